@@ -1,0 +1,1 @@
+vervet_component(base LIBRARIES Threads::Threads)

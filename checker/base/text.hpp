@@ -1,0 +1,35 @@
+// Small tools for the text of messages.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace vervet {
+
+inline constexpr char32_t invalid_character = 0xFFFFFFFF;
+
+/// Removes the first UTF-8 character from non-empty `text`, and returns it, or `invalid_character`.
+char32_t take_character(std::string_view& text);
+void append_character(std::string& text, char32_t character);
+size_t count_characters(std::string_view text);
+/// `text` without its first `count` characters.
+std::string_view skip_characters(std::string_view text, size_t count);
+/// At most `limit` characters of `text`, the last an ellipsis where some were dropped.
+std::string shorten(std::string_view text, size_t limit);
+/// `text` with control characters and broken UTF-8 written as escapes, so that a terminal only shows it.
+std::string printable(std::string_view text);
+
+/// "did you mean 'x'?" for the candidate that `name` is most likely a slip for, or nothing.
+std::string suggest(std::string_view name, std::span<const std::string> candidates);
+
+/// 1234567 as "1,234,567".
+std::string with_commas(uint64_t number);
+/// "1 state", "2,000 states".
+std::string counted(uint64_t number, std::string_view noun, std::string_view plural = {});
+std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
+/// "a, b and c", or "a, b and 7 more" where there are more than `limit`.
+std::string in_words(std::span<const std::string> parts, size_t limit = 12);
+
+}  // namespace vervet

@@ -1,0 +1,1 @@
+vervet_component(system USES base)

@@ -1,0 +1,67 @@
+// A temporal formula whose leaves are predicates of a System.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace vervet {
+
+enum class PredicateId : uint32_t {};
+
+struct Formula {
+  enum class Op : uint8_t {
+    Atom,
+    Not,
+    And,  // of any number of operands: of none, it is true
+    Or,
+    // LTL
+    Next,
+    Always,
+    Eventually,
+    Until,
+    Unless,
+    // CTL
+    AX,
+    EX,
+    AG,
+    EG,
+    AF,
+    EF,
+    AU,
+    EU,
+  };
+
+  Op op = Op::And;
+  std::vector<Formula> operands;
+  /// For instance `i` of its property, an atom means instance `offset + i` of `predicate`.
+  PredicateId predicate{};
+  uint32_t offset = 0;
+  /// As the user wrote it.
+  std::string text;
+
+  static Formula of(Op op, Formula operand) {
+    Formula formula{.op = op};
+    formula.operands.push_back(std::move(operand));
+    return formula;
+  }
+  static Formula of(Op op, Formula left, Formula right) {
+    Formula formula = of(op, std::move(left));
+    formula.operands.push_back(std::move(right));
+    return formula;
+  }
+  static Formula implies(Formula trigger, Formula outcome) {
+    return of(Op::Or, of(Op::Not, std::move(trigger)), std::move(outcome));
+  }
+  static Formula leads_to(Formula trigger, Formula outcome) {
+    return of(Op::Always, implies(std::move(trigger), of(Op::Eventually, std::move(outcome))));
+  }
+
+  template <class Visit>
+  void for_each_atom(const Visit& visit) const {
+    if (op == Op::Atom) visit(*this);
+    for (const Formula& operand : operands) operand.for_each_atom(visit);
+  }
+};
+
+}  // namespace vervet

@@ -1,0 +1,38 @@
+// A trace in names and values, made a step at a time, so that a long one can be streamed.
+#pragma once
+
+#include "system/trace.hpp"
+
+namespace vervet {
+
+struct ShownStep {
+  /// For position 0, the name of the start. Empty where there is an `op`.
+  std::string action;
+  Location where;
+  std::vector<std::pair<std::string, Value>> arguments;
+  /// A record of the variables after the step, unless it is an error.
+  std::optional<Value> state;
+  std::optional<Value> result;
+  std::optional<Fault> fault;
+  /// In a test: "undo", "redo" or "reopen".
+  std::string op;
+  /// In a test: the model does not enable the action.
+  bool refused = false;
+
+  /// "press(5)".
+  std::string label() const;
+};
+
+struct ShownTrace {
+  /// Steps after the start.
+  size_t length = 0;
+  std::function<ShownStep(size_t position)> step;
+  std::optional<size_t> loop;
+};
+
+/// The action and its arguments alone.
+ShownStep show_step(const Outline& outline, StepId step);
+/// It refers to both arguments.
+ShownTrace show_trace(const System& system, const Trace& trace);
+
+}  // namespace vervet

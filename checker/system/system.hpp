@@ -1,0 +1,104 @@
+// All that an engine knows of a model. States are packed into words, and work comes in batches, so that
+// the cost of a call, and of a mispredicted branch, is spread over many states.
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "system/outline.hpp"
+
+namespace vervet {
+
+inline constexpr uint32_t max_batch = 512;
+
+/// Packed states side by side, `Outline::words()` each, and at most `max_batch` of them.
+struct StateBatch {
+  const Word* words = nullptr;
+  uint32_t count = 0;
+};
+
+/// Which state of a batch took which step.
+struct Origin {
+  uint32_t source = 0;
+  StepId step{};
+};
+
+/// An error in the model's own code.
+struct Fault {
+  std::string message;
+  Location where;
+};
+
+/// Room for the transitions of a batch, in the order of their steps.
+struct Successors {
+  Successors(const Outline& outline, uint32_t room);
+
+  const Word* state(size_t index) const { return states.data() + (index * words); }
+  const Word* result(size_t index) const { return results.data() + (index * result_words); }
+
+  size_t words;
+  size_t result_words;
+  uint32_t capacity;
+  /// Whether a transition back to its source is listed, or only counted.
+  bool keep_self_loops = true;
+  /// Code that runs long gives up, as if it had failed, once this is set.
+  const std::atomic<bool>* stop = nullptr;
+
+  // What the last call found.
+  uint32_t count = 0;
+  std::vector<Word> states;
+  std::vector<Origin> origins;
+  std::vector<Word> results;
+  std::vector<Origin> faults;
+
+  // These add up over calls.
+  /// For each state of the batch, whether a transition changed the machine.
+  std::vector<uint8_t> moved;
+  /// For each action, its transitions.
+  std::vector<uint64_t> fired;
+};
+
+/// What a predicate is asked about: `count` states or, with `origins`, `count` steps that leave them.
+struct Cases {
+  const Word* states = nullptr;
+  uint32_t count = 0;
+  const Origin* origins = nullptr;
+  const Word* targets = nullptr;
+  const Word* results = nullptr;
+  const std::atomic<bool>* stop = nullptr;
+};
+
+enum class Truth : uint8_t { False, True, Error };
+
+/// Several threads may call one System at once.
+class System {
+ public:
+  System() = default;
+  System(const System&) = delete;
+  System& operator=(const System&) = delete;
+  virtual ~System() = default;
+
+  virtual const Outline& outline() const = 0;
+
+  /// Tries the first of `steps` in each state, as many as `out` has room for, and removes those from `steps`.
+  /// Starts are taken from a state of all zeros.
+  virtual void expand(StateBatch states, Range& steps, Successors& out) const = 0;
+  /// Writes `cases.count` truths for each instance in turn.
+  virtual void test(PredicateId predicate, Range instances, const Cases& cases, Truth* out) const = 0;
+
+  /// Why `expand` listed this step as a fault.
+  virtual Fault step_fault(const Word* state, StepId step) const = 0;
+  /// Why `test` gave Error for this one case.
+  virtual Fault predicate_fault(PredicateId predicate, uint32_t instance, const Cases& one) const = 0;
+  /// The values that decide a predicate in this one case, as in "count is 3".
+  virtual std::vector<std::string> explain(PredicateId predicate, uint32_t instance, const Cases& one) const = 0;
+
+  /// A record of the variables.
+  virtual Value show_state(const Word* state) const = 0;
+  virtual Value show_result(StepId step, const Word* result) const = 0;
+};
+
+}  // namespace vervet

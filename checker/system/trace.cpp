@@ -1,0 +1,42 @@
+#include "system/trace.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace vervet {
+
+Trace Trace::replay(const System& system, std::span<const StepId> steps) {
+  const Outline& outline = system.outline();
+  Trace trace;
+  trace.words_ = outline.words();
+  trace.result_words_ = outline.result_words;
+  trace.steps_.assign(steps.begin(), steps.end());
+  trace.states_.reserve(steps.size() * trace.words_);
+  std::vector<Word> state(trace.words_);
+  Successors next(outline, 1);
+  for (size_t position = 0; position < steps.size(); ++position) {
+    Range step{number_of(steps[position]), number_of(steps[position]) + 1};
+    if (!(position == 0 ? outline.starts : outline.steps).contains(step.begin)) break;
+    system.expand({state.data(), 1}, step, next);
+    if (next.count == 1) {
+      state = next.states;
+      trace.states_.insert(trace.states_.end(), state.begin(), state.end());
+      trace.results_.insert(trace.results_.end(), next.results.begin(), next.results.end());
+    }
+    if (position + 1 == steps.size()) {
+      if (!next.faults.empty()) trace.fault_ = system.step_fault(state.data(), steps[position]);
+      if (next.count == 1 || trace.fault_) return trace;
+    }
+    if (next.count == 0) break;
+  }
+  throw std::logic_error("a trace does not replay: the model must behave the same every time");
+}
+
+void Trace::close_loop(size_t position) {
+  if (fault_ || position > length() || !std::equal(state(position), state(position) + words_, state(length()))) {
+    throw std::logic_error("a loop does not close");
+  }
+  loop_ = position;
+}
+
+}  // namespace vervet

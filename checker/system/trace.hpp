@@ -1,0 +1,43 @@
+// A run of a System. The only way to make one is to take its steps, so every trace that is shown is real.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "system/system.hpp"
+
+namespace vervet {
+
+class Trace {
+ public:
+  /// Takes `steps`, of which the first is a start. The last may be an error. Throws std::logic_error if they are no
+  /// run.
+  static Trace replay(const System& system, std::span<const StepId> steps);
+
+  /// Marks the run as going on for ever from the state at `position`. Throws std::logic_error if it ends elsewhere.
+  void close_loop(size_t position);
+
+  /// Steps after the start. Position 0 is the start, and position `length()` the last step.
+  size_t length() const { return steps_.size() - 1; }
+  StepId step(size_t position) const { return steps_[position]; }
+  bool has_state(size_t position) const { return position < length() || !fault_; }
+  const Word* state(size_t position) const { return states_.data() + (position * words_); }
+  const Word* result(size_t position) const { return results_.data() + (position * result_words_); }
+  /// The error that the last step is.
+  const std::optional<Fault>& fault() const { return fault_; }
+  std::optional<size_t> loop() const { return loop_; }
+
+ private:
+  Trace() = default;
+
+  size_t words_ = 0;
+  size_t result_words_ = 0;
+  std::vector<StepId> steps_;
+  std::vector<Word> states_;
+  std::vector<Word> results_;
+  std::optional<Fault> fault_;
+  std::optional<size_t> loop_;
+};
+
+}  // namespace vervet

@@ -1,0 +1,88 @@
+#include "system/value.hpp"
+
+#include <fmt/core.h>
+
+#include <iomanip>
+#include <sstream>
+
+#include "base/text.hpp"
+
+namespace vervet {
+namespace {
+
+using Kind = Value::Kind;
+
+std::string member_of(const Family& family, int64_t index) { return fmt::format("{}#{}", family.name, index); }
+
+std::string index_name(const Value& array, size_t index) {
+  if (array.keys != nullptr) return (*array.keys)[index];
+  if (array.family != nullptr) return member_of(*array.family, static_cast<int64_t>(index));
+  return std::to_string(array.number + static_cast<int64_t>(index));
+}
+
+std::string items_of(const Value& value) {
+  std::string text;
+  for (size_t i = 0; i < value.items.size(); ++i) {
+    if (i > 0) text += ", ";
+    if (value.keys != nullptr) text += (*value.keys)[i] + ": ";
+    text += to_string(value.items[i]);
+  }
+  return text;
+}
+
+/// A short row of numbers, such as a display, reads best whole.
+bool is_short_row(const Value& value) {
+  constexpr size_t short_row = 4;
+  return value.kind == Kind::Array && value.keys == nullptr && value.family == nullptr && !value.items.empty() &&
+         value.items.size() <= short_row && value.items[0].kind == Kind::Integer;
+}
+
+void add_changes(const std::string& path, const Value& before, const Value& after, std::vector<std::string>& changes) {
+  if (before == after) return;
+  const bool has_parts = after.kind == Kind::Record || (after.kind == Kind::Array && !is_short_row(after));
+  if (!has_parts || before.kind != after.kind || before.items.size() != after.items.size()) {
+    changes.push_back(fmt::format("{} = {}", path, to_string(after)));
+    return;
+  }
+  for (size_t i = 0; i < after.items.size(); ++i) {
+    if (before.items[i] == after.items[i]) continue;
+    const std::string part = after.kind == Kind::Array ? fmt::format("{}[{}]", path, index_name(after, i))
+                                                       : path + (path.empty() ? "" : ".") + (*after.keys)[i];
+    add_changes(part, before.items[i], after.items[i], changes);
+  }
+}
+
+}  // namespace
+
+std::string to_string(const Value& value) {
+  switch (value.kind) {
+    case Kind::None: return value.text.empty() ? "none" : value.text;
+    case Kind::Bool: return value.number != 0 ? "true" : "false";
+    case Kind::Integer: return std::to_string(value.number);
+    case Kind::Name: return value.text;
+    case Kind::Text: return printable((std::ostringstream() << std::quoted(value.text)).str());
+    case Kind::Symmetric: return member_of(*value.family, value.number);
+    case Kind::List:
+    case Kind::Array: return fmt::format("[{}]", items_of(value));
+    case Kind::Set: return fmt::format("{{{}}}", items_of(value));
+    case Kind::Record: return fmt::format("{}({})", value.text, items_of(value));
+  }
+  return {};
+}
+
+std::vector<std::string> list_fields(const Value& record) {
+  std::vector<std::string> fields;
+  fields.reserve(record.items.size());
+  for (size_t i = 0; i < record.items.size(); ++i) {
+    fields.push_back(fmt::format("{} = {}", (*record.keys)[i], to_string(record.items[i])));
+  }
+  return fields;
+}
+
+std::vector<std::string> list_changes(const Value& before, const Value& after) {
+  std::vector<std::string> changes;
+  add_changes("", before, after, changes);
+  return changes;
+}
+
+}  // namespace vervet

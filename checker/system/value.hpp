@@ -1,0 +1,60 @@
+// A value unpacked for people and reports. Searches never make these.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace vervet {
+
+/// What the values of a symmetric type look like in a test.
+struct Appearance {
+  enum class Kind : uint8_t { Number, Text, Unicode };
+  Kind kind = Kind::Number;
+  /// The range of the numbers, or of a text's length in characters.
+  int64_t low = 0;
+  int64_t high = 0;
+  std::u32string alphabet;
+};
+
+/// A type whose values are interchangeable.
+struct Family {
+  std::string name;
+  uint32_t size = 0;
+  std::optional<Appearance> appearance;
+};
+
+/// Its pointers lead into the System that made it.
+struct Value {
+  enum class Kind : uint8_t { None, Bool, Integer, Name, Text, Symmetric, List, Array, Set, Record };
+
+  Kind kind = Kind::None;
+  /// Also the index of a symmetric value, and of an array's first element.
+  int64_t number = 0;
+  /// Also the name of a record's type.
+  std::string text;
+  std::vector<Value> items;
+  /// The fields of a record, or the names that index an array.
+  const std::vector<std::string>* keys = nullptr;
+  /// The type of a symmetric value, or of an array's index.
+  const Family* family = nullptr;
+
+  static Value boolean(bool truth) { return {.kind = Kind::Bool, .number = truth ? 1 : 0}; }
+  static Value integer(int64_t number) { return {.kind = Kind::Integer, .number = number}; }
+  static Value name(std::string name) { return {.kind = Kind::Name, .text = std::move(name)}; }
+  static Value string(std::string text) { return {.kind = Kind::Text, .text = std::move(text)}; }
+
+  bool operator==(const Value& other) const {
+    return kind == other.kind && number == other.number && text == other.text && items == other.items;
+  }
+};
+
+/// The value as a model would write it.
+std::string to_string(const Value& value);
+/// "name = value" for each field of a record.
+std::vector<std::string> list_fields(const Value& record);
+/// "name = value" for each part in which two records differ, as in "queue[2].size = 1".
+std::vector<std::string> list_changes(const Value& before, const Value& after);
+
+}  // namespace vervet

@@ -1,0 +1,40 @@
+// What became of a property. Every report and the exit code derive from these values.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "system/trace.hpp"
+
+namespace vervet {
+
+/// A run, where there is one to show, and sentences about it.
+struct Evidence {
+  std::optional<Trace> trace;
+  std::vector<std::string> notes;
+};
+
+struct Holds : Evidence {};
+struct Vacuous {
+  std::string why;
+};
+struct Incomplete {
+  std::string why;
+};
+struct Violated : Evidence {};
+
+using Verdict = std::variant<Holds, Vacuous, Incomplete, Violated>;
+
+/// In the order of Verdict's alternatives. Of several results the greatest wins.
+enum class Result : uint8_t { Holds, Vacuous, Incomplete, Violated };
+
+inline Result result_of(const Verdict& verdict) { return static_cast<Result>(verdict.index()); }
+std::string_view to_string(Result result);
+int exit_code(Result result);
+Vacuous never_triggered(const PropertyOutline& property);
+const Trace* trace_of(const Verdict& verdict);
+std::vector<std::string> notes_of(const Verdict& verdict);
+
+}  // namespace vervet

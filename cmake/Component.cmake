@@ -1,0 +1,34 @@
+# The language level and warnings of all our own code.
+function(vervet_compile_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 misreads std::string concatenation (its bug 105329)
+    -ffunction-sections -fdata-sections $<$<BOOL:${VERVET_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()
+
+# Makes the folder checker/NAME the library vervet_NAME. Its headers are reached through a folder that holds
+# nothing else, so a component can include only from those that it USES.
+function(vervet_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  set(folder ${PROJECT_SOURCE_DIR}/checker/${name})
+  set(headers ${PROJECT_BINARY_DIR}/headers/${name})
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${folder} ${headers}/${name} SYMBOLIC)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM arg_USES PREPEND vervet_)
+
+  add_library(vervet_${name} STATIC ${sources})
+  target_include_directories(vervet_${name} PUBLIC $<BUILD_INTERFACE:${headers}>)
+  target_link_libraries(vervet_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt Boost::headers ${arg_LIBRARIES})
+  vervet_compile_options(vervet_${name})
+endfunction()
+
+# Linking all of LLVM takes the default linker ten times as long.
+function(vervet_link_quickly target)
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -fuse-ld=lld VERVET_HAS_LLD)
+  target_link_options(${target} PRIVATE -Wl,--gc-sections $<$<BOOL:${VERVET_HAS_LLD}>:-fuse-ld=lld>)
+endfunction()

@@ -1,0 +1,17 @@
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
+
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json program_options)
+
+# Debian and Ubuntu keep each LLVM in a folder of its own.
+find_package(LLVM CONFIG REQUIRED HINTS /usr/lib/llvm-19 /usr/lib/llvm-20 /usr/lib/llvm-18)
+if(LLVM_VERSION_MAJOR LESS 18)
+  message(FATAL_ERROR "vervet needs LLVM 18 or later, and found ${LLVM_PACKAGE_VERSION}. Set LLVM_DIR.")
+endif()
+# Static, because loading the shared library takes longer than checking a small model.
+llvm_map_components_to_libnames(llvm_libraries orcjit passes ${LLVM_NATIVE_ARCH}CodeGen)
+add_library(vervet_llvm INTERFACE)
+target_include_directories(vervet_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(vervet_llvm INTERFACE ${llvm_libraries})
