@@ -1,0 +1,106 @@
+#include "ir/explain.hpp"
+
+namespace vervet::ir {
+namespace {
+
+class Explainer {
+ public:
+  explicit Explainer(Builder& build) : build_(build) {}
+
+  const Node* explain(const Node* node) {
+    if (node->is_literal() || ++size_ > max_size) return block({});
+    if (is_comparison(node->op) || node->op == Op::Contains || node->op == Op::Subset) {
+      return block({note(node->args[0]), note(node->args[1])});
+    }
+    switch (node->op) {
+      case Op::Not: return explain(node->args[0]);
+      case Op::Implies: return junction(Op::Or, {build_.test(Op::Not, node->span, {node->args[0]}), node->args[1]});
+      case Op::And:
+      case Op::Or: return junction(node->op, node->args);
+      case Op::Choose:
+        return block(
+            {explain(node->args[0]), build_.when(node->args[0], explain(node->args[1]), explain(node->args[2]))});
+      case Op::All:
+      case Op::Any: return quantifier(node);
+      case Op::Call: return call(node);
+      case Op::Took: return block({});
+      default: return note(node);
+    }
+  }
+
+ private:
+  /// Beyond this many parts an explanation no longer helps.
+  static constexpr int max_size = 2000;
+
+  const Node* block(Nodes statements) { return build_.statement(Op::Block, {}, std::move(statements)); }
+
+  const Node* note(const Node* value, std::string text = {}) {
+    while (value->op == Op::Convert) value = value->args[0];
+    if (value->is_literal() || (value->op == Op::Make && free_variable(*value) == nullptr)) return block({});
+    return build_.with_text(Op::Note, value->span, text.empty() ? value->span.quote() : std::move(text), {value});
+  }
+
+  const Node* yield(bool truth) { return build_.statement(Op::Yield, {}, {build_.boolean(truth)}); }
+
+  /// One operand decides, or else all of them do.
+  const Node* junction(Op op, const Nodes& operands) {
+    Nodes deciding;
+    Nodes all;
+    for (const Node* operand : operands) {
+      all.push_back(explain(operand));
+      const Node* decides = op == Op::Or ? operand : build_.test(Op::Not, operand->span, {operand});
+      deciding.push_back(build_.when(decides, block({all.back(), yield(true)})));
+    }
+    // The operands' explanations stand twice, so nested junctions must count double.
+    size_ += size_ / 8;
+    return build_.when(build_.test(Op::Any, {}, {block(std::move(deciding))}), block({}), block(std::move(all)));
+  }
+
+  const Node* quantifier(const Node* node) {
+    const bool is_all = node->op == Op::All;
+    const Node* decided = build_.test(Op::Any, {}, {search(node->args[0], !is_all, {})});
+    return build_.when(decided, block({}), node->span.file != nullptr ? note(node) : block({}));
+  }
+
+  /// The loops of a quantifier, changed to explain the first value that is `sought`.
+  const Node* search(const Node* statement, bool sought, Nodes bound) {
+    if (statement->op == Op::Yield) {
+      const Node* value = statement->args[0];
+      bound.insert(bound.end(), {explain(value), yield(true)});
+      return build_.when(sought ? value : build_.test(Op::Not, value->span, {value}), block(std::move(bound)));
+    }
+    if (statement->type != nullptr || statement->op == Op::Let) return statement;
+    if (is_loop(statement->op)) bound.push_back(note(build_.read(statement->variable, {}), statement->variable->name));
+    Node copy = *statement;
+    for (const Node*& argument : copy.args) argument = search(argument, sought, bound);
+    return build_.add(std::move(copy));
+  }
+
+  /// Looks inside a function that is one expression.
+  const Node* call(const Node* node) {
+    const Function& callee = *node->function;
+    if (callee.body->op != Op::Return || callee.recursive) return note(node);
+    Function* inside = build_.function(callee.name, callee.span, callee.parameters);
+    const Node* reasons = explain(callee.body->args[0]);
+    Nodes body;
+    for (const Variable* parameter : callee.parameters)
+      body.push_back(note(build_.read(parameter, {}), parameter->name));
+    body.push_back(reasons);
+    define(*inside, block(std::move(body)));
+    return block({note(node), build_.call(inside, node->span, node->args)});
+  }
+
+  Builder& build_;
+  int size_ = 0;
+};
+
+}  // namespace
+
+const Function* explanation_of(const Function& predicate, Builder& build) {
+  const Node* body = Explainer(build).explain(predicate.body->args[0]);
+  Function* explanation = build.function(predicate.name, predicate.span, predicate.parameters);
+  define(*explanation, body);
+  return explanation;
+}
+
+}  // namespace vervet::ir

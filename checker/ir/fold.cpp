@@ -1,0 +1,84 @@
+#include "ir/fold.hpp"
+
+#include <algorithm>
+
+#include "ir/builder.hpp"
+
+namespace vervet::ir {
+namespace {
+
+using Kind = Type::Kind;
+using Packed = std::optional<std::vector<Word>>;
+
+Packed scalar(const Type& type, std::optional<int64_t> value) {
+  if (!value || !type.values.contains(*value)) return std::nullopt;
+  return std::vector{static_cast<Word>(*value) - static_cast<Word>(type.bias())};
+}
+
+Packed truth(bool value) { return std::vector<Word>{value ? 1U : 0U}; }
+
+Packed part_of(const Node& whole, uint64_t offset, const Type& type) {
+  std::vector<Word> part(words_for(type.bits));
+  copy_bits(part.data(), 0, whole.packed.data(), offset, type.bits);
+  return part;
+}
+
+Packed fold_make(const Node& node) {
+  const Type& type = *node.type;
+  std::vector<Word> whole(words_for(type.bits));
+  if (type.is(Kind::List)) whole[0] = node.args.size();
+  for (size_t i = 0; i < node.args.size(); ++i) {
+    const std::vector<Word> part = packed_form(node[i]);
+    if (type.is(Kind::Set)) {
+      if (!type.element->packs_as_rank()) return std::nullopt;
+      set_bits(whole.data(), part[0], 1, 1);
+    } else {
+      const uint64_t offset = type.is(Kind::Record) ? type.offsets[i] : type.header_bits() + (i * type.stride());
+      copy_bits(whole.data(), offset, part.data(), 0, node[i].type->bits);
+    }
+  }
+  return whole;
+}
+
+Packed fold_convert(const Type& to, const Node& value) {
+  if (to.is(Kind::Integer) && value.type->is(Kind::Integer)) return scalar(to, value.number);
+  if (to.is_dense_optional() && to.element == value.type) return std::vector{packed_form(value)[0] + 1};
+  return std::nullopt;
+}
+
+Packed fold_comparison(Op op, const Node& left, const Node& right) {
+  if (!left.type->is_scalar() || !right.type->is_scalar()) return std::nullopt;
+  switch (op) {
+    case Op::Equal: return truth(left.number == right.number);
+    case Op::NotEqual: return truth(left.number != right.number);
+    case Op::Less: return truth(left.number < right.number);
+    case Op::LessEqual: return truth(left.number <= right.number);
+    case Op::Greater: return truth(left.number > right.number);
+    default: return truth(left.number >= right.number);
+  }
+}
+
+}  // namespace
+
+Packed fold(const Node& node) {
+  if (node.type == nullptr || !std::ranges::all_of(node.args, &Node::is_literal)) return std::nullopt;
+  if (is_arithmetic(node.op)) return scalar(*node.type, calculate(node.op, node[0].number, node[1].number));
+  if (is_comparison(node.op)) return fold_comparison(node.op, node[0], node[1]);
+  const auto is_true = [](const Node* operand) { return operand->number != 0; };
+  switch (node.op) {
+    case Op::Not: return truth(node[0].number == 0);
+    case Op::And: return truth(std::ranges::all_of(node.args, is_true));
+    case Op::Or: return truth(std::ranges::any_of(node.args, is_true));
+    case Op::Convert: return fold_convert(*node.type, node[0]);
+    case Op::Make: return fold_make(node);
+    case Op::Field: return part_of(node[0], node[0].type->offsets[static_cast<size_t>(node.number)], *node.type);
+    case Op::Index: {
+      const Type& array = *node[0].type;
+      const Packed rank = array.is(Kind::Array) ? scalar(*array.index, node[1].number) : std::nullopt;
+      return rank ? part_of(node[0], (*rank)[0] * array.stride(), *node.type) : std::nullopt;
+    }
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace vervet::ir

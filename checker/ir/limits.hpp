@@ -1,0 +1,21 @@
+// The sizes past which a model is refused. docs/language.md lists them for users.
+#pragma once
+
+#include <cstdint>
+
+namespace vervet::ir::limits {
+
+inline constexpr unsigned nesting = 200;
+/// Of a chain such as `a + b + c`, or `else if`.
+inline constexpr unsigned chain = 1'000;
+inline constexpr uint64_t value_bits = uint64_t{1} << 20;
+inline constexpr uint64_t set_values = 4'096;
+/// Of all actions together, of the starts, and of one property.
+inline constexpr uint64_t argument_lists = uint64_t{1} << 24;
+/// Of a property that is decided once for each argument list, and of a `fair` line.
+inline constexpr uint64_t separate_instances = uint64_t{1} << 16;
+inline constexpr uint64_t while_rounds = 1'000'000;
+/// The memory that the locals of calls in progress take.
+inline constexpr uint64_t stack_bytes = uint64_t{2} << 20;
+
+}  // namespace vervet::ir::limits

@@ -1,0 +1,167 @@
+// The one IR: typed trees that every front end lowers to. Nodes are immutable, and may be shared.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/source.hpp"
+#include "ir/type.hpp"
+#include "system/outline.hpp"
+
+namespace vervet::ir {
+
+struct Function;
+
+struct Variable {
+  enum class Storage : uint8_t {
+    State,
+    Fixed,      // a local or parameter that is never assigned
+    Mutable,    // one that may be
+    Reference,  // one that stands for another place
+  };
+
+  std::string name;
+  const Type* type = nullptr;
+  Storage storage = Storage::Fixed;
+  Span span;
+  /// What a front end knows of an integer, to size a set of it. Generated code never relies on this.
+  Interval bounds;
+  bool observed = false;
+  /// Of a state variable: whether only `after` blocks assign it, and its first bit.
+  bool history = false;
+  uint64_t offset = 0;
+};
+
+struct Node {
+  Op op = Op::Block;
+  /// Statements have none.
+  const Type* type = nullptr;
+  Span span;
+  std::vector<const Node*> args;
+  /// A scalar literal's value, or as Op says.
+  int64_t number = 0;
+  /// A compound literal, packed.
+  std::vector<Word> packed;
+  std::string text;
+  const Variable* variable = nullptr;
+  const Function* function = nullptr;
+  /// Whether it calls a function that assigns to more than its own locals.
+  bool has_effects = false;
+
+  const Node& operator[](size_t index) const { return *args[index]; }
+  bool is_literal() const { return op == Op::Literal; }
+};
+
+struct Function {
+  std::string name;
+  Span span;
+  std::vector<const Variable*> parameters;
+  const Type* result = nullptr;
+  const Node* body = nullptr;
+
+  // These include what it calls, and are filled in by `define`.
+  std::set<const Variable*> reads;
+  std::set<const Variable*> writes;
+  bool writes_references = false;
+  bool recursive = false;
+  Interval result_bounds;
+  /// What is blamed when the body ends without a result.
+  Node ending;
+
+  bool has_effects() const { return !writes.empty() || writes_references; }
+};
+
+struct Action {
+  std::string description;
+  /// Gives the action its name, place, parameters and result.
+  const Function* effect = nullptr;
+  /// Over the same parameters.
+  const Node* guard = nullptr;
+  /// Run at the end of each of its steps.
+  std::vector<const Function*> hooks;
+};
+
+struct Predicate {
+  /// Has an instance for each list of arguments.
+  const Function* function = nullptr;
+  PredicateOutline::Scope scope = PredicateOutline::Scope::State;
+};
+
+struct Property {
+  PropertyHeading heading;
+  std::vector<const Variable*> parameters;
+  Formula formula;
+  std::optional<Formula> trigger;
+  bool trigger_at_start = false;
+  /// The actions that a step property is about.
+  std::vector<size_t> actions;
+};
+
+/// A `fair` line. It makes a promise for each value of the names that it binds.
+struct Fairness {
+  struct Argument {
+    const Node* constant = nullptr;
+    std::optional<size_t> bound_name;
+  };
+  struct Alternative {
+    size_t action = 0;
+    /// Empty for any.
+    std::vector<Argument> arguments;
+  };
+  bool strong = false;
+  std::vector<Alternative> alternatives;
+};
+
+/// Owns everything that it points to.
+struct Model {
+  Model() = default;
+  Model(const Model&) = delete;
+  Model& operator=(const Model&) = delete;
+  ~Model() = default;
+
+  std::vector<Variable*> state;
+  std::vector<Action> starts;
+  std::vector<Action> actions;
+  std::vector<Predicate> predicates;
+  std::vector<Property> properties;
+  std::vector<Fairness> fairness;
+  /// Functions without parameters or effects, which a program under test may report beside the variables.
+  std::vector<const Function*> observables;
+  /// What the user asked to see the states through.
+  std::vector<const Function*> view;
+  std::vector<Diagnostic> warnings;
+  uint64_t state_bits = 0;
+  uint64_t machine_bits = 0;
+
+  Types types;
+  std::deque<SourceFile> sources;
+  std::deque<Variable> variables;
+  std::deque<Function> functions;
+  std::deque<Node> nodes;
+};
+
+/// Runs a function that reads no state and has no parameters, and returns its result, packed.
+/// Throws InputError if that is an error. Front ends are given one for the constants that do not fold.
+using Evaluator = std::function<std::vector<Word>(const Function&)>;
+
+/// Gives a function its body, and works out what it touches.
+void define(Function& function, const Node* body);
+/// Gives the state variables their bits, history last. Throws InputError past the limits.
+void lay_out(Model& model);
+
+/// The variable that a place is part of, if the node is a place.
+const Variable* root_of(const Node& place);
+uint64_t count_argument_lists(std::span<const Variable* const> parameters);
+
+template <class Visit>
+void for_each_node(const Node& node, const Visit& visit) {
+  visit(node);
+  for (const Node* argument : node.args) for_each_node(*argument, visit);
+}
+
+}  // namespace vervet::ir

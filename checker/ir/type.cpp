@@ -1,0 +1,185 @@
+#include "ir/type.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace vervet::ir {
+namespace {
+
+using Kind = Type::Kind;
+
+uint64_t power(uint64_t base, uint64_t exponent) {
+  if (base < 2) return exponent == 0 ? 1 : base;
+  uint64_t result = 1;
+  for (; exponent > 0 && result != UINT64_MAX; --exponent) result = saturating_multiply(result, base);
+  return result;
+}
+
+uint64_t count_lists(uint64_t elements, uint64_t capacity) {
+  if (elements < 2) return elements == 0 ? 1 : saturating_add(capacity, 1);
+  uint64_t total = 1;
+  for (; capacity > 0 && total != UINT64_MAX; --capacity)
+    total = saturating_add(saturating_multiply(total, elements), 1);
+  return total;
+}
+
+/// Works out the bits and the count from the parts.
+void measure(Type& type) {
+  const Type* element = type.element;
+  switch (type.kind) {
+    case Kind::Nothing: return;
+    case Kind::Optional:
+      type.count = saturating_add(element->count, 1);
+      type.bits = type.is_dense_optional() ? bits_for(element->count)
+                                           : saturating_add(element->bits, element->is(Kind::Nothing) ? 0 : 1);
+      return;
+    case Kind::Record:
+      type.count = 1;
+      for (const Type* field : type.parts) {
+        type.offsets.push_back(type.bits);
+        type.bits = saturating_add(type.bits, field->bits);
+        type.count = saturating_multiply(type.count, field->count);
+      }
+      return;
+    case Kind::Array:
+    case Kind::Multiset:
+      type.bits = saturating_multiply(type.length, type.stride());
+      type.count = type.is(Kind::Array) ? power(element->count, type.length) : UINT64_MAX;
+      return;
+    case Kind::List:
+      type.bits = saturating_add(type.header_bits(), saturating_multiply(type.length, type.stride()));
+      type.count = count_lists(element->count, type.length);
+      return;
+    case Kind::Set:
+      type.bits = element->count;
+      type.count = power(2, element->count);
+      return;
+    default: type.bits = bits_for(type.values.span()); type.count = saturating_add(type.values.span(), 1);
+  }
+}
+
+/// An array that a literal can stand for, and so a list too.
+bool is_positional(const Type& type) {
+  return type.is(Kind::Array) && type.index->is(Kind::Integer) && type.index->values.low == 0;
+}
+
+bool share_a_member(const Type& a, const Type& b) {
+  if (!a.is(Kind::Union)) return b.is(Kind::Union) && member_index(b, &a);
+  return std::ranges::any_of(a.parts, [&](const Type* part) { return part == &b || share_a_member(*part, b); });
+}
+
+}  // namespace
+
+std::string to_string(const Type& type) {
+  if (!type.name.empty()) return type.name;
+  const std::string element = type.element != nullptr ? to_string(*type.element) : "";
+  switch (type.kind) {
+    case Kind::Integer: return type.is_unbounded() ? "int" : fmt::format("{}..{}", type.values.low, type.values.high);
+    case Kind::Optional: return type.element->is(Kind::Nothing) ? "none" : "optional " + element;
+    case Kind::Array:
+      return fmt::format("array[{}] of {}", is_positional(type) ? std::to_string(type.length) : to_string(*type.index),
+                         element);
+    case Kind::List:
+      return type.element->is(Kind::Nothing) ? "[]" : fmt::format("list[{}] of {}", type.length, element);
+    case Kind::Set: return type.element->is(Kind::Nothing) ? "{}" : "set of " + element;
+    case Kind::Multiset: return fmt::format("multiset[{}] of {}", type.length, element);
+    case Kind::Enum: return "enum";
+    case Kind::Union: return "union";
+    case Kind::Record: return "record";
+    default: return "nothing";
+  }
+}
+
+Types::Types() : boolean_(add({.kind = Kind::Bool, .name = "bool", .values = {0, 1}})), nothing_(add({})) {}
+
+const Type* Types::range(Interval values) {
+  const Type*& type = ranges_[values];
+  if (type == nullptr) type = add({.kind = Kind::Integer, .values = values});
+  return type;
+}
+
+const Type* Types::array(const Type* index, const Type* element) {
+  return compound(Kind::Array, element, index->count, index);
+}
+
+const Type* Types::new_enum(std::string name, std::vector<std::string> members) {
+  const Interval values{0, std::ssize(members) - 1};
+  return add({.kind = Kind::Enum, .name = std::move(name), .values = values, .names = std::move(members)});
+}
+
+const Type* Types::new_symmetric(Family family) {
+  Type type{.kind = Kind::Symmetric, .name = family.name, .values = {0, int64_t{family.size} - 1}};
+  type.family = std::move(family);
+  return add(std::move(type));
+}
+
+const Type* Types::new_union(std::string name, std::vector<const Type*> members) {
+  Type type{.kind = Kind::Union, .name = std::move(name), .values = {0, -1}, .parts = std::move(members)};
+  for (const Type* member : type.parts) {
+    type.offsets.push_back(static_cast<uint64_t>(type.values.high + 1));
+    type.values.high += static_cast<int64_t>(member->count);
+  }
+  return add(std::move(type));
+}
+
+const Type* Types::new_record(std::string name, std::vector<std::string> names, std::vector<const Type*> fields) {
+  return add({.kind = Kind::Record, .name = std::move(name), .names = std::move(names), .parts = std::move(fields)});
+}
+
+const Type* Types::compound(Kind kind, const Type* element, uint64_t length, const Type* index) {
+  const Type*& type = compounds_[{kind, element, length, index}];
+  if (type == nullptr) type = add({.kind = kind, .index = index, .element = element, .length = length});
+  return type;
+}
+
+const Type* Types::add(Type type) {
+  measure(type);
+  type.has_symmetry = type.is(Kind::Symmetric);
+  std::vector<const Type*> inner = type.parts;
+  inner.insert(inner.end(), {type.index, type.element});
+  for (const Type* part : inner) {
+    if (part == nullptr) continue;
+    type.depth = std::max(type.depth, part->depth + 1);
+    type.has_symmetry |= part->has_symmetry;
+  }
+  return &all_.emplace_back(std::move(type));
+}
+
+const Type* Types::join(const Type* a, const Type* b) {
+  if (a == b || b->is(Kind::Nothing)) return a;
+  if (a->is(Kind::Nothing)) return b;
+  if (a->is(Kind::Integer) && b->is(Kind::Integer)) return range(a->values.hull(b->values));
+  if (a->is(Kind::Optional) || b->is(Kind::Optional)) {
+    const Type* inner = join(a->is(Kind::Optional) ? a->element : a, b->is(Kind::Optional) ? b->element : b);
+    return inner != nullptr ? optional(inner) : nullptr;
+  }
+  if (a->is(Kind::Union) && member_index(*a, b)) return a;
+  if (b->is(Kind::Union) && member_index(*b, a)) return b;
+  if (a->element == nullptr || b->element == nullptr || !(convertible(*a, *b) || convertible(*b, *a))) return nullptr;
+  const Type* element = join(a->element, b->element);
+  if (element == nullptr) return nullptr;
+  if (a->is(Kind::Set)) return set(element);
+  if (a->is(Kind::List) || b->is(Kind::List)) return list(std::max(a->length, b->length), element);
+  return array(is_positional(*a) ? b->index : a->index, element);
+}
+
+bool convertible(const Type& from, const Type& to) {
+  if (&from == &to || from.is(Kind::Nothing)) return true;
+  if (to.is(Kind::Optional)) return convertible(from.is(Kind::Optional) ? *from.element : from, *to.element);
+  if (from.is(Kind::Optional)) return !from.element->is(Kind::Nothing) && convertible(*from.element, to);
+  if (from.is_scalar()) return (from.is(Kind::Integer) && to.is(Kind::Integer)) || share_a_member(from, to);
+  if (from.element == nullptr || to.element == nullptr || !convertible(*from.element, *to.element)) return false;
+  if (to.is(Kind::List)) return from.is(Kind::List) || is_positional(from);
+  if (!to.is(Kind::Array) || !from.is(Kind::Array)) return to.is(Kind::Set) && from.is(Kind::Set);
+  const bool numbered = from.index->is(Kind::Integer) && to.index->is(Kind::Integer);
+  return from.index == to.index || (from.length == to.length && (numbered || is_positional(from)));
+}
+
+std::optional<size_t> member_index(const Type& union_type, const Type* member) {
+  const auto found = std::ranges::find(union_type.parts, member);
+  if (found == union_type.parts.end()) return std::nullopt;
+  return static_cast<size_t>(found - union_type.parts.begin());
+}
+
+}  // namespace vervet::ir

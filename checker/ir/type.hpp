@@ -1,0 +1,123 @@
+// Types, and how their values are packed. Each value has exactly one packed form, so values are equal when
+// their bits are, and all-zero bits are a type's first value.
+//
+//   scalar     the distance from its lowest value (an `int`: itself)
+//   optional   of a bounded scalar: 0, or 1 + that distance; of anything else: a presence bit, then the value
+//   record     its fields in order;  array: its elements in order;  list: the length, then the elements
+//   set        a bit for each value of the element type, by rank
+//   multiset   its slots in order, each a presence bit and an element
+//
+// A value's rank is its position in value order: earlier fields and elements weigh more, `none` comes
+// first, shorter lists come before longer ones, and a set ranks as the number that its bits spell.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/bits.hpp"
+#include "ir/interval.hpp"
+#include "system/value.hpp"
+
+namespace vervet::ir {
+
+struct Type {
+  enum class Kind : uint8_t {
+    Bool,
+    Integer,
+    Enum,
+    Symmetric,
+    Union,  // the values of each of its parts, enums and symmetric types, in turn
+    Optional,
+    Record,
+    Array,
+    List,
+    Set,
+    Multiset,
+    Nothing,  // what `none`, `[]` and `{}` hold
+  };
+
+  Kind kind = Kind::Nothing;
+  std::string name;
+  /// Of a scalar.
+  Interval values{0, 0};
+  /// Of an enum's members, or a record's fields.
+  std::vector<std::string> names;
+  /// A record's fields, or a union's members, and the bit or the value at which each starts.
+  std::vector<const Type*> parts;
+  std::vector<uint64_t> offsets;
+  const Type* index = nullptr;
+  const Type* element = nullptr;
+  /// Of an array, or the capacity of a list or multiset.
+  uint64_t length = 0;
+  Family family;
+
+  uint64_t bits = 0;
+  /// How many values there are, or UINT64_MAX where they are too many.
+  uint64_t count = 0;
+  unsigned depth = 0;
+  /// Whether its values mention, or are indexed by, a symmetric type.
+  bool has_symmetry = false;
+
+  bool is(Kind other) const { return kind == other; }
+  bool is_scalar() const { return kind <= Kind::Union; }
+  bool is_unbounded() const { return is(Kind::Integer) && values == Interval{}; }
+  /// Whether this is an optional that needs no presence bit.
+  bool is_dense_optional() const { return is(Kind::Optional) && element->is_scalar() && element->bits < 64; }
+  /// Whether a value's packed form is its rank.
+  bool packs_as_rank() const { return is_scalar() || is_dense_optional() || is(Kind::Set); }
+  /// What is subtracted from a scalar to pack it.
+  int64_t bias() const { return is_scalar() && !is_unbounded() ? values.low : 0; }
+  /// Where the first element starts, and how far apart the elements lie.
+  uint64_t header_bits() const { return is(Kind::List) ? bits_for(length) : is(Kind::Array) ? 0 : 1; }
+  uint64_t stride() const { return element->bits + (is(Kind::Multiset) ? 1 : 0); }
+  /// The type inside, if this is an optional.
+  const Type* required() const { return is(Kind::Optional) ? element->required() : this; }
+};
+
+/// The type as a model would write it.
+std::string to_string(const Type& type);
+
+/// Owns types. Those built from the same parts are one object, unless they are nominal.
+class Types {
+ public:
+  Types();
+
+  const Type* boolean() const { return boolean_; }
+  const Type* nothing() const { return nothing_; }
+  const Type* integer() { return range({}); }
+  const Type* range(Interval values);
+  const Type* optional(const Type* element) { return compound(Type::Kind::Optional, element); }
+  const Type* array(const Type* index, const Type* element);
+  const Type* list(uint64_t capacity, const Type* element) { return compound(Type::Kind::List, element, capacity); }
+  const Type* set(const Type* element) { return compound(Type::Kind::Set, element); }
+  const Type* multiset(uint64_t size, const Type* element) { return compound(Type::Kind::Multiset, element, size); }
+
+  const Type* new_enum(std::string name, std::vector<std::string> members);
+  const Type* new_symmetric(Family family);
+  const Type* new_union(std::string name, std::vector<const Type*> members);
+  const Type* new_record(std::string name, std::vector<std::string> names, std::vector<const Type*> fields);
+
+  /// The least type that holds every value of both, if there is one.
+  const Type* join(const Type* a, const Type* b);
+
+ private:
+  const Type* compound(Type::Kind kind, const Type* element, uint64_t length = 0, const Type* index = nullptr);
+  const Type* add(Type type);
+
+  std::deque<Type> all_;
+  std::map<Interval, const Type*> ranges_;
+  std::map<std::tuple<Type::Kind, const Type*, uint64_t, const Type*>, const Type*> compounds_;
+  const Type* boolean_;
+  const Type* nothing_;
+};
+
+/// Whether some value of `from` could be converted to `to`.
+bool convertible(const Type& from, const Type& to);
+/// The position of `member` among the parts of a union.
+std::optional<size_t> member_index(const Type& union_type, const Type* member);
+
+}  // namespace vervet::ir

@@ -1,0 +1,84 @@
+#include "ir/unpack.hpp"
+
+#include <algorithm>
+
+namespace vervet::ir {
+namespace {
+
+using Kind = Type::Kind;
+
+Value scalar(const Type& type, uint64_t code) {
+  const auto number = static_cast<int64_t>(code + static_cast<uint64_t>(type.bias()));
+  switch (type.kind) {
+    case Kind::Bool: return Value::boolean(code != 0);
+    case Kind::Enum: return Value::name(type.names[code]);
+    case Kind::Symmetric: return {.kind = Value::Kind::Symmetric, .number = number, .family = &type.family};
+    case Kind::Union: {
+      const auto member = static_cast<size_t>(std::ranges::upper_bound(type.offsets, code) - type.offsets.begin() - 1);
+      return scalar(*type.parts[member], code - type.offsets[member]);
+    }
+    default: return Value::integer(number);
+  }
+}
+
+/// A value of a compound type, with no items yet.
+Value container(const Type& type) {
+  if (type.is(Kind::Record)) return {.kind = Value::Kind::Record, .text = type.name, .keys = &type.names};
+  if (!type.is(Kind::Array)) return {.kind = type.is(Kind::List) ? Value::Kind::List : Value::Kind::Set};
+  const Type& index = *type.index;
+  return {.kind = Value::Kind::Array,
+          .number = index.values.low,
+          .keys = index.is(Kind::Enum) ? &index.names : nullptr,
+          .family = index.is(Kind::Symmetric) ? &index.family : nullptr};
+}
+
+}  // namespace
+
+Value unpack(const Type& type, const Word* words, uint64_t offset) {
+  if (type.is_scalar()) return scalar(type, get_bits(words, offset, type.bits));
+  if (type.is_dense_optional()) return value_at_rank(type, get_bits(words, offset, type.bits));
+  if (type.is(Kind::Nothing)) return {};
+  if (type.is(Kind::Optional)) {
+    return type.bits > 0 && get_bits(words, offset, 1) != 0 ? unpack(*type.element, words, offset + 1) : Value{};
+  }
+  Value value = container(type);
+  if (type.is(Kind::Record)) {
+    value.items.reserve(type.parts.size());
+    for (size_t i = 0; i < type.parts.size(); ++i) {
+      value.items.push_back(unpack(*type.parts[i], words, offset + type.offsets[i]));
+    }
+  } else if (type.is(Kind::Set)) {
+    for (uint64_t rank = 0; rank < type.bits; ++rank) {
+      if (get_bits(words, offset + rank, 1) != 0) value.items.push_back(value_at_rank(*type.element, rank));
+    }
+  } else {
+    const uint64_t length = type.is(Kind::List) ? get_bits(words, offset, type.header_bits()) : type.length;
+    value.items.reserve(length);
+    for (uint64_t i = 0; i < length; ++i, offset += type.stride()) {
+      if (type.is(Kind::Multiset) && get_bits(words, offset, 1) == 0) continue;
+      value.items.push_back(unpack(*type.element, words, offset + type.header_bits()));
+    }
+  }
+  return value;
+}
+
+Value value_at_rank(const Type& type, uint64_t rank) {
+  if (type.is_scalar()) return scalar(type, rank);
+  if (type.is(Kind::Optional)) return rank == 0 ? Value{} : value_at_rank(*type.element, rank - 1);
+  if (type.is(Kind::Set)) return unpack(type, &rank);
+  uint64_t length = type.is(Kind::Record) ? type.parts.size() : type.length;
+  if (type.is(Kind::List)) {
+    length = 0;
+    for (uint64_t lists = 1; rank >= lists; lists *= type.element->count, ++length) rank -= lists;
+  }
+  Value value = container(type);
+  value.items.resize(length);
+  for (size_t i = length; i-- > 0;) {
+    const Type& part = type.is(Kind::Record) ? *type.parts[i] : *type.element;
+    value.items[i] = value_at_rank(part, rank % part.count);
+    rank /= part.count;
+  }
+  return value;
+}
+
+}  // namespace vervet::ir
