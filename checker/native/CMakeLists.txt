@@ -1,0 +1,1 @@
+vervet_component(native USES ir LIBRARIES vervet_llvm)

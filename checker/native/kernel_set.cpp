@@ -1,0 +1,87 @@
+#include "native/kernel_set.hpp"
+
+#include <utility>
+
+namespace vervet::native {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Measured on the benchmark's models. They need only be right within a few times.
+constexpr int64_t nanoseconds_per_instruction = 12'000;
+constexpr int64_t nanoseconds_per_module = 2'000'000;
+/// Searches that have run this long mostly go on for much longer, so buying early pays.
+constexpr int64_t eagerness = 4;
+/// Optimising cannot be interrupted, and its time grows faster than a function's size.
+constexpr int64_t highest_price = 500'000'000;
+
+}  // namespace
+
+KernelSet::KernelSet(const ir::Model& model, const Outline& outline, std::vector<KernelSource> sources,
+                     Optimise optimise)
+    : model_(model), outline_(outline), sources_(std::move(sources)), slots_(sources_.size()) {
+  const std::vector<Entry> entries =
+      compiler_.compile(model, outline, sources_, optimise == Optimise::AtOnce ? Tier::Optimised : Tier::Quick);
+  for (size_t i = 0; i < entries.size(); ++i) {
+    Slot& slot = slots_[i];
+    slot.address = entries[i].address;
+    slot.can_fail = entries[i].can_fail;
+    slot.price = static_cast<int64_t>(entries[i].instructions) * nanoseconds_per_instruction;
+    slot.claimed = optimise != Optimise::WhenItPays || slot.price > highest_price;
+    if (!slot.claimed) ++unoptimised_;
+  }
+}
+
+Entry KernelSet::diagnostic(size_t kernel) {
+  const std::scoped_lock lock(diagnosing_);
+  Entry& entry = diagnostics_[kernel];
+  if (entry.address == nullptr) entry = extra(sources_[kernel], Tier::Diagnostic);
+  return entry;
+}
+
+void KernelSet::Stopwatch::start(uint64_t work) {
+  // Reading the clock costs as much as a small call, so fewer of those are timed. Primes keep out of step with callers.
+  const uint32_t period = work > 2000 ? 7 : work > 100 ? 61 : 509;
+  thread_local uint32_t calls = 0;
+  if (++calls % period != 0) return;
+  weight_ = period;
+  last_ = Clock::now();
+}
+
+void KernelSet::Stopwatch::charge(size_t kernel) const {
+  constexpr int64_t clock_overhead = 20;
+  const Clock::time_point now = Clock::now();
+  const int64_t elapsed = std::chrono::nanoseconds(now - std::exchange(last_, now)).count();
+  Slot& slot = kernels_.slots_[kernel];
+  if (slot.claimed.load(std::memory_order_relaxed)) return;
+  const int64_t spent = slot.spent += std::max<int64_t>(1, elapsed - clock_overhead) * weight_;
+  if (spent * eagerness > slot.price + (4 * nanoseconds_per_module)) kernels_.something_is_hot_ = true;
+}
+
+void KernelSet::optimise_what_is_hot() noexcept {
+  if (!something_is_hot_.load(std::memory_order_relaxed)) return;
+  // Those that are merely warm go along, to share the cost of a module. Other threads take what this one leaves.
+  constexpr int64_t largest_purchase = 25'000'000;
+  std::vector<size_t> chosen;
+  try {
+    std::vector<KernelSource> sources;
+    int64_t price = 0;
+    for (size_t i = 0; i < slots_.size() && price < largest_purchase; ++i) {
+      if (slots_[i].spent * eagerness * 2 < slots_[i].price || slots_[i].claimed.exchange(true)) continue;
+      chosen.push_back(i);
+      sources.push_back(sources_[i]);
+      price += slots_[i].price;
+    }
+    if (price < largest_purchase) something_is_hot_ = false;
+    if (chosen.empty()) return;
+    const std::vector<Entry> entries = compiler_.compile(model_, outline_, sources, Tier::Optimised);
+    for (size_t i = 0; i < chosen.size(); ++i)
+      slots_[chosen[i]].address.store(entries[i].address, std::memory_order_release);
+  } catch (const std::exception&) {
+    // Unrolled, the code may be past the limit on locals. The quick code is still right.
+    something_is_hot_ = false;
+  }
+  unoptimised_ -= chosen.size();
+}
+
+}  // namespace vervet::native

@@ -1,0 +1,257 @@
+// A kernel takes one action through a whole batch of states. Optimised, it first sifts the batch by the start of the
+// guard, with no branch, and then runs the body on what is left: the question "is it enabled?", which no branch
+// predictor can answer, is asked once a batch and not once a state.
+#include "native/kernels.hpp"
+
+#include <cstddef>
+
+#include "ir/builder.hpp"
+
+namespace vervet::native {
+namespace {
+
+using ir::Node;
+using ir::Nodes;
+using ir::Op;
+
+llvm::Function* declare_kernel(Unit& unit) {
+  llvm::Type* pointer = llvm::PointerType::get(unit.module.getContext(), 0);
+  llvm::Function* function =
+      unit.declare({pointer, pointer, llvm::Type::getInt64Ty(unit.module.getContext()), pointer, pointer, pointer});
+  for (const unsigned index : {1U, 3U, 4U, 5U}) function->addParamAttr(index, llvm::Attribute::NoAlias);
+  return function;
+}
+
+llvm::Value* row(Code& code, llvm::Value* rows, llvm::Value* index, uint64_t words) {
+  return code.word_at(rows, code.times(index, words));
+}
+
+llvm::Value* byte_at(Code& code, llvm::Value* bytes, llvm::Value* index) {
+  return code.CreateInBoundsGEP(code.getInt8Ty(), bytes, index);
+}
+
+void increase(Code& code, llvm::Value* counter, llvm::Value* by) {
+  code.CreateStore(code.CreateAdd(code.get(counter), by), counter);
+}
+
+void for_each_argument_list(Emitter& emit, const ir::Function& function, llvm::function_ref<void(llvm::Value*)> body) {
+  Code& code = emit.code;
+  if (function.parameters.empty()) {
+    body(code.word(0));
+    return;
+  }
+  llvm::Value* first = code.get(code.field(offsetof(Runtime, first)));
+  code.repeat(first, code.get(code.field(offsetof(Runtime, end))), [&](llvm::Value* list) {
+    emit.bind_arguments(function.parameters, list);
+    body(list);
+  });
+}
+
+/// Runs `attempt`, and `on_failure` if that fails. Returns whether it can.
+bool guarded(Code& code, llvm::BasicBlock* done, llvm::function_ref<void()> attempt,
+             llvm::function_ref<void()> on_failure) {
+  code.on_failure = code.block();
+  attempt();
+  const bool can_fail = code.on_failure->hasNPredecessorsOrMore(1);
+  if (can_fail) {
+    code.CreateBr(done);
+    code.SetInsertPoint(code.on_failure);
+    on_failure();
+  } else {
+    code.on_failure->eraseFromParent();
+  }
+  code.enter(done);
+  return can_fail;
+}
+
+void add_conjuncts(const Node* condition, Nodes& conjuncts) {
+  if (condition->op == Op::And) {
+    for (const Node* operand : condition->args) add_conjuncts(operand, conjuncts);
+  } else if (!condition->is_literal() || condition->number == 0) {
+    conjuncts.push_back(condition);
+  }
+}
+
+class ActionWriter {
+ public:
+  ActionWriter(Unit& unit, const ir::Action& action)
+      : unit_(unit), action_(action), function_(declare_kernel(unit)), emit_(unit, function_), code_(emit_.code) {
+    add_conjuncts(action.guard, conjuncts_);
+  }
+
+  Kernel write() {
+    written_ = code_.cell(code_.word(0));
+    fired_ = code_.cell(code_.word(0));
+    first_step_ = code_.get(code_.field(offsetof(Runtime, first_step)));
+    keep_self_loops_ = code_.get(code_.field(offsetof(Runtime, keep_self_loops)));
+    for_each_argument_list(emit_, *action_.effect, [&](llvm::Value* list) {
+      emit_.step.number = code_.CreateAdd(first_step_, list);
+      const std::span<const Node* const> sieve = sieve_of_guard();
+      sieve.empty()
+          ? code_.repeat(code_.word(0), batch_size(), [&](llvm::Value* source) { attempt(source, conjuncts_); })
+          : sift_and_attempt(sieve);
+    });
+    code_.CreateStore(code_.get(fired_), code_.field(offsetof(Runtime, fired)));
+    code_.CreateRet(code_.get(written_));
+    emit_.checked_stack_bytes(action_.effect->span);
+    return {function_, can_fail_, emit_.inlined_size};
+  }
+
+ private:
+  llvm::Value* batch_size() const { return function_->getArg(2); }
+  llvm::Value* state_at(llvm::Value* source) { return row(code_, function_->getArg(1), source, unit_.outline.words()); }
+
+  std::span<const Node* const> sieve_of_guard() const {
+    constexpr size_t largest_sieve = 32;
+    size_t count = 0;
+    for (size_t size = 0; unit_.tier == Tier::Optimised && count < conjuncts_.size(); ++count) {
+      size = ir::saturating_add(size, straight_line_size(*conjuncts_[count]));
+      if (size > largest_sieve) break;
+    }
+    return std::span(conjuncts_).first(count);
+  }
+
+  void sift_and_attempt(std::span<const Node* const> sieve) {
+    llvm::Value* passed = code_.temporary(uint64_t{max_batch} * 32).base;
+    const auto passed_at = [&](llvm::Value* index) {
+      return code_.CreateInBoundsGEP(code_.getInt32Ty(), passed, index);
+    };
+    llvm::Value* count = code_.cell(code_.word(0));
+    bool is_exact = true;
+    code_.repeat(code_.word(0), batch_size(), [&](llvm::Value* source) {
+      emit_.state = state_at(source);
+      const auto [truth, doubt] = emit_.speculate(sieve);
+      is_exact = doubt == nullptr;
+      code_.CreateStore(code_.CreateTrunc(source, code_.getInt32Ty()), passed_at(code_.get(count)));
+      increase(code_, count, code_.widen(is_exact ? truth : code_.CreateOr(truth, doubt)));
+    });
+    code_.repeat(code_.word(0), code_.get(count), [&](llvm::Value* index) {
+      attempt(code_.widen(code_.CreateLoad(code_.getInt32Ty(), passed_at(index))),
+              std::span(conjuncts_).subspan(is_exact ? sieve.size() : 0));
+    });
+  }
+
+  void attempt(llvm::Value* source, std::span<const Node* const> conditions) {
+    llvm::BasicBlock* done = code_.block();
+    const auto try_step = [&] {
+      emit_.state = emit_.step.before = state_at(source);
+      for (const Node* condition : conditions) emit_.require(*condition, true, done);
+      take_step(source);
+    };
+    can_fail_ = guarded(code_, done, try_step,
+                        [&] { code_.call_back(record_fault, {code_.runtime(), source, emit_.step.number}); });
+  }
+
+  /// Builds the successor where it belongs. It stays there only if the count of successors moves past it.
+  void take_step(llvm::Value* source) {
+    const Outline& outline = unit_.outline;
+    const uint64_t whole_bits = outline.words() * 64;
+    llvm::Value* slot = code_.get(written_);
+    const Place before{emit_.step.before};
+    const Place after{emit_.state = row(code_, function_->getArg(3), slot, outline.words())};
+    code_.copy(after, before, whole_bits);
+    emit_.step.result = after.base;
+    if (action_.effect->result != nullptr) {
+      llvm::Value* results = code_.CreateLoad(code_.getPtrTy(), code_.field(offsetof(Runtime, results)));
+      emit_.step.result = row(code_, results, slot, outline.result_words);
+      code_.clear({emit_.step.result}, outline.result_words * 64);
+    }
+    emit_.run_body(*action_.effect, {emit_.step.result});
+    for (const ir::Function* hook : action_.hooks) emit_.call(*hook, nullptr);
+
+    llvm::Value* changed = code_.differ(after, before, whole_bits);
+    llvm::Value* moved =
+        outline.machine_bits < outline.state_bits ? code_.differ(after, before, outline.machine_bits) : changed;
+    llvm::Value* flag = byte_at(code_, function_->getArg(5), source);
+    code_.CreateStore(
+        code_.CreateOr(code_.CreateLoad(code_.getInt8Ty(), flag), code_.CreateZExt(moved, code_.getInt8Ty())), flag);
+    code_
+        .CreateStore(code_.CreateOr(source, code_.CreateShl(emit_.step.number, 32)),
+                     code_.word_at(function_->getArg(4), slot))
+        ->setAlignment(llvm::Align(alignof(Origin)));
+    increase(code_, written_, code_.CreateOr(code_.widen(changed), keep_self_loops_));
+    increase(code_, fired_, code_.word(1));
+  }
+
+  Unit& unit_;
+  const ir::Action& action_;
+  llvm::Function* function_;
+  Emitter emit_;
+  Code& code_;
+  Nodes conjuncts_;
+  llvm::Value* written_ = nullptr;
+  llvm::Value* fired_ = nullptr;
+  llvm::Value* first_step_ = nullptr;
+  llvm::Value* keep_self_loops_ = nullptr;
+  bool can_fail_ = false;
+};
+
+}  // namespace
+
+static_assert(std::endian::native == std::endian::little, "an Origin is written as one word");
+
+Kernel action_kernel(Unit& unit, const ir::Action& action) { return ActionWriter(unit, action).write(); }
+
+Kernel predicate_kernel(Unit& unit, const ir::Predicate& predicate) {
+  using Scope = PredicateOutline::Scope;
+  Kernel kernel{declare_kernel(unit)};
+  Emitter emit(unit, kernel.function);
+  Code& code = emit.code;
+  const auto argument = [&](unsigned index) { return kernel.function->getArg(index); };
+  const auto enter_case = [&](llvm::Value* index) {
+    llvm::Value* source = index;
+    if (predicate.scope != Scope::State) {
+      llvm::Value* origin =
+          code.CreateAlignedLoad(code.getInt64Ty(), code.word_at(argument(4), index), llvm::Align(alignof(Origin)));
+      source = code.CreateAnd(origin, UINT32_MAX);
+      emit.step.number = code.CreateLShr(origin, 32);
+    }
+    emit.state = emit.step.before = row(code, argument(1), source, unit.outline.words());
+    if (predicate.scope != Scope::Transition) return;
+    emit.state = row(code, argument(3), index, unit.outline.words());
+    emit.step.result = row(code, code.CreateLoad(code.getPtrTy(), code.field(offsetof(Runtime, results))), index,
+                           unit.outline.result_words);
+  };
+  llvm::Value* answered = code.cell(code.word(0));
+  for_each_argument_list(emit, *predicate.function, [&](llvm::Value*) {
+    code.repeat(code.word(0), argument(2), [&](llvm::Value* index) {
+      enter_case(index);
+      llvm::Value* out = byte_at(code, argument(5), code.CreateAdd(code.get(answered), index));
+      const auto answer = [&] {
+        const Place truth = code.zeroed(1);
+        emit.run_body(*predicate.function, truth);
+        code.CreateStore(code.CreateTrunc(code.get(truth.base), code.getInt8Ty()), out);
+      };
+      kernel.can_fail = guarded(code, code.block(), answer, [&] {
+        code.CreateStore(code.getInt8(static_cast<uint8_t>(Truth::Error)), out);
+        code.CreateStore(code.word(0), code.field(offsetof(Runtime, stack_bytes)));
+      });
+    });
+    increase(code, answered, argument(2));
+  });
+  code.CreateRet(code.word(0));
+  emit.checked_stack_bytes(predicate.function->span);
+  kernel.called_size = emit.inlined_size;
+  return kernel;
+}
+
+Kernel value_kernel(Unit& unit, std::span<const ir::Function* const> functions) {
+  llvm::Type* pointer = llvm::PointerType::get(unit.module.getContext(), 0);
+  llvm::Function* kernel = unit.declare({pointer, pointer, pointer});
+  Emitter emit(unit, kernel);
+  Code& code = emit.code;
+  emit.state = kernel->getArg(1);
+  code.on_failure = code.block();
+  Place out{kernel->getArg(2)};
+  for (const ir::Function* function : functions) {
+    const uint64_t bits = words_for(function->result->bits) * 64;
+    code.copy(out, emit.call(*function, nullptr), bits);
+    out = out + bits;
+  }
+  code.CreateRet(code.word(0));
+  code.SetInsertPoint(code.on_failure);
+  code.CreateRet(code.word(1));
+  return {kernel};
+}
+
+}  // namespace vervet::native

@@ -1,0 +1,62 @@
+// What generated code and the program share: the kernels' signatures, and the few functions that they call back.
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "ir/model.hpp"
+#include "system/system.hpp"
+
+namespace vervet::native {
+
+enum class Failure : uint8_t {
+  OutOfRange,
+  BadIndex,
+  Full,
+  DivisionByZero,
+  Overflow,
+  Missing,
+  NotAMember,
+  NoValues,
+  Assertion,
+  NoResult,
+  EndlessWhile,
+  ZeroStep,
+  TooDeep,
+  Stopped,
+};
+
+/// The arguments of a kernel that do not fit in registers, and what it leaves behind. Every field is one word.
+struct Runtime {
+  const std::atomic<bool>* stop = nullptr;
+  /// The argument lists, or instances, to go through.
+  uint64_t first = 0;
+  uint64_t end = 0;
+  uint64_t first_step = 0;
+  uint64_t keep_self_loops = 0;
+  Word* results = nullptr;
+  uint64_t fired = 0;
+  uint64_t discarded = 0;
+  /// Taken by recursive calls.
+  uint64_t stack_bytes = 0;
+  std::vector<Origin>* faults = nullptr;
+  /// Written only by code that was compiled to diagnose.
+  Fault* fault = nullptr;
+  std::vector<std::string>* notes = nullptr;
+};
+
+/// Returns how many successors it wrote.
+using ActionKernel = uint64_t (*)(Runtime*, const Word* states, uint64_t count, Word* successors, Origin* origins,
+                                  uint8_t* moved);
+using PredicateKernel = void (*)(Runtime*, const Word* states, uint64_t count, const Word* targets,
+                                 const Origin* origins, Truth* out);
+/// Writes the results of some functions, each on a word boundary. Returns 0, or else that it failed.
+using ValueKernel = uint64_t (*)(Runtime*, const Word* state, Word* out);
+
+void record_fault(Runtime* runtime, uint64_t source, uint64_t step);
+void describe_failure(Runtime* runtime, const ir::Node* node, uint64_t failure, int64_t value);
+void record_note(Runtime* runtime, const ir::Node* note, const Word* value);
+void sort_multiset(Word* words, uint64_t offset, const ir::Type* type);
+
+}  // namespace vervet::native
