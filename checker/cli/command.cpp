@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+#include <utility>
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+
+namespace vervet::cli {
+namespace {
+
+constexpr int bad_usage = 2;
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text =
+      "vervet checks a state machine in every state, and turns it into tests.\n\nusage: vervet COMMAND …\n\n";
+  for (const Command& command : commands) text += fmt::format("  {:<8}{}\n", command.name, command.summary);
+  text += "\nexamples:\n";
+  for (const Command& command : commands) text += fmt::format("  {}\n", command.examples.at(0));
+  return text +
+         "\nexit codes: 0 holds, 1 violated, 2 bad usage or input, 3 incomplete, 4 vacuous\n"
+         "'vervet COMMAND --help' lists a command's options.\n";
+}
+
+std::string help_for(const Command& command) {
+  return fmt::format("usage: vervet {} {}\n\n{}\n\n{}\nexamples:\n  {}\n", command.name, command.operands,
+                     command.summary, describe(command.options), join(command.examples, "\n  "));
+}
+
+int print(const std::string& text) {
+  std::cout << text;
+  flush_standard_output();
+  return 0;
+}
+
+int dispatch(std::vector<std::string> words) {
+  std::vector<Command> commands = all_commands();
+  if (words.empty()) {
+    std::cerr << overview(commands);
+    return bad_usage;
+  }
+  if (words[0] == "--version") return print("vervet " VERVET_VERSION "\n");
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    if (words.size() == 1) return print(overview(commands));
+    words = {words[1], "--help"};
+  }
+  const auto command = std::ranges::find(commands, words[0], &Command::name);
+  if (command == commands.end()) {
+    std::vector<std::string> names{"--help", "--version"};
+    for (const Command& known : commands) names.push_back(known.name);
+    const std::string guess = suggest(words[0], names);
+    throw InputError(fmt::format("unknown command '{}'", words[0]),
+                     guess.empty() ? "'vervet --help' lists the commands" : guess);
+  }
+  command->options.push_back({"help,h", "", "show this text"});
+  Arguments arguments(command->options, std::span(words).subspan(1));
+  if (arguments.has("help")) return print(help_for(*command));
+  // Where no program is to be run, `--` only ends the options.
+  if (command->operands.find(" -- ") == std::string::npos) {
+    std::ranges::move(std::exchange(arguments.command, {}), std::back_inserter(arguments.files));
+  }
+  return command->run(arguments);
+}
+
+}  // namespace
+
+int run(const std::vector<std::string>& words) {
+  try {
+    return dispatch(words);
+  } catch (const InputError& error) {
+    print_errors(error);
+    return bad_usage;
+  } catch (const Stopped&) {
+    print_errors(InputError("stopped before there was a result"));
+  } catch (const std::bad_alloc&) {
+    print_errors(InputError("out of memory"));
+  } catch (const std::exception& error) {
+    print_errors(InputError(error.what()));
+  }
+  return exit_code(Result::Incomplete);
+}
+
+}  // namespace vervet::cli

@@ -1,0 +1,29 @@
+// The terminal and the signals: colours, the progress line, Ctrl-C.
+#pragma once
+
+#include "base/budget.hpp"
+#include "cli/arguments.hpp"
+#include "report/palette.hpp"
+
+namespace vervet::cli {
+
+/// Makes a closed pipe, or a file that is too large, an error to report and not the end of the process.
+void prepare_console();
+/// From now on Ctrl-C, or a request to terminate, only sets this flag.
+const std::atomic<bool>& catch_interrupts();
+
+Palette standard_output_palette();
+/// Throws InputError if anything could not be written.
+void flush_standard_output();
+void print_errors(const InputError& error);
+void print_warning(const Diagnostic& warning);
+
+/// Makes way for other output.
+void clear_progress();
+
+/// --max-states, --max-memory and --timeout.
+Options limit_options();
+/// Also catches interrupts, and shows progress on long runs.
+Limits limits_from(const Arguments& arguments);
+
+}  // namespace vervet::cli

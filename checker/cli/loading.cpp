@@ -1,0 +1,37 @@
+#include "cli/loading.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/console.hpp"
+#include "vet/load.hpp"
+
+namespace vervet::cli {
+
+Options model_options() { return {{"define,D", "NAME=VALUE", "replace the value of a constant", true}}; }
+
+ir::Request request_for(std::vector<std::string> paths, const Arguments& arguments) {
+  ir::Request request{
+      .paths = std::move(paths), .view = arguments.text("view").value_or(""), .evaluator = native::evaluate};
+  for (const std::string& define : arguments.all("define")) {
+    const size_t sign = define.find('=');
+    if (sign == std::string::npos || sign == 0) throw InputError(fmt::format("-D takes NAME=VALUE, not '{}'", define));
+    request.defines[define.substr(0, sign)] = define.substr(sign + 1);
+  }
+  return request;
+}
+
+std::unique_ptr<ir::Model> load_model(const ir::Request& request) {
+  if (request.paths.size() != 1)
+    throw InputError(fmt::format("expected one model file, and found {}", request.paths.size()));
+  std::unique_ptr<ir::Model> model = vet::load(request);
+  for (const Diagnostic& warning : model->warnings) print_warning(warning);
+  return model;
+}
+
+std::unique_ptr<native::NativeSystem> load_machine(const Arguments& arguments) {
+  std::unique_ptr<ir::Model> model = load_model(request_for(arguments.files, arguments));
+  ir::keep_only_the_machine(*model);
+  return native::compile(std::move(model));
+}
+
+}  // namespace vervet::cli

@@ -1,0 +1,19 @@
+// From the files and options of a command line to a model.
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "ir/request.hpp"
+#include "native/native_system.hpp"
+
+namespace vervet::cli {
+
+/// -D, and whatever else says how to read a model.
+Options model_options();
+/// The defines and the view.
+ir::Request request_for(std::vector<std::string> paths, const Arguments& arguments);
+/// Picks the front end by the file's ending, and prints its warnings.
+std::unique_ptr<ir::Model> load_model(const ir::Request& request);
+/// The one model that the arguments name, without properties or history, as walks and tests want it.
+std::unique_ptr<native::NativeSystem> load_machine(const Arguments& arguments);
+
+}  // namespace vervet::cli

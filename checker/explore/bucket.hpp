@@ -1,0 +1,43 @@
+// One cache line of the state table. Slots fill from the front, and are never emptied.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+// The thread sanitizer cannot know that a vector load is one relaxed load for each slot.
+#if defined(__SSE2__) && !defined(VERVET_THREAD_SANITIZER)
+#include <emmintrin.h>
+#define VERVET_VECTOR_SLOTS
+#endif
+
+namespace vervet {
+
+struct alignas(64) Bucket {
+  static constexpr unsigned size = 16;
+
+  std::array<std::atomic<uint32_t>, size> slots;
+
+  /// A bit for each slot that, under `mask`, equals `value`.
+  unsigned matching(uint32_t mask, uint32_t value) const {
+#ifdef VERVET_VECTOR_SLOTS
+    const auto quarter = [&](int index) {
+      const __m128i four = _mm_load_si128(reinterpret_cast<const __m128i*>(slots.data()) + index);
+      return _mm_cmpeq_epi32(_mm_and_si128(four, _mm_set1_epi32(static_cast<int>(mask))),
+                             _mm_set1_epi32(static_cast<int>(value)));
+    };
+    return static_cast<unsigned>(_mm_movemask_epi8(
+        _mm_packs_epi16(_mm_packs_epi32(quarter(0), quarter(1)), _mm_packs_epi32(quarter(2), quarter(3)))));
+#else
+    unsigned found = 0;
+    for (unsigned i = 0; i < size; ++i)
+      found |= (slots[i].load(std::memory_order_relaxed) & mask) == value ? 1U << i : 0;
+    return found;
+#endif
+  }
+
+  /// The first free slot, or `size`.
+  unsigned filled() const { return static_cast<unsigned>(__builtin_ctz(matching(~0U, 0) | (1U << size))); }
+};
+
+}  // namespace vervet

@@ -1,0 +1,147 @@
+#include "explore/retrace.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <utility>
+
+#include "explore/worker.hpp"
+
+namespace vervet {
+namespace {
+
+/// A trace in the making, from its end.
+struct Trail {
+  /// The state whose predecessor is sought, and the best so far.
+  std::vector<Word> state;
+  std::vector<Word> predecessor;
+  StepId step = no_step;
+  std::vector<StepId> steps_backwards;
+};
+
+class Retracer {
+ public:
+  Retracer(const System& system, const Store& store, Team& team)
+      : system_(system),
+        outline_(system.outline()),
+        store_(store),
+        team_(team),
+        sizes_(outline_),
+        scratch_(team.size()) {}
+
+  /// Moves each trail one step back, into `level`, or to a start where that is empty.
+  void step_back(std::span<Trail* const> trails, std::span<const Range> level) {
+    trails_ = trails;
+    for (const Trail* trail : trails) wanted_.set(filter_slot(trail->state.data()));
+    if (level.empty()) {
+      std::ranges::fill(scratch(0).states, 0);
+      scan(scratch(0), 1, outline_.starts);
+    } else {
+      Frontier frontier(level, sizes_.states);
+      const auto scan_level = [&](unsigned member) {
+        for (Range batch = frontier.take(); !batch.empty(); batch = frontier.take()) {
+          store_.load(batch, scratch(member).states.data());
+          scan(scratch(member), batch.size(), outline_.steps);
+        }
+      };
+      level.size() > 1 || level[0].size() > 4 * sizes_.states ? team_.run(scan_level) : scan_level(0);
+    }
+    for (Trail* trail : trails) {
+      wanted_.reset(filter_slot(trail->state.data()));
+      trail->steps_backwards.push_back(std::exchange(trail->step, no_step));
+      trail->state.swap(trail->predecessor);
+    }
+  }
+
+ private:
+  struct Scratch {
+    std::vector<Word> states;
+    Successors successors;
+  };
+  static constexpr unsigned filter_bits = 16;
+
+  Scratch& scratch(unsigned member) {
+    auto& scratch = scratch_[member];
+    if (!scratch)
+      scratch.emplace(std::vector<Word>(sizes_.states * outline_.words()), Successors(outline_, sizes_.successors));
+    return *scratch;
+  }
+
+  size_t filter_slot(const Word* state) const {
+    Word mixed = 0;
+    for (size_t i = 0; i < outline_.words(); ++i) mixed = (mixed + state[i]) * 0x9E3779B97F4A7C15;
+    return mixed >> (64 - filter_bits);
+  }
+
+  void scan(Scratch& scratch, uint32_t count, Range steps) {
+    Successors& successors = scratch.successors;
+    successors.keep_self_loops = steps.begin < outline_.starts.end;
+    while (!steps.empty()) {
+      system_.expand({scratch.states.data(), count}, steps, successors);
+      for (size_t i = 0; i < successors.count; ++i) {
+        if (!wanted_[filter_slot(successors.state(i))]) continue;
+        offer(std::span(scratch.states).subspan(successors.origins[i].source * outline_.words(), outline_.words()),
+              successors.origins[i].step, successors.state(i));
+      }
+    }
+  }
+
+  void offer(std::span<const Word> source, StepId step, const Word* target) {
+    const std::scoped_lock lock(offering_);
+    for (Trail* trail : trails_) {
+      if (!std::equal(trail->state.begin(), trail->state.end(), target)) continue;
+      // A state's steps are offered in order, so its first is its least.
+      if (trail->step != no_step && !std::ranges::lexicographical_compare(source, trail->predecessor)) continue;
+      trail->predecessor.assign(source.begin(), source.end());
+      trail->step = step;
+    }
+  }
+
+  const System& system_;
+  const Outline& outline_;
+  const Store& store_;
+  Team& team_;
+  BatchSizes sizes_;
+  std::vector<std::optional<Scratch>> scratch_;
+  std::span<Trail* const> trails_;
+  std::bitset<size_t{1} << filter_bits> wanted_;
+  std::mutex offering_;
+};
+
+}  // namespace
+
+bool Levels::close_level() {
+  if (ranges.size() == (ends_.empty() ? 0 : ends_.back())) return false;
+  ends_.push_back(static_cast<uint32_t>(ranges.size()));
+  return true;
+}
+
+void Levels::keep_first(size_t levels) {
+  ends_.resize(levels);
+  ranges.resize(levels == 0 ? 0 : ends_.back());
+}
+
+std::vector<Trace> retrace(const System& system, const Store& store, const Levels& levels,
+                           std::span<const Sighting> sightings, Team& team) {
+  std::vector<Trail> trails(sightings.size());
+  std::multimap<int64_t, Trail*, std::greater<>> waiting;
+  for (size_t i = 0; i < sightings.size(); ++i) {
+    trails[i].state = sightings[i].state;
+    if (sightings[i].step != no_step) trails[i].steps_backwards.push_back(sightings[i].step);
+    waiting.emplace(sightings[i].level, &trails[i]);
+  }
+  Retracer retracer(system, store, team);
+  std::vector<Trail*> active;
+  for (int64_t level = waiting.empty() ? -1 : waiting.begin()->first; level >= 0; --level) {
+    for (; !waiting.empty() && waiting.begin()->first == level; waiting.erase(waiting.begin()))
+      active.push_back(waiting.begin()->second);
+    retracer.step_back(active, level > 0 ? levels[static_cast<size_t>(level - 1)] : std::span<const Range>());
+  }
+  std::vector<Trace> traces;
+  for (Trail& trail : trails) {
+    std::ranges::reverse(trail.steps_backwards);
+    traces.push_back(Trace::replay(system, trail.steps_backwards));
+  }
+  return traces;
+}
+
+}  // namespace vervet

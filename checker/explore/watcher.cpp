@@ -1,0 +1,186 @@
+#include "explore/watcher.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <set>
+#include <utility>
+
+namespace vervet {
+namespace {
+
+using Scope = PredicateOutline::Scope;
+
+constexpr uint32_t truths_at_once = 16384;
+
+template <class Visit>
+void for_each_equal(std::span<const Truth> truths, Truth sought, const Visit& visit) {
+  for (size_t from = 0; from < truths.size();) {
+    const void* found = std::memchr(truths.data() + from, static_cast<int>(sought), truths.size() - from);
+    if (found == nullptr) return;
+    from = static_cast<size_t>(static_cast<const Truth*>(found) - truths.data());
+    if (!visit(static_cast<uint32_t>(from++))) return;
+  }
+}
+
+}  // namespace
+
+bool Sighting::operator<(const Sighting& other) const {
+  if (length() != other.length()) return length() < other.length();
+  return std::tie(state, step, predicate) < std::tie(other.state, other.step, other.predicate);
+}
+
+Watcher::Watcher(const System& system, std::span<const size_t> properties, bool deadlock, const Facts& known,
+                 const std::atomic<bool>& stop)
+    : system_(system),
+      outline_(system.outline()),
+      known_(known),
+      stop_(stop),
+      deadlock_(deadlock),
+      truths_(truths_at_once) {
+  for (const size_t index : properties) {
+    const PropertyOutline& property = outline_.properties[index];
+    if (property.is_temporal()) {
+      // Temporal properties are decided later, but their errors are found here, where the shortest trace is.
+      std::set<PredicateId> atoms;
+      property.formula.for_each_atom([&](const Formula& atom) { atoms.insert(atom.predicate); });
+      for (const PredicateId atom : atoms) add_watch(Role::MustNotFail, index, atom);
+      continue;
+    }
+    const PropertyKind kind = property.heading.kind;
+    if (kind == PropertyKind::Final) finals_.push_back(property.formula.predicate);
+    add_watch(kind == PropertyKind::Final       ? Role::MustNotFail
+              : kind == PropertyKind::Reachable ? Role::MustBeReached
+                                                : Role::MustHold,
+              index, property.formula.predicate);
+    if (property.trigger) add_watch(Role::Trigger, index, property.trigger->predicate);
+  }
+}
+
+void Watcher::add_watch(Role role, size_t property, PredicateId predicate) {
+  const PredicateOutline& outline = outline_.predicate(predicate);
+  if (role == Role::MustNotFail && !outline.can_fail) return;
+  (outline.scope == Scope::State ? on_states_ : on_steps_).push_back({role, property, predicate});
+  if (outline.scope == Scope::Departure) on_stops_.push_back({role, property, predicate});
+}
+
+void Watcher::inspect_states(StateBatch states, int64_t level) {
+  for (Watch& watch : on_states_)
+    evaluate(watch, {.states = states.words, .count = states.count, .stop = &stop_}, level);
+  if (on_stops_.empty()) return;
+  std::vector<Origin> stops;
+  for (uint32_t i = 0; i < states.count; ++i) stops.push_back({i, no_step});
+  for (Watch& watch : on_stops_)
+    evaluate(watch, {.states = states.words, .count = states.count, .origins = stops.data(), .stop = &stop_}, level);
+}
+
+void Watcher::inspect_steps(StateBatch states, const Successors& successors, int64_t level) {
+  for (const Origin& fault : successors.faults) {
+    failed_step_ = true;
+    if (!known_.error)
+      sight({Goal::Kind::Error}, states.words + (fault.source * outline_.words()),
+            {.level = level, .step = fault.step});
+  }
+  if (level < 0) return;
+  const std::span origins(successors.origins.data(), successors.count);
+  const auto first_at = [&](uint32_t step) {
+    return static_cast<uint32_t>(std::ranges::lower_bound(origins, StepId{step}, {}, &Origin::step) - origins.begin());
+  };
+  for (Watch& watch : on_steps_) {
+    const std::vector<Range>& steps = outline_.properties[watch.property].steps;
+    const Range rows =
+        steps.empty() ? Range{0, successors.count} : Range{first_at(steps.front().begin), first_at(steps.back().end)};
+    if (rows.empty()) continue;
+    evaluate(watch,
+             {states.words, rows.size(), &origins[rows.begin], successors.state(rows.begin),
+              successors.result(rows.begin), &stop_},
+             level);
+  }
+}
+
+void Watcher::inspect_ends(StateBatch states, const uint8_t* moved, const uint8_t* had_fault, int64_t level) {
+  if (!deadlock_ || known_.deadlock || std::memchr(moved, 0, states.count) == nullptr) return;
+  std::array<bool, max_batch> stuck;
+  for (uint32_t i = 0; i < states.count; ++i) stuck[i] = moved[i] == 0 && had_fault[i] == 0;
+  for (const PredicateId is_final : finals_) {
+    system_.test(is_final, {0, 1}, {.states = states.words, .count = states.count, .stop = &stop_}, truths_.data());
+    for (uint32_t i = 0; i < states.count; ++i) stuck[i] &= truths_[i] == Truth::False;
+  }
+  for (uint32_t i = 0; i < states.count; ++i) {
+    if (stuck[i]) sight({Goal::Kind::Deadlock}, states.words + (i * outline_.words()), {.level = level});
+  }
+}
+
+void Watcher::evaluate(Watch& watch, const Cases& cases, int64_t level) {
+  const PredicateOutline& predicate = outline_.predicate(watch.predicate);
+  const PropertyFacts& facts = known_.properties[watch.property];
+  const uint32_t at_once = predicate.instances == 1 ? 1 : truths_at_once / cases.count;
+  for (uint32_t first = 0; first < predicate.instances; first += at_once) {
+    // A property that is decided may still be an error further on.
+    if (watch.role == Role::Trigger ? watch.satisfied || facts.triggered : facts.violated && !predicate.can_fail)
+      return;
+    const Range instances{first, std::min(predicate.instances, first + at_once)};
+    system_.test(watch.predicate, instances, cases, truths_.data());
+    if (stop_.load(std::memory_order_relaxed)) return;
+    judge(watch, cases, instances, level);
+  }
+}
+
+void Watcher::judge(Watch& watch, const Cases& cases, Range instances, int64_t level) {
+  const PropertyFacts& facts = known_.properties[watch.property];
+  const std::span truths(truths_.data(), size_t{cases.count} * instances.size());
+  const auto sight_case = [&](const Goal& goal, uint32_t position) {
+    const Origin origin =
+        cases.origins != nullptr ? cases.origins[position % cases.count] : Origin{position % cases.count, no_step};
+    sight(goal, cases.states + (origin.source * outline_.words()),
+          {level, {}, origin.step, watch.predicate, watch.property});
+    return true;
+  };
+  if (watch.role == Role::Trigger) {
+    watch.satisfied = std::ranges::find(truths, Truth::True) != truths.end();
+    if (watch.satisfied) triggered_.push_back(watch.property);
+    return;
+  }
+  if (watch.role == Role::MustHold && !facts.violated) {
+    for_each_equal(truths, Truth::False,
+                   [&](uint32_t position) { return sight_case({Goal::Kind::Violation, watch.property}, position); });
+  }
+  for (uint32_t i = 0; watch.role == Role::MustBeReached && i < instances.size(); ++i) {
+    if (facts.reached[instances.begin + i]) continue;
+    for_each_equal(truths.subspan(size_t{i} * cases.count, cases.count), Truth::True, [&](uint32_t position) {
+      return sight_case({Goal::Kind::Witness, watch.property, instances.begin + i}, position);
+    });
+  }
+  if (facts.failed || !outline_.predicate(watch.predicate).can_fail) return;
+  for_each_equal(truths, Truth::Error, [&](uint32_t position) {
+    if (!std::exchange(watch.satisfied, true)) failed_.push_back(watch.property);
+    return !known_.error && sight_case({Goal::Kind::Error}, position);
+  });
+}
+
+void Watcher::sight(const Goal& goal, const Word* state, Sighting sighting) {
+  sighting.state.assign(state, state + outline_.words());
+  const auto [kept, is_first] = sightings_.try_emplace(goal, sighting);
+  if (!is_first && sighting < kept->second) kept->second = std::move(sighting);
+}
+
+void Watcher::hand_over(Facts& facts, std::map<Goal, Sighting>& sightings) {
+  facts.failed_step |= failed_step_;
+  for (const size_t property : triggered_) facts.properties[property].triggered = true;
+  for (const size_t property : failed_) facts.properties[property].failed = true;
+  triggered_.clear();
+  failed_.clear();
+  if (sightings_.empty()) return;
+  for (auto& [goal, sighting] : std::exchange(sightings_, {})) {
+    const auto [kept, is_first] = sightings.try_emplace(goal, sighting);
+    if (!is_first && sighting < kept->second) kept->second = std::move(sighting);
+    switch (goal.kind) {
+      case Goal::Kind::Error: facts.error = true; break;
+      case Goal::Kind::Deadlock: facts.deadlock = true; break;
+      case Goal::Kind::Violation: facts.properties[goal.property].violated = true; break;
+      case Goal::Kind::Witness: facts.properties[goal.property].reached[goal.instance] = true;
+    }
+  }
+}
+
+}  // namespace vervet

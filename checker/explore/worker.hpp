@@ -1,0 +1,84 @@
+// One thread's part in a round of the search: take a batch, inspect it, expand it, store what is new.
+#pragma once
+
+#include <mutex>
+
+#include "base/budget.hpp"
+#include "explore/graph.hpp"
+#include "explore/watcher.hpp"
+
+namespace vervet {
+
+/// Buffers that suit the width of a model's states.
+struct BatchSizes {
+  explicit BatchSizes(const Outline& outline);
+
+  uint32_t successors;
+  uint32_t states;
+};
+
+/// The states of one round, handed out in pieces.
+class Frontier {
+ public:
+  Frontier(std::span<const Range> ranges, uint32_t piece) : ranges_(ranges), piece_(piece) {}
+  /// Empty once all are taken.
+  Range take();
+
+ private:
+  std::mutex mutex_;
+  std::span<const Range> ranges_;
+  Range current_;
+  uint32_t piece_;
+};
+
+class Worker {
+ public:
+  enum class Task : uint8_t {
+    Expand,
+    Inspect,  // only look at the states
+    Probe,    // only find out whether they have a successor that is not stored
+  };
+  enum class Outcome : uint8_t { Done, Stopped, NeedsRoom, FoundUnknown };
+
+  /// The graph is null where none is kept.
+  Worker(const System& system, Store& store, Graph* graph, Watcher watcher, const Budget& budget);
+
+  /// Makes the starts the next thing that `work` takes.
+  void begin_with_starts();
+  /// After NeedsRoom, the next call goes on where this one left off.
+  Outcome work(Frontier& frontier, Task task, int64_t level);
+  /// Forgets the work in hand.
+  void abandon();
+
+  Watcher& watcher() { return watcher_; }
+  Store::Writer& writer() { return writer_; }
+  const std::vector<uint64_t>& fired() const { return successors_.fired; }
+
+ private:
+  StateBatch batch() const { return {states_.data(), batch_.size()}; }
+  bool next_batch(Frontier& frontier);
+  Outcome expand_batch(int64_t level);
+  Outcome probe_batch();
+
+  const System& system_;
+  const Outline& outline_;
+  Store& store_;
+  Store::Writer& writer_;
+  Graph* graph_;
+  Graph::Writer* edges_;
+  Watcher watcher_;
+  const Budget& budget_;
+  BatchSizes sizes_;
+  std::vector<Word> states_;
+  Successors successors_;
+  std::vector<StateId> targets_;
+  std::vector<uint8_t> had_fault_;
+
+  // Where it has got to.
+  Range piece_;
+  Range batch_;
+  Range steps_;
+  bool has_unstored_ = false;
+};
+
+}  // namespace vervet

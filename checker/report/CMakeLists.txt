@@ -1,0 +1,1 @@
+vervet_component(report USES check LIBRARIES Boost::json)

@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "report/text.hpp"
+
+namespace vervet {
+namespace {
+
+bool is_surprise(const PropertyResult& property) {
+  return result_of(property.verdict) == Result::Violated && !property.heading.expect_violated;
+}
+
+std::string remark_on(const PropertyResult& property, const CheckResult& whole) {
+  const Result result = result_of(property.verdict);
+  const Trace* trace = trace_of(property.verdict);
+  if (property.heading.expect_violated && result != Result::Incomplete) {
+    return result == Result::Violated ? "as expected" : "but it is expected to be violated";
+  }
+  if (trace != nullptr)
+    return trace->loop()
+               ? ""
+               : fmt::format("{} {}", result == Result::Holds ? "in" : "after", counted(trace->length(), "step"));
+  const std::string note = join(notes_of(property.verdict), "; ");
+  return result == Result::Violated || note == whole.cut_short ? "" : note;
+}
+
+void write_table(std::ostream& out, const CheckResult& result, Palette palette) {
+  size_t name_width = 0;
+  size_t result_width = to_string(Result::Violated).size();
+  for (const PropertyResult& property : result.properties) {
+    name_width = std::max(name_width, count_characters(property.heading.name));
+    result_width = std::max(result_width, to_string(result_of(property.verdict)).size());
+  }
+  for (const PropertyResult& property : result.properties) {
+    const std::string remark = remark_on(property, result);
+    out << palette.as(property.outcome(), fmt::format("{:{}}", to_string(result_of(property.verdict)), result_width))
+        << "  " << printable(property.heading.name);
+    if (!remark.empty())
+      out << std::string(name_width + 2 - count_characters(property.heading.name), ' ')
+          << palette.dim(printable(remark));
+    out << '\n';
+  }
+}
+
+}  // namespace
+
+void write_evidence(std::ostream& out, const System& system, const PropertyResult& property, Palette palette) {
+  const PropertyHeading& heading = property.heading;
+  const Result result = result_of(property.verdict);
+  out << palette.as(property.outcome(), result == Result::Holds ? "reached" : to_string(result)) << "  "
+      << palette.bold(printable(heading.name));
+  if (!heading.where.file.empty()) out << "  " << palette.dim(printable(to_string(heading.where)));
+  out << '\n';
+  if (!heading.description.empty()) out << "  " << palette.dim(printable(heading.description)) << '\n';
+  if (const Trace* trace = trace_of(property.verdict)) write_trace(out, show_trace(system, *trace), palette);
+  for (const std::string& note : notes_of(property.verdict)) out << "  " << printable(note) << '\n';
+  out << '\n';
+}
+
+void write_summary(std::ostream& out, const System& system, const CheckResult& result, Palette palette) {
+  for (const PropertyResult& property : result.properties) {
+    // Beside a failure, the runs that went as planned would only be in the way.
+    const bool is_shown = result.result() != Result::Violated || property.outcome() == Result::Violated;
+    if (is_shown && trace_of(property.verdict) != nullptr && !is_surprise(property))
+      write_evidence(out, system, property, palette);
+  }
+  write_table(out, result, palette);
+  out << '\n';
+  if (!result.never_enabled.empty()) out << "never enabled: " << printable(join(result.never_enabled)) << '\n';
+  if (result.cut_short) out << "not finished: " << *result.cut_short << '\n';
+  std::vector<std::string> spreads;
+  for (const Spread& spread : result.widest_variables) {
+    spreads.push_back(
+        fmt::format("{} ({}{})", spread.variable, with_commas(spread.values), spread.sampled ? " or more" : ""));
+  }
+  if (!spreads.empty()) out << "the variables that took the most values: " << printable(join(spreads)) << '\n';
+  out << palette.as(result.result(), to_string(result.result()))
+      << fmt::format(": {}{}, {}, depth {}, {:.2f} s\n", counted(result.states, "state"),
+                     result.symmetry ? " up to symmetry" : "", counted(result.transitions, "transition"),
+                     with_commas(result.depth), result.seconds);
+}
+
+void write_text(std::ostream& out, const System& system, const CheckResult& result, Palette palette) {
+  for (const PropertyResult& property : result.properties) {
+    if (is_surprise(property)) write_evidence(out, system, property, palette);
+  }
+  write_summary(out, system, result, palette);
+}
+
+}  // namespace vervet

@@ -1,0 +1,33 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "report/text.hpp"
+
+namespace vervet {
+
+void write_diagnostic(std::ostream& out, const Diagnostic& diagnostic, std::string_view severity, Palette palette) {
+  const Location& where = diagnostic.where;
+  const Result colour = severity == "error" ? Result::Violated : Result::Incomplete;
+  const std::string place = where.line > 0       ? fmt::format("{}:{}:{}", where.file, where.line, where.column)
+                            : where.file.empty() ? "vervet"
+                                                 : where.file;
+  out << palette.bold(printable(place) + ":") << ' ' << palette.as(colour, std::string(severity) + ":") << ' '
+      << palette.bold(printable(diagnostic.message)) << '\n';
+  const std::string hint = printable(diagnostic.hint);
+  if (diagnostic.source_line.empty()) {
+    if (!hint.empty()) out << "  " << hint << '\n';
+    return;
+  }
+  // Of a very long line, only the part around the caret.
+  constexpr size_t widest = 160;
+  const size_t skipped = where.column > widest ? where.column - (widest / 2) : 0;
+  std::string line = shorten(skip_characters(diagnostic.source_line, skipped), widest + (widest / 2));
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
+  const std::string carets(std::min<size_t>(diagnostic.width, widest / 2), '^');
+  out << fmt::format("{:>5} | {}\n{:>5} | {:{}}{}{}{}\n", where.line, printable(line), "", "",
+                     where.column - 1 - skipped, palette.as(colour, carets), hint.empty() ? "" : " ", hint);
+}
+
+}  // namespace vervet

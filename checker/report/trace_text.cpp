@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "report/text.hpp"
+
+namespace vervet {
+namespace {
+
+constexpr size_t line_width = 110;
+constexpr size_t narrowest_label = 9;
+constexpr size_t widest_label = 32;
+/// Enough steps to choose the width of the column of labels by.
+constexpr size_t steps_measured = 200;
+
+/// The parts with commas between them, going on to new lines that start at `indent`.
+std::string fill(const std::vector<std::string>& parts, size_t indent) {
+  std::string text;
+  size_t column = indent;
+  for (const std::string& part : parts) {
+    const size_t width = count_characters(part);
+    if (!text.empty() && column + 2 + width > line_width) {
+      text += ",\n" + std::string(indent, ' ');
+      column = indent;
+    } else if (!text.empty()) {
+      text += ", ";
+      column += 2;
+    }
+    text += printable(part);
+    column += width;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> describe_effects(const ShownStep& step, const std::optional<Value>& before) {
+  if (step.fault) {
+    const std::string place = to_string(step.fault->where);
+    return {fmt::format("error{}{}: {}", place.empty() ? "" : " at ", place, step.fault->message)};
+  }
+  std::vector<std::string> effects;
+  if (step.state) effects = before ? list_changes(*before, *step.state) : list_fields(*step.state);
+  if (step.result) effects.insert(effects.begin(), "returns " + to_string(*step.result));
+  if (effects.empty() && before) effects.emplace_back(step.refused ? "(not enabled, so no change)" : "(no change)");
+  return effects;
+}
+
+void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette, size_t most_steps) {
+  size_t label_width = narrowest_label;
+  for (size_t position = 0; position <= std::min(trace.length, steps_measured); ++position) {
+    const size_t width = count_characters(trace.step(position).label());
+    if (width <= widest_label) label_width = std::max(label_width, width);
+  }
+  const size_t number_width = std::max<size_t>(4, std::to_string(trace.length).size());
+  const std::string margin(number_width + 2, ' ');
+  std::optional<Value> before;
+  for (size_t position = 0; position <= trace.length; ++position) {
+    if (trace.length > most_steps && position == most_steps / 2) {
+      const size_t resume = trace.length - (most_steps / 2);
+      out << margin
+          << palette.dim(fmt::format("… {} more; --format json has them all", counted(resume - position, "step")))
+          << '\n';
+      position = resume;
+      before.reset();
+    }
+    ShownStep step = trace.step(position);
+    const std::string label = printable(step.label());
+    const std::string effects = fill(describe_effects(step, before), margin.size() + label_width + 2);
+    const std::string gap(effects.empty() ? 0 : label_width + 2 - std::min(label_width, count_characters(label)), ' ');
+    out << palette.dim(fmt::format("{:>{}}", position, number_width)) << "  " << palette.bold(label) << gap
+        << (step.fault ? palette.as(Result::Violated, effects) : effects) << '\n';
+    if (trace.loop == position && position < trace.length)
+      out << margin << palette.as(Result::Vacuous, "── the loop starts here ──") << '\n';
+    before = std::move(step.state);
+  }
+  if (!trace.loop) return;
+  const std::string ending = trace.loop == trace.length
+                                 ? "── stays here for ever ──"
+                                 : fmt::format("── back in state {}, and round again for ever ──", *trace.loop);
+  out << margin << palette.as(Result::Vacuous, ending) << '\n';
+}
+
+}  // namespace vervet

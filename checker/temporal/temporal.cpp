@@ -1,0 +1,1 @@
+#include "temporal/temporal.hpp"

@@ -1,0 +1,60 @@
+"""Runs the built program for the tests."""
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("VERVET_BUILD", ROOT / "build" / "release"))
+VERVET = BUILD / "vervet"
+# The public models are not part of the project. CI says where they are, and their tests are skipped elsewhere.
+SHARED = Path(os.environ["VERVET_SHARED"]) if "VERVET_SHARED" in os.environ else None
+needs_shared = unittest.skipUnless(SHARED, "VERVET_SHARED is not set")
+SANITIZED = BUILD.name != "release"
+EXIT_CODES = {"holds": 0, "violated": 1, "incomplete": 3, "vacuous": 4}
+
+
+def vervet(*arguments, **options):
+    options = {"capture_output": True, "encoding": "utf-8", "timeout": 300, "cwd": ROOT, **options}
+    return subprocess.run([VERVET, *map(str, arguments)], check=False, **options)
+
+
+class Case(unittest.TestCase):
+    """Each test has a folder of its own."""
+
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, text, name="model.vet"):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def check(self, *arguments):
+        """The JSON report of `vervet check`, whose result must agree with the exit code."""
+        run = vervet("check", "--format", "json", *arguments)
+        self.assertIn(run.returncode, EXIT_CODES.values(), run.stderr)
+        self.assertTrue(run.stdout, run.stderr)
+        report = json.loads(run.stdout)
+        self.assertEqual(run.returncode, EXIT_CODES[report["result"]], run.stderr)
+        return report
+
+    def assert_report(self, report, expectations):
+        """Each expectation is `states=N`, `transitions=N`, `depth=N`, `result=R`, `PROPERTY=R` or `PROPERTY=R@STEPS`."""
+        properties = {entry["name"]: entry for entry in report["properties"]}
+        found = []
+        for expectation in expectations:
+            name, wanted = expectation.split("=")
+            if name in properties:
+                steps = f"@{len(properties[name]['trace']['steps'])}" if "trace" in properties[name] else ""
+                found.append(f"{name}={properties[name]['result']}{steps if '@' in wanted else ''}")
+            else:
+                found.append(f"{name}={report.get(name)}")
+        self.assertEqual(found, list(expectations))

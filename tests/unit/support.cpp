@@ -1,0 +1,35 @@
+#include "support.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <fstream>
+
+#include "vet/load.hpp"
+
+namespace vervet::testing {
+
+TemporaryFile::TemporaryFile(std::string_view ending, std::string_view text) {
+  static std::atomic<unsigned> made = 0;
+  path_ = std::filesystem::temp_directory_path() / fmt::format("vervet-test-{}-{}{}", getpid(), made++, ending);
+  std::ofstream(path_) << text;
+}
+
+TemporaryFile::~TemporaryFile() { unlink(path_.c_str()); }
+
+std::shared_ptr<ir::Model> load_text(std::string_view text, std::string view) {
+  const TemporaryFile file(".vet", text);
+  return vet::load({.paths = {file.path()}, .view = std::move(view), .evaluator = native::evaluate});
+}
+
+std::unique_ptr<native::NativeSystem> compile_text(std::string_view text, native::Optimise optimise) {
+  return native::compile(load_text(text), optimise);
+}
+
+std::unique_ptr<native::NativeSystem> compile_file(std::string_view path) {
+  return native::compile(
+      vet::load({.paths = {fmt::format("{}/{}", VERVET_SOURCE_DIR, path)}, .evaluator = native::evaluate}));
+}
+
+}  // namespace vervet::testing

@@ -1,0 +1,49 @@
+// Models for tests.
+#pragma once
+
+#include <filesystem>
+#include <random>
+#include <string>
+
+#include "native/native_system.hpp"
+
+namespace vervet::testing {
+
+/// A file that lasts as long as this does.
+class TemporaryFile {
+ public:
+  TemporaryFile(std::string_view ending, std::string_view text);
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile();
+
+  std::string path() const { return path_.string(); }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// From the text of a .vet file.
+std::shared_ptr<ir::Model> load_text(std::string_view text, std::string view = {});
+std::unique_ptr<native::NativeSystem> compile_text(std::string_view text,
+                                                   native::Optimise optimise = native::Optimise::Never);
+/// From a path in the source tree, such as "models/lock.vet".
+std::unique_ptr<native::NativeSystem> compile_file(std::string_view path);
+
+/// The same numbers with every standard library.
+class Dice {
+ public:
+  explicit Dice(uint64_t seed) : engine_(seed) {}
+  int below(int limit) { return static_cast<int>(engine_() % static_cast<uint64_t>(limit)); }
+  int between(int low, int high) { return low + below(high - low + 1); }
+  bool one_in(int chances) { return below(chances) == 0; }
+  template <class Items>
+  auto pick(const Items& items) {
+    return items[static_cast<size_t>(below(static_cast<int>(std::size(items))))];
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+}  // namespace vervet::testing
