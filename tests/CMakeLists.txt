@@ -4,7 +4,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 # unit/NAME_test.cpp is the CTest test unit.NAME.
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(vervet_tests ${unit_sources})
-target_link_libraries(vervet_tests PRIVATE vervet_cli doctest::doctest fmt::fmt Boost::headers)
+target_link_libraries(vervet_tests PRIVATE vervet_cli doctest::doctest fmt::fmt Boost::json)
 target_compile_definitions(vervet_tests PRIVATE VERVET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(vervet_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 vervet_compile_options(vervet_tests)

@@ -1,8 +1,7 @@
-#include <algorithm>
 #include <iostream>
 
-#include "base/team.hpp"
-#include "cli/command.hpp"
+#include "cli/checking.hpp"
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
@@ -11,22 +10,6 @@
 
 namespace vervet::cli {
 namespace {
-
-CheckOptions check_options(const Arguments& arguments) {
-  constexpr uint64_t most_threads = 1024;
-  CheckOptions options{
-      .strategy = arguments.choice("search") == "dfs" ? Strategy::DepthFirst : Strategy::BreadthFirst,
-      .threads = static_cast<unsigned>(arguments.number("threads", 1, most_threads).value_or(available_cores())),
-      .only = arguments.all("property"),
-      .deadlock = arguments.choice("deadlock") == "on",
-      .fail_fast = arguments.has("fail-fast"),
-      .limits = limits_from(arguments)};
-  if (!options.deadlock && std::ranges::count(options.only, "deadlock") > 0) {
-    throw InputError(
-        "--property deadlock and --deadlock off do not work together: one asks for what the other leaves out");
-  }
-  return options;
-}
 
 int run_check(const Arguments& arguments) {
   const Output output(arguments);
@@ -42,7 +25,7 @@ int run_check(const Arguments& arguments) {
       std::cout.flush();
     };
   }
-  const CheckResult result = check(*system, options);
+  const CheckResult result = check_model(*system, options, arguments);
   if (output.is_file() || !prints_text) {
     output.write([&](std::ostream& out) {
       if (format == "text") return write_text(out, *system, result);
@@ -57,15 +40,8 @@ int run_check(const Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-  Options options{{"format", "text|json", "the form of the report"},
-                  output_option(),
-                  {"property", "NAME", "decide only this property; may be given again", true},
-                  {"fail-fast", "", "stop at the first violation"},
-                  {"deadlock", "on|off", "whether a state that cannot change is a violation"},
-                  {"search", "bfs|dfs", "breadth-first gives the shortest counterexamples"},
-                  {"threads", "N", "how many threads may search (default: one for each core)"},
-                  {"max-depth", "N", "go no further than this many steps from the start"}};
-  for (const Options& more : {limit_options(), model_options()})
+  Options options{{"format", "text|json", "the form of the report"}, output_option()};
+  for (const Options& more : {search_options(), model_options()})
     options.insert(options.end(), more.begin(), more.end());
   return {"check",
           "FILE…",

@@ -36,7 +36,8 @@ int print(const std::string& text) {
 }
 
 int dispatch(std::vector<std::string> words) {
-  std::vector<Command> commands = all_commands();
+  std::vector<Command> commands{check_command(), walk_command(),   test_command(), seeds_command(),
+                                graph_command(), mutate_command(), diff_command()};
   if (words.empty()) {
     std::cerr << overview(commands);
     return bad_usage;

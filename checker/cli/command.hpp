@@ -1,4 +1,4 @@
-// The commands of the program. Each has a file of its own.
+// What a command is, and the program that picks one.
 #pragma once
 
 #include <functional>

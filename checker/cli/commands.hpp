@@ -1,3 +1,4 @@
+// Each command is in a file of its own.
 #pragma once
 
 #include "cli/command.hpp"
@@ -5,11 +6,11 @@
 namespace vervet::cli {
 
 Command check_command();
-
-inline std::vector<Command> all_commands() {
-  return {
-      check_command(),
-  };
-}
+Command walk_command();
+Command test_command();
+Command seeds_command();
+Command graph_command();
+Command mutate_command();
+Command diff_command();
 
 }  // namespace vervet::cli

@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "cli/console.hpp"
+#include "graphwalker/load.hpp"
+#include "murphi/load.hpp"
 #include "vet/load.hpp"
 
 namespace vervet::cli {
@@ -21,9 +25,14 @@ ir::Request request_for(std::vector<std::string> paths, const Arguments& argumen
 }
 
 std::unique_ptr<ir::Model> load_model(const ir::Request& request) {
-  if (request.paths.size() != 1)
-    throw InputError(fmt::format("expected one model file, and found {}", request.paths.size()));
-  std::unique_ptr<ir::Model> model = vet::load(request);
+  if (request.paths.empty()) throw InputError("no model is named", "give a .vet, .m, .json or .graphml file");
+  const std::filesystem::path ending = std::filesystem::path(request.paths[0]).extension();
+  const bool is_drawing = ending == ".json" || ending == ".graphml";
+  if (request.paths.size() > 1 && !is_drawing)
+    throw InputError(fmt::format("expected one model, and found {}", request.paths.size()));
+  std::unique_ptr<ir::Model> model = is_drawing       ? graphwalker::load(request)
+                                     : ending == ".m" ? murphi::load(request)
+                                                      : vet::load(request);
   for (const Diagnostic& warning : model->warnings) print_warning(warning);
   return model;
 }

@@ -1,1 +1,1 @@
-vervet_component(report USES check LIBRARIES Boost::json)
+vervet_component(report USES check compare drive walk LIBRARIES Boost::json)

@@ -1,0 +1,41 @@
+#include "cli/checking.hpp"
+
+#include <algorithm>
+
+#include "base/team.hpp"
+#include "cli/console.hpp"
+
+namespace vervet::cli {
+
+Options search_options() {
+  Options options{{"property", "NAME", "decide only this property; may be given again", true},
+                  {"fail-fast", "", "stop at the first violation"},
+                  {"deadlock", "on|off", "whether a state that cannot change is a violation"},
+                  {"search", "bfs|dfs", "breadth-first gives the shortest counterexamples"},
+                  {"threads", "N", "how many threads may search (default: one for each core)"},
+                  {"max-depth", "N", "go no further than this many steps from the start"}};
+  for (const Option& limit : limit_options()) options.push_back(limit);
+  return options;
+}
+
+CheckOptions check_options(const Arguments& arguments) {
+  constexpr uint64_t most_threads = 1024;
+  CheckOptions options{
+      .strategy = arguments.choice("search") == "dfs" ? Strategy::DepthFirst : Strategy::BreadthFirst,
+      .threads = static_cast<unsigned>(arguments.number("threads", 1, most_threads).value_or(available_cores())),
+      .only = arguments.all("property"),
+      .deadlock = arguments.choice("deadlock") == "on",
+      .fail_fast = arguments.has("fail-fast"),
+      .limits = limits_from(arguments)};
+  if (!options.deadlock && std::ranges::count(options.only, "deadlock") > 0) {
+    throw InputError(
+        "--property deadlock and --deadlock off do not work together: one asks for what the other leaves out");
+  }
+  return options;
+}
+
+CheckResult check_model(const native::NativeSystem& system, CheckOptions options, const Arguments&) {
+  return check(system, options);
+}
+
+}  // namespace vervet::cli

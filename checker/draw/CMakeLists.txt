@@ -1,0 +1,1 @@
+vervet_component(draw USES system)

@@ -1,0 +1,1 @@
+vervet_component(mutate USES compare check native)

@@ -1,0 +1,1 @@
+vervet_component(symmetry USES explore ir)

@@ -1,0 +1,1 @@
+vervet_component(walk USES explore draw)
