@@ -8,12 +8,14 @@
 namespace vervet::cli {
 
 Options search_options() {
-  Options options{{"property", "NAME", "decide only this property; may be given again", true},
-                  {"fail-fast", "", "stop at the first violation"},
-                  {"deadlock", "on|off", "whether a state that cannot change is a violation"},
-                  {"search", "bfs|dfs", "breadth-first gives the shortest counterexamples"},
-                  {"threads", "N", "how many threads may search (default: one for each core)"},
-                  {"max-depth", "N", "go no further than this many steps from the start"}};
+  Options options{
+      {"property", "NAME", "decide only this property; may be given again", true},
+      {"fail-fast", "", "stop at the first violation"},
+      {"deadlock", "on|off", "whether a state that cannot change is a violation"},
+      {"symmetry", "auto|off", "store one state for each orbit of the symmetric types, where that is sound"},
+      {"search", "bfs|dfs", "breadth-first gives the shortest counterexamples"},
+      {"threads", "N", "how many threads may search (default: one for each core)"},
+      {"max-depth", "N", "go no further than this many steps from the start"}};
   for (const Option& limit : limit_options()) options.push_back(limit);
   return options;
 }

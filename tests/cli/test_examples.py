@@ -14,4 +14,5 @@ class Examples(Case):
             defines = [f"-D{define}" for define in row["defines"].split()]
             expectations = [f"states={row['states']}", f"transitions={row['transitions']}", *row["results"].split()]
             with self.subTest(file=row["file"], defines=defines):
-                self.assert_report(self.check(SHARED / "examples" / row["file"], *defines), expectations)
+                report = self.check(SHARED / "examples" / row["file"], "--symmetry", "off", *defines)
+                self.assert_report(report, expectations)
