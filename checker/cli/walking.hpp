@@ -1,0 +1,15 @@
+// From the options of a command line to a cover, for `walk` and `test`.
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "native/native_system.hpp"
+#include "walk/planner.hpp"
+
+namespace vervet::cli {
+
+/// --cover, --view, --restart-cost and --max-length. Each command has its own --seed, limits and model options.
+Options walk_options();
+/// Without --cover, a drawing gets `actions` and any other model `usual`. The result must not outlive the system.
+walk::Options cover_options(const native::NativeSystem& system, const Arguments& arguments, walk::Cover usual);
+
+}  // namespace vervet::cli

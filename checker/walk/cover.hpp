@@ -1,0 +1,36 @@
+// What a suite is asked to cover, and what it may cost.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string_view>
+
+#include "system/lens.hpp"
+
+namespace vervet::walk {
+
+enum class Cover : uint8_t { States, Transitions, Actions, Pairs, Pairwise, Vertices, Requirements };
+
+inline constexpr std::array<std::string_view, 7> cover_names{"states",   "transitions", "actions",     "pairs",
+                                                             "pairwise", "vertices",    "requirements"};
+inline std::string_view to_string(Cover cover) { return cover_names[static_cast<size_t>(cover)]; }
+
+/// A goal that any one of some actions or starts meets, given as indices of the outline's actions.
+struct Tag {
+  std::string name;
+  std::vector<size_t> actions;
+};
+
+inline constexpr uint64_t most_restart_cost = 1'000'000'000;
+
+struct Options {
+  Cover cover = Cover::States;
+  /// For states, transitions and pairs: those that look alike through it are one goal.
+  std::shared_ptr<const Lens> view;
+  /// The goals of Vertices and Requirements.
+  std::vector<Tag> tags;
+  uint64_t restart_cost = 10;
+  std::optional<uint32_t> max_length;
+};
+
+}  // namespace vervet::walk
