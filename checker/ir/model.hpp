@@ -1,6 +1,7 @@
 // The one IR: typed trees that every front end lowers to. Nodes are immutable, and may be shared.
 #pragma once
 
+#include <any>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -135,6 +136,8 @@ struct Model {
   /// What the user asked to see the states through.
   std::vector<const Function*> view;
   std::vector<Diagnostic> warnings;
+  /// What a front end keeps for its own reports.
+  std::any front_end;
   uint64_t state_bits = 0;
   uint64_t machine_bits = 0;
 

@@ -59,6 +59,7 @@ enum class Op : uint8_t {
   Took,      // whether the step is one of action `number`; of any action if that is -1
   Argument,  // of the step, for `variable`, a parameter of action `number`
   Result,    // of the step
+  Trial,     // statement, run on a copy of the state: whether it hits Cover `number`, before any error
 
   // These run their one argument, a statement, and combine what it yields.
   All,
@@ -80,12 +81,20 @@ enum class Op : uint8_t {
   Break,
   Return,   // value, where there is one
   Yield,    // value
-  Assert,   // condition; `text` is the message
+  Assert,   // condition; `text` is the message, and `number` an Assertion
   Push,     // list or multiset, element
   Remove,   // list or multiset, index
   Sort,     // multiset, into its one canonical order
-  Discard,  // the step does not happen after all
+  Discard,  // the step does not happen after all; if `number` is 1 it is still counted, and is no deadlock
+  Cover,    // condition; hit where that is true. `number`, from 1, says which this is
   Note,     // value, to be shown after `text`
+};
+
+/// What it means when an Assert fails.
+enum Assertion : uint8_t {
+  BrokenClaim,
+  AtBound,      // no mistake: the step would pass a bound that keeps the model finite
+  RaisedError,  // the model says so itself
 };
 
 constexpr bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::GreaterEqual; }

@@ -76,7 +76,8 @@ std::string to_string(const Type& type) {
   const std::string element = type.element != nullptr ? to_string(*type.element) : "";
   switch (type.kind) {
     case Kind::Integer: return type.is_unbounded() ? "int" : fmt::format("{}..{}", type.values.low, type.values.high);
-    case Kind::Optional: return type.element->is(Kind::Nothing) ? "none" : "optional " + element;
+    case Kind::Optional:
+      return type.element->is(Kind::Nothing) ? "none" : (type.absence.empty() ? "optional " : "") + element;
     case Kind::Array:
       return fmt::format("array[{}] of {}", is_positional(type) ? std::to_string(type.length) : to_string(*type.index),
                          element);
@@ -119,6 +120,9 @@ const Type* Types::new_union(std::string name, std::vector<const Type*> members)
   for (const Type* member : type.parts) {
     type.offsets.push_back(static_cast<uint64_t>(type.values.high + 1));
     type.values.high += static_cast<int64_t>(member->count);
+    for (uint64_t i = 0; i < member->count; ++i)
+      type.names.push_back(member->is(Kind::Enum) ? member->names[i]
+                                                  : member_of(member->family, static_cast<int64_t>(i)));
   }
   return add(std::move(type));
 }
@@ -136,12 +140,15 @@ const Type* Types::compound(Kind kind, const Type* element, uint64_t length, con
 const Type* Types::add(Type type) {
   measure(type);
   type.has_symmetry = type.is(Kind::Symmetric);
+  type.has_multiset = type.is(Kind::Multiset);
+  type.absence = absence_;
   std::vector<const Type*> inner = type.parts;
   inner.insert(inner.end(), {type.index, type.element});
   for (const Type* part : inner) {
     if (part == nullptr) continue;
     type.depth = std::max(type.depth, part->depth + 1);
     type.has_symmetry |= part->has_symmetry;
+    type.has_multiset |= part->has_multiset;
   }
   return &all_.emplace_back(std::move(type));
 }

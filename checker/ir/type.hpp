@@ -44,7 +44,7 @@ struct Type {
   std::string name;
   /// Of a scalar.
   Interval values{0, 0};
-  /// Of an enum's members, or a record's fields.
+  /// Of an enum's members, a union's values, or a record's fields.
   std::vector<std::string> names;
   /// A record's fields, or a union's members, and the bit or the value at which each starts.
   std::vector<const Type*> parts;
@@ -61,6 +61,9 @@ struct Type {
   unsigned depth = 0;
   /// Whether its values mention, or are indexed by, a symmetric type.
   bool has_symmetry = false;
+  bool has_multiset = false;
+  /// What the model's language calls the empty value of an optional, where that is not `none`.
+  std::string_view absence;
 
   bool is(Kind other) const { return kind == other; }
   bool is_scalar() const { return kind <= Kind::Union; }
@@ -85,6 +88,9 @@ std::string to_string(const Type& type);
 class Types {
  public:
   Types();
+
+  /// For a language in which every stored scalar is an optional. The word must outlive the types.
+  void call_absence(std::string_view word) { absence_ = word; }
 
   const Type* boolean() const { return boolean_; }
   const Type* nothing() const { return nothing_; }
@@ -111,6 +117,7 @@ class Types {
   std::deque<Type> all_;
   std::map<Interval, const Type*> ranges_;
   std::map<std::tuple<Type::Kind, const Type*, uint64_t, const Type*>, const Type*> compounds_;
+  std::string_view absence_;
   const Type* boolean_;
   const Type* nothing_;
 };

@@ -14,6 +14,8 @@ Value scalar(const Type& type, uint64_t code) {
     case Kind::Enum: return Value::name(type.names[code]);
     case Kind::Symmetric: return {.kind = Value::Kind::Symmetric, .number = number, .family = &type.family};
     case Kind::Union: {
+      // An index alone would not say which of two symmetric types a value belongs to.
+      if (std::ranges::count(type.parts, Kind::Symmetric, &Type::kind) > 1) return Value::name(type.names[code]);
       const auto member = static_cast<size_t>(std::ranges::upper_bound(type.offsets, code) - type.offsets.begin() - 1);
       return scalar(*type.parts[member], code - type.offsets[member]);
     }
@@ -28,7 +30,7 @@ Value container(const Type& type) {
   const Type& index = *type.index;
   return {.kind = Value::Kind::Array,
           .number = index.values.low,
-          .keys = index.is(Kind::Enum) ? &index.names : nullptr,
+          .keys = index.is(Kind::Enum) || index.is(Kind::Union) ? &index.names : nullptr,
           .family = index.is(Kind::Symmetric) ? &index.family : nullptr};
 }
 
@@ -39,7 +41,8 @@ Value unpack(const Type& type, const Word* words, uint64_t offset) {
   if (type.is_dense_optional()) return value_at_rank(type, get_bits(words, offset, type.bits));
   if (type.is(Kind::Nothing)) return {};
   if (type.is(Kind::Optional)) {
-    return type.bits > 0 && get_bits(words, offset, 1) != 0 ? unpack(*type.element, words, offset + 1) : Value{};
+    return type.bits > 0 && get_bits(words, offset, 1) != 0 ? unpack(*type.element, words, offset + 1)
+                                                            : value_at_rank(type, 0);
   }
   Value value = container(type);
   if (type.is(Kind::Record)) {
@@ -64,7 +67,8 @@ Value unpack(const Type& type, const Word* words, uint64_t offset) {
 
 Value value_at_rank(const Type& type, uint64_t rank) {
   if (type.is_scalar()) return scalar(type, rank);
-  if (type.is(Kind::Optional)) return rank == 0 ? Value{} : value_at_rank(*type.element, rank - 1);
+  if (type.is(Kind::Optional))
+    return rank == 0 ? Value{.text = std::string(type.absence)} : value_at_rank(*type.element, rank - 1);
   if (type.is(Kind::Set)) return unpack(type, &rank);
   uint64_t length = type.is(Kind::Record) ? type.parts.size() : type.length;
   if (type.is(Kind::List)) {

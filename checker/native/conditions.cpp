@@ -136,6 +136,7 @@ llvm::Value* Emitter::condition(const Node& node) {
       const Place whole = place(node[0]);
       return code.CreateIsNotNull(code.load(code.advance(whole, position(node, whole), node[0].type->stride()), 1));
     }
+    case Op::Trial: return trial(node);
     case Op::Took: return lies_in(step.number, steps_of(node.number).begin, steps_of(node.number).size());
     default: return code.CreateIsNotNull(value(node).value);
   }

@@ -123,6 +123,7 @@ class Emitter {
 
   Place reduce(const ir::Node& node);
   void yield(const ir::Node& value);
+  llvm::Value* trial(const ir::Node& node);
   void let(const ir::Node& node);
   void assign(const ir::Node& node);
   void branch(const ir::Node& node);

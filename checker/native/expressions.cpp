@@ -46,6 +46,7 @@ Scalar Emitter::value(const Node& node) {
     case Op::Subset:
     case Op::IsMember:
     case Op::Occupied:
+    case Op::Trial:
     case Op::Took: return code.decode(code.widen(condition(node)), *node.type);
     default: break;
   }

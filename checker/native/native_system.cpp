@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "ir/explain.hpp"
 #include "ir/outline.hpp"
@@ -100,7 +101,7 @@ class CompiledModel final : public NativeSystem {
       if (tried == 0 || out.faults.size() > out.capacity) break;
       run_action(kernels_[action], runtime, own, {steps.begin, steps.begin + tried}, states, out);
       stopwatch.lap(action);
-      out.fired[action] += runtime.fired;
+      out.fired[action] += runtime.fired + std::exchange(runtime.fired_in_vain, 0);
       steps.begin += tried;
       allowance -= tried;
       if (steps.begin == own.end) ++action;
@@ -167,6 +168,7 @@ class CompiledModel final : public NativeSystem {
   static void run_action(const Entry& kernel, Runtime& runtime, Range own, Range steps, StateBatch states,
                          Successors& out) {
     runtime.first_step = own.begin;
+    runtime.moved = out.moved.data();
     runtime.first = steps.begin - own.begin;
     runtime.end = steps.end - own.begin;
     runtime.results = out.results.data() + (out.count * out.result_words);

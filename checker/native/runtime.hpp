@@ -37,7 +37,12 @@ struct Runtime {
   uint64_t keep_self_loops = 0;
   Word* results = nullptr;
   uint64_t fired = 0;
+  /// Set by a Discard, to one more than its number.
   uint64_t discarded = 0;
+  uint64_t fired_in_vain = 0;
+  uint8_t* moved = nullptr;
+  /// The Cover that a Trial is waiting for, until it is hit.
+  uint64_t sought_cover = 0;
   /// Taken by recursive calls.
   uint64_t stack_bytes = 0;
   std::vector<Origin>* faults = nullptr;
@@ -45,6 +50,8 @@ struct Runtime {
   Fault* fault = nullptr;
   std::vector<std::string>* notes = nullptr;
 };
+
+inline constexpr uint64_t discarded_but_counted = 2;
 
 /// Returns how many successors it wrote.
 using ActionKernel = uint64_t (*)(Runtime*, const Word* states, uint64_t count, Word* successors, Origin* origins,

@@ -96,12 +96,34 @@ void Emitter::run(const Node& statement) {
       return code.call_back(sort_multiset, {whole.base, code.bit_offset(whole), code.address_of(statement[0].type)});
     }
     case Op::Discard:
-      code.CreateStore(code.word(1), code.field(offsetof(Runtime, discarded)));
+      code.CreateStore(code.constant(statement.number + 1).value, code.field(offsetof(Runtime, discarded)));
       return code.leave(code.on_failure);
+    case Op::Cover: {
+      llvm::Value* holds = condition(statement[0]);
+      llvm::Value* sought = code.field(offsetof(Runtime, sought_cover));
+      return code.when(
+          code.CreateAnd(holds, code.CreateICmpEQ(code.get(sought), code.constant(statement.number).value)),
+          [&] { code.CreateStore(code.word(0), sought); });
+    }
     case Op::Note:
       return code.call_back(record_note, {code.runtime(), code.address_of(&statement), snapshot(statement[0]).base});
     default: place(statement);
   }
+}
+
+llvm::Value* Emitter::trial(const Node& node) {
+  const uint64_t bits = unit_.outline.words() * 64;
+  const Place scratch = code.temporary(bits);
+  code.copy(scratch, {state}, bits);
+  llvm::Value* const real_state = std::exchange(state, scratch.base);
+  llvm::BasicBlock* const outer_failure = std::exchange(code.on_failure, code.block());
+  llvm::Value* sought = code.field(offsetof(Runtime, sought_cover));
+  code.CreateStore(code.constant(node.number).value, sought);
+  run(node[0]);
+  code.enter(std::exchange(code.on_failure, outer_failure));
+  code.CreateStore(code.word(0), code.field(offsetof(Runtime, stack_bytes)));
+  state = real_state;
+  return code.CreateIsNull(code.get(sought));
 }
 
 void Emitter::let(const Node& node) {

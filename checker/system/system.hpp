@@ -30,6 +30,8 @@ struct Origin {
 struct Fault {
   std::string message;
   Location where;
+  /// No mistake: the step would pass a bound that was put on the model to keep it finite.
+  bool at_bound = false;
 };
 
 /// Room for the transitions of a batch, in the order of their steps.

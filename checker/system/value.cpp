@@ -12,8 +12,6 @@ namespace {
 
 using Kind = Value::Kind;
 
-std::string member_of(const Family& family, int64_t index) { return fmt::format("{}#{}", family.name, index); }
-
 std::string index_name(const Value& array, size_t index) {
   if (array.keys != nullptr) return (*array.keys)[index];
   if (array.family != nullptr) return member_of(*array.family, static_cast<int64_t>(index));
@@ -53,6 +51,8 @@ void add_changes(const std::string& path, const Value& before, const Value& afte
 }
 
 }  // namespace
+
+std::string member_of(const Family& family, int64_t index) { return fmt::format("{}#{}", family.name, index); }
 
 std::string to_string(const Value& value) {
   switch (value.kind) {

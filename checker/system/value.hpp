@@ -32,7 +32,7 @@ struct Value {
   Kind kind = Kind::None;
   /// Also the index of a symmetric value, and of an array's first element.
   int64_t number = 0;
-  /// Also the name of a record's type.
+  /// Also the name of a record's type, and the model's own word for None.
   std::string text;
   std::vector<Value> items;
   /// The fields of a record, or the names that index an array.
@@ -46,10 +46,13 @@ struct Value {
   static Value string(std::string text) { return {.kind = Kind::Text, .text = std::move(text)}; }
 
   bool operator==(const Value& other) const {
-    return kind == other.kind && number == other.number && text == other.text && items == other.items;
+    return kind == other.kind && number == other.number && (kind == Kind::None || text == other.text) &&
+           items == other.items;
   }
 };
 
+/// "Node#2".
+std::string member_of(const Family& family, int64_t index);
 /// The value as a model would write it.
 std::string to_string(const Value& value);
 /// "name = value" for each field of a record.

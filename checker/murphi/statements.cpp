@@ -1,0 +1,243 @@
+// Statements, and the declarations and routines that hold them.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "murphi/lowering.hpp"
+
+namespace vervet::murphi {
+namespace {
+
+using Storage = Variable::Storage;
+
+const Node* lower_block(Context& context, const Syntax& syntax);
+
+/// A condition with an error is reported, and stands in as true so that the block after it is checked too.
+const Node* lower_test(Context& context, const Syntax& syntax) {
+  const Node* condition = context.build.boolean(true, syntax.span);
+  context.errors.attempt([&] { condition = lower_condition(context, syntax); });
+  return condition;
+}
+
+/// `arms` are conditions and blocks in turn, and then the block for when none holds.
+const Node* first_that_holds(Context& context, const Nodes& arms) {
+  const Node* rest = arms.back();
+  for (size_t i = arms.size() - 1; i > 0; i -= 2) {
+    const Node* condition = arms[i - 2];
+    if (!condition->is_literal()) {
+      rest = context.build.when(condition, arms[i - 1], rest);
+    } else if (condition->number != 0) {
+      rest = arms[i - 1];
+    }
+  }
+  return rest;
+}
+
+const Node* lower_if(Context& context, const Syntax& syntax) {
+  Nodes arms;
+  for (const Syntax& part : syntax.parts)
+    arms.push_back(part.form == Form::List ? lower_block(context, part) : lower_test(context, part));
+  return first_that_holds(context, arms);
+}
+
+const Node* lower_switch(Context& context, const Syntax& syntax) {
+  const Node* value = defined(context, lower(context, syntax[0]));
+  if (!value->type->is_scalar()) fail_type(value, "a boolean, range, enum, scalarset or union");
+  Nodes steps;
+  value = bind_once(context, value, value->span, steps);
+  Nodes arms;
+  for (size_t i = 1; i + 1 < syntax.parts.size(); i += 2) {
+    Nodes matches;
+    for (const Syntax& label : syntax[i].parts)
+      context.errors.attempt(
+          [&] { matches.push_back(equality(context, Op::Equal, label.span, value, lower(context, label))); });
+    arms.push_back(junction(context, Op::Or, syntax[i].span, matches));
+    arms.push_back(lower_block(context, syntax[i + 1]));
+  }
+  arms.push_back(lower_block(context, syntax.parts.back()));
+  steps.push_back(first_that_holds(context, arms));
+  return context.block(std::move(steps));
+}
+
+const Node* lower_alias(Context& context, const Syntax& syntax) {
+  const Scopes::Inner scope(context.scopes);
+  Nodes steps;
+  for (const Syntax& binding : syntax[0].parts) declare_alias(context, binding, steps);
+  steps.push_back(lower_block(context, syntax[1]));
+  return context.block(std::move(steps));
+}
+
+const Node* lower_assignment(Context& context, const Syntax& syntax) {
+  const Node* place = lower_assignable(context, syntax[0]);
+  const Node* value = syntax.form == Form::Assign  ? lower_as(context, syntax[1], place->type)
+                      : syntax.form == Form::Clear ? lowest_value(context, place->type, syntax.span)
+                                                   : context.build.zero(place->type, syntax.span);
+  return context.build.statement(Op::Assign, syntax.span, {place, value});
+}
+
+const Node* lower_return(Context& context, const Syntax& syntax) {
+  if (!syntax[0] && context.result != nullptr)
+    throw InputError(syntax.span, "this must return " + describe(context.result));
+  if (!syntax[0]) return context.build.statement(Op::Return, syntax.span);
+  if (context.result == nullptr) throw InputError(syntax[0].span, "only a function returns a value");
+  return context.build.statement(Op::Return, syntax.span, {lower_as(context, syntax[0], context.result)});
+}
+
+const Node* lower_remove(Context& context, const Syntax& syntax) {
+  ir::Builder& build = context.build;
+  const Node* multiset = require_multiset(lower_assignable(context, syntax[1]));
+  const Nodes element{multiset, lower_slot(context, syntax[0], multiset)};
+  return context.block({build.with_text(Op::Assert, syntax.span, "the element is still there to remove",
+                                        {build.test(Op::Occupied, syntax.span, element)}),
+                        build.statement(Op::Remove, syntax.span, element)});
+}
+
+const Node* lower_remove_if(Context& context, const Syntax& syntax) {
+  ir::Builder& build = context.build;
+  const Scopes::Inner scope(context.scopes);
+  Nodes steps;
+  const Slot slot = declare_slot(context, syntax[0].word, lower_assignable(context, syntax[0][0]), steps);
+  const Node* goes =
+      junction(context, Op::And, syntax.span, {occupied(context, slot), lower_condition(context, syntax[1])});
+  const Node* removal =
+      build.statement(Op::Remove, syntax.span, {slot.multiset, build.read(slot.position, syntax.span)});
+  steps.push_back(build.binding(Op::ForType, slot.position, syntax.span, {build.when(goes, removal)}));
+  return context.block(std::move(steps));
+}
+
+const Node* lower_statement(Context& context, const Syntax& syntax) {
+  ir::Builder& build = context.build;
+  switch (syntax.form) {
+    case Form::Call: return lower_call(context, syntax);
+    case Form::If: return lower_if(context, syntax);
+    case Form::Switch: return lower_switch(context, syntax);
+    case Form::Alias: return lower_alias(context, syntax);
+    case Form::Return: return lower_return(context, syntax);
+    case Form::Remove: return lower_remove(context, syntax);
+    case Form::RemoveIf: return lower_remove_if(context, syntax);
+    case Form::For: return lower_loops(context, syntax[0], [&] { return lower_block(context, syntax[1]); });
+    case Form::While:
+      return build.statement(Op::While, syntax.word.through(syntax[0].span),
+                             {lower_test(context, syntax[0]), lower_block(context, syntax[1])});
+    case Form::Add: {
+      const Node* multiset = require_multiset(lower_assignable(context, syntax[1]));
+      return build.statement(Op::Push, syntax.span, {multiset, lower_as(context, syntax[0], multiset->type->element)});
+    }
+    case Form::Put: {
+      // Nothing is printed during a search, but working the value out may still fail, or assign.
+      Nodes steps;
+      if (syntax[0]) bind_once(context, lower(context, syntax[0]), syntax.word, steps);
+      return context.block(std::move(steps));
+    }
+    case Form::Error:
+      return build.add({.op = Op::Assert,
+                        .span = syntax.span,
+                        .args = {build.boolean(false, syntax.span)},
+                        .number = ir::RaisedError,
+                        .text = syntax.text});
+    case Form::Assert:
+      return build.with_text(Op::Assert, syntax.span, syntax.text, {lower_condition(context, syntax[0])});
+    case Form::Assume:
+      return build.when(lower_condition(context, syntax[0]), context.block({}),
+                        build.statement(Op::Discard, syntax.span));
+    case Form::Cover: {
+      const Node* condition = lower_condition(context, syntax[0]);
+      context.covers.push_back(&syntax);
+      return build.make(Op::Cover, nullptr, syntax.span, {condition}, std::ssize(context.covers));
+    }
+    default: return lower_assignment(context, syntax);
+  }
+}
+
+const Node* lower_block(Context& context, const Syntax& syntax) {
+  Nodes statements;
+  for (const Syntax& statement : syntax.parts)
+    context.errors.attempt([&] { statements.push_back(lower_statement(context, statement)); });
+  return context.build.statement(Op::Block, syntax.span, std::move(statements));
+}
+
+void declare_variables(Context& context, const Syntax& syntax, Nodes* lets) {
+  ir::Builder& build = context.build;
+  const Type* type = stored(context, lower_type(context, syntax[1]));
+  for (const Syntax& name : syntax[0].parts) {
+    Variable* variable =
+        build.variable(name.name(), type, name.word, lets != nullptr ? Storage::Mutable : Storage::State);
+    context.scopes.declare(name.word, build.read(variable, name.word));
+    if (lets != nullptr) {
+      lets->push_back(build.binding(Op::Let, variable, name.word, {build.zero(type, name.word)}));
+    } else {
+      context.model().state.push_back(variable);
+    }
+  }
+}
+
+/// All the types come first, because a parameter may hide the name of one.
+ir::Function* lower_signature(Context& context, const Syntax& syntax) {
+  ir::Function* routine = context.build.function(syntax.name(), syntax.word);
+  for (const Syntax& group : syntax[0].parts) {
+    const Type* type = stored(context, lower_type(context, group[1]));
+    const Storage storage = group.form == Form::Reference ? Storage::Reference : Storage::Fixed;
+    for (const Syntax& name : group[0].parts)
+      routine->parameters.push_back(context.build.variable(name.name(), type, name.word, storage));
+  }
+  if (syntax[1]) routine->result = stored(context, lower_type(context, syntax[1]));
+  return routine;
+}
+
+}  // namespace
+
+void declare(Context& context, const Syntax& syntax, Nodes* lets) {
+  const bool succeeded = context.errors.attempt([&] {
+    if (syntax.form == Form::Var) return declare_variables(context, syntax, lets);
+    const Meaning meaning = syntax.form == Form::Type ? Meaning(lower_type(context, syntax[1], syntax.name()))
+                                                      : constant(context, lower(context, syntax[1]));
+    for (const Syntax& name : syntax[0].parts) context.scopes.declare(name.word, meaning);
+  });
+  if (succeeded) return;
+  for (const Syntax& name : syntax[0].parts) context.scopes.declare_broken(name.word);
+}
+
+const Node* lower_body(Context& context, const Syntax& declarations, const Syntax& statements) {
+  const Scopes::Inner scope(context.scopes);
+  Nodes steps;
+  for (const Syntax& declaration : declarations.parts) declare(context, declaration, &steps);
+  steps.push_back(lower_block(context, statements));
+  return context.block(std::move(steps));
+}
+
+void declare_routine(Context& context, const Syntax& syntax) {
+  const bool succeeded = context.errors.attempt([&] {
+    ir::Function* routine = lower_signature(context, syntax);
+    context.scopes.declare(syntax.word, routine);
+    const Scopes::Inner scope(context.scopes);
+    for (const Variable* parameter : routine->parameters)
+      context.scopes.declare(parameter->span, context.build.read(parameter, parameter->span));
+    context.result = routine->result;
+    define(*routine, lower_body(context, syntax[2], syntax[3]));
+    if (may_assume(context, *routine->body)) {
+      context.assuming.insert(routine);
+    } else if (routine->parameters.empty() && routine->result != nullptr && !routine->has_effects()) {
+      context.model().observables.push_back(routine);
+    }
+  });
+  context.result = nullptr;
+  if (!succeeded) context.scopes.declare_broken(syntax.word);
+}
+
+bool may_assume(const Context& context, const Node& node) {
+  bool found = false;
+  for_each_node(node,
+                [&](const Node& part) { found |= part.op == Op::Discard || context.assuming.contains(part.function); });
+  return found;
+}
+
+void require_no_effects(Context& context, const Node* value, std::string_view what) {
+  if (!value->has_effects) return;
+  const ir::Function* alone = context.build.returning({}, value);
+  if (alone->writes.empty()) return;
+  const Variable* changed = *std::ranges::min_element(alone->writes, {}, &Variable::name);
+  throw InputError(value->span,
+                   fmt::format("{} cannot change the state, and this assigns to '{}'", what, changed->name));
+}
+
+}  // namespace vervet::murphi
