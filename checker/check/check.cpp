@@ -28,11 +28,12 @@ class Check {
   }
 
   CheckResult run() {
-    const SearchOptions search = search_options();
-    found_ = explore(system_, search, budget_);
+    SearchOptions search = search_options();
+    run_search(search);
     CheckResult result{.states = found_.states,
                        .transitions = found_.transitions,
                        .depth = found_.depth,
+                       .symmetry = search.symmetry != nullptr,
                        .cut_short = found_.cut_short};
     if (search.deadlock) result.properties.push_back(decide(deadlock_heading(), [&] { return deadlock_verdict(); }));
     if (is_wanted("errors") || shown_.contains(&errors_heading())) {
@@ -83,12 +84,24 @@ class Check {
     return search;
   }
 
+  void run_search(SearchOptions& search) {
+    // Fairness tells apart the values that an orbit merges, so temporal properties need the full graph.
+    Symmetry* symmetry = search.keep_graph ? nullptr : options_.symmetry;
+    do {
+      found_ = {};
+      search.symmetry = symmetry != nullptr && symmetry->prepare(search.properties) ? symmetry : nullptr;
+      found_ = explore(system_, search, budget_);
+    } while (search.symmetry != nullptr && search.symmetry->is_refuted());
+  }
+
   void take(Finding finding) {
     const Goal::Kind kind = finding.goal.kind;
     const PropertyHeading& heading = kind == Goal::Kind::Error ? errors_heading()
                                      : kind == Goal::Kind::Deadlock
                                          ? deadlock_heading()
                                          : outline_.properties[finding.goal.property].heading;
+    // A search that starts again finds it again.
+    if (shown_.contains(&heading)) return;
     std::vector<std::string> notes = explain_finding(system_, finding);
     Evidence evidence{std::move(finding.trace), std::move(notes)};
     Verdict verdict = kind == Goal::Kind::Witness ? Verdict(Holds{std::move(evidence)}) : Violated{std::move(evidence)};

@@ -22,6 +22,8 @@ struct CheckOptions {
   std::vector<std::string> only;
   bool deadlock = true;
   bool fail_fast = false;
+  /// To store one state for each orbit, as far as that is sound for the properties.
+  Symmetry* symmetry = nullptr;
   Limits limits;
   /// Called with each violation that is not expected, as soon as it is known.
   std::function<void(const PropertyResult&)> on_violation;

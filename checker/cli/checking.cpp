@@ -4,6 +4,7 @@
 
 #include "base/team.hpp"
 #include "cli/console.hpp"
+#include "symmetry/reduction.hpp"
 
 namespace vervet::cli {
 
@@ -36,7 +37,12 @@ CheckOptions check_options(const Arguments& arguments) {
   return options;
 }
 
-CheckResult check_model(const native::NativeSystem& system, CheckOptions options, const Arguments&) {
+CheckResult check_model(const native::NativeSystem& system, CheckOptions options, const Arguments& arguments) {
+  const auto symmetry = symmetry::symmetry_of(system, [](const Diagnostic& warning) {
+    clear_progress();
+    print_warning(warning);
+  });
+  if (arguments.choice("symmetry") == "auto") options.symmetry = symmetry.get();
   return check(system, options);
 }
 

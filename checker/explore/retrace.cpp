@@ -4,6 +4,7 @@
 #include <bitset>
 #include <utility>
 
+#include "explore/lift.hpp"
 #include "explore/worker.hpp"
 
 namespace vervet {
@@ -16,12 +17,15 @@ struct Trail {
   std::vector<Word> predecessor;
   StepId step = no_step;
   std::vector<StepId> steps_backwards;
+  /// Under symmetry: the states that those steps lead to.
+  std::vector<Word> orbits_backwards;
 };
 
 class Retracer {
  public:
-  Retracer(const System& system, const Store& store, Team& team)
+  Retracer(const System& system, const Symmetry* symmetry, const Store& store, Team& team)
       : system_(system),
+        symmetry_(symmetry),
         outline_(system.outline()),
         store_(store),
         team_(team),
@@ -48,6 +52,8 @@ class Retracer {
     for (Trail* trail : trails) {
       wanted_.reset(filter_slot(trail->state.data()));
       trail->steps_backwards.push_back(std::exchange(trail->step, no_step));
+      if (symmetry_ != nullptr)
+        trail->orbits_backwards.insert(trail->orbits_backwards.end(), trail->state.begin(), trail->state.end());
       trail->state.swap(trail->predecessor);
     }
   }
@@ -56,13 +62,15 @@ class Retracer {
   struct Scratch {
     std::vector<Word> states;
     Successors successors;
+    std::unique_ptr<Canonicaliser> canonicaliser;
   };
   static constexpr unsigned filter_bits = 16;
 
   Scratch& scratch(unsigned member) {
     auto& scratch = scratch_[member];
     if (!scratch)
-      scratch.emplace(std::vector<Word>(sizes_.states * outline_.words()), Successors(outline_, sizes_.successors));
+      scratch.emplace(std::vector<Word>(sizes_.states * outline_.words()), Successors(outline_, sizes_.successors),
+                      symmetry_ != nullptr ? symmetry_->canonicaliser(nullptr) : nullptr);
     return *scratch;
   }
 
@@ -77,6 +85,7 @@ class Retracer {
     successors.keep_self_loops = steps.begin < outline_.starts.end;
     while (!steps.empty()) {
       system_.expand({scratch.states.data(), count}, steps, successors);
+      if (scratch.canonicaliser) scratch.canonicaliser->canonicalise(successors.states.data(), successors.count);
       for (size_t i = 0; i < successors.count; ++i) {
         if (!wanted_[filter_slot(successors.state(i))]) continue;
         offer(std::span(scratch.states).subspan(successors.origins[i].source * outline_.words(), outline_.words()),
@@ -97,6 +106,7 @@ class Retracer {
   }
 
   const System& system_;
+  const Symmetry* symmetry_;
   const Outline& outline_;
   const Store& store_;
   Team& team_;
@@ -120,7 +130,7 @@ void Levels::keep_first(size_t levels) {
   ranges.resize(levels == 0 ? 0 : ends_.back());
 }
 
-std::vector<Trace> retrace(const System& system, const Store& store, const Levels& levels,
+std::vector<Trace> retrace(const System& system, const Symmetry* symmetry, const Store& store, const Levels& levels,
                            std::span<const Sighting> sightings, Team& team) {
   std::vector<Trail> trails(sightings.size());
   std::multimap<int64_t, Trail*, std::greater<>> waiting;
@@ -129,7 +139,7 @@ std::vector<Trace> retrace(const System& system, const Store& store, const Level
     if (sightings[i].step != no_step) trails[i].steps_backwards.push_back(sightings[i].step);
     waiting.emplace(sightings[i].level, &trails[i]);
   }
-  Retracer retracer(system, store, team);
+  Retracer retracer(system, symmetry, store, team);
   std::vector<Trail*> active;
   for (int64_t level = waiting.empty() ? -1 : waiting.begin()->first; level >= 0; --level) {
     for (; !waiting.empty() && waiting.begin()->first == level; waiting.erase(waiting.begin()))
@@ -137,9 +147,11 @@ std::vector<Trace> retrace(const System& system, const Store& store, const Level
     retracer.step_back(active, level > 0 ? levels[static_cast<size_t>(level - 1)] : std::span<const Range>());
   }
   std::vector<Trace> traces;
-  for (Trail& trail : trails) {
-    std::ranges::reverse(trail.steps_backwards);
-    traces.push_back(Trace::replay(system, trail.steps_backwards));
+  for (size_t i = 0; i < trails.size(); ++i) {
+    std::vector<StepId>& steps = trails[i].steps_backwards;
+    std::ranges::reverse(steps);
+    if (symmetry != nullptr) lift(system, *symmetry, trails[i].orbits_backwards, sightings[i], steps);
+    traces.push_back(Trace::replay(system, steps));
   }
   return traces;
 }

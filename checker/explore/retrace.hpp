@@ -3,6 +3,7 @@
 #pragma once
 
 #include "explore/store.hpp"
+#include "explore/symmetry.hpp"
 #include "explore/watcher.hpp"
 #include "system/trace.hpp"
 
@@ -27,8 +28,8 @@ class Levels {
   BigVector<uint32_t> ends_;
 };
 
-/// One pass serves all the sightings.
-std::vector<Trace> retrace(const System& system, const Store& store, const Levels& levels,
+/// One pass serves all the sightings. The symmetry is null where there is no reduction.
+std::vector<Trace> retrace(const System& system, const Symmetry* symmetry, const Store& store, const Levels& levels,
                            std::span<const Sighting> sightings, Team& team);
 
 }  // namespace vervet

@@ -33,9 +33,7 @@ class Search {
     if (options.keep_graph) found_.graph = std::make_unique<Graph>(outline_, budget.memory());
     found_.facts.properties.resize(outline_.properties.size());
     for (const size_t index : options.properties) {
-      const PropertyOutline& property = outline_.properties[index];
-      if (property.heading.kind == PropertyKind::Reachable)
-        found_.facts.properties[index].reached.resize(property.instances);
+      if (outline_.properties[index].heading.kind == PropertyKind::Reachable) expect_witnesses(index);
     }
     hire(1);
   }
@@ -49,7 +47,7 @@ class Search {
       end_at_limit(budget_.why_out_of_memory());
     }
     found_.store->close();
-    gather_sightings();
+    if (!is_refuted()) gather_sightings();
     report_sightings();
     tally();
     return std::move(found_);
@@ -58,10 +56,22 @@ class Search {
  private:
   Store& store() const { return *found_.store; }
 
+  bool is_refuted() const { return options_.symmetry != nullptr && options_.symmetry->is_refuted(); }
+
+  void expect_witnesses(size_t property) {
+    PropertyFacts& facts = found_.facts.properties[property];
+    if (options_.symmetry != nullptr) facts.leaders = options_.symmetry->leaders(property);
+    for (uint32_t instance = 0; instance < outline_.properties[property].instances; ++instance) {
+      facts.reached.push_back(facts.leader_of(instance) != instance);
+      if (facts.reached.back()) ++instances_reached_[property];
+    }
+  }
+
   void hire(size_t count) {
+    const System& system = options_.symmetry != nullptr ? options_.symmetry->witness() : system_;
     while (workers_.size() < count) {
-      workers_.emplace_back(system_, store(), found_.graph.get(),
-                            Watcher(system_, options_.properties, options_.deadlock, found_.facts, budget_.stop_flag()),
+      workers_.emplace_back(system, store(), found_.graph.get(), options_.symmetry,
+                            Watcher(system, options_.properties, options_.deadlock, found_.facts, budget_.stop_flag()),
                             budget_);
     }
   }
@@ -104,7 +114,7 @@ class Search {
     const size_t level = levels_.size() - 1;
     const auto round = [&](Task task) { return run_round(levels_[level], task, static_cast<int64_t>(level)); };
     if (budget_.limits().max_depth != level || round(Task::Probe)) {
-      round(Task::Expand);
+      if (!ended_) round(Task::Expand);
     } else {
       cut_short(fmt::format("the depth limit of {} was reached", with_commas(level)), true);
       round(Task::Inspect);
@@ -132,6 +142,8 @@ class Search {
     const bool finished = std::ranges::count(outcomes_, Outcome::Done) == std::ssize(outcomes_);
     if (!finished) std::ranges::for_each(workers_, &Worker::abandon);
     if (some_worker(Outcome::Stopped)) end_at_limit(budget_.why_stopped());
+    ended_ |= is_refuted();
+    if (is_refuted()) return true;
     expanded_ += count;
     gather_sightings();
     // Each trace costs a pass over the levels. Past a few passes, the rest wait for the end and share one.
@@ -196,14 +208,28 @@ class Search {
   void report_sightings() {
     if (sightings_.empty()) return;
     retraced_ += expanded_;
-    std::vector<Trace> traces = retrace(system_, store(), levels_, sightings_, team_);
+    std::vector<Trace> traces = retrace(system_, options_.symmetry, store(), levels_, sightings_, team_);
     for (size_t i = 0; i < traces.size() && options_.on_finding; ++i) {
       const Sighting& sighting = sightings_[i];
+      if (goals_[i].kind == Goal::Kind::Witness) goals_[i].instance = instance_shown(goals_[i], traces[i]);
       options_.on_finding(
           {goals_[i], std::move(traces[i]), sighting.predicate, sighting.property, sighting.step != no_step});
     }
     goals_.clear();
     sightings_.clear();
+  }
+
+  /// Under symmetry, the real run may have reached another instance of the leader's orbit.
+  uint32_t instance_shown(const Goal& witness, const Trace& trace) const {
+    const PropertyOutline& property = outline_.properties[witness.property];
+    std::vector<Truth> truths(property.instances);
+    system_.test(property.formula.predicate, {0, property.instances}, {trace.state(trace.length()), 1}, truths.data());
+    for (uint32_t instance = 0; instance < property.instances; ++instance) {
+      if (truths[instance] == Truth::True &&
+          found_.facts.properties[witness.property].leader_of(instance) == witness.instance)
+        return instance;
+    }
+    throw std::logic_error("a trace does not end as it did in the search");
   }
 
   void tally() {

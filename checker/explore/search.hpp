@@ -5,6 +5,7 @@
 
 #include "base/budget.hpp"
 #include "explore/graph.hpp"
+#include "explore/symmetry.hpp"
 #include "explore/watcher.hpp"
 #include "system/trace.hpp"
 
@@ -30,6 +31,9 @@ struct SearchOptions {
   std::vector<size_t> properties;
   bool deadlock = false;
   bool keep_graph = false;
+  /// Prepared for these properties, to store one state for each orbit. A graph cannot be kept then. If it is refuted,
+  /// the search ends at once: its findings so far are right, and the rest of its result is not.
+  const Symmetry* symmetry = nullptr;
   /// Whether the search ends with the first round that finds a violation which is not expected.
   bool fail_fast = false;
   /// Called once for each goal; for a `reachable`, once all its instances are reached, with the farthest.

@@ -133,7 +133,7 @@ void Watcher::judge(Watch& watch, const Cases& cases, Range instances, int64_t l
     const Origin origin =
         cases.origins != nullptr ? cases.origins[position % cases.count] : Origin{position % cases.count, no_step};
     sight(goal, cases.states + (origin.source * outline_.words()),
-          {level, {}, origin.step, watch.predicate, watch.property});
+          {level, {}, origin.step, watch.predicate, watch.property, truths[position]});
     return true;
   };
   if (watch.role == Role::Trigger) {
@@ -146,9 +146,10 @@ void Watcher::judge(Watch& watch, const Cases& cases, Range instances, int64_t l
                    [&](uint32_t position) { return sight_case({Goal::Kind::Violation, watch.property}, position); });
   }
   for (uint32_t i = 0; watch.role == Role::MustBeReached && i < instances.size(); ++i) {
-    if (facts.reached[instances.begin + i]) continue;
+    const uint32_t leader = facts.leader_of(instances.begin + i);
+    if (facts.reached[leader]) continue;
     for_each_equal(truths.subspan(size_t{i} * cases.count, cases.count), Truth::True, [&](uint32_t position) {
-      return sight_case({Goal::Kind::Witness, watch.property, instances.begin + i}, position);
+      return sight_case({Goal::Kind::Witness, watch.property, leader}, position);
     });
   }
   if (facts.failed || !outline_.predicate(watch.predicate).can_fail) return;

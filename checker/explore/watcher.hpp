@@ -32,6 +32,7 @@ struct Sighting {
   /// The predicate that was false or an error, and whose it is.
   std::optional<PredicateId> predicate;
   size_t property = 0;
+  Truth truth = Truth::Error;
 
   int64_t length() const { return level + (step != no_step ? 1 : 0); }
   bool operator<(const Sighting& other) const;
@@ -45,6 +46,10 @@ struct PropertyFacts {
   bool violated = false;
   /// For `reachable`.
   std::vector<bool> reached;
+  /// Under symmetry, the instance that is reached when each one is. The others count as reached from the start.
+  std::span<const uint32_t> leaders;
+
+  uint32_t leader_of(uint32_t instance) const { return leaders.empty() ? instance : leaders[instance]; }
 };
 
 struct Facts {

@@ -19,13 +19,15 @@ Range Frontier::take() {
   return piece;
 }
 
-Worker::Worker(const System& system, Store& store, Graph* graph, Watcher watcher, const Budget& budget)
+Worker::Worker(const System& system, Store& store, Graph* graph, const Symmetry* symmetry, Watcher watcher,
+               const Budget& budget)
     : system_(system),
       outline_(system.outline()),
       store_(store),
       writer_(store.new_writer()),
       graph_(graph),
       edges_(graph != nullptr ? &graph->new_writer() : nullptr),
+      canonicaliser_(symmetry != nullptr ? symmetry->canonicaliser(&budget.stop_flag()) : nullptr),
       watcher_(std::move(watcher)),
       budget_(budget),
       sizes_(outline_),
@@ -83,6 +85,8 @@ Worker::Outcome Worker::expand_batch(int64_t level) {
       if (budget_.stopped()) return Outcome::Stopped;
       for (const Origin& fault : successors_.faults) had_fault_[fault.source] = 1;
       watcher_.inspect_steps(batch(), successors_, level);
+      canonicalise_successors();
+      if (budget_.stopped()) return Outcome::Stopped;
     }
     has_unstored_ = !store_.insert(writer_, successors_.states.data(), successors_.count,
                                    graph_ != nullptr ? targets_.data() : nullptr);
@@ -98,11 +102,16 @@ Worker::Outcome Worker::expand_batch(int64_t level) {
   return Outcome::Done;
 }
 
+void Worker::canonicalise_successors() {
+  if (canonicaliser_) canonicaliser_->canonicalise(successors_.states.data(), successors_.count);
+}
+
 Worker::Outcome Worker::probe_batch() {
   const std::vector<uint64_t> fired = successors_.fired;
   bool all_known = true;
   while (all_known && !steps_.empty() && !budget_.stopped()) {
     system_.expand(batch(), steps_, successors_);
+    canonicalise_successors();
     for (size_t i = 0; all_known && i < successors_.count; ++i) all_known = store_.contains(successors_.state(i));
     all_known &= successors_.faults.empty();
   }

@@ -5,6 +5,7 @@
 
 #include "base/budget.hpp"
 #include "explore/graph.hpp"
+#include "explore/symmetry.hpp"
 #include "explore/watcher.hpp"
 
 namespace vervet {
@@ -40,8 +41,9 @@ class Worker {
   };
   enum class Outcome : uint8_t { Done, Stopped, NeedsRoom, FoundUnknown };
 
-  /// The graph is null where none is kept.
-  Worker(const System& system, Store& store, Graph* graph, Watcher watcher, const Budget& budget);
+  /// The graph is null where none is kept, and the symmetry where there is no reduction.
+  Worker(const System& system, Store& store, Graph* graph, const Symmetry* symmetry, Watcher watcher,
+         const Budget& budget);
 
   /// Makes the starts the next thing that `work` takes.
   void begin_with_starts();
@@ -59,6 +61,7 @@ class Worker {
   bool next_batch(Frontier& frontier);
   Outcome expand_batch(int64_t level);
   Outcome probe_batch();
+  void canonicalise_successors();
 
   const System& system_;
   const Outline& outline_;
@@ -66,6 +69,7 @@ class Worker {
   Store::Writer& writer_;
   Graph* graph_;
   Graph::Writer* edges_;
+  std::unique_ptr<Canonicaliser> canonicaliser_;
   Watcher watcher_;
   const Budget& budget_;
   BatchSizes sizes_;

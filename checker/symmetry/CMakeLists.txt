@@ -1,1 +1,1 @@
-vervet_component(symmetry USES explore ir)
+vervet_component(symmetry USES explore native)

@@ -1,0 +1,44 @@
+// What a search needs in order to store one state for each orbit: a set of states that differ only in the names of
+// interchangeable values (Ip and Dill, "Better verification through symmetry", 1996).
+#pragma once
+
+#include <memory>
+
+#include "system/system.hpp"
+
+namespace vervet {
+
+/// Belongs to one thread.
+class Canonicaliser {
+ public:
+  Canonicaliser() = default;
+  Canonicaliser(const Canonicaliser&) = delete;
+  Canonicaliser& operator=(const Canonicaliser&) = delete;
+  virtual ~Canonicaliser() = default;
+
+  /// Replaces each state by the one that stands for its orbit.
+  virtual void canonicalise(Word* states, size_t count) = 0;
+};
+
+/// The claim that states of one orbit behave alike. Part of it may be tested only as the search goes.
+class Symmetry {
+ public:
+  Symmetry() = default;
+  Symmetry(const Symmetry&) = delete;
+  Symmetry& operator=(const Symmetry&) = delete;
+  virtual ~Symmetry() = default;
+
+  /// Makes the widest claim that suits these properties and has not been refuted. Returns false if none is left.
+  virtual bool prepare(std::span<const size_t> properties) = 0;
+  /// The system to search. It takes the model's own steps, and tests the claim on the way.
+  virtual const System& witness() const = 0;
+  /// Whether the claim failed in a state that `witness` was asked about. The search must then start again.
+  virtual bool is_refuted() const = 0;
+
+  /// Once `stop` is set, it may give some other state of the orbit.
+  virtual std::unique_ptr<Canonicaliser> canonicaliser(const std::atomic<bool>* stop) const = 0;
+  /// For each instance of a `reachable`, the least one that a renaming turns it into.
+  virtual std::span<const uint32_t> leaders(size_t property) const = 0;
+};
+
+}  // namespace vervet

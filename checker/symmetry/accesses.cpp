@@ -1,0 +1,314 @@
+#include "symmetry/accesses.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/builder.hpp"
+
+namespace vervet::symmetry {
+namespace {
+
+using Kind = ir::Type::Kind;
+using Mode = Access::Mode;
+using Storage = Variable::Storage;
+
+bool is_part(const Node& node) {
+  return node.op == Op::Index || node.op == Op::Field || (node.op == Op::Convert && root_of(node) != nullptr);
+}
+
+class Collector {
+ public:
+  Collector(const Program& program, const Variable* own, bool is_distinct) : program_(program) {
+    bindings_[own] = {.key = {is_distinct ? Key::Kind::Own : Key::Kind::Unknown}};
+  }
+
+  std::optional<std::vector<Access>> run(const Node& body) && {
+    visit(body);
+    return is_lost_ ? std::nullopt : std::optional(std::move(accesses_));
+  }
+
+ private:
+  /// A variable that is declared within the round.
+  struct Binding {
+    Key key;
+    bool is_steady = false;
+    /// Of a reference.
+    Place place;
+  };
+
+  void visit(const Node& node) {
+    constexpr size_t most_nodes = 200'000;
+    constexpr size_t most_accesses = 5'000;
+    is_lost_ |= ++visited_ > most_nodes || accesses_.size() > most_accesses;
+    if (is_lost_) return;
+    if (node.op == Op::Read || is_part(node)) return record(locate(node), Mode::Read, node);
+    switch (node.op) {
+      case Op::Contains:
+      case Op::Occupied: return record(locate_element(node[0], node[1]), Mode::Read, node);
+      case Op::Let: bindings_[node.variable] = binding_for(*node.variable, node[0]); return;
+      case Op::Assign: return assign(node);
+      case Op::Push:
+      case Op::Remove:
+      case Op::Sort: return rearrange(node);
+      case Op::Call: return call(node);
+      case Op::If: return branch(node);
+      case Op::And:
+      case Op::Or:
+      case Op::Implies: return short_circuit(node);
+      default: break;
+    }
+    const size_t filled = filled_.size();
+    if (is_loop(node.op) || node.op == Op::Tabulate) bindings_[node.variable] = {};
+    for (const Node* argument : node.args) visit(*argument);
+    if (node.op != Op::Block) filled_.resize(filled);
+  }
+
+  /// Also visits the indices, unless they were worked out before the loop.
+  Place locate(const Node& node, bool is_before = false) {
+    if (node.op == Op::Read) {
+      if (const auto bound = bindings_.find(node.variable); bound != bindings_.end()) return bound->second.place;
+      const Node* alias =
+          node.variable->storage == Storage::Reference ? program_.definition_of(node.variable) : nullptr;
+      return alias != nullptr && root_of(*alias) != nullptr ? locate(*alias, true) : Place{node.variable};
+    }
+    if (!is_part(node)) {
+      visit(node);
+      return {};
+    }
+    Place place = locate(node[0], is_before);
+    if (node.op == Op::Index && !is_before) visit(node[1]);
+    // Whether a list has an element, or an optional a value, is read from the whole of it.
+    if (!is_before && (node.op == Op::Convert || node[0].type->is(Kind::List)))
+      record({place.root, with(place.path, {Key::Kind::Number, -1})}, Mode::Read, node);
+    place.path.push_back(node.op == Op::Index ? key_of(node[1], is_before)
+                                              : Key{Key::Kind::Number, node.op == Op::Field ? node.number : 0});
+    return place;
+  }
+
+  static std::vector<Key> with(std::vector<Key> path, Key last) {
+    path.push_back(last);
+    return path;
+  }
+
+  Place locate_element(const Node& collection, const Node& element) {
+    Place place = locate(collection);
+    visit(element);
+    place.path.push_back(key_of(element));
+    return place;
+  }
+
+  Key key_of(const Node& value, bool is_before = false) const {
+    if (value.is_literal() && value.type->is_scalar()) return {Key::Kind::Number, value.number};
+    const Variable* variable = variable_read_by(value);
+    if (variable == nullptr || variable->storage != Storage::Fixed) return {};
+    const auto bound = bindings_.find(variable);
+    if (bound == bindings_.end()) return {.kind = Key::Kind::Named, .name = variable};
+    // A constant's number may be of another type than the index.
+    return is_before || bound->second.key.kind == Key::Kind::Number ? Key{} : bound->second.key;
+  }
+
+  /// Whether it is the same in every round, given that the loop assigns nothing which it is recorded to read.
+  bool is_steady(const Node& value) const {
+    bool steady = !value.has_effects;
+    for_each_node(value, [&](const Node& part) {
+      if (part.op != Op::Read) return;
+      const auto bound = bindings_.find(part.variable);
+      steady &= part.variable->storage != Storage::Reference &&
+                (bound != bindings_.end() ? bound->second.is_steady
+                                          : std::ranges::count(filled_, part.variable, &Place::root) == 0);
+    });
+    return steady;
+  }
+
+  Binding binding_for(const Variable& variable, const Node& value) {
+    if (variable.storage == Storage::Reference) return {.place = locate(value)};
+    visit(value);
+    return variable.storage == Storage::Fixed ? Binding{key_of(value), is_steady(value)} : Binding{};
+  }
+
+  void record(Place place, Mode mode, const Node& node) {
+    if (place.root == nullptr || place.root->storage == Storage::Fixed) return;
+    const auto covers = [&](const Place& filled) {
+      return filled.root == place.root && std::ranges::mismatch(filled.path, place.path).in1 == filled.path.end();
+    };
+    // What the round has itself put into a local comes from no other round.
+    if (std::ranges::any_of(filled_, covers)) {
+      if (mode == Mode::Read) return;
+      mode = Mode::Write;
+    }
+    accesses_.push_back({std::move(place), mode, &node, callers_.empty(), others_});
+  }
+
+  void assign(const Node& node) {
+    if (!node.has_effects && update(node)) return;
+    Place place = locate(node[0]);
+    visit(node[1]);
+    record(place, is_steady(node[1]) ? Mode::Reset : Mode::Write, node);
+    const bool is_exact = std::ranges::count(place.path, Key::Kind::Unknown, &Key::kind) == 0;
+    if (place.root != nullptr && place.root->storage == Storage::Mutable && is_exact)
+      filled_.push_back(std::move(place));
+  }
+
+  /// Records `x = x OP e`, if that is what the assignment is.
+  bool update(const Node& node) {
+    const Node& value = unconverted(node[1]);
+    const auto is_target = [&](size_t i) { return are_same(unconverted(value[i]), node[0]); };
+    if (value.args.size() != 2) return false;
+    const bool commutes =
+        value.op != Op::Subtract && value.op != Op::Difference && value.op != Op::And && value.op != Op::Or;
+    if (!is_target(0) && !(commutes && is_target(1))) return false;
+    const Node& operand = value[is_target(0) ? 1 : 0];
+    const Mode mode = mode_of(value.op, *node[0].type, operand);
+    if (mode == Mode::Write) return false;
+    if (value.op != Op::Intersection && operand.op == Op::Make && operand.args.size() == 1) {
+      record(locate_element(node[0], operand[0]), mode, node);
+    } else {
+      visit(operand);
+      record(locate(node[0]), mode, node);
+    }
+    return true;
+  }
+
+  Mode mode_of(Op op, const ir::Type& target, const Node& operand) const {
+    switch (op) {
+      case Op::Add:
+      case Op::Subtract: {
+        // A total that only grows leaves its range in every order, or in none.
+        const ir::Interval values = bounds_of(operand);
+        if (values.low < 0 && values.high > 0) return target.is_unbounded() ? Mode::Add : Mode::Write;
+        return (values.low >= 0) == (op == Op::Add) ? Mode::Increase : Mode::Decrease;
+      }
+      case Op::Maximum: return Mode::Raise;
+      case Op::Minimum: return Mode::Lower;
+      case Op::Or: return program_.can_fail(operand) ? Mode::Write : Mode::Raise;
+      case Op::And: return program_.can_fail(operand) ? Mode::Write : Mode::Lower;
+      case Op::Union: return Mode::Insert;
+      case Op::Intersection:
+      case Op::Difference: return Mode::Erase;
+      default: return Mode::Write;
+    }
+  }
+
+  void rearrange(const Node& node) {
+    const bool is_multiset = node[0].type->is(Kind::Multiset);
+    if (is_multiset && node.op == Op::Remove) return record(locate_element(node[0], node[1]), Mode::Write, node);
+    const Place place = locate(node[0]);
+    if (node.args.size() > 1) visit(node[1]);
+    if (is_multiset && node.op == Op::Push) return record(place, Mode::Insert, node);
+    record(place, Mode::Read, node);
+    record(place, Mode::Write, node);
+  }
+
+  void call(const Node& node) {
+    const ir::Function& callee = *node.function;
+    std::vector<Binding> arguments;
+    for (size_t i = 0; i < node.args.size(); ++i) arguments.push_back(binding_for(*callee.parameters[i], node[i]));
+    if (callee.recursive || std::ranges::count(callers_, &callee) > 0) {
+      is_lost_ |= callee.has_effects();
+      for (const Variable* variable : callee.reads) record({variable}, Mode::Read, node);
+      for (const Binding& argument : arguments) record(argument.place, Mode::Read, node);
+      return;
+    }
+    for (size_t i = 0; i < arguments.size(); ++i) bindings_[callee.parameters[i]] = std::move(arguments[i]);
+    const size_t filled = filled_.size();
+    callers_.push_back(&callee);
+    visit(*callee.body);
+    callers_.pop_back();
+    filled_.resize(filled);
+  }
+
+  void branch(const Node& node) {
+    if (keeps_an_extreme(node)) return;
+    visit(node[0]);
+    for (const bool truth : {true, false}) {
+      const size_t filled = filled_.size();
+      const size_t known = others_.size();
+      assume(node[0], truth);
+      visit(node[truth ? 1 : 2]);
+      filled_.resize(filled);
+      others_.resize(known);
+    }
+  }
+
+  /// Records `if e > x { x = e }`, if that is what the statement is.
+  bool keeps_an_extreme(const Node& node) {
+    const Node& test = node[0];
+    const Node* then = node.args[1];
+    while (then->op == Op::Block && then->args.size() == 1) then = then->args[0];
+    if (test.op < Op::Less || test.op > Op::GreaterEqual || then->op != Op::Assign || node.has_effects) return false;
+    if (node[2].op != Op::Block || !node[2].args.empty()) return false;
+    for (const size_t target : {0U, 1U}) {
+      if (!are_same(unconverted(test[target]), (*then)[0]) ||
+          !are_same(unconverted(test[1 - target]), unconverted((*then)[1])))
+        continue;
+      visit(test[1 - target]);
+      record(locate((*then)[0]), (test.op <= Op::LessEqual) == (target == 0) ? Mode::Raise : Mode::Lower, *then);
+      return true;
+    }
+    return false;
+  }
+
+  void short_circuit(const Node& node) {
+    const size_t known = others_.size();
+    for (const Node* operand : node.args) {
+      visit(*operand);
+      assume(*operand, node.op != Op::Or);
+    }
+    others_.resize(known);
+  }
+
+  void assume(const Node& condition, bool truth) {
+    if (condition.op == Op::Not) assume(condition[0], !truth);
+    for (size_t i = 0; condition.op == (truth ? Op::And : Op::Or) && i < condition.args.size(); ++i)
+      assume(condition[i], truth);
+    for (size_t i = 0; condition.op == (truth ? Op::NotEqual : Op::Equal) && i < 2; ++i) {
+      const Key other = key_of(condition[1 - i]);
+      if (key_of(condition[i]).kind == Key::Kind::Own && other.kind == Key::Kind::Named) others_.push_back(other.name);
+    }
+  }
+
+  const Program& program_;
+  std::map<const Variable*, Binding> bindings_;
+  std::vector<const ir::Function*> callers_;
+  /// The parts of locals that the round is sure to have assigned by now.
+  std::vector<Place> filled_;
+  std::vector<const Variable*> others_;
+  std::vector<Access> accesses_;
+  size_t visited_ = 0;
+  bool is_lost_ = false;
+};
+
+bool are_apart(const Access& a, const Access& b, size_t step) {
+  const Key& first = a.place.path[step];
+  const Key& second = b.place.path[step];
+  if (first.kind == Key::Kind::Number) return second.kind == Key::Kind::Number && first.number != second.number;
+  return first.kind == Key::Kind::Own &&
+         (second.kind == Key::Kind::Own ||
+          (second.kind == Key::Kind::Named && std::ranges::count(a.others, second.name) > 0));
+}
+
+}  // namespace
+
+std::optional<std::vector<Access>> find_accesses(const Program& program, const Node& body, const Variable* own,
+                                                 bool is_distinct) {
+  return Collector(program, own, is_distinct).run(body);
+}
+
+bool may_meet(const Program& program, const Access& a, const Access& b) {
+  const Variable* first = a.place.root;
+  const Variable* second = b.place.root;
+  if (first != second) {
+    if (first->storage != Storage::Reference && second->storage != Storage::Reference) return false;
+    const std::set referents = program.referents_of(first);
+    const auto is_shared = [&](const Variable* referent) { return referents.contains(referent); };
+    if (std::ranges::none_of(program.referents_of(second), is_shared)) return false;
+    // Two places of one type are the same place, or have nothing in common.
+    if (first->type != second->type) return true;
+  }
+  for (size_t step = 0; step < std::min(a.place.path.size(), b.place.path.size()); ++step) {
+    if (are_apart(a, b, step) || are_apart(b, a, step)) return false;
+  }
+  return true;
+}
+
+}  // namespace vervet::symmetry

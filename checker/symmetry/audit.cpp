@@ -1,0 +1,175 @@
+#include "symmetry/audit.hpp"
+
+#include <algorithm>
+
+#include "ir/builder.hpp"
+#include "symmetry/layout.hpp"
+#include "symmetry/loops.hpp"
+
+namespace vervet::symmetry {
+namespace {
+
+using Kind = Type::Kind;
+
+bool takes_a_slot(const Node& node) {
+  return (node.op == Op::Index || node.op == Op::Occupied || node.op == Op::Remove) &&
+         node[0].type->is(Kind::Multiset) && node[0].type->has_symmetry;
+}
+
+bool holds_a_multiset(const Type& type) {
+  return type.has_symmetry &&
+         (type.is(Kind::Multiset) || (type.element != nullptr && holds_a_multiset(*type.element)) ||
+          std::ranges::any_of(type.parts, [](const Type* part) { return holds_a_multiset(*part); }));
+}
+
+/// The type whose values a conversion takes for numbers, or for the positions of an array.
+const Type* numbered_by(const Type& from, const Type& to) {
+  if (&from == &to) return nullptr;
+  const Type& source = *from.required();
+  const Type& target = *to.required();
+  if (source.is(Kind::Integer) != target.is(Kind::Integer)) return source.is(Kind::Integer) ? &target : &source;
+  if (source.index != target.index) {
+    for (const Type* index : {source.index, target.index}) {
+      if (index != nullptr && index->has_symmetry) return index;
+    }
+  }
+  return source.element != nullptr && target.element != nullptr ? numbered_by(*source.element, *target.element)
+                                                                : nullptr;
+}
+
+class Audit {
+ public:
+  Audit(const Program& program, std::span<const Type* const> types) : program_(program), types_(types) {}
+
+  std::vector<Objection> run() && {
+    find_slots();
+    for (const Node* body : program_.bodies()) visit(*body, nullptr, *body);
+    return std::move(objections_);
+  }
+
+ private:
+  void object(Objection objection, const Type& about) {
+    objection.types = symmetric_types_in(about);
+    std::erase_if(objection.types, [&](const Type* type) { return std::ranges::count(types_, type) == 0; });
+    if (!objection.types.empty()) objections_.push_back(std::move(objection));
+  }
+
+  void object(const Node& node, const Type& about, std::string reason) {
+    object({.span = node.span, .reason = std::move(reason)}, about);
+  }
+
+  /// Renaming a state sorts its multisets anew, so a slot's number may only lead back to its own element.
+  void find_slots() {
+    for (const Node* body : program_.bodies()) {
+      for_each_node(*body, [&](const Node& node) {
+        if (!takes_a_slot(node)) return;
+        const Variable* slot = variable_read_by(node[1]);
+        if (slot == nullptr || slot->storage != Variable::Storage::Fixed || program_.definition_of(slot) != nullptr ||
+            !program_.are_alike(*slots_.emplace(slot, node.args[0]).first->second, node[0]))
+          object(node, *node[0].type, "this depends on the order of a multiset's elements");
+      });
+    }
+    for (size_t known = 0; known < slots_.size();) {
+      known = slots_.size();
+      for (const Node* call : program_.calls()) pass_slots(*call);
+    }
+  }
+
+  void pass_slots(const Node& call) {
+    for (size_t i = 0; i < call.args.size(); ++i) {
+      const Node* multiset = multiset_of(call.function->parameters[i]);
+      if (multiset != nullptr && variable_read_by(call[i]) != nullptr)
+        slots_.emplace(variable_read_by(call[i]), multiset);
+    }
+  }
+
+  const Node* multiset_of(const Variable* slot) const {
+    const auto found = slots_.find(slot);
+    return found != slots_.end() ? found->second : nullptr;
+  }
+
+  /// Whether an argument is a slot, used as one.
+  bool is_proper_slot(const Node& node, size_t argument) const {
+    const Node* multiset = multiset_of(variable_read_by(node[argument]));
+    if (multiset == nullptr) return false;
+    if (node.op == Op::Call) return multiset_of(node.function->parameters[argument]) != nullptr;
+    if (node.op != Op::Equal && node.op != Op::NotEqual) return takes_a_slot(node) && argument == 1;
+    const Node* other = multiset_of(variable_read_by(node[1 - argument]));
+    return other != nullptr && program_.are_alike(*multiset, *other);
+  }
+
+  void visit(const Node& node, const Node* reduction, const Node& whole_body) {
+    check_value(node);
+    if (const Type* order = order_of(node); order != nullptr && order->has_symmetry) {
+      if (auto objection = object_to(program_, {node, reduction, whole_body})) object(std::move(*objection), *order);
+    }
+    for (size_t i = 0; i < node.args.size(); ++i) {
+      if (!is_proper_slot(node, i)) visit(node[i], is_reduction(node.op) ? &node : reduction, whole_body);
+    }
+  }
+
+  /// The type whose order is that of a loop's rounds.
+  const Type* order_of(const Node& node) const {
+    if (node.op == Op::ForEach) {
+      const Type& collection = *node[0].type;
+      return collection.is(Kind::Array) ? collection.index : collection.is(Kind::List) ? nullptr : collection.element;
+    }
+    if (node.op != Op::ForType && node.op != Op::Tabulate) return nullptr;
+    const Node* multiset = multiset_of(node.variable);
+    return multiset != nullptr ? multiset->type : node.variable->type;
+  }
+
+  void check_value(const Node& node) {
+    const bool names_a_slot = node.op == Op::Read || node.op == Op::ForRange || node.op == Op::ForEach;
+    if (const Node* multiset = names_a_slot ? multiset_of(node.variable) : nullptr)
+      object(node, *multiset->type, "this depends on the order of a multiset's elements");
+    if (is_comparison(node.op) && holds_a_multiset(*node[0].type) && !node[0].is_literal() && !node[1].is_literal())
+      object(node, *node[0].type, "this compares multisets slot by slot");
+    if (node.is_literal() && node.type->has_symmetry) check_constant(node);
+    if (node.op == Op::Make && node.type->is(Kind::Array) && !std::ranges::all_of(node.args, [&](const Node* part) {
+          return are_same(*part, node[0]) && !part->has_effects;
+        }))
+      object(node, *node.type->index, "this array gives each value an element of its own");
+    if (const Type* numbered = numbered_in(node)) object(node, *numbered, "this takes the values in order");
+  }
+
+  static const Type* numbered_in(const Node& node) {
+    if (node.op == Op::Convert) return numbered_by(*node[0].type, *node.type);
+    if (node.op == Op::Index && node[0].type->is(Kind::Array)) return numbered_by(*node[1].type, *node[0].type->index);
+    if (node.op == Op::Equal || node.op == Op::NotEqual) return numbered_by(*node[0].type, *node[1].type);
+    if (node.op == Op::Least || node.op == Op::Greatest) return node.type;
+    if (!is_comparison(node.op) && !is_arithmetic(node.op) && node.op != Op::ForRange) return nullptr;
+    return node[node[0].type->has_symmetry ? 0 : 1].type;
+  }
+
+  void check_constant(const Node& node) {
+    std::vector<Word> value = packed_form(node);
+    if (!constants_.emplace(node.type, value).second) return;
+    value.push_back(0);
+    for (const Type* type : symmetric_types_in(*node.type)) {
+      if (std::ranges::count(types_, type) == 0) continue;
+      const Layout layout(Group({type}), std::array{Part{node.type}}, node.type->bits);
+      std::vector<Word> image(value.size());
+      const auto changes_it = [&](const Renaming& renaming) {
+        layout.rename(value.data(), renaming, image.data());
+        return image != value;
+      };
+      if (std::ranges::any_of(layout.group.generators(), changes_it))
+        object(node, *type, "this constant singles out one of the values");
+    }
+  }
+
+  const Program& program_;
+  std::span<const Type* const> types_;
+  std::map<const Variable*, const Node*> slots_;
+  std::set<std::pair<const Type*, std::vector<Word>>> constants_;
+  std::vector<Objection> objections_;
+};
+
+}  // namespace
+
+std::vector<Objection> audit(const Program& program, std::span<const Type* const> types) {
+  return Audit(program, types).run();
+}
+
+}  // namespace vervet::symmetry
