@@ -43,11 +43,23 @@ bool mentions_step(const Node& node) {
 }
 
 /// Whether it is plain that evaluating this is never an error.
-bool is_total(const Node& node) {
-  const bool risky = is_arithmetic(node.op) || node.op == Op::Convert || node.op == Op::Call || node.op == Op::Abs ||
-                     (is_reduction(node.op) && !node.type->is(Type::Kind::Bool)) ||
-                     (node.op == Op::Index && node[1].type != node[0].type->index);
-  return !risky && std::ranges::all_of(node.args, [](const Node* part) { return is_total(*part); });
+bool is_total(const Node& node, int calls_to_follow = 4) {
+  if (!std::ranges::all_of(node.args, [&](const Node* part) { return is_total(*part, calls_to_follow); })) return false;
+  if (is_arithmetic(node.op)) {
+    const bool divides = node.op == Op::FloorDivide || node.op == Op::FloorModulo;
+    return bound(node.op, bounds_of(node[0]), bounds_of(node[1])) && !(divides && bounds_of(node[1]).contains(0));
+  }
+  switch (node.op) {
+    case Op::Call:
+      return calls_to_follow > 0 && node.function->body->op == Op::Return &&
+             is_total(*node.function->body, calls_to_follow - 1);
+    case Op::Index:
+      return node[0].type->is(Type::Kind::Array) && node[0].type->index->values.contains(bounds_of(node[1]));
+    case Op::Convert:
+      return node.type->element == node[0].type ||
+             (node[0].type->is(Type::Kind::Integer) && node.type->values.contains(bounds_of(node[0])));
+    default: return node.op != Op::Abs && (!is_reduction(node.op) || node.type->is(Type::Kind::Bool));
+  }
 }
 
 size_t size_of(const Formula& formula) {

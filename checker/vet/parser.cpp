@@ -95,7 +95,8 @@ class Parser {
     for (; !in_.at_end(); in_.take()) {
       const Span gap{in_.peek().span.file, in_.previous().span.end, in_.peek().span.begin};
       const bool starts_line = gap.text().find('\n') != std::string_view::npos;
-      if (starts_line && at_declaration() && in_.peek().span.location().column <= column) return;
+      const bool looks_like_one = at_declaration() || (at_name() && in_.peek(1).kind == Token::Kind::Word);
+      if (starts_line && looks_like_one && in_.peek().span.location().column <= column) return;
     }
   }
 

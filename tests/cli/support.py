@@ -1,4 +1,5 @@
 """Runs the built program for the tests."""
+import atexit
 import json
 import os
 import subprocess
@@ -13,6 +14,10 @@ VERVET = BUILD / "vervet"
 SHARED = Path(os.environ["VERVET_SHARED"]) if "VERVET_SHARED" in os.environ else None
 needs_shared = unittest.skipUnless(SHARED, "VERVET_SHARED is not set")
 SANITIZED = BUILD.name != "release"
+# Keeps the seed log of these runs out of the user's own.
+STATE_HOME = tempfile.TemporaryDirectory()
+atexit.register(STATE_HOME.cleanup)
+os.environ["XDG_STATE_HOME"] = STATE_HOME.name
 EXIT_CODES = {"holds": 0, "violated": 1, "incomplete": 3, "vacuous": 4}
 
 

@@ -1,0 +1,71 @@
+#include "temporal/letters.hpp"
+
+namespace vervet::temporal {
+namespace {
+
+/// Sets bit `bit` in each letter, from `letters` on, whose case makes the atom true.
+void label(const Runs& runs, Atom atom, uint32_t instance, Cases cases, uint8_t* letters, size_t width, size_t bit) {
+  std::vector<Truth> truths(cases.count);
+  cases.stop = &runs.budget.stop_flag();
+  runs.system.test(atom.predicate, {atom.offset + instance, atom.offset + instance + 1}, cases, truths.data());
+  runs.budget.throw_if_stopped();
+  // The search reports an atom that is an error, unless a limit kept it from looking.
+  if (std::ranges::find(truths, Truth::Error) != truths.end()) throw AtomFailed();
+  for (size_t i = 0; i < truths.size(); ++i)
+    letters[(i * width) + (bit / 8)] |= static_cast<uint8_t>(static_cast<unsigned>(truths[i]) << (bit % 8));
+}
+
+}  // namespace
+
+StateSet states_where(const Runs& runs, Atom atom, uint32_t instance) {
+  StateSet states(runs.size, &runs.budget.memory());
+  runs.for_each_batch([&](uint32_t first, StateBatch batch) {
+    label(runs, atom, instance, {batch.words, batch.count}, &states[first], 1, 0);
+  });
+  return states;
+}
+
+Letters::Letters(const Runs& runs, std::span<const Atom> atoms, uint32_t instance)
+    : width_((atoms.size() + 7) / 8),
+      used_(low_bits(atoms.size())),
+      of_states_((runs.size * width_) + sizeof(Letter), &runs.budget.memory()),
+      of_steps_(&runs.budget.memory()),
+      first_step_(&runs.budget.memory()) {
+  for (size_t bit = 0; bit < atoms.size(); ++bit) {
+    if (runs.outline.predicate(atoms[bit].predicate).scope != PredicateOutline::Scope::State)
+      step_atoms_ |= Letter{1} << bit;
+  }
+  runs.for_each_batch([&](uint32_t first, StateBatch batch) {
+    for (size_t bit = 0; bit < atoms.size(); ++bit) {
+      if (((step_atoms_ >> bit) & 1) == 0)
+        label(runs, atoms[bit], instance, {batch.words, batch.count}, &of_states_[first * width_], width_, bit);
+    }
+  });
+  if (step_atoms_ != 0) label_steps(runs, atoms, instance);
+}
+
+Letters::Letters(const StateSet& states) : of_states_(states.size() + sizeof(Letter), states.get_allocator()) {
+  std::ranges::copy(states, of_states_.begin());
+}
+
+void Letters::label_steps(const Runs& runs, std::span<const Atom> atoms, uint32_t instance) {
+  first_step_.resize(runs.size + 1);
+  for (uint32_t id = 0; id < runs.size; ++id)
+    first_step_[id + 1] = first_step_[id] + runs.graph.edges(StateId{id}).size() + 1;
+  of_steps_.resize((first_step_.back() * width_) + sizeof(Letter));
+  BigVector<Origin> origins(&runs.budget.memory());
+  runs.for_each_batch([&](uint32_t first, StateBatch batch) {
+    origins.clear();
+    for (uint32_t i = 0; i < batch.count; ++i) {
+      for (const Edge edge : runs.graph.edges(StateId{first + i})) origins.push_back({i, edge.step});
+      origins.push_back({i, no_step});
+    }
+    const Cases cases{batch.words, static_cast<uint32_t>(origins.size()), origins.data()};
+    for (size_t bit = 0; bit < atoms.size(); ++bit) {
+      if (((step_atoms_ >> bit) & 1) != 0)
+        label(runs, atoms[bit], instance, cases, &of_steps_[first_step_[first] * width_], width_, bit);
+    }
+  });
+}
+
+}  // namespace vervet::temporal

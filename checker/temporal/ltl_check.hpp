@@ -1,0 +1,13 @@
+// An LTL property fails if some fair run is accepted by the automaton of its negation (Vardi and Wolper, 1986).
+#pragma once
+
+#include "temporal/runs.hpp"
+
+namespace vervet::temporal {
+
+/// Throws InputError if the property's automata are past the limits.
+void refuse_oversized_ltl(const PropertyOutline& property, const Budget& budget);
+std::optional<Violated> refute_ltl(const Runs& runs, const PropertyOutline& property);
+bool ltl_trigger_happens(const Runs& runs, const PropertyOutline& property);
+
+}  // namespace vervet::temporal
