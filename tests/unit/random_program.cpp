@@ -1,0 +1,334 @@
+#include "random_program.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <deque>
+
+#include "support.hpp"
+
+namespace vervet::testing {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+struct Shape {
+  enum Kind : uint8_t { Bool, Range, Enum, Optional, Record, Array, List, Set };
+
+  Kind kind = Bool;
+  std::string name = "bool";
+  /// Of a range, or of an array's indices. `high` is also a list's capacity.
+  int64_t low = 0;
+  int64_t high = 0;
+  std::vector<const Shape*> parts;
+  /// About how many values it has.
+  double count = 2;
+};
+
+struct Named {
+  std::string text;
+  const Shape* shape;
+  bool assignable = false;
+  std::vector<const Shape*> parameters;
+};
+
+class Writer {
+ public:
+  explicit Writer(uint64_t seed) : dice_(seed), shapes_(1) {}
+
+  std::string program() {
+    text_ = "enum E { A, B, C }\n";
+    shapes_.push_back({Shape::Enum, "E", 0, 0, {}, 3});
+    for (int i = 0; i < 10; ++i) add_shape(i < 3);
+    for (int i = 0; i < 7; ++i) {
+      places_.push_back({fresh("v"), any_shape(), true});
+      text_ += fmt::format("var {}: {} = {}\n", places_.back().text, places_.back().shape->name,
+                           literal(*places_.back().shape, 0));
+    }
+    for (int i = 0; i < 2; ++i) add_function(false);
+    for (int i = 0; i < 4; ++i) add_function(true);
+    for (int i = 0; i < 3; ++i) text_ += fmt::format("invariant {}: {}\n", fresh("p"), condition(3));
+    return text_;
+  }
+
+ private:
+  std::string fresh(const char* stem) { return fmt::format("{}{}", stem, names_++); }
+
+  const Shape* any_shape(double most_values = 1e300) {
+    while (true) {
+      const Shape& shape = shapes_[static_cast<size_t>(dice_.below(static_cast<int>(shapes_.size())))];
+      if (shape.count <= most_values) return &shape;
+    }
+  }
+
+  void add_shape(bool is_range) {
+    Shape shape{is_range ? Shape::Range : static_cast<Shape::Kind>(dice_.between(Shape::Optional, Shape::Set)),
+                fresh("T")};
+    shape.low = dice_.one_in(2) ? 0 : dice_.between(-3, 2);
+    shape.high = shape.low + dice_.below(5);
+    if (!is_range) shape.parts = {any_shape(shape.kind == Shape::Set ? 150 : 1e60)};
+    while (shape.kind == Shape::Optional && shape.parts[0]->kind == Shape::Optional) shape.parts = {any_shape()};
+    const std::string inner = is_range ? "" : shape.parts[0]->name;
+    const double inner_count = is_range ? 0 : shape.parts[0]->count;
+    std::string definition;
+    switch (shape.kind) {
+      case Shape::Range:
+        if (dice_.one_in(4)) shape.high = dice_.pick(std::array<int64_t, 4>{70, 1000, int64_t{1} << 40, INT64_MAX - 9});
+        shape.count = static_cast<double>(shape.high - shape.low) + 1;
+        definition = fmt::format("{}..{}", shape.low, shape.high);
+        break;
+      case Shape::Optional: shape.count = inner_count + 1, definition = "optional " + inner; break;
+      case Shape::Set: shape.count = std::pow(2, inner_count), definition = "set of " + inner; break;
+      case Shape::Array:
+        shape.count = std::pow(inner_count, shape.high - shape.low + 1);
+        definition = fmt::format("array[{}..{}] of {}", shape.low, shape.high, inner);
+        break;
+      case Shape::List:
+        shape.high = dice_.between(1, 4);
+        shape.count = std::pow(inner_count + 1, shape.high);
+        definition = fmt::format("list[{}] of {}", shape.high, inner);
+        break;
+      default: shape.parts.push_back(any_shape(1e60)), shape.count = inner_count * shape.parts[1]->count;
+    }
+    text_ += shape.kind == Shape::Record
+                 ? fmt::format("record {} {{ f0: {}, f1: {} }}\n", shape.name, inner, shape.parts[1]->name)
+                 : fmt::format("type {} = {}\n", shape.name, definition);
+    shapes_.push_back(std::move(shape));
+  }
+
+  void add_function(bool is_action) {
+    const size_t scope = places_.size();
+    Named function{fresh("f"), dice_.one_in(is_action ? 3 : 1) ? any_shape() : nullptr};
+    Texts parameters;
+    for (int i = dice_.below(3); i > 0; --i) {
+      places_.push_back({fresh("a"), any_shape(is_action ? 16 : 1e300)});
+      function.parameters.push_back(places_.back().shape);
+      parameters.push_back(fmt::format("{}: {}", places_.back().text, places_.back().shape->name));
+    }
+    result_ = function.shape;
+    may_assign_state_ = is_action;
+    text_ += fmt::format("{} {}({}){}", is_action ? "action" : "def", function.text, fmt::join(parameters, ", "),
+                         result_ != nullptr ? " -> " + result_->name : "");
+    if (is_action && !dice_.one_in(3)) text_ += " when " + condition(2);
+    const std::string body = statements(2, false);
+    text_ += fmt::format(" {{\n{}{}}}\n", body, result_ != nullptr ? "return " + value(*result_, 2) + "\n" : "");
+    places_.resize(scope);
+    if (!is_action) functions_.push_back(std::move(function));
+  }
+
+  /// Mostly in range, so that most steps are no error.
+  std::string number_in(int64_t low, int64_t high, int depth) {
+    if (depth <= 0)
+      return fmt::format(
+          "({})", dice_.one_in(4) ? high : low + dice_.below(static_cast<int>(std::min<int64_t>(9, high - low) + 1)));
+    return dice_.one_in(12) ? integer(depth - 1)
+                            : fmt::format("({} % {} + {})", integer(depth - 1), high - low + 1, low);
+  }
+
+  /// A variable, or a part of one.
+  Named place(int depth) {
+    Named place = dice_.pick(places_);
+    while (depth > 0 && place.shape->kind >= Shape::Record && place.shape->kind != Shape::Set && !dice_.one_in(3)) {
+      const Shape& whole = *place.shape;
+      const size_t field = whole.kind == Shape::Record && dice_.one_in(2) ? 1 : 0;
+      if (whole.kind == Shape::List && !dice_.one_in(3)) break;
+      place.text += whole.kind == Shape::Record  ? fmt::format(".f{}", field)
+                    : whole.kind == Shape::Array ? fmt::format("[{}]", number_in(whole.low, whole.high, depth - 1))
+                                                 : fmt::format("[{}]", number_in(0, dice_.below(2), depth - 1));
+      place.shape = whole.parts[field];
+    }
+    return place;
+  }
+
+  template <class Test>
+  std::optional<Named> place_where(int depth, const Test& test) {
+    for (int attempt = 0; attempt < 6; ++attempt) {
+      if (Named found = place(depth); test(found)) return found;
+    }
+    return std::nullopt;
+  }
+
+  /// "x in DOMAIN", with x left in scope.
+  std::string clause(int depth) {
+    const auto whole = place_where(depth, [](const Named& found) { return found.shape->kind >= Shape::Array; });
+    const Shape* type = any_shape(10);
+    const int kind = dice_.below(whole ? 4 : 2);
+    std::string domain = kind == 0   ? type->name
+                         : kind == 1 ? number_in(-1, 2, depth) + ".." + number_in(0, 3, depth)
+                                     : whole->text;
+    if (dice_.one_in(4)) domain = "reversed(" + domain + ")";
+    places_.push_back({fresh("x"), kind == 0 ? type : kind == 1 ? &integer_ : whole->shape->parts[0]});
+    return places_.back().text + " in " + domain;
+  }
+
+  template <class Element>
+  std::string comprehension(int depth, const Element& element) {
+    const std::string loop = clause(depth - 1);
+    const std::string filter = dice_.one_in(3) ? " if " + condition(depth - 1) : "";
+    std::string text = element() + " for " + loop + filter;
+    places_.pop_back();
+    return text;
+  }
+
+  /// Arguments are evaluated in no fixed order, so whatever rolls the dice is put in a list first.
+  template <size_t Count>
+  static std::string fill(std::string form, const std::string (&parts)[Count]) {
+    for (const std::string& part : parts) form.replace(form.find('@'), 1, part);
+    return form;
+  }
+
+  std::string integer(int depth) {
+    const auto operand = [&] { return integer(depth - 1); };
+    switch (depth <= 0 ? 9 : dice_.below(10)) {
+      case 0:
+      case 1: return fill("(@ @ @)", {operand(), dice_.pick(Texts{"+", "+", "-", "*"}), operand()});
+      case 2:
+        return fill("(@ @ @)", {operand(), dice_.pick(Texts{"/", "%"}),
+                                dice_.one_in(4) ? operand() : dice_.pick(Texts{"2", "3", "-3"})});
+      case 3: return fill(dice_.pick(Texts{"min(@, @)", "max(@, -@)", "abs(@ - @)"}), {operand(), operand()});
+      case 4: return fill("(if @ then @ else @)", {condition(depth - 1), operand(), operand()});
+      case 5:
+        return fill("@(@)", {dice_.pick(Texts{"sum", "sum", "sum", "min", "max"}), comprehension(depth, operand)});
+      case 6: return fill("count(@)", {comprehension(depth, [&] { return condition(depth - 1); })});
+      case 7:
+        if (const auto whole = place_where(depth, [](const Named& found) { return found.shape->kind >= Shape::Array; }))
+          return "len(" + whole->text + ")";
+        [[fallthrough]];
+      default: {
+        const auto found =
+            place_where(depth, [](const Named& candidate) { return candidate.shape->kind == Shape::Range; });
+        return found && !dice_.one_in(5) ? found->text : number_in(-2, 7, 0);
+      }
+    }
+  }
+
+  std::string condition(int depth) {
+    const auto operand = [&] { return condition(depth - 1); };
+    const Named some = place(depth);
+    switch (depth <= 0 ? dice_.below(2) : dice_.below(8)) {
+      case 0:
+        return fill("(@ @ @)",
+                    {integer(depth - 1), dice_.pick(Texts{"<", "<=", "==", "!=", ">", ">="}), integer(depth - 1)});
+      case 1: return fill("(@ @ @)", {some.text, dice_.pick(Texts{"==", "!="}), value(*some.shape, depth - 1)});
+      case 2: return fill("(not @)", {operand()});
+      case 3: return fill("@(@)", {dice_.pick(Texts{"all", "any"}), comprehension(depth, operand)});
+      case 4:
+        if (some.shape->kind == Shape::Set && dice_.one_in(2))
+          return fill("(@ <= @)", {some.text, value(*some.shape, depth - 1)});
+        if (some.shape->kind >= Shape::Array)
+          return fill("(@ in @)", {value(*some.shape->parts[0], depth - 1), some.text});
+        [[fallthrough]];
+      default: return fill("(@ @ @)", {operand(), dice_.pick(Texts{"and", "and", "or", "implies"}), operand()});
+    }
+  }
+
+  std::string literal(const Shape& shape, int depth) {
+    const auto part = [&](size_t index) {
+      return depth <= 0 ? literal(*shape.parts[index], 0) : value(*shape.parts[index], depth - 1);
+    };
+    Texts items;
+    switch (shape.kind) {
+      case Shape::Bool: return depth > 0 ? condition(depth - 1) : dice_.pick(Texts{"true", "false"});
+      case Shape::Range: return number_in(shape.low, shape.high, depth);
+      case Shape::Enum: return dice_.pick(Texts{"A", "B", "E.C"});
+      case Shape::Optional: return dice_.one_in(3) ? "none" : part(0);
+      case Shape::Record: return shape.name + fill("(f0: @, f1: @)", {part(0), part(1)});
+      default:
+        for (int64_t i = shape.kind == Shape::Array
+                             ? shape.high - shape.low + 1
+                             : dice_.below(shape.kind == Shape::List ? static_cast<int>(shape.high) + 1 : 4);
+             i > 0; --i)
+          items.push_back(part(0));
+        return fill(shape.kind == Shape::Set ? "{@}" : "[@]", {fmt::format("{}", fmt::join(items, ", "))});
+    }
+  }
+
+  std::string value(const Shape& shape, int depth) {
+    if (&shape == &integer_) return integer(depth);
+    const auto same = place_where(depth, [&](const Named& found) {
+      return found.shape == &shape || (shape.kind == Shape::Optional && found.shape == shape.parts[0]);
+    });
+    if (same && dice_.one_in(2)) return same->text;
+    for (const Named& function : functions_) {
+      if (depth <= 0 || function.shape != &shape || dice_.one_in(3)) continue;
+      Texts arguments;
+      for (const Shape* parameter : function.parameters) arguments.push_back(value(*parameter, depth - 1));
+      return fmt::format("{}({})", function.text, fmt::join(arguments, ", "));
+    }
+    const auto element = [&] { return value(*shape.parts[0], depth - 1); };
+    if (depth > 0 && same && dice_.one_in(2)) {
+      if (shape.kind == Shape::Set)
+        return fill("(@ @ @)", {same->text, dice_.pick(Texts{"|", "&", "-"}), value(shape, depth - 1)});
+      if (shape.kind == Shape::List && dice_.one_in(2)) return fill("(@ + [@])", {same->text, element()});
+      return fill("(if @ then @ else @)", {condition(depth - 1), same->text, value(shape, depth - 1)});
+    }
+    if (depth > 0 && shape.kind >= Shape::List && dice_.one_in(4))
+      return fill(shape.kind == Shape::Set ? "{@}" : "[@]", {comprehension(depth, element)});
+    return literal(shape, depth);
+  }
+
+  std::string statement(int depth, bool in_loop) {
+    const auto target = place_where(
+        2, [&](const Named& found) { return found.assignable && (may_assign_state_ || found.text[0] != 'v'); });
+    switch (dice_.below(depth > 0 ? 10 : 7)) {
+      case 0: {
+        const Shape* shape = any_shape();
+        const std::string first = value(*shape, 2);
+        places_.push_back({fresh("l"), shape, dice_.one_in(2)});
+        return fill("@ @: @ = @", {places_.back().assignable ? "var" : "let", places_.back().text, shape->name, first});
+      }
+      case 1:
+        return fill("if @ { @ }", {condition(1), in_loop              ? "break"
+                                                 : result_ != nullptr ? "return " + value(*result_, 1)
+                                                                      : "return"});
+      case 7:
+        return fill("if @ {\n@} else {\n@}",
+                    {condition(2), statements(depth - 1, in_loop), statements(depth - 1, in_loop)});
+      case 8: {
+        std::string loop = fill("for @ {\n@}", {clause(1), statements(depth - 1, true)});
+        places_.pop_back();
+        return loop;
+      }
+      case 9: {
+        const std::string rounds = fresh("n");
+        return fill("var @ = 0\nwhile @ < 3 and @ {\n@ += 1\n@}",
+                    {rounds, rounds, condition(1), rounds, statements(depth - 1, true)});
+      }
+      default: break;
+    }
+    if (!target) return fill("assert @ or @", {condition(0), condition(1)});
+    const Shape& shape = *target->shape;
+    if (shape.kind == Shape::Set && dice_.one_in(2))
+      return fill("@ @= {@}", {target->text, dice_.pick(Texts{"|", "|", "-", "&"}), value(*shape.parts[0], 1)});
+    if (shape.kind == Shape::List && dice_.one_in(2)) {
+      return dice_.one_in(2) ? fill("@.push(@)", {target->text, value(*shape.parts[0], 1)})
+                             : fill("@.remove(@)", {target->text, number_in(0, 1, dice_.below(2))});
+    }
+    return fill("@ = @", {target->text, value(shape, 2)});
+  }
+
+  std::string statements(int depth, bool in_loop) {
+    const size_t scope = places_.size();
+    std::string text;
+    for (int i = dice_.between(1, 3); i > 0; --i) text += statement(depth, in_loop) + "\n";
+    places_.resize(scope);
+    return text;
+  }
+
+  Dice dice_;
+  std::deque<Shape> shapes_;
+  const Shape integer_{Shape::Range, "int"};
+  std::vector<Named> places_;
+  std::vector<Named> functions_;
+  const Shape* result_ = nullptr;
+  bool may_assign_state_ = false;
+  std::string text_;
+  int names_ = 0;
+};
+
+}  // namespace
+
+std::string random_program(uint64_t seed) { return Writer(seed).program(); }
+
+}  // namespace vervet::testing

@@ -1,0 +1,11 @@
+// Random well-typed models that use every type and operator.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace vervet::testing {
+
+std::string random_program(uint64_t seed);
+
+}  // namespace vervet::testing
