@@ -21,6 +21,9 @@ inline constexpr uint32_t none = UINT32_MAX;
 /// Edges in the order taken. Each start among them begins a new walk.
 using Tour = std::vector<EdgeId>;
 
+/// For each goal, whether it is still to be met.
+using OpenGoals = std::vector<bool>;
+
 /// Charges a budget for memory, while it lives. Throws std::bad_alloc past the limit.
 class Charge {
  public:
@@ -46,6 +49,8 @@ struct Course {
   std::vector<uint32_t> first_goal{0};
   std::vector<GoalId> label_goals;
   uint32_t goals = 0;
+  /// The most goals that one edge meets.
+  uint32_t widest_label = 1;
 
   /// For each node, the fewest edges from the root (so 1 for an initial state), or `none`; and the last of those.
   std::vector<uint32_t> depth;
@@ -65,12 +70,25 @@ struct Course {
     if (label[edge] == none) return {};
     return {label_goals.data() + first_goal[label[edge]], label_goals.data() + first_goal[label[edge] + 1]};
   }
+  uint32_t count_open(EdgeId edge, const OpenGoals& open) const {
+    uint32_t count = 0;
+    for (const GoalId goal : goals_of(edge)) count += open[goal] ? 1U : 0U;
+    return count;
+  }
+  /// Marks the edge's goals as met, and returns whether any was open.
+  bool meet(EdgeId edge, OpenGoals& open) const {
+    const bool is_news = count_open(edge, open) > 0;
+    for (const GoalId goal : goals_of(edge)) open[goal] = false;
+    return is_news;
+  }
 
   /// Nodes are built in turn: add the edges of one, then close it.
   void add_edge(Node to, StepId by);
   void close_node() { first_edge.push_back(edges()); }
   /// Makes each label the one goal of the same number.
   void use_labels_as_goals(uint32_t count);
+  /// Ends a label, whose goals have been added to `label_goals`.
+  void close_label();
   void measure_depths();
 
   /// The edge that takes the step from the node, or `none`.
@@ -79,6 +97,8 @@ struct Course {
   void append_walk_to(EdgeId edge, Tour& tour) const;
   /// Steps, and restarts after the first start.
   uint64_t cost(const Tour& tour) const;
+  /// For each node, a number that it shares with those that it can reach and come back from.
+  std::vector<uint32_t> strong_components() const;
   /// For each goal, the first edge of least reach that meets it.
   std::vector<EdgeId> nearest_edges() const;
 };

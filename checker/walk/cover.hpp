@@ -21,6 +21,13 @@ struct Tag {
   std::vector<size_t> actions;
 };
 
+/// The places, numbered from 1, that one of the outline's actions may leave and enter. A start leaves place 0.
+struct Move {
+  uint32_t action = 0;
+  uint32_t from = 0;
+  uint32_t to = 0;
+};
+
 inline constexpr uint64_t most_restart_cost = 1'000'000'000;
 
 struct Options {
@@ -29,6 +36,8 @@ struct Options {
   std::shared_ptr<const Lens> view;
   /// The goals of Vertices and Requirements.
   std::vector<Tag> tags;
+  /// For a model drawn as a graph, every move that it might make. It says what a bound cannot have hidden.
+  std::vector<Move> sketch;
   uint64_t restart_cost = 10;
   std::optional<uint32_t> max_length;
 };

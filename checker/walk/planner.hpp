@@ -21,11 +21,6 @@ struct Suite {
   uint64_t lower_bound = 0;
 };
 
-struct Missed {
-  std::string goal;
-  std::string reason;
-};
-
 class Planner;
 
 /// Which goals the runs so far have met, and where the current run is.
@@ -69,6 +64,8 @@ class Planner {
   const std::optional<Violated>& error() const;
   /// Why there may be more goals than these: a limit or a bound hid part of the model.
   const std::optional<std::string>& cut_short() const;
+  /// Whether nothing was hidden, not even where no goal could lie.
+  bool saw_everything() const;
   const Course& course() const;
   /// As in "press(5) in mode = Setup". `rewrite` may put drawn values in place of symmetric ones.
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite = {}) const;
@@ -76,12 +73,16 @@ class Planner {
   std::optional<std::string> obstacle(GoalId goal) const;
   /// The indices of the outline's actions that no explored state enables.
   std::vector<size_t> never_enabled() const;
+  /// The tags that no explored edge meets, and that are therefore no goals.
+  const std::vector<Tag>& unmet_tags() const;
 
   /// Walks that meet every open goal that has no obstacle.
   Suite plan(const Coverage& coverage) const;
   /// Part `index` (from 0) of `count` about equal parts of a planned suite; long walks are cut. Gives up the goals
   /// that fall to the other parts.
   Suite shard(const Suite& suite, uint32_t index, uint32_t count, Coverage& coverage) const;
+  /// Runs the walks on the System itself, and ticks off what they meet. Throws std::logic_error if they are no runs.
+  void replay(const Suite& suite, Coverage& coverage) const;
 
   /// The cheapest steps from where the run is to an open goal, the last of which meets it. They begin with a start
   /// where a restart is cheaper, or the length limit needs one. Empty when no open goal can be reached.

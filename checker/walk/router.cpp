@@ -1,0 +1,51 @@
+#include "walk/router.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace vervet::walk {
+
+void Router::avoid(EdgeId edge) {
+  avoided_.resize(course_.edges());
+  avoided_[edge] = true;
+}
+
+bool Router::append_path(const Search& search, const OpenGoals& open, Tour& tour) {
+  if (++stamp_ == 0) std::ranges::fill(seen_, stamp_++);
+  seen_[search.from] = stamp_;
+  queue_.assign(1, search.from);
+  const uint64_t work_before = work_;
+  EdgeId best = none;
+  uint32_t most_met = 0;
+  const auto look_at = [&](EdgeId edge) {
+    ++work_;
+    if (!avoided_.empty() && avoided_[edge]) return;
+    if (!search.within.empty() && search.within[course_.target[edge]] != search.within[search.from]) return;
+    if (const uint32_t met = course_.count_open(edge, open); met > most_met) {
+      most_met = met;
+      best = edge;
+    }
+    const Node next = course_.target[edge];
+    if (std::exchange(seen_[next], stamp_) == stamp_) return;
+    via_[next] = edge;
+    queue_.push_back(next);
+  };
+  size_t done = 0;
+  for (uint64_t length = 0; length < search.longest && best == none && done < queue_.size(); ++length) {
+    for (const size_t level_end = queue_.size(); done < level_end && work_ - work_before <= search.most_work; ++done) {
+      const Range edges = course_.edges_of(queue_[done]);
+      const EdgeId first = edges.begin + (search.twist == 0 || edges.empty() ? 0 : search.twist % edges.size());
+      for (EdgeId edge = first; edge < edges.end && most_met < course_.widest_label; ++edge) look_at(edge);
+      for (EdgeId edge = edges.begin; edge < first && most_met < course_.widest_label; ++edge) look_at(edge);
+    }
+    if (work_ - work_before > search.most_work) break;
+  }
+  if (best == none) return false;
+  const auto before = std::ssize(tour);
+  tour.push_back(best);
+  while (course_.source[tour.back()] != search.from) tour.push_back(via_[course_.source[tour.back()]]);
+  std::reverse(tour.begin() + before, tour.end());
+  return true;
+}
+
+}  // namespace vervet::walk

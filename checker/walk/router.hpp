@@ -1,0 +1,41 @@
+// The way to the nearest open goal, by a breadth-first search that takes time only for what it visits.
+#pragma once
+
+#include "walk/course.hpp"
+
+namespace vervet::walk {
+
+class Router {
+ public:
+  explicit Router(const Course& course) : course_(course), seen_(course.nodes()), via_(course.nodes()) {}
+
+  struct Search {
+    Node from = root;
+    /// In edges.
+    uint64_t longest = 0;
+    /// It gives up after looking at about this many edges.
+    uint64_t most_work = UINT64_MAX;
+    /// Other values break ties in other ways.
+    uint32_t twist = 0;
+    /// If this numbers the nodes, the path keeps to those with the number of `from`.
+    std::span<const uint32_t> within;
+  };
+
+  /// Appends a shortest path whose last edge meets an open goal, as many as any such edge does. Returns whether there
+  /// is one.
+  bool append_path(const Search& search, const OpenGoals& open, Tour& tour);
+  void avoid(EdgeId edge);
+  /// The edges looked at so far.
+  uint64_t work() const { return work_; }
+
+ private:
+  const Course& course_;
+  std::vector<uint32_t> seen_;
+  uint32_t stamp_ = 0;
+  std::vector<EdgeId> via_;
+  std::vector<Node> queue_;
+  std::vector<bool> avoided_;
+  uint64_t work_ = 0;
+};
+
+}  // namespace vervet::walk

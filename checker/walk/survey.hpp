@@ -1,0 +1,61 @@
+// Explores a System, and lays out one cover of it as a Course.
+#pragma once
+
+#include <deque>
+
+#include "explore/search.hpp"
+#include "system/verdict.hpp"
+#include "walk/course.hpp"
+#include "walk/cover.hpp"
+
+namespace vervet::walk {
+
+class Survey {
+ public:
+  Survey(const System& model, Options wanted, Budget& limits);
+
+  /// Whether the node, which is not the root, stands for this state.
+  bool is_state(Node node, const Word* state) const;
+  std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite) const;
+
+  const System& system;
+  const Options options;
+  Budget& budget;
+  Course course;
+  /// For each goal.
+  std::vector<EdgeId> nearest;
+  std::optional<Violated> error;
+  std::optional<std::string> cut_short;
+  /// Where part of the model is hidden, the fewest steps of a walk that goes there.
+  std::optional<uint32_t> steps_to_hidden;
+  /// The sketch, if there is one, with the same goals.
+  std::optional<Course> sketch;
+  std::vector<uint64_t> fired;
+  std::vector<Tag> unmet_tags;
+
+ private:
+  /// An action, two of its parameters, and the ranks of their values.
+  using ArgumentPair = std::array<uint32_t, 5>;
+
+  void explore_states();
+  void copy_graph();
+  void inspect_open_states();
+  void note_error(Trace trace);
+  std::vector<uint32_t> classify_states() const;
+  void label_states();
+  void label_transitions();
+  void label_pairs();
+  void label_tags(std::vector<Tag> tags);
+  void label_argument_pairs();
+  void draw_sketch();
+  std::vector<Word> state_at(Node node) const;
+
+  std::deque<Charge> charges_;
+  Exploration found_;
+  /// For `pairs`. Otherwise a node is its state's id plus one.
+  std::vector<Node> plain_node_;
+  std::vector<std::string> tag_names_;
+  std::vector<ArgumentPair> argument_pairs_;
+};
+
+}  // namespace vervet::walk
