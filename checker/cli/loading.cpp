@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/console.hpp"
@@ -11,11 +12,23 @@
 
 namespace vervet::cli {
 
-Options model_options() { return {{"define,D", "NAME=VALUE", "replace the value of a constant", true}}; }
+Options model_options() {
+  return {{"define,D", "NAME=VALUE", "replace the value of a constant", true},
+          {"start-element", "NAME", "in a drawing, the vertex or edge to start at"},
+          {"bound", "N", "in a drawing, how far from zero a counter may go (default: a little past its constants)"}};
+}
 
 ir::Request request_for(std::vector<std::string> paths, const Arguments& arguments) {
   ir::Request request{
       .paths = std::move(paths), .view = arguments.text("view").value_or(""), .evaluator = native::evaluate};
+  constexpr uint64_t largest_bound = 1'000'000'000;
+  request.start_element = arguments.text("start-element").value_or("");
+  if (const auto bound = arguments.number("bound", 0, largest_bound)) request.bound = static_cast<int64_t>(*bound);
+  for (const char* name : {"start-element", "bound"}) {
+    if (arguments.has(name) && std::ranges::none_of(arguments.files, graphwalker::is_drawing)) {
+      throw InputError(fmt::format("--{} is for GraphWalker drawings, and none is named", name));
+    }
+  }
   for (const std::string& define : arguments.all("define")) {
     const size_t sign = define.find('=');
     if (sign == std::string::npos || sign == 0) throw InputError(fmt::format("-D takes NAME=VALUE, not '{}'", define));
@@ -27,7 +40,7 @@ ir::Request request_for(std::vector<std::string> paths, const Arguments& argumen
 std::unique_ptr<ir::Model> load_model(const ir::Request& request) {
   if (request.paths.empty()) throw InputError("no model is named", "give a .vet, .m, .json or .graphml file");
   const std::filesystem::path ending = std::filesystem::path(request.paths[0]).extension();
-  const bool is_drawing = ending == ".json" || ending == ".graphml";
+  const bool is_drawing = graphwalker::is_drawing(request.paths[0]);
   if (request.paths.size() > 1 && !is_drawing)
     throw InputError(fmt::format("expected one model, and found {}", request.paths.size()));
   std::unique_ptr<ir::Model> model = is_drawing       ? graphwalker::load(request)
@@ -38,7 +51,9 @@ std::unique_ptr<ir::Model> load_model(const ir::Request& request) {
 }
 
 std::unique_ptr<native::NativeSystem> load_machine(const Arguments& arguments) {
-  std::unique_ptr<ir::Model> model = load_model(request_for(arguments.files, arguments));
+  ir::Request request = request_for(arguments.files, arguments);
+  request.for_walks = true;
+  std::unique_ptr<ir::Model> model = load_model(request);
   ir::keep_only_the_machine(*model);
   return native::compile(std::move(model));
 }

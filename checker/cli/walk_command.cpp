@@ -1,10 +1,211 @@
-#include "base/source.hpp"
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/drawn_walks.hpp"
+#include "cli/loading.hpp"
+#include "cli/output.hpp"
+#include "cli/walking.hpp"
+#include "draw/random.hpp"
+#include "graphwalker/load.hpp"
+#include "report/suite.hpp"
+#include "report/text.hpp"
 
 namespace vervet::cli {
+namespace {
+
+class WalkCommand {
+ public:
+  explicit WalkCommand(const Arguments& arguments)
+      : arguments_(arguments),
+        format_(arguments.choice("format")),
+        output_(arguments),
+        system_(load_machine(arguments)),
+        drawing_(graphwalker::drawing_of(system_->model())),
+        options_(choose_options()),
+        budget_(limits_from(arguments)),
+        report_{.system = *system_,
+                .budget = budget_,
+                .title = std::filesystem::path(arguments.files[0]).filename().string(),
+                .is_drawing = drawing_ != nullptr,
+                .cover = options_.cover,
+                .restart_cost = options_.restart_cost,
+                .seed = arguments.number("seed").value_or(fresh_seed())} {}
+
+  int run() {
+    if (format_ == "fixture") {
+      output_.write([&](std::ostream& out) { write_fixture(out, report_); });
+      return 0;
+    }
+    try {
+      const walk::Planner planner(*system_, options_, budget_);
+      if (planner.error()) return show_error(*planner.error());
+      plan(planner);
+      write_suite();
+      return exit_code(report_.result());
+    } catch (const Stopped&) {
+      return give_up(budget_.why_stopped());
+    } catch (const std::bad_alloc&) {
+      return give_up(budget_.why_out_of_memory());
+    }
+  }
+
+ private:
+  bool is_for_a_harness() const { return format_ == "graphwalker" || format_ == "altwalker"; }
+
+  walk::Options choose_options() const {
+    walk::Options options = cover_options(*system_, arguments_, walk::Cover::States);
+    if (!is_for_a_harness()) return options;
+    if (drawing_ == nullptr)
+      throw InputError(fmt::format("--format {} is for GraphWalker drawings, and this model is none", format_));
+    // Those formats have no restart.
+    if (!arguments_.has("restart-cost")) options.restart_cost = walk::most_restart_cost;
+    return options;
+  }
+
+  void plan(const walk::Planner& planner) {
+    walk::Coverage coverage(planner);
+    report_.suite = planner.plan(coverage);
+    planner.replay(report_.suite, coverage);
+    report_.goals = coverage.goals();
+    report_.covered = coverage.covered();
+    report_.cut_short = planner.cut_short();
+    const size_t most_named = format_ == "json" ? SIZE_MAX : 100;
+    for (walk::GoalId goal = 0; goal < coverage.goals() && report_.missed.size() < most_named; ++goal) {
+      if (coverage.is_covered(goal)) continue;
+      budget_.throw_if_stopped();
+      report_.missed.push_back({planner.describe(goal, [&](Value& value) { report_.drawn.rewrite(value); }),
+                                planner.obstacle(goal).value_or("the walks miss it")});
+    }
+    if (drawing_ != nullptr) {
+      report_.impossible = list_impossible(*drawing_, planner, options_.cover);
+      for (NamedGoal& goal : list_hidden(*drawing_, planner)) {
+        report_.missed.push_back(std::move(goal));
+        ++report_.goals;
+      }
+      return;
+    }
+    for (const size_t action : planner.never_enabled()) {
+      if (planner.saw_everything())
+        report_.impossible.push_back({system_->outline().actions[action].name, "it is never enabled"});
+    }
+  }
+
+  void write_suite() {
+    budget_.report_activity("writing");
+    has_begun_ = true;
+    is_for_a_harness() ? write_for_a_harness() : output_.write([&](std::ostream& out) {
+      const Palette palette = output_.is_file() ? Palette{} : standard_output_palette();
+      if (format_ == "text") write_text(out, report_, palette);
+      if (format_ == "summary") write_summary(out, report_, palette);
+      if (format_ == "json") write_json(out, report_);
+      if (format_ == "markdown") write_checklist(out, report_);
+      if (format_ == "doctest") write_doctest(out, report_);
+    });
+    if (output_.is_file() || (format_ != "text" && format_ != "summary" && format_ != "json")) {
+      tell([&](std::ostream& out, Palette palette) { write_summary(out, report_, palette); });
+    }
+  }
+
+  /// Several walks go to steps-1.json, steps-2.json and so on, in place of steps.json.
+  void write_for_a_harness() const {
+    const std::vector<walk::Walk>& walks = report_.suite.walks;
+    const auto write = [&](const Output& output, size_t index) {
+      const std::vector<Visit> visits = walks.empty() ? std::vector<Visit>{} : list_visits(*drawing_, walks[index]);
+      output.write(
+          [&](std::ostream& out) { (format_ == "altwalker" ? write_altwalker : write_graphwalker)(out, visits); });
+    };
+    if (walks.size() <= 1) return write(output_, 0);
+    if (!output_.is_file()) {
+      throw InputError(fmt::format("this cover takes {} walks, and --format {} has no restart", walks.size(), format_),
+                       "with --output steps.json they go to steps-1.json, steps-2.json and so on");
+    }
+    const std::filesystem::path given = *arguments_.text("output");
+    std::vector<std::string> paths;
+    for (size_t number = 1; number <= walks.size(); ++number) {
+      const std::string name = fmt::format("{}-{:0{}}{}", given.stem().string(), number,
+                                           std::to_string(walks.size()).size(), given.extension().string());
+      paths.push_back((given.parent_path() / name).string());
+      for (const std::string& input : arguments_.files) {
+        std::error_code missing;
+        if (std::filesystem::equivalent(input, paths.back(), missing))
+          throw InputError(Location{input}, "a walk would replace this input");
+      }
+    }
+    for (size_t index = 0; index < walks.size(); ++index) {
+      budget_.throw_if_stopped();
+      write(Output(paths[index]), index);
+    }
+    tell([&](std::ostream& out, Palette) {
+      out << "no one walk does it, so each has a file: " << printable(in_words(paths)) << '\n';
+    });
+  }
+
+  /// For people: on standard output, unless that is where a suite for a program goes.
+  void tell(const std::function<void(std::ostream&, Palette)>& write) const {
+    clear_progress();
+    if (!output_.is_file() && format_ != "text" && format_ != "summary") return write(std::cerr, {});
+    write(std::cout, standard_output_palette());
+    flush_standard_output();
+  }
+
+  /// A suite that is already in the output file stays there.
+  int show_error(const Violated& error) const {
+    if (format_ == "json" && !output_.is_file()) {
+      output_.write([&](std::ostream& out) { write_json_error(out, *system_, *error.trace); });
+    } else {
+      tell([&](std::ostream& out, Palette palette) {
+        write_evidence(out, *system_, {{"errors", {}, PropertyKind::Errors}, error}, palette);
+        out << palette.as(Result::Violated, "violated") << ": the model has an error, so it gets no suite\n";
+      });
+    }
+    return exit_code(Result::Violated);
+  }
+
+  int give_up(const std::string& why) {
+    if (format_ == "json" && !output_.is_file() && !has_begun_) {
+      report_.suite = {};
+      report_.covered = 0;
+      report_.cut_short = why;
+      output_.write([&](std::ostream& out) { write_json(out, report_); });
+    }
+    tell([&](std::ostream& out, Palette palette) {
+      out << palette.as(Result::Incomplete, "incomplete") << ": " << why << " before the suite was whole\n";
+    });
+    return exit_code(Result::Incomplete);
+  }
+
+  const Arguments& arguments_;
+  std::string format_;
+  Output output_;
+  std::unique_ptr<native::NativeSystem> system_;
+  const graphwalker::Drawing* drawing_;
+  walk::Options options_;
+  Budget budget_;
+  SuiteReport report_;
+  bool has_begun_ = false;
+};
+
+}  // namespace
 
 Command walk_command() {
-  return {"walk", "", "not available", {""}, {}, [](const Arguments&) -> int { throw InputError("not available"); }};
+  Options options = walk_options();
+  options.insert(options.end(), {{"seed", "S", "what to draw the values of 'as' types from (default: a random seed)"},
+                                 {"format", "text|json|markdown|doctest|fixture|summary|graphwalker|altwalker",
+                                  "the form of the suite"},
+                                 output_option()});
+  for (const Options& more : {limit_options(), model_options()})
+    options.insert(options.end(), more.begin(), more.end());
+  return {"walk",
+          "FILE…",
+          "plan the shortest test sequences that cover the model",
+          {"vervet walk models/lock.vet --cover transitions",
+           "vervet walk models/microwave.vet --view 'mode, door_open' --cover transitions --format markdown"},
+          std::move(options),
+          [](const Arguments& arguments) { return WalkCommand(arguments).run(); }};
 }
 
 }  // namespace vervet::cli

@@ -1,1 +1,2 @@
-vervet_component(graphwalker USES ir)
+find_package(pugixml REQUIRED)
+vervet_component(graphwalker USES ir LIBRARIES Boost::json pugixml::pugixml)

@@ -18,6 +18,13 @@ struct Request {
   Evaluator evaluator;
   /// Where to list the defines that named a constant. Without this, one that names none is an error.
   std::set<std::string>* used_defines = nullptr;
+
+  // For a drawing.
+  std::string start_element;
+  /// How far from zero its counters may go.
+  std::optional<int64_t> bound;
+  /// Walks list the dead edges themselves, and need no warnings about them.
+  bool for_walks = false;
 };
 
 /// Reports the defines that are among `constants`, or refuses those that are not, as the request asks.

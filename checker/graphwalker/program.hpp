@@ -1,0 +1,84 @@
+// All the scripts of a drawing together: which variables there are, their types, which of them a guard depends on,
+// and how far those may count.
+#pragma once
+
+#include <set>
+
+#include "graphwalker/drawing.hpp"
+#include "graphwalker/script.hpp"
+#include "ir/interval.hpp"
+
+namespace vervet::graphwalker {
+
+enum class Sort : uint8_t { Unknown, Boolean, Number, String };
+
+/// A parsed script, in whose terms a name's `number` is the index of its variable.
+struct Script {
+  /// Null for the view.
+  const Element* owner = nullptr;
+  /// As in "the guard `n > 0` of the edge e_Add".
+  std::string description;
+  /// What a guard or a view computes; or else the values that an action gives to its targets.
+  std::vector<Term> terms;
+  std::vector<size_t> targets;
+
+  [[noreturn]] void refuse(const std::string& why) const;
+};
+
+struct ScriptVariable {
+  std::string name;
+  /// Nothing for a global.
+  std::optional<size_t> model;
+  std::string title;
+  Sort sort = Sort::Unknown;
+  /// Whether a guard or the view depends on it. The others are no part of the state.
+  bool matters = false;
+  /// Whether every walk sets it before anything can read it.
+  bool is_set_at_start = false;
+  /// Of a number: all that it may be, and whether a bound, and not the model, limits that.
+  ir::Interval range{0, 0};
+  bool is_bounded = false;
+};
+
+/// What a view calls the place where a walk is, and the index that stands for it among the variables.
+inline constexpr std::string_view place_name = "vertex";
+inline constexpr int64_t place_index = -1;
+
+class Program {
+ public:
+  /// Throws InputError, with every script that it refuses.
+  Program(Drawing& drawing, const std::string& view_text, std::optional<int64_t> bound);
+
+  std::vector<ScriptVariable> variables;
+  std::map<const Element*, std::vector<Script>> actions;
+  std::map<const Element*, Script> guards;
+  std::vector<std::pair<std::string, Script>> view;
+  /// Every string constant.
+  std::set<std::string> strings;
+
+  Sort sort_of(const Term& term) const;
+  /// Whether the element's actions assign a variable that matters.
+  bool changes_state(const Element& element) const;
+
+ private:
+  void read_actions(const Element& element, std::string_view kind, ErrorLog& errors);
+  void read_guard(const DrawnEdge& edge);
+  void read_view(const std::string& text);
+  size_t variable_for(std::string name, const Script& script, bool is_global);
+  void resolve(Term& term, const Script& script, bool is_global);
+  void give_titles();
+  void infer_sorts();
+  void check(const Term& term, const Script& script, bool is_condition) const;
+  void find_what_matters();
+  void find_what_is_set();
+  void choose_ranges(std::optional<int64_t> bound);
+  template <class Visit>
+  void for_each_assignment(const Visit& visit) const;
+
+  Drawing& drawing_;
+  /// In the order of the files.
+  std::vector<const Element*> elements_;
+  std::map<std::pair<std::optional<size_t>, std::string>, size_t> indices_;
+};
+
+}  // namespace vervet::graphwalker

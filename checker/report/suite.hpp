@@ -1,0 +1,65 @@
+// A suite of walks, in each of its formats. They are written a step at a time, and hold no timings, so the same model
+// and seed give the same bytes.
+#pragma once
+
+#include <ostream>
+
+#include "draw/drawn_values.hpp"
+#include "report/palette.hpp"
+#include "walk/planner.hpp"
+
+namespace vervet {
+
+struct NamedGoal {
+  std::string name;
+  std::string reason;
+};
+
+struct SuiteReport {
+  const System& system;
+  const Budget& budget;
+  /// The model's file, without its folder.
+  std::string title;
+  bool is_drawing = false;
+  walk::Cover cover{};
+  uint64_t restart_cost = 0;
+  uint64_t seed = 0;
+  DrawnValues drawn{seed};
+
+  walk::Suite suite;
+  uint64_t goals = 0;
+  uint64_t covered = 0;
+  /// Goals that the walks miss: all that were named, out of `goals - covered`.
+  std::vector<NamedGoal> missed;
+  /// What no run can do, and is therefore no goal.
+  std::vector<NamedGoal> impossible;
+  std::optional<std::string> cut_short;
+
+  Result result() const;
+  /// Takes each walk's steps again, and shows it with the drawn values. Throws Stopped when the budget says so.
+  void for_each_walk(const std::ostream& out, const std::function<void(size_t index, const ShownTrace&)>& show) const;
+};
+
+/// The result with its counts, then the costs, then the seed.
+std::vector<std::string> summary_lines(const SuiteReport& report);
+void write_summary(std::ostream& out, const SuiteReport& report, Palette palette = {});
+void write_text(std::ostream& out, const SuiteReport& report, Palette palette = {});
+void write_json(std::ostream& out, const SuiteReport& report);
+/// What stands in a suite's place where the model has an error.
+void write_json_error(std::ostream& out, const System& system, const Trace& trace);
+void write_checklist(std::ostream& out, const SuiteReport& report);
+void write_doctest(std::ostream& out, const SuiteReport& report);
+/// The header that a doctest suite includes, for the user to fill in.
+void write_fixture(std::ostream& out, const SuiteReport& report);
+
+/// A vertex or an edge of a drawing, as a harness knows it.
+struct Visit {
+  std::string_view id;
+  std::string_view name;
+  std::string_view model;
+};
+/// One walk as `graphwalker offline` prints it, and as AltWalker's steps file.
+void write_graphwalker(std::ostream& out, std::span<const Visit> visits);
+void write_altwalker(std::ostream& out, std::span<const Visit> visits);
+
+}  // namespace vervet

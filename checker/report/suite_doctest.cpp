@@ -1,0 +1,256 @@
+// A suite as a doctest source file. Its steps are rows of a table, which compile far faster than statements would, and
+// values are compared as text, so that a fixture can report them in its own types.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "base/text.hpp"
+#include "report/suite.hpp"
+
+namespace vervet {
+namespace {
+
+constexpr std::string_view runner = R"(
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+#ifndef VERVET_FIXTURE
+#define VERVET_FIXTURE "fixture.hpp"
+#endif
+#include VERVET_FIXTURE
+
+namespace {
+namespace vervet_walks {
+
+template <template <class> class Probe, class T, class = void>
+constexpr bool has = false;
+template <template <class> class Probe, class T>
+constexpr bool has<Probe, T, std::void_t<Probe<T>>> = true;
+template <class T> using Presence = decltype(std::declval<T>().has_value());
+template <class T> using Elements = decltype(std::begin(std::declval<T&>()));
+template <class T> using Keys = typename T::key_type;
+
+template <class T>
+std::string text_of(const T& value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return value ? "true" : "false";
+  } else if constexpr (std::is_integral_v<T>) {
+    return std::to_string(value);
+  } else if constexpr (std::is_convertible_v<T, std::string_view>) {
+    return std::string(value);
+  } else if constexpr (has<Presence, T>) {
+    return value ? text_of(*value) : "none";
+  } else {
+    std::vector<std::string> parts;
+    if constexpr (has<Elements, T>) {
+      for (const auto& part : value) parts.push_back(text_of(part));
+    } else {
+      std::apply([&](const auto&... part) { (parts.push_back(text_of(part)), ...); }, value);
+    }
+    if (has<Keys, T>) std::sort(parts.begin(), parts.end());
+    std::string text;
+    for (const std::string& part : parts) text += (&part == parts.data() ? "" : ", ") + part;
+    return "[" + text + "]";
+  }
+}
+
+struct Seen {
+  template <class T>
+  void operator=(const T& value) { text = text_of(value); }
+  std::string text;
+};
+
+// A call with what it must return, if anything; or, where `call` is -1, the value that a variable has after it.
+struct Row {
+  int call;
+  const char* name;
+  const char* text;
+};
+
+std::string perform(Fixture& fixture, int call);
+
+template <size_t Count>
+void run(const Row (&rows)[Count]) {
+  Fixture fixture;
+  std::map<std::string, std::string> expected;
+  for (size_t next = 0, step = 0; next < Count; ++step) {
+    const Row& row = rows[next++];
+    INFO("step " << step << ": " << std::string(row.name));
+    const std::string returned = perform(fixture, row.call);
+    if (row.text != nullptr) REQUIRE(returned == std::string(row.text));
+    for (; next < Count && rows[next].call < 0; ++next) expected[rows[next].name] = rows[next].text;
+    std::map<std::string, Seen> state;
+    fixture.observe(state);
+    REQUIRE_MESSAGE(!state.empty(), "Fixture::observe reports nothing");
+    for (const auto& variable : state) {
+      INFO("variable " << variable.first);
+      REQUIRE_MESSAGE(expected.count(variable.first) == 1, "the model has no such variable");
+      REQUIRE(variable.second.text == expected[variable.first]);
+    }
+  }
+}
+)";
+
+constexpr std::string_view taken_words =
+    " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t char16_t char32_t "
+    "class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype "
+    "default delete do double dynamic_cast else enum errno explicit export extern false Fixture float for friend goto "
+    "if inline int linux long mutable namespace new noexcept not not_eq nullptr observe operator or or_eq private "
+    "protected public register reinterpret_cast requires reset return short signed sizeof static static_assert "
+    "static_cast std struct switch template this thread_local throw true try typedef typeid typename union unix "
+    "unsigned using virtual void volatile wchar_t while xor xor_eq CHECK EOF FAIL INFO NULL REQUIRE WARN ";
+
+/// A C++ name like `name` that is not yet among `used`.
+std::string identifier(std::string name, std::set<std::string>& used) {
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0) name.insert(0, "_");
+  if (taken_words.find(" " + name + " ") != std::string_view::npos) name += '_';
+  std::string unique = name;
+  for (int copy = 2; !used.insert(unique).second; ++copy) unique = name + std::to_string(copy);
+  return unique;
+}
+
+/// All in ASCII, so that it means the same bytes to every compiler.
+std::string literal(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '"' || c == '\\' || c == '?') quoted += '\\';
+    quoted += byte < 0x20 || byte > 0x7E ? fmt::format("\\{:03o}", byte) : std::string(1, c);
+  }
+  return quoted + '"';
+}
+
+/// What the runner's `text_of` gives for the value.
+std::string plain_text(const Value& value) {
+  using Kind = Value::Kind;
+  if (value.kind == Kind::Text) return value.text;
+  if (value.kind == Kind::Symmetric) return std::to_string(value.number);
+  if (value.kind < Kind::List) return to_string(value);
+  const bool is_map = value.family != nullptr && value.keys != nullptr;
+  std::vector<std::string> parts;
+  for (const Value& item : value.items) {
+    parts.push_back(is_map ? fmt::format("[{}, {}]", (*value.keys)[parts.size()], plain_text(item)) : plain_text(item));
+  }
+  if (is_map || value.kind == Kind::Set) std::ranges::sort(parts);
+  return "[" + join(parts) + "]";
+}
+
+/// The C++ side of one action.
+struct Method {
+  Method(const SuiteReport& report, const ActionOutline& action, std::string own_name) : name(std::move(own_name)) {
+    for (const Parameter& parameter : action.parameters) {
+      // Only an optional's first value is `none`, and those are passed as text.
+      Value first = parameter.value(0);
+      report.drawn.rewrite(first);
+      const bool is_number = first.kind == Value::Kind::Integer || first.kind == Value::Kind::Symmetric;
+      types.emplace_back(first.kind == Value::Kind::Bool ? "bool" : is_number ? "long long" : text_type);
+    }
+  }
+
+  std::string call(const ShownStep& step) const {
+    std::vector<std::string> arguments;
+    for (const auto& argument : step.arguments) {
+      const std::string text = plain_text(argument.second);
+      const bool is_lowest = argument.second.number == INT64_MIN;
+      arguments.push_back(types[arguments.size()] == text_type ? literal(text)
+                          : is_lowest                          ? "-9223372036854775807 - 1"
+                                                               : text);
+    }
+    return fmt::format("fixture.{}({})", name, join(arguments));
+  }
+
+  static constexpr std::string_view text_type = "const std::string&";
+  std::string name;
+  std::vector<std::string_view> types;
+};
+
+std::vector<Method> methods_of(const SuiteReport& report) {
+  const Outline& outline = report.system.outline();
+  std::vector<Method> methods;
+  std::set<std::string> used;
+  for (const ActionOutline& action : outline.actions) {
+    const bool is_only_start = outline.is_start(action) && action.steps.size() == outline.starts.size();
+    methods.emplace_back(report, action, is_only_start ? "reset" : identifier(action.name, used));
+  }
+  return methods;
+}
+
+}  // namespace
+
+void write_fixture(std::ostream& out, const SuiteReport& report) {
+  const Outline& outline = report.system.outline();
+  const std::vector<Method> methods = methods_of(report);
+  out << "#pragma once\n\n#include <string>\n\n// Each walk gets a new one.\nstruct Fixture {\n";
+  for (size_t i = 0; i < methods.size(); ++i) {
+    std::vector<std::string> parameters;
+    std::set<std::string> used;
+    for (const Parameter& parameter : outline.actions[i].parameters) {
+      parameters.push_back(fmt::format("{} {}", methods[i].types[parameters.size()], identifier(parameter.name, used)));
+    }
+    const bool has_result = outline.actions[i].has_result;
+    out << fmt::format("  {} {}({}) {{{}}}\n", has_result ? "auto" : "void", methods[i].name, join(parameters),
+                       has_result ? " return \"the result\"; " : "");
+  }
+  out << "\n  // Report the variables that you can see, in bool, integers, strings (also for enum members), optional,\n"
+         "  // containers, and tuples for records.\n  template <class State>\n  void observe(State& state) {\n";
+  const std::vector<Word> blank(outline.words());
+  const Value variables = report.system.show_state(blank.data());
+  for (const std::string& name : *variables.keys) out << "    // state[" << literal(name) << "] = ...;\n";
+  out << "  }\n};\n";
+}
+
+void write_doctest(std::ostream& out, const SuiteReport& report) {
+  out << "// Written by `vervet walk` from " << literal(report.title) << ". It needs C++17.\n// "
+      << to_string(report.result()) << ": " << join(summary_lines(report), "\n// ")
+      << "\n//\n// Fill in this fixture.hpp, which `--format fixture` writes, or define VERVET_FIXTURE as "
+         "another:\n//\n";
+  std::stringstream fixture;
+  write_fixture(fixture, report);
+  for (std::string line; std::getline(fixture, line);) out << (line.empty() ? "//" : "//   ") << line << '\n';
+  out << runner;
+
+  const Outline& outline = report.system.outline();
+  const std::vector<Method> methods = methods_of(report);
+  std::map<uint32_t, std::string> calls;
+  report.for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
+    out << "\nconst Row walk_" << index + 1 << "[] = {\n";
+    Value before;
+    for (size_t position = 0; position <= walk.length && out; ++position) {
+      const StepId id = report.suite.walks[index][position];
+      ShownStep step = walk.step(position);
+      if (std::string& code = calls[number_of(id)]; code.empty()) {
+        const std::string call = methods[outline.action_index(id)].call(step);
+        code = step.result ? "return text_of(" + call + ");" : call + "; break;";
+      }
+      out << fmt::format("  {{{}, {}, {}}},", number_of(id), literal(step.label()),
+                         step.result ? literal(plain_text(*step.result)) : "nullptr");
+      for (size_t i = 0; i < step.state->items.size(); ++i) {
+        if (position > 0 && before.items[i] == step.state->items[i]) continue;
+        out << fmt::format(" {{-1, {}, {}}},", literal((*step.state->keys)[i]),
+                           literal(plain_text(step.state->items[i])));
+      }
+      out << '\n';
+      before = std::move(*step.state);
+    }
+    out << "};\nTEST_CASE(" << literal(fmt::format("{}: walk {}", report.title, index + 1)) << ") { run(walk_"
+        << index + 1 << "); }\n";
+  });
+  out << "\nstd::string perform(Fixture& fixture, int call) {\n  switch (call) {\n";
+  for (const auto& [number, code] : calls) out << "    case " << number << ": " << code << '\n';
+  out << "  }\n  return {};\n}\n\n}  // namespace vervet_walks\n}  // namespace\n";
+}
+
+}  // namespace vervet

@@ -1,0 +1,125 @@
+// Suites for people: in a terminal, and as a Markdown checklist.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "report/suite.hpp"
+#include "report/text.hpp"
+
+namespace vervet {
+namespace {
+
+std::string_view goal_noun(const SuiteReport& report) {
+  if (report.is_drawing && report.cover == walk::Cover::Actions) return "edge";
+  constexpr std::array nouns{"state", "transition", "action", "pair", "argument pair", "vertex", "requirement"};
+  return nouns[static_cast<size_t>(report.cover)];
+}
+
+/// A fence longer than any run of backticks inside keeps the text from being read as Markdown.
+std::string code_span(const std::string& text) {
+  std::string fence = "`";
+  while (text.find(fence) != std::string::npos) fence += '`';
+  const char* padding = fence.size() > 1 ? " " : "";
+  return fence + padding + printable(text) + padding + fence;
+}
+
+std::string walk_heading(const SuiteReport& report, size_t index) {
+  return fmt::format("{} of {}: {}", with_commas(index + 1), with_commas(report.suite.walks.size()),
+                     counted(report.suite.walks[index].size() - 1, "step"));
+}
+
+/// Calls `write` with a heading, a goal and the reason, for what is not covered.
+template <class Write>
+void list_gaps(const SuiteReport& report, const Write& write) {
+  constexpr size_t most_missed = 50;
+  for (const NamedGoal& goal : report.impossible) write("impossible", goal.name, goal.reason);
+  const size_t shown = std::min(most_missed, report.missed.size());
+  for (const NamedGoal& goal : std::span(report.missed).first(shown)) write("not covered", goal.name, goal.reason);
+  if (const uint64_t more = report.goals - report.covered - shown; more > 0) {
+    write("not covered", fmt::format("{} more", with_commas(more)), "--format json names them all");
+  }
+}
+
+}  // namespace
+
+Result SuiteReport::result() const {
+  if (cut_short || covered < goals) return Result::Incomplete;
+  return goals == 0 ? Result::Vacuous : Result::Holds;
+}
+
+void SuiteReport::for_each_walk(const std::ostream& out,
+                                const std::function<void(size_t, const ShownTrace&)>& show) const {
+  for (size_t index = 0; index < suite.walks.size() && out; ++index) {
+    const Trace trace = Trace::replay(system, suite.walks[index]);
+    ShownTrace shown = drawn.rewritten(show_trace(system, trace));
+    shown.step = [this, step_at = std::move(shown.step)](size_t position) {
+      budget.throw_if_stopped();
+      return step_at(position);
+    };
+    show(index, shown);
+  }
+}
+
+std::vector<std::string> summary_lines(const SuiteReport& report) {
+  const walk::Suite& suite = report.suite;
+  const std::string_view noun = goal_noun(report);
+  if (report.result() == Result::Vacuous) {
+    return {fmt::format("the model has no {} to cover", noun), fmt::format("seed {}", report.seed)};
+  }
+  return {fmt::format("{} of {} covered by {}, {} in all", with_commas(report.covered),
+                      counted(report.goals, noun, noun == "vertex" ? "vertices" : ""),
+                      counted(suite.walks.size(), "walk"), counted(suite.steps, "step")),
+          fmt::format("cost {} at {} a restart; {}", with_commas(suite.cost), with_commas(report.restart_cost),
+                      suite.cost == suite.lower_bound ? "no suite costs less"
+                                                      : "no suite costs less than " + with_commas(suite.lower_bound)),
+          fmt::format("seed {}", report.seed)};
+}
+
+void write_summary(std::ostream& out, const SuiteReport& report, Palette palette) {
+  list_gaps(report, [&](std::string_view heading, const std::string& name, const std::string& reason) {
+    out << palette.as(Result::Incomplete, heading) << "  " << printable(name) << ": " << printable(reason) << '\n';
+  });
+  if (report.cut_short) {
+    out << palette.as(Result::Incomplete, "not explored") << "  " << printable(*report.cut_short) << '\n';
+  }
+  out << palette.as(report.result(), to_string(report.result())) << ": " << join(summary_lines(report), "\n") << '\n';
+}
+
+void write_text(std::ostream& out, const SuiteReport& report, Palette palette) {
+  report.for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
+    out << palette.bold("walk " + walk_heading(report, index)) << '\n';
+    write_trace(out, walk, palette, SIZE_MAX);
+    out << '\n';
+  });
+  write_summary(out, report, palette);
+}
+
+void write_checklist(std::ostream& out, const SuiteReport& report) {
+  out << "# Checklist for " << code_span(report.title) << "\n\n**" << to_string(report.result())
+      << "**: " << join(summary_lines(report), "; ") << ".\n\n";
+  list_gaps(report, [&](std::string_view heading, const std::string& name, const std::string& reason) {
+    out << "- " << heading << ": " << code_span(name) << ", " << code_span(reason) << '\n';
+  });
+  if (report.cut_short) out << "- not explored: " << code_span(*report.cut_short) << '\n';
+  if (report.result() == Result::Incomplete || !report.impossible.empty()) out << '\n';
+  out << "Take each step, and tick it if you see what it expects. Whatever it does not mention must stay as it was.\n";
+  report.for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
+    out << "\n## Walk " << walk_heading(report, index) << "\n\n";
+    std::optional<Value> before;
+    for (size_t position = 0; position <= walk.length && out; ++position) {
+      ShownStep step = walk.step(position);
+      std::vector<std::string> effects = describe_effects(step, before);
+      for (std::string& effect : effects) effect = effect == "(no change)" ? "no change" : code_span(effect);
+      if (position > 0) {
+        out << "- [ ] Step " << position << ": " << code_span(step.label());
+      } else {
+        out << "- [ ] Start afresh" << (step.label() == "start" ? "" : " with " + code_span(step.label()));
+      }
+      out << (effects.empty() ? "" : ". Expect ") << join(effects) << '\n';
+      before = std::move(step.state);
+    }
+  });
+}
+
+}  // namespace vervet
