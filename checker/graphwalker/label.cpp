@@ -101,7 +101,7 @@ class LabelParser {
       if (depth == 0 && quote == 0) {
         const bool after_space = !taken.empty() && spaces.find(taken.back()) != std::string_view::npos;
         if (ends.find(c) != std::string_view::npos) break;
-        if (after_space && (is_script ? is_at_keyword_among_scripts() : !keyword_ahead().empty())) break;
+        if (after_space && ends != "]" && (is_script ? is_at_keyword_among_scripts() : !keyword_ahead().empty())) break;
       }
       if (quote != 0) {
         if (c == quote && taken.back() != '\\') quote = 0;
@@ -114,6 +114,15 @@ class LabelParser {
     return boost::trim_copy(taken);
   }
 
+  /// A word that no operator follows, after the last action.
+  bool is_at_name_among_scripts() const {
+    const size_t end = rest_.find_first_of(" \t\r\n[=+-*%/(;");
+    const size_t next = rest_.find_first_not_of(spaces, end);
+    return label_.name.empty() &&
+           (next == std::string_view::npos || rest_[next] == '[' ||
+            std::ranges::any_of(keywords, [&](auto keyword) { return rest_.substr(next).starts_with(keyword); }));
+  }
+
   void read_guard() {
     if (!label_.guard.empty()) refuse("it has two guards");
     rest_.remove_prefix(1);
@@ -123,7 +132,8 @@ class LabelParser {
   }
 
   void read_scripts(std::vector<std::string>& scripts) {
-    while (skip(" \t\r\n;"), !rest_.empty() && rest_[0] != '[' && !is_at_keyword_among_scripts()) {
+    while (skip(" \t\r\n;"),
+           !rest_.empty() && rest_[0] != '[' && !is_at_keyword_among_scripts() && !is_at_name_among_scripts()) {
       scripts.push_back(take_until(";", true));
     }
   }

@@ -3,7 +3,8 @@
 #include "walk/postman.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "draw/random.hpp"
 
 namespace vervet::walk {
 namespace {
@@ -11,30 +12,49 @@ namespace {
 class Postman {
  public:
   Postman(const Course& course, const Demand& demand, Balance flow, Budget& budget)
-      : course_(course), demand_(demand), flow_(std::move(flow)), budget_(budget), pieces_(course.nodes()) {
-    for (EdgeId edge = 0; edge < course.edges(); ++edge) {
-      if (flow_.times[edge] > 0) join(edge);
-    }
-  }
+      : course_(course), demand_(demand), flow_(std::move(flow)), budget_(budget), pieces_(0) {}
 
   Tour run() && {
     const uint64_t least_cost = flow_.cost;
-    if (!is_in_one_piece()) exchange_edges();
-    if (!is_in_one_piece()) {
-      while (!is_in_one_piece()) add_bridges();
+    join_pieces();
+    constexpr int most_rounds = 4;
+    // Another round is worth its time while the last one gained a fair part of what is left to gain.
+    for (int round = 0; round < most_rounds && flow_.cost > least_cost; ++round) {
+      const uint64_t before = flow_.cost;
       rebalance();
-      constexpr int most_rounds = 4;
-      // Another round is worth its time while the last one gained a fair part of what is left to gain.
-      for (int round = 0; round < most_rounds && flow_.cost > least_cost; ++round) {
-        const uint64_t before = flow_.cost;
-        rebalance();
-        if ((before - flow_.cost) * 20 < before - least_cost) break;
-      }
+      if ((before - flow_.cost) * 20 < before - least_cost) break;
     }
+    shake(least_cost);
     return euler_tour();
   }
 
  private:
+  void join_pieces() {
+    pieces_ = Pieces(course_.nodes());
+    for (EdgeId edge = 0; edge < course_.edges(); ++edge) {
+      if (flow_.times[edge] > 0) join(edge);
+    }
+    if (!is_in_one_piece()) exchange_edges();
+    if (is_in_one_piece()) return;
+    while (!is_in_one_piece()) add_bridges();
+    rebalance();
+  }
+
+  /// A small course has time for a local search: let go of a few edges of the tree, and mend what falls apart.
+  void shake(uint64_t least_cost) {
+    constexpr uint64_t most_attempts = 300;
+    constexpr uint64_t edges_for_attempts = 400'000;
+    Random random(0);
+    const uint64_t attempts =
+        std::min(most_attempts, edges_for_attempts / (uint64_t{course_.edges()} + course_.nodes()));
+    for (uint64_t attempt = 0; attempt < attempts && flow_.cost > least_cost; ++attempt) {
+      Balance before = flow_;
+      rebalance(&random);
+      join_pieces();
+      if (flow_.cost > before.cost) flow_ = std::move(before);
+    }
+  }
+
   bool join(EdgeId edge) { return pieces_.join(course_.source[edge], course_.target[edge]); }
   bool is_cut_off(Node node) { return pieces_.of(node) != pieces_.of(root); }
   bool is_spare(EdgeId edge) const { return flow_.times[edge] > (demand_.take[edge] ? 1 : 0); }
@@ -110,12 +130,13 @@ class Postman {
   }
 
   /// Keeps only a tree of the edges taken, which holds the pieces together, and chooses the others afresh.
-  void rebalance() {
+  void rebalance(Random* shaker = nullptr) {
     Demand kept = demand_;
     std::vector<EdgeId> taken;
     for (EdgeId edge = 0; edge < course_.edges(); ++edge) {
       if (flow_.times[edge] > 0) taken.push_back(edge);
     }
+    for (size_t i = 1; shaker != nullptr && i < taken.size(); ++i) std::swap(taken[i], taken[shaker->below(i + 1)]);
     // An edge that is demanded, or taken often, would be taken anyway.
     std::ranges::stable_sort(taken, std::greater(),
                              [&](EdgeId edge) { return demand_.take[edge] ? UINT32_MAX : flow_.times[edge]; });
@@ -123,6 +144,11 @@ class Postman {
     std::vector<EdgeId> tree;
     std::ranges::copy_if(taken, std::back_inserter(tree), [&](EdgeId edge) { return join(edge); });
     prune(tree);
+    if (shaker != nullptr) {
+      const uint64_t dropped = 2 + shaker->below(12);
+      const size_t size = tree.size();
+      std::erase_if(tree, [&](EdgeId) { return shaker->below(size) < dropped; });
+    }
     for (const EdgeId edge : tree) {
       kept.take[edge] = true;
       kept.enter[course_.target[edge]] = false;
