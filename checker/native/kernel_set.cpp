@@ -15,15 +15,35 @@ constexpr int64_t eagerness = 4;
 /// Optimising cannot be interrupted, and its time grows faster than a function's size.
 constexpr int64_t highest_price = 500'000'000;
 
+bool is_same(const KernelSource& a, const KernelSource& b) {
+  if (const auto* predicate = std::get_if<ir::Predicate>(&a))
+    return predicate->function == std::get<ir::Predicate>(b).function;
+  const ir::Action& one = *std::get<const ir::Action*>(a);
+  const ir::Action& other = *std::get<const ir::Action*>(b);
+  return one.effect == other.effect && one.guard == other.guard && one.hooks == other.hooks;
+}
+
 }  // namespace
 
 KernelSet::KernelSet(const ir::Model& model, const Outline& outline, std::vector<KernelSource> sources,
-                     Optimise optimise)
+                     Optimise optimise, const KernelSet* lender)
     : model_(model), outline_(outline), sources_(std::move(sources)), slots_(sources_.size()) {
+  std::vector<size_t> own;
+  std::vector<KernelSource> wanted;
+  for (size_t i = 0; i < slots_.size(); ++i) {
+    if (lender != nullptr && is_same(sources_[i], lender->sources_[i])) {
+      slots_[i].address = (*lender)[i].address;
+      slots_[i].can_fail = lender->can_fail(i);
+      slots_[i].claimed = true;
+    } else {
+      own.push_back(i);
+      wanted.push_back(sources_[i]);
+    }
+  }
   const std::vector<Entry> entries =
-      compiler_.compile(model, outline, sources_, optimise == Optimise::AtOnce ? Tier::Optimised : Tier::Quick);
+      compiler_.compile(model, outline, wanted, optimise == Optimise::AtOnce ? Tier::Optimised : Tier::Quick);
   for (size_t i = 0; i < entries.size(); ++i) {
-    Slot& slot = slots_[i];
+    Slot& slot = slots_[own[i]];
     slot.address = entries[i].address;
     slot.can_fail = entries[i].can_fail;
     slot.price = static_cast<int64_t>(entries[i].instructions) * nanoseconds_per_instruction;

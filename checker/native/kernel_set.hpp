@@ -13,7 +13,9 @@ namespace vervet::native {
 
 class KernelSet {
  public:
-  KernelSet(const ir::Model& model, const Outline& outline, std::vector<KernelSource> sources, Optimise optimise);
+  /// A kernel whose source is the same in `lender` is taken from there as it is.
+  KernelSet(const ir::Model& model, const Outline& outline, std::vector<KernelSource> sources, Optimise optimise,
+            const KernelSet* lender = nullptr);
 
   Entry operator[](size_t kernel) const { return {slots_[kernel].address.load(std::memory_order_acquire)}; }
   bool can_fail(size_t kernel) const { return slots_[kernel].can_fail; }

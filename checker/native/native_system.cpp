@@ -73,10 +73,11 @@ std::vector<KernelSource> kernel_sources(const ir::Model& model) {
 
 class CompiledModel final : public NativeSystem {
  public:
-  CompiledModel(std::shared_ptr<ir::Model> model, Optimise optimise)
+  CompiledModel(std::shared_ptr<ir::Model> model, Optimise optimise, const CompiledModel* original = nullptr)
       : model_(std::move(model)),
         outline_(ir::outline_of(*model_)),
-        kernels_(*model_, outline_, kernel_sources(*model_), optimise) {
+        kernels_(*model_, outline_, kernel_sources(*model_), optimise,
+                 original != nullptr ? &original->kernels_ : nullptr) {
     for (uint32_t i = 0; i < outline_.predicates.size(); ++i)
       outline_.predicates[i].can_fail = kernels_.can_fail(kernel_of(PredicateId{i}));
     for (const ir::Variable* variable : model_->state) names_.push_back(variable->name);
@@ -189,6 +190,11 @@ class CompiledModel final : public NativeSystem {
 
 std::unique_ptr<NativeSystem> compile(std::shared_ptr<ir::Model> model, Optimise optimise) {
   return std::make_unique<CompiledModel>(std::move(model), optimise);
+}
+
+std::unique_ptr<NativeSystem> compile_variant(std::shared_ptr<ir::Model> variant, const NativeSystem& original) {
+  return std::make_unique<CompiledModel>(std::move(variant), Optimise::WhenItPays,
+                                         &dynamic_cast<const CompiledModel&>(original));
 }
 
 std::vector<Word> evaluate(const ir::Function& constant) {

@@ -22,6 +22,10 @@ enum class Optimise : uint8_t { WhenItPays, Never, AtOnce };
 /// Throws InputError for code that is past a limit.
 std::unique_ptr<NativeSystem> compile(std::shared_ptr<ir::Model> model, Optimise optimise = Optimise::WhenItPays);
 
+/// For a copy of the original's model with other code in some actions and predicates. Only those are compiled, so
+/// the original must outlive the result.
+std::unique_ptr<NativeSystem> compile_variant(std::shared_ptr<ir::Model> variant, const NativeSystem& original);
+
 /// An ir::Evaluator.
 std::vector<Word> evaluate(const ir::Function& constant);
 
