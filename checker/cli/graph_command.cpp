@@ -1,10 +1,105 @@
-#include "base/source.hpp"
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/illustrating.hpp"
+#include "cli/loading.hpp"
+#include "cli/reporting.hpp"
+#include "report/diagram_text.hpp"
 
 namespace vervet::cli {
+namespace {
+
+constexpr size_t most_nodes_as_text = 2000;
+constexpr size_t arrows_per_node = 10;
+/// Mermaid's own default, which code hosts keep.
+constexpr size_t most_arrows_that_mermaid_draws = 500;
+
+DiagramSize largest_from(const Arguments& arguments) {
+  const size_t usual = arguments.choice("format") == "html" ? largest_on_a_page.nodes : most_nodes_as_text;
+  const size_t nodes = arguments.number("max-nodes", 1, UINT32_MAX / 2).value_or(usual);
+  return {nodes, std::max(nodes, usual) * arrows_per_node};
+}
+
+InputError too_large(const ir::Model& model, const Diagram& diagram, DiagramSize largest, const Arguments& arguments) {
+  const std::string view = names_of(suggest_view(model));
+  const std::string example = !view.empty() ? fmt::format("--view '{}'", view) : "--view 'EXPR, …'";
+  return {Location{arguments.files[0]},
+          fmt::format("this graph is too large to draw: it has more than {}", diagram.nodes.size() > largest.nodes
+                                                                                  ? counted(largest.nodes, "node")
+                                                                                  : counted(largest.arrows, "edge")),
+          fmt::format("fold it with a {}view, as in {}, or raise --max-nodes", model.view.empty() ? "" : "coarser ",
+                      example)};
+}
+
+/// Says what the picture leaves out, if anything.
+Result result_of(const Diagram& diagram) {
+  Result result = diagram.nodes.empty() ? Result::Vacuous : Result::Holds;
+  const auto warn = [&](const Location& where, const std::string& message) {
+    print_warning({where, message});
+    result = Result::Incomplete;
+  };
+  if (diagram.cut_short) warn({}, "states are missing from the graph: " + *diagram.cut_short);
+  for (const Diagram::Node& node : diagram.nodes) {
+    if (node.fault) warn(node.fault->where, "the graph ends at a step that fails: " + node.fault->message);
+  }
+  if (result == Result::Vacuous) print_warning({Location{}, "the graph is empty: there is no initial state"});
+  return result;
+}
+
+int run_graph(const Arguments& arguments) {
+  const Output output(arguments);
+  const std::string format = arguments.choice("format");
+  const DiagramSize largest = largest_from(arguments);
+  const Limits limits = limits_from(arguments);
+  const std::shared_ptr<native::NativeSystem> system = load_machine(arguments);
+  const ir::Model& model = system->model();
+  protect_sources(model, arguments);
+  const std::unique_ptr<Lens> lens = model.view.empty() ? nullptr : system->lens(model.view);
+  Diagram diagram = diagram_of(*system, lens.get(), largest, limits);
+  clear_progress();
+  if (diagram.is_too_large) {
+    print_errors(too_large(model, diagram, largest, arguments));
+    return exit_code(Result::Incomplete);
+  }
+  if (*limits.interrupt) throw Stopped();
+  const Result result = result_of(diagram);
+  if (format == "html") {
+    Illustration shown = begin_illustration(*system, 0, limits);
+    shown.picture = std::move(diagram);
+    lay_out_picture(shown, arguments.text("view").value_or(""), limits);
+    const CheckedFile file{.path = join(arguments.files), .system = system};
+    output.write([&](std::ostream& out) { write_html(out, {&file, 1}, {&shown, 1}); });
+    return exit_code(result);
+  }
+  if (format == "mermaid" && diagram.arrows.size() > most_arrows_that_mermaid_draws) {
+    print_warning(
+        {Location{},
+         fmt::format("Mermaid draws at most {} edges unless it is told otherwise", most_arrows_that_mermaid_draws),
+         "a --view folds the graph"});
+  }
+  output.write([&](std::ostream& out) { (format == "dot" ? write_dot : write_mermaid)(out, diagram); });
+  return exit_code(result);
+}
+
+}  // namespace
 
 Command graph_command() {
-  return {"graph", "", "not available", {""}, {}, [](const Arguments&) -> int { throw InputError("not available"); }};
+  return {"graph",
+          "FILE",
+          "draw the states and transitions",
+          {"vervet graph models/microwave.vet --view 'mode, door_open' | dot -Tsvg > microwave.svg",
+           "vervet graph models/jugs.vet --format html --output jugs.html"},
+          joined({{{"format", "dot|mermaid|html", "the form of the picture"},
+                   output_option(),
+                   {"view", "'EXPR, …'", "draw the states in which these are equal as one node"},
+                   {"max-nodes", "N", "refuse a larger graph (default: 2,000, and 300 for html)"}},
+                  limit_options(),
+                  model_options()}),
+          run_graph};
 }
 
 }  // namespace vervet::cli

@@ -1,1 +1,1 @@
-vervet_component(compare USES explore)
+vervet_component(compare USES explore ir)

@@ -8,10 +8,6 @@
 namespace vervet {
 namespace {
 
-bool is_surprise(const PropertyResult& property) {
-  return result_of(property.verdict) == Result::Violated && !property.heading.expect_violated;
-}
-
 std::string remark_on(const PropertyResult& property, const CheckResult& whole) {
   const Result result = result_of(property.verdict);
   const Trace* trace = trace_of(property.verdict);
@@ -45,6 +41,10 @@ void write_table(std::ostream& out, const CheckResult& result, Palette palette) 
 }
 
 }  // namespace
+
+bool is_surprise(const PropertyResult& property) {
+  return result_of(property.verdict) == Result::Violated && !property.heading.expect_violated;
+}
 
 void write_evidence(std::ostream& out, const System& system, const PropertyResult& property, Palette palette) {
   const PropertyHeading& heading = property.heading;

@@ -17,6 +17,8 @@ std::vector<std::string> describe_effects(const ShownStep& step, const std::opti
 /// A line for each step. Past `most_steps`, the middle is left out.
 void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette = {}, size_t most_steps = 1000);
 
+/// Whether it is violated, and was not expected to be.
+bool is_surprise(const PropertyResult& property);
 /// A property's heading, trace and notes.
 void write_evidence(std::ostream& out, const System& system, const PropertyResult& property, Palette palette = {});
 /// What follows the violations, which are shown as they are found: witnesses, the table of verdicts and the counts.

@@ -1,0 +1,51 @@
+#include "cli/reporting.hpp"
+
+#include <fmt/core.h>
+
+#include "base/team.hpp"
+#include "cli/console.hpp"
+#include "cli/loading.hpp"
+
+namespace vervet::cli {
+
+Options joined(std::initializer_list<Options> groups) {
+  Options all;
+  for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+Option threads_option() { return {"threads", "N", "how many threads may work (default: one for each core)"}; }
+
+unsigned threads_from(const Arguments& arguments) {
+  constexpr uint64_t most_threads = 1024;
+  return static_cast<unsigned>(arguments.number("threads", 1, most_threads).value_or(available_cores()));
+}
+
+void refuse_unused_defines(const Arguments& arguments, const std::set<std::string>& used) {
+  for (const auto& [name, value] : request_for({}, arguments).defines) {
+    if (!used.contains(name)) throw InputError(fmt::format("-D {}: none of the models has such a constant", name));
+  }
+}
+
+void protect(const std::string& input, const std::string& output) {
+  std::error_code missing;
+  if (std::filesystem::equivalent(input, output, missing))
+    throw InputError(Location{input}, "a report would replace this input");
+}
+
+void protect_sources(const ir::Model& model, const Arguments& arguments) {
+  for (const std::string& output : arguments.all("output")) {
+    for (const SourceFile& source : model.sources) protect(source.path(), output);
+  }
+}
+
+void write_text_or_json(const Arguments& arguments, const Output& output,
+                        const std::function<void(std::ostream&, Palette)>& text,
+                        const std::function<void(std::ostream&)>& json) {
+  const bool is_text = arguments.choice("format") == "text";
+  if (!is_text || output.is_file()) output.write([&](std::ostream& out) { is_text ? text(out, {}) : json(out); });
+  if (is_text || output.is_file())
+    Output(std::nullopt).write([&](std::ostream& out) { text(out, standard_output_palette()); });
+}
+
+}  // namespace vervet::cli

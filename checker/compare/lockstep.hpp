@@ -1,0 +1,38 @@
+// Two models as one System, which takes each step in both. A step on which they disagree is listed as a fault, so
+// the ordinary search finds the shortest run to a difference.
+#pragma once
+
+#include <mutex>
+
+#include "compare/alignment.hpp"
+#include "system/bare_system.hpp"
+
+namespace vervet {
+
+class Lockstep final : public BareSystem {
+ public:
+  Lockstep(const System& old_system, const System& new_system, const Alignment& alignment);
+  ~Lockstep() override;
+
+  const Outline& outline() const override { return outline_; }
+  void expand(StateBatch states, Range& steps, Successors& out) const override;
+  /// It has no predicates.
+  void test(PredicateId, Range, const Cases&, Truth*) const override {}
+
+  /// Whether some step was an error in both. Such a step is no difference, and has no successor.
+  bool both_failed() const { return both_failed_; }
+
+ private:
+  class Round;
+  struct Scratch;
+
+  const System& old_;
+  const System& new_;
+  const Alignment& alignment_;
+  Outline outline_;
+  mutable std::atomic<bool> both_failed_ = false;
+  mutable std::mutex lending_;
+  mutable std::vector<std::unique_ptr<Scratch>> spare_;
+};
+
+}  // namespace vervet

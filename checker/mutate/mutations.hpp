@@ -1,0 +1,27 @@
+// The small faults that are planted in a model. Each replaces one node of the IR, and is also an edit of the source,
+// so that a person can make the same change and see the same verdict.
+#pragma once
+
+#include "ir/model.hpp"
+
+namespace vervet {
+
+struct Mutation {
+  const ir::Node* site = nullptr;
+  const ir::Node* replacement = nullptr;
+  /// The edit: the text to replace, and what takes its place.
+  Span span;
+  std::string text;
+  /// As in "`x < 3` becomes `x <= 3`".
+  std::string change;
+};
+
+/// In the order of the source. They cover the actions and the functions that those call, but not what says which
+/// behaviour is right: properties, assertions and `after` blocks. The replacements are added to the model's nodes.
+std::vector<Mutation> list_mutations(ir::Model& model);
+
+void add_callees(const ir::Node& code, std::vector<const ir::Function*>& functions);
+/// The functions that `roots` call, directly or not, and the roots themselves. Callees come before their callers.
+std::vector<const ir::Function*> with_callees(std::vector<const ir::Function*> roots);
+
+}  // namespace vervet

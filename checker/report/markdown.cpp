@@ -1,0 +1,102 @@
+// GitHub-flavoured Markdown, for a job summary or a comment on a pull request.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/text.hpp"
+#include "report/checked_file.hpp"
+
+namespace vervet {
+namespace {
+
+/// A summary has a limit on its size, and its reader on patience.
+constexpr size_t most_steps = 100;
+
+/// Text that stays text, on one line, in a table too.
+std::string plain(std::string_view raw) {
+  const std::string text = printable(raw);
+  const auto is_letter = [&](size_t i) {
+    return i < text.size() && std::isalnum(static_cast<unsigned char>(text[i])) != 0;
+  };
+  std::string escaped;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    // An underscore inside a word means nothing, and names read better without a backslash.
+    const bool is_markup = c == '_' ? !is_letter(i - 1) || !is_letter(i + 1)
+                                    : std::string_view("\\`*[]|~$#@").find(c) != std::string_view::npos;
+    if (is_markup) escaped += '\\';
+    escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : std::string(1, c);
+  }
+  return escaped;
+}
+
+std::string fenced(const std::string& lines) {
+  std::string fence = "```";
+  while (lines.find(fence) != std::string::npos) fence += fence;
+  return fmt::format("{0}text\n{1}{0}\n\n", fence, lines);
+}
+
+std::string_view mark_for(std::string_view status) {
+  if (status == "skipped") return "➖";
+  return status == "holds" ? "✅" : status == "violated" || status == "error" ? "❌" : "⚠️";
+}
+
+void write_overview(std::ostream& out, CheckedFiles files) {
+  out << "| result | file | states | transitions | seconds |\n|---|---|--:|--:|--:|\n";
+  for (const CheckedFile& file : files) {
+    const CheckResult& result = file.result;
+    out << fmt::format("| {} {} | {} |", mark_for(file.status()), file.status(), plain(file.path))
+        << (file.has_result() ? fmt::format(" {} | {} | {:.2f} |\n", with_commas(result.states),
+                                            with_commas(result.transitions), result.seconds)
+                              : " | | |\n");
+  }
+  out << '\n';
+}
+
+void write_troubles(std::ostream& out, const CheckedFile& file) {
+  if (!file.errors.empty()) {
+    std::string lines;
+    for (const Diagnostic& error : file.errors) lines += printable(one_line(error)) + '\n';
+    out << fmt::format("### ❌ {} is not a valid model\n\n{}", plain(file.path), fenced(lines));
+  }
+  if (file.result.cut_short)
+    out << fmt::format("### ⚠️ {} was not finished\n\nWhy: {}\n\n", plain(file.path), plain(*file.result.cut_short));
+  for (const PropertyResult& property : file.result.properties) {
+    if (property.outcome() == Result::Holds || (property.outcome() == Result::Incomplete && file.result.cut_short))
+      continue;
+    out << fmt::format("### {} {} in {}\n\nAt {}: {}\n\n", mark_for(to_string(property.outcome())),
+                       plain(property.heading.name), plain(file.path), plain(to_string(file.place_of(property))),
+                       plain(file.message_on(property)));
+    if (!property.heading.description.empty()) out << "Described as: " << plain(property.heading.description) << "\n\n";
+    if (const std::string evidence = file.evidence_for(property, most_steps); !evidence.empty())
+      out << fenced(evidence);
+  }
+}
+
+void write_properties(std::ostream& out, const CheckedFile& file) {
+  out << fmt::format("### Properties of {}\n\n| result | property | kind | where |\n|---|---|---|---|\n",
+                     plain(file.path));
+  for (const PropertyResult& property : file.result.properties) {
+    const PropertyHeading& heading = property.heading;
+    out << fmt::format("| {} {}{} | {} | {} | {} |\n", mark_for(to_string(property.outcome())),
+                       to_string(result_of(property.verdict)), heading.expect_violated ? " (expected: violated)" : "",
+                       plain(heading.name), to_string(heading.kind), plain(to_string(heading.where)));
+  }
+  if (!file.result.never_enabled.empty()) out << "\nNever enabled: " << plain(join(file.result.never_enabled)) << '\n';
+  out << '\n';
+}
+
+}  // namespace
+
+void write_markdown(std::ostream& out, CheckedFiles files) {
+  const std::string_view status = overall_status(files);
+  out << fmt::format("## {} vervet: {}\n\n{}\n\n", mark_for(status), status, tally(files));
+  write_overview(out, files);
+  for (const CheckedFile& file : files) write_troubles(out, file);
+  for (const CheckedFile& file : files) {
+    if (file.has_result()) write_properties(out, file);
+  }
+}
+
+}  // namespace vervet

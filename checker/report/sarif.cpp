@@ -1,0 +1,144 @@
+// SARIF 2.1.0 (OASIS, 2020), which code hosts show beside the lines of a pull request. Each property is a rule, each
+// that does not pass a result at its line, and its trace a code flow through the lines of the actions.
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/json/serialize.hpp>
+#include <cctype>
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "report/checked_file.hpp"
+#include "report/excerpt.hpp"
+#include "report/json.hpp"
+
+namespace vervet {
+namespace {
+
+namespace fs = std::filesystem;
+namespace json = boost::json;
+
+constexpr size_t most_steps = 999;
+
+/// Relative to the working folder where the file is inside that, which is how a code host finds it.
+std::string uri_of(const std::string& file) {
+  const fs::path whole = fs::absolute(file.empty() ? "." : file).lexically_normal();
+  const fs::path relative = whole.lexically_relative(fs::current_path());
+  const bool is_inside = !relative.empty() && *relative.begin() != "..";
+  std::string uri = is_inside ? "" : "file://";
+  for (const char c : (is_inside ? relative : whole).string()) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_plain = std::isalnum(byte) != 0 || std::string_view("/-._~").find(c) != std::string_view::npos;
+    uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return uri;
+}
+
+/// In a message, braces are placeholders (section 3.11.5) and `[text](target)` is a link (3.11.6).
+json::object message(std::string text) {
+  boost::replace_all(text, "{", "{{");
+  boost::replace_all(text, "}", "}}");
+  if (text.find("](") != std::string::npos) {
+    boost::replace_all(text, "[", "\\[");
+    boost::replace_all(text, "]", "\\]");
+  }
+  return {{"text", json_text(text)}};
+}
+
+json::object location(const Location& where, const CheckedFile& file) {
+  const json::object artifact{{"uri", uri_of(where.file.empty() ? file.path : where.file)}};
+  const json::object region{{"startLine", std::max(1U, where.line)}, {"startColumn", std::max(1U, where.column)}};
+  return {{"physicalLocation", json::object{{"artifactLocation", artifact}, {"region", region}}}};
+}
+
+json::array only(json::object item) {
+  json::array array;
+  array.emplace_back(std::move(item));
+  return array;
+}
+
+json::object code_flow(const CheckedFile& file, const Trace& trace) {
+  json::array steps;
+  const auto add = [&](size_t position, const ShownStep& step, const std::optional<Value>& before) {
+    std::string text = fmt::format("{}: {}", step.label(), join(describe_effects(step, before)));
+    if (position > 0 && !before) text = fmt::format("step {}, after some that are left out; {}", position, text);
+    if (trace.loop() == position) text += position < trace.length() ? " (the loop starts here)" : " (for ever)";
+    json::object place = location(step.where, file);
+    place["message"] = message(text);
+    steps.emplace_back(json::object{{"location", std::move(place)}, {"executionOrder", position}});
+  };
+  for_each_in_excerpt(show_trace(*file.system, trace), most_steps, add);
+  return {{"threadFlows", only({{"locations", std::move(steps)}})}};
+}
+
+class Run {
+ public:
+  void add(const CheckedFile& file) {
+    for (const Diagnostic& error : file.errors) {
+      results.emplace_back(result(rule("invalid-model", "The file must be a valid model."), "error",
+                                  error.message + (error.hint.empty() ? "" : ": " + error.hint),
+                                  location(error.where, file)));
+    }
+    for (const PropertyResult& property : file.result.properties) {
+      const PropertyHeading& heading = property.heading;
+      const size_t index = rule(heading.name, description_of(heading));
+      if (property.outcome() == Result::Holds) continue;
+      json::object entry = result(index, property.outcome() == Result::Violated ? "error" : "warning",
+                                  file.message_on(property), location(file.place_of(property), file));
+      if (const Trace* trace = trace_of(property.verdict)) entry["codeFlows"] = only(code_flow(file, *trace));
+      entry["properties"] =
+          json::object{{"spec", json_text(file.path)}, {"result", to_string(result_of(property.verdict))}};
+      results.emplace_back(std::move(entry));
+    }
+  }
+
+  json::array rules;
+  json::array results;
+
+ private:
+  static std::string description_of(const PropertyHeading& heading) {
+    if (!heading.description.empty()) return heading.description;
+    if (heading.kind == PropertyKind::Deadlock) return "Every state that is not final can change.";
+    if (heading.kind == PropertyKind::Errors) return "No step of the model is an error.";
+    return fmt::format("{} {}", to_string(heading.kind), heading.name);
+  }
+
+  /// Properties that share a name share a rule, because an id must be unique.
+  size_t rule(const std::string& id, const std::string& description) {
+    const auto [entry, is_new] = indices_.emplace(id, rules.size());
+    if (is_new) rules.emplace_back(json::object{{"id", json_text(id)}, {"shortDescription", message(description)}});
+    return entry->second;
+  }
+
+  json::object result(size_t index, std::string_view level, const std::string& text, json::object place) const {
+    return {{"ruleId", rules[index].at("id")},
+            {"ruleIndex", index},
+            {"level", level},
+            {"message", message(text)},
+            {"locations", only(std::move(place))}};
+  }
+
+  std::map<std::string, size_t> indices_;
+};
+
+}  // namespace
+
+void write_sarif(std::ostream& out, CheckedFiles files, std::string_view tool_version) {
+  Run found;
+  bool is_complete = true;
+  for (const CheckedFile& file : files) {
+    found.add(file);
+    is_complete &= file.errors.empty() && file.result.result() != Result::Incomplete;
+  }
+  const json::object driver{{"name", "vervet"}, {"version", tool_version}, {"rules", std::move(found.rules)}};
+  json::object run{{"tool", json::object{{"driver", driver}}},
+                   {"invocations", only({{"executionSuccessful", is_complete}, {"exitCode", exit_code(files)}})},
+                   {"columnKind", "unicodeCodePoints"},
+                   {"results", std::move(found.results)}};
+  out << json::object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                      {"version", "2.1.0"},
+                      {"runs", only(std::move(run))}}
+      << '\n';
+}
+
+}  // namespace vervet
