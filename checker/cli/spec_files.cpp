@@ -9,6 +9,7 @@
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 #include "cli/reporting.hpp"
+#include "graphwalker/load.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -31,7 +32,7 @@ class Finder {
   void add_operand(const std::string& path) {
     if (is_folder(path)) {
       if (!add_folder(path)) fail(path, "there is no .vet file in this folder");
-    } else if (!path.ends_with(".json") && !path.ends_with(".graphml")) {
+    } else if (!graphwalker::is_drawing(path)) {
       add_file(path, false);
     } else if (seen_.emplace(identity_of(path), true).second) {
       if (!drawing_) drawing_ = specs.size();
