@@ -36,8 +36,11 @@ const Node* sorting(Context& context, const Node* place) {
     const Node* element = build.make(Op::Index, type.element, place->span, {place, build.read(position, place->span)});
     steps.push_back(build.binding(Op::ForType, position, place->span, {sorting(context, element)}));
   }
-  if (type.is(Kind::Multiset)) steps.push_back(build.statement(Op::Sort, place->span, {place}));
-  return context.block(std::move(steps));
+  if (!type.is(Kind::Multiset)) return context.block(std::move(steps));
+  steps.push_back(build.statement(Op::Sort, place->span, {place}));
+
+  const Node* before = build.make(Op::Old, &type, place->span, {place});
+  return build.when(build.test(Op::NotEqual, place->span, {place, before}), context.block(std::move(steps)));
 }
 
 class CoverFinder {
@@ -72,7 +75,7 @@ void apply_priorities(Context& context, const std::vector<int64_t>& priorities) 
     for (ir::Action* action : actions) {
       const Span& span = action->guard->span;
       enabled.push_back(build.enabled(*action, {}, span));
-      action->guard = junction(context, Op::And, span, {build.test(Op::Not, span, {is_overruled}), action->guard});
+      action->guard = junction(context, Op::And, span, {action->guard, build.test(Op::Not, span, {is_overruled})});
     }
     const Span& span = enabled.back()->span;
     is_overruled = build.call(build.returning("priority", junction(context, Op::Or, span, enabled)), span, {});

@@ -98,6 +98,9 @@ Syntax ExpressionParser::finish(Form form, Span first, Parts parts, Span word) {
   for (const Syntax& part : parts) height = std::max(height, part.height + 1);
   // Each arm ends up nested in the one before it.
   if (form == Form::If || form == Form::Switch) height += static_cast<unsigned>(parts.size() / 2);
+  // So does each quantifier and alias.
+  if (form == Form::Forall || form == Form::Exists || form == Form::For || form == Form::Alias || form == Form::Ruleset)
+    height += static_cast<unsigned>(parts[0].parts.size());
   if (word.file == nullptr) word = first;
   if (height > ir::limits::chain)
     throw InputError(word, "this chain is longer than the limit of " + with_commas(ir::limits::chain));
@@ -267,8 +270,6 @@ Syntax ExpressionParser::quantifiers() {
       domain.push_back(type());
     }
     all.push_back(finish(Form::Quantifier, variable, std::move(domain)));
-    // Each is a loop inside the one before it.
-    all.back().height += static_cast<unsigned>(all.size());
   } while (in.accept(";") && !in.at("do"));
   Syntax list = finish(Form::List, first, std::move(all));
   expect_do();

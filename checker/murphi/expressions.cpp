@@ -100,13 +100,18 @@ const Node* lower_is_member(Context& context, const Syntax& syntax) {
   if (!value->type->is(Kind::Union)) fail_type(value, "a union");
   if (!convertible(*value->type, *sought))
     throw InputError(syntax[1].span, fmt::format("{} is not part of {}", describe(sought), describe(value->type)));
+  Nodes steps;
+  if (value->has_effects) value = bind_once(context, value, value->span, steps);
   Nodes tests;
   for (int64_t index = 0; const Type* member : value->type->parts) {
     if (convertible(*member, *sought))
       tests.push_back(build.make(Op::IsMember, build.types().boolean(), syntax.span, {value}, index));
     ++index;
   }
-  return junction(context, Op::Or, syntax.span, tests);
+  const Node* is_member = junction(context, Op::Or, syntax.span, tests);
+  if (steps.empty()) return is_member;
+  return build.test(Op::Any, syntax.span,
+                    {context.block({steps[0], build.statement(Op::Yield, syntax.span, {is_member})})});
 }
 
 const Node* lower_count(Context& context, const Syntax& syntax) {

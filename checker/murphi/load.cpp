@@ -57,15 +57,13 @@ void add_view(Context& context, const std::string& text) {
   }
 }
 
-}  // namespace
-
-std::unique_ptr<ir::Model> load(const ir::Request& request) {
+std::unique_ptr<ir::Model> lower_file(const ir::Request& request, std::string_view text, Scalarsets scalarsets) {
   auto model = std::make_unique<ir::Model>();
   model->types.call_absence("undefined");
-  const SourceFile& source = model->sources.emplace_back(request.paths[0], read_file(request.paths[0]));
+  const SourceFile& source = model->sources.emplace_back(request.paths[0], text);
   const std::vector<Syntax> file = parse_file(source);
   ErrorLog errors;
-  Context context{ir::Builder(*model), request.evaluator, errors};
+  Context context{ir::Builder(*model), request.evaluator, errors, scalarsets};
   look_ahead(context, file, request);
   Rules rules(context);
   for (const Syntax& syntax : file) {
@@ -87,6 +85,19 @@ std::unique_ptr<ir::Model> load(const ir::Request& request) {
   if (!request.view.empty()) add_view(context, request.view);
   lay_out(*model);
   return model;
+}
+
+}  // namespace
+
+std::unique_ptr<ir::Model> load(const ir::Request& request) {
+  const std::string text = read_file(request.paths[0]);
+  try {
+    return lower_file(request, text, Scalarsets::ByDeclaration);
+  } catch (const InputError&) {
+    std::unique_ptr<ir::Model> model;
+    if (!ErrorLog().attempt([&] { model = lower_file(request, text, Scalarsets::BySize); })) throw;
+    return model;
+  }
 }
 
 }  // namespace vervet::murphi

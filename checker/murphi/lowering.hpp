@@ -16,15 +16,20 @@ using ir::Variable;
 using Kind = ir::Type::Kind;
 using Variables = std::vector<const Variable*>;
 
+/// What tells one scalarset from another: its declaration, as in CMurphi, or its size, as in Rumur.
+enum class Scalarsets : uint8_t { ByDeclaration, BySize };
+
 struct Context {
   ir::Builder build;
   const ir::Evaluator& evaluator;
   ErrorLog& errors;
+  Scalarsets scalarsets = Scalarsets::ByDeclaration;
   Scopes scopes;
   /// What a `return` here must give, if anything.
   const Type* result = nullptr;
   /// Records and unions with the same parts are one type.
   std::map<std::pair<std::vector<std::string>, std::vector<const Type*>>, const Type*> structures;
+  std::map<uint32_t, const Type*> scalarset_of_size;
   /// The place that each alias which is bound at run time stands for.
   std::map<const Variable*, const Node*> aliased;
   /// The routines that may reach an `assume` statement.

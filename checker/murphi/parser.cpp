@@ -10,7 +10,7 @@ namespace {
 constexpr auto landmarks =
     std::to_array<std::string_view>({"rule", "startstate", "invariant", "procedure", "function"});
 constexpr auto statement_words = std::to_array<std::string_view>(
-    {"if", "switch", "for", "while", "alias", "clear", "undefine", "put", "return", "error", "assert"});
+    {"if", "switch", "for", "while", "alias", "clear", "undefine", "put", "return", "error", "assert", "invariant"});
 constexpr auto section_words = std::to_array<std::string_view>({"const", "type", "var"});
 
 class Parser : public ExpressionParser {
@@ -98,11 +98,7 @@ class Parser : public ExpressionParser {
 
   Syntax rules_within(Form form, std::string_view construct, const Span& first, Syntax heading) {
     Parts rules;
-    const auto is_over = [&] {
-      return in.at_end() ||
-             (!at_name() && !in.at_any(landmarks) && !in.at("ruleset") && !in.at("alias") && !in.at("assert"));
-    };
-    for (skip_semicolons(); !is_over(); skip_semicolons()) {
+    for (skip_semicolons(); at_statement() || in.at_any(landmarks) || in.at("ruleset"); skip_semicolons()) {
       if (in.at("procedure") || in.at("function")) in.fail("a rule", "routines are declared outside every rule");
       rules.push_back(rule());
     }
@@ -148,13 +144,11 @@ class Parser : public ExpressionParser {
   Syntax bindings() {
     const Span first = in.peek().span;
     Parts all;
-    do {
+    for (; at_name(); skip_semicolons()) {
       const Span word = name();
       in.expect(":");
       all.push_back(finish(Form::Binding, word, parts_of(expression())));
-      all.back().height += static_cast<unsigned>(all.size());
-      skip_semicolons();
-    } while (at_name());
+    }
     expect_do();
     return finish(Form::List, first, std::move(all));
   }
@@ -201,7 +195,7 @@ class Parser : public ExpressionParser {
       if (!at_string()) in.fail("a message in quotes");
       return {.form = Form::Error, .span = first.through(in.peek().span), .word = first, .text = optional_string()};
     }
-    if (in.at("assert")) return property(Form::Assert);
+    if (in.at("assert") || in.at("invariant")) return property(Form::Assert);
     if (at_property_statement("assume")) return property(Form::Assume);
     if (at_property_statement("cover")) return property(Form::Cover);
     if (at_property_statement("liveness"))

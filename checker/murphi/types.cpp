@@ -36,6 +36,19 @@ const Type* enum_type(Context& context, const Syntax& syntax, const std::string&
   return type;
 }
 
+const Type* scalarset_type(Context& context, const Syntax& syntax, const std::string& name) {
+  const uint32_t size = lower_size(context, syntax[0]);
+  const Type*& latest = context.scalarset_of_size[size];
+  if (latest == nullptr || context.scalarsets == Scalarsets::ByDeclaration) {
+    latest = context.types().new_symmetric({name.empty() ? "scalarset" : name, size});
+  } else {
+    context.model().warnings.emplace_back(syntax.span,
+                                          fmt::format("this is taken to be the same type as '{}'", latest->name),
+                                          "the model mixes scalarsets of one size, which only Rumur allows");
+  }
+  return latest;
+}
+
 void add_members(const Type* type, std::vector<const Type*>& members) {
   for (const Type* member : type->is(Kind::Union) ? type->parts : std::vector{type}) {
     if (std::ranges::count(members, member) == 0) members.push_back(member);
@@ -49,6 +62,8 @@ const Type* union_of(Context& context, const std::string& name, const std::vecto
 }
 
 const Type* union_type(Context& context, const Syntax& syntax, const std::string& name) {
+  if (context.scalarsets == Scalarsets::BySize)
+    throw InputError(syntax.span, "a union needs its scalarsets kept apart");
   std::vector<const Type*> members;
   uint64_t values = 0;
   for (const Syntax& part : syntax.parts) {
@@ -87,8 +102,7 @@ const Type* lower_unchecked(Context& context, const Syntax& syntax, const std::s
     case Form::Enum: return enum_type(context, syntax, name);
     case Form::Union: return union_type(context, syntax, name);
     case Form::Record: return record_type(context, syntax, name);
-    case Form::Scalarset:
-      return context.types().new_symmetric({name.empty() ? "scalarset" : name, lower_size(context, syntax[0])});
+    case Form::Scalarset: return scalarset_type(context, syntax, name);
     case Form::Multiset: {
       const uint32_t size = lower_size(context, syntax[0]);
       return context.types().multiset(size, stored(context, lower_type(context, syntax[1])));

@@ -3,6 +3,7 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include <cstddef>
+#include <utility>
 
 namespace vervet::native {
 namespace {
@@ -90,6 +91,17 @@ void Code::check(llvm::Value* ok, const ir::Node& node, Failure failure, llvm::V
   } else {
     leave_if(failed, on_failure);
   }
+}
+
+void Code::speculate_if(llvm::Value* condition, llvm::function_ref<void()> body) {
+  Speculation own;
+  Speculation* const outer = std::exchange(speculation, speculation != nullptr ? speculation : &own);
+  llvm::Value* const reached = speculation->reached;
+  speculation->reached = reached != nullptr ? CreateAnd(reached, condition) : condition;
+  body();
+  speculation->reached = reached;
+  speculation = outer;
+  if (own.doubt != nullptr) leave_if(own.doubt, on_failure);
 }
 
 Scalar Code::check_within(Scalar value, ir::Interval allowed, const ir::Node& node, Failure failure) {

@@ -83,6 +83,8 @@ class Code : public llvm::IRBuilder<> {
     llvm::Value* doubt = nullptr;
   };
   Speculation* speculation = nullptr;
+  /// Writes `body` with no branch, though its checks count only where `condition` holds. Not for the diagnostic tier.
+  void speculate_if(llvm::Value* condition, llvm::function_ref<void()> body);
 
   // Packed bits.
   Place temporary(uint64_t bits);

@@ -3,8 +3,10 @@
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
+#include <array>
 #include <cstring>
 #include <stdexcept>
 
@@ -24,9 +26,18 @@ T must(llvm::Expected<T> result) {
   return std::forward<T>(*result);
 }
 
+bool set_up_llvm() {
+  // These passes take a fifth of the time to optimise a kernel, and gain it nothing.
+  constexpr std::array options{"vervet", "-disable-lsr", "-disable-constant-hoisting", "-enable-misched=false"};
+#ifdef __x86_64__
+  llvm::cl::getRegisteredOptions()["disable-x86-domain-reassignment"]->addOccurrence(0, "", "true");
+#endif
+  return llvm::cl::ParseCommandLineOptions(options.size(), options.data()) && !llvm::InitializeNativeTarget() &&
+         !llvm::InitializeNativeTargetAsmPrinter();
+}
+
 llvm::orc::JITTargetMachineBuilder host(Tier tier) {
-  [[maybe_unused]] static const bool ready =
-      !llvm::InitializeNativeTarget() && !llvm::InitializeNativeTargetAsmPrinter();
+  [[maybe_unused]] static const bool ready = set_up_llvm();
   llvm::orc::JITTargetMachineBuilder machine = must(llvm::orc::JITTargetMachineBuilder::detectHost());
   machine.setCodeGenOptLevel(tier == Tier::Optimised ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None);
   machine.setRelocationModel(llvm::Reloc::PIC_).setCodeModel(llvm::CodeModel::Small);

@@ -20,13 +20,19 @@ bool needs_no_branch(const Node& node) {
   if (is_arithmetic(node.op) || is_junction(node.op)) return true;
   if (is_comparison(node.op) || node.op == Op::Length || node.op == Op::Subset) return node[0].type->bits <= 64;
   switch (node.op) {
-    case Op::Convert:
-      return is_plain(*node.type) && is_plain(*node[0].type) && (node.type->is_scalar() || node[0].type->is_scalar());
+    case Op::Convert: return is_plain(*node.type) && is_plain(*node[0].type);
     case Op::Contains: return node[1].type->packs_as_rank() || node[1].op == Op::Make;
     case Op::Make:
       return node.type->is(Kind::Record) && std::ranges::all_of(node.type->parts, &ir::Type::packs_as_rank) &&
              node.type->bits <= 64;
-    case Op::Choose: return node.type->bits <= 64 && node[1].is_literal() && node[2].is_literal();
+    case Op::Choose:
+      return node.type->is_scalar() || (node.type->bits <= 64 && node[1].is_literal() && node[2].is_literal());
+    case Op::ForType: return node.variable->type->packs_as_rank();
+    case Op::If: return node[2].op == Op::Block;
+    case Op::Block: return node.args.empty();
+    case Op::All:
+    case Op::Any:
+    case Op::Yield:
     case Op::Literal:
     case Op::Read:
     case Op::Index:
@@ -44,26 +50,57 @@ bool needs_no_branch(const Node& node) {
 }  // namespace
 
 size_t straight_line_size(const Node& node) {
+  constexpr size_t largest_counted = 10'000;
   size_t size = needs_no_branch(node) ? 1 : SIZE_MAX;
   for (const Node* argument : node.args) {
-    if (size > largest_eager_condition) return SIZE_MAX;
+    if (size > largest_counted) return SIZE_MAX;
     size = ir::saturating_add(size, straight_line_size(*argument));
   }
-  return size;
+  return node.op == Op::ForType ? ir::saturating_multiply(size, node.variable->type->count) : size;
 }
 
-llvm::Value* Emitter::eager_junction(Op op, std::span<const Node* const> operands) {
+llvm::Value* Emitter::short_circuit(Op op, uint64_t count, llvm::function_ref<llvm::Value*(uint64_t)> truth_of) {
+  llvm::Value* const neutral = code.getInt1(op == Op::And);
   llvm::Value* const reached = code.speculation->reached;
-  llvm::Value* result = nullptr;
-  for (const Node* operand : operands) {
-    llvm::Value* truth = condition(*operand);
-    if (op == Op::Implies && result == nullptr) truth = code.CreateNot(truth);
-    result = result == nullptr ? truth : op == Op::And ? code.CreateAnd(result, truth) : code.CreateOr(result, truth);
+  llvm::Value* result = neutral;
+  for (uint64_t i = 0; i < count; ++i) {
+    llvm::Value* truth = truth_of(i);
+    if (truth == neutral) continue;
+    if (llvm::isa<llvm::ConstantInt>(truth)) {
+      result = truth;
+      break;
+    }
+    result = result == neutral ? truth : op == Op::And ? code.CreateAnd(result, truth) : code.CreateOr(result, truth);
     llvm::Value* goes_on = op == Op::And ? result : code.CreateNot(result);
     code.speculation->reached = reached != nullptr ? code.CreateAnd(reached, goes_on) : goes_on;
   }
   code.speculation->reached = reached;
-  return result != nullptr ? result : code.getInt1(op == Op::And);
+  return result;
+}
+
+llvm::Value* Emitter::eager_junction(Op op, std::span<const Node* const> operands) {
+  return short_circuit(op, operands.size(), [&](uint64_t i) {
+    llvm::Value* truth = condition(*operands[i]);
+    return op == Op::Implies && i == 0 ? code.CreateNot(truth) : truth;
+  });
+}
+
+/// What the statement yields, joined with And or Or.
+llvm::Value* Emitter::eager_search(Op op, const Node& statement) {
+  if (statement.op == Op::Yield) return condition(statement[0]);
+  if (statement.op == Op::If) {
+    return short_circuit(op == Op::And ? Op::Or : Op::And, 2, [&](uint64_t i) {
+      if (i == 1) return eager_search(op, statement[1]);
+      llvm::Value* is_wanted = condition(statement[0]);
+      return op == Op::And ? code.CreateNot(is_wanted) : is_wanted;
+    });
+  }
+  if (statement.op == Op::Block) return code.getInt1(op == Op::And);
+  const uint64_t count = statement.variable->type->count;
+  return short_circuit(op, count, [&](uint64_t i) {
+    bind_rank(*statement.variable, code.word(statement.number != 0 ? count - 1 - i : i));
+    return eager_search(op, statement[0]);
+  });
 }
 
 std::pair<llvm::Value*, llvm::Value*> Emitter::speculate(std::span<const Node* const> conjuncts) {
@@ -109,6 +146,8 @@ void Emitter::require(const Node& node, bool expected, llvm::BasicBlock* otherwi
 
 llvm::Value* Emitter::condition(const Node& node) {
   if (is_comparison(node.op)) return compare(node);
+  if (is_reduction(node.op) && code.speculation != nullptr)
+    return eager_search(node.op == Op::All ? Op::And : Op::Or, node[0]);
   if (is_junction(node.op)) {
     if (llvm::Value* truth = without_branches(node)) return truth;
     llvm::Value* result = code.cell(code.word(0));
@@ -124,6 +163,12 @@ llvm::Value* Emitter::condition(const Node& node) {
   switch (node.op) {
     case Op::Not: return code.CreateNot(condition(node[0]));
     case Op::Contains: return contains(node);
+    case Op::Convert: {
+      if (!node[0].type->is_dense_optional()) return code.CreateIsNotNull(value(node).value);
+      llvm::Value* packed = value(node[0]).value;
+      code.check(code.CreateIsNotNull(packed), node, Failure::Missing);
+      return code.CreateICmpUGT(packed, code.word(1));
+    }
     case Op::Subset: {
       const Node rest{.op = Op::Difference, .type = node[0].type, .args = node.args};
       return code.CreateNot(code.differ(combine_sets(rest), code.zeroed(rest.type->bits), rest.type->bits));
@@ -149,6 +194,14 @@ llvm::Value* Emitter::compare(const Node& node) {
   if (left_type.bits > 64) {
     const Place left = operand(node, 0);
     return as_asked(code.CreateNot(code.differ(left, operand(node, 1), left_type.bits)));
+  }
+  // A field that must be present is compared with a constant as it is packed.
+  if (node.op <= Op::NotEqual && node[0].op == Op::Convert && node[0][0].type->is_dense_optional() &&
+      node[0][0].type->element == &left_type && node[1].is_literal() && right_type.is_scalar() &&
+      left_type.values.contains(node[1].number)) {
+    llvm::Value* packed = value(node[0][0]).value;
+    code.check(code.CreateIsNotNull(packed), node[0], Failure::Missing);
+    return as_asked(code.CreateICmpEQ(packed, code.plus(code.encode(value(node[1]), left_type), 1)));
   }
   Scalar left = value(node[0]);
   Scalar right = value(node[1]);

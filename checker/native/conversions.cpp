@@ -74,10 +74,16 @@ Scalar convert_scalar(Code& code, const ir::Node& blamed, const ir::Type& from, 
         code.speculation != nullptr ? code.CreateSelect(present, value.value, code.word(1)) : value.value;
     return convert_scalar(code, blamed, *from.element, unwrap(code, from, packed), to);
   }
+  const auto converted = [&] {
+    return convert_scalar(code, blamed, *from.element, unwrap(code, from, value.value), to).value;
+  };
+  if (code.tier() != Tier::Diagnostic) {
+    llvm::Value* if_present = nullptr;
+    code.speculate_if(present, [&] { if_present = converted(); });
+    return {code.CreateSelect(present, if_present, code.word(0))};
+  }
   llvm::Value* result = code.cell(code.word(0));
-  code.when(present, [&] {
-    code.CreateStore(convert_scalar(code, blamed, *from.element, unwrap(code, from, value.value), to).value, result);
-  });
+  code.when(present, [&] { code.CreateStore(converted(), result); });
   return {code.get(result)};
 }
 

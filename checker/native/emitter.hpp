@@ -119,6 +119,9 @@ class Emitter {
   llvm::Value* compare(const ir::Node& node);
   llvm::Value* contains(const ir::Node& node);
   llvm::Value* eager_junction(ir::Op op, std::span<const ir::Node* const> operands);
+  llvm::Value* eager_search(ir::Op op, const ir::Node& statement);
+  /// Joins `count` truths with And or Or. Each is speculated on as far as those before it leave the answer open.
+  llvm::Value* short_circuit(ir::Op op, uint64_t count, llvm::function_ref<llvm::Value*(uint64_t)> truth_of);
   llvm::Value* without_branches(const ir::Node& node);
 
   Place reduce(const ir::Node& node);
@@ -142,7 +145,7 @@ class Emitter {
   uint64_t callee_stack_bytes_ = 0;
 };
 
-/// How many nodes there are in a tree that can be run with no branch, or SIZE_MAX.
+/// How many nodes there are in a tree that can be run with no branch, its loops written out, or SIZE_MAX.
 size_t straight_line_size(const ir::Node& node);
 
 /// Past this much work between two looks at the stop flag, a timeout or an interrupt would be felt late.

@@ -32,6 +32,10 @@ Scalar Emitter::value(const Node& node) {
     }
     case Op::Length: return length_of(code, *node[0].type, place(node[0]));
     case Op::Choose: return choose(node);
+    case Op::All:
+    case Op::Any:
+      if (code.speculation != nullptr) return code.decode(code.widen(condition(node)), *node.type);
+      break;
     case Op::Not:
     case Op::And:
     case Op::Or:
@@ -55,7 +59,7 @@ Scalar Emitter::value(const Node& node) {
 
 Place Emitter::place(const Node& node) {
   ++work;
-  if (is_reduction(node.op)) return reduce(node);
+  if (is_reduction(node.op) && code.speculation == nullptr) return reduce(node);
   switch (node.op) {
     case Op::Literal:
       if (node.type->bits > 64) return unit_.constant(node.packed);
@@ -207,6 +211,15 @@ Scalar Emitter::choose(const Node& node) {
     const Scalar then = value(node[1]);
     const Scalar otherwise = value(node[2]);
     return {code.CreateSelect(condition(node[0]), then.value, otherwise.value), then.bounds.hull(otherwise.bounds)};
+  }
+  if (code.speculation != nullptr) {
+    llvm::Value* const is_first = condition(node[0]);
+    if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(is_first)) return value(node[known->isOne() ? 1 : 2]);
+    Scalar then;
+    Scalar otherwise;
+    code.speculate_if(is_first, [&] { then = value(node[1]); });
+    code.speculate_if(code.CreateNot(is_first), [&] { otherwise = value(node[2]); });
+    return {code.CreateSelect(is_first, then.value, otherwise.value), then.bounds.hull(otherwise.bounds)};
   }
   llvm::BasicBlock* second_arm = code.block();
   llvm::BasicBlock* done = code.block();

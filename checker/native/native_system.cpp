@@ -20,6 +20,12 @@ const std::atomic<bool>* or_never(const std::atomic<bool>* stop) {
   return stop != nullptr ? stop : &never;
 }
 
+/// A runtime for optimised kernels, which may look at a batch by columns.
+Runtime runtime_for(StateBatch states, size_t words) {
+  thread_local Columns columns;
+  return {.column_maker = &columns, .columns = columns.start(states, words)};
+}
+
 void run_predicate(const Entry& kernel, Runtime runtime, Range instances, const Cases& cases, Truth* out) {
   runtime.stop = or_never(cases.stop);
   runtime.first = instances.begin;
@@ -90,8 +96,10 @@ class CompiledModel final : public NativeSystem {
     out.count = 0;
     out.faults.clear();
     const KernelSet::Stopwatch stopwatch(kernels_, states.count * std::min(steps.size(), out.capacity));
-    Runtime runtime{
-        .stop = or_never(out.stop), .keep_self_loops = out.keep_self_loops ? 1U : 0U, .faults = &out.faults};
+    Runtime runtime = runtime_for(states, outline_.words());
+    runtime.stop = or_never(out.stop);
+    runtime.keep_self_loops = out.keep_self_loops ? 1U : 0U;
+    runtime.faults = &out.faults;
     // Even where none is enabled, only so many steps are tried in one call, so that the caller keeps control.
     uint32_t allowance = std::max(1U, (1U << 20) / states.count);
     for (size_t action = outline_.action_index(StepId{steps.begin}); !steps.empty() && allowance > 0;) {
@@ -111,7 +119,8 @@ class CompiledModel final : public NativeSystem {
 
   void test(PredicateId predicate, Range instances, const Cases& cases, Truth* out) const override {
     const KernelSet::Stopwatch stopwatch(kernels_, cases.count * instances.size());
-    run_predicate(kernels_[kernel_of(predicate)], {}, instances, cases, out);
+    run_predicate(kernels_[kernel_of(predicate)], runtime_for({cases.states, cases.count}, outline_.words()), instances,
+                  cases, out);
     stopwatch.lap(kernel_of(predicate));
   }
 

@@ -1,5 +1,6 @@
 #include "native/optimiser.hpp"
 
+#include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/AlwaysInliner.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
@@ -10,8 +11,24 @@
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
 namespace vervet::native {
+namespace {
+
+/// A small function that is called from very many places would cost more to compile than its calls do to run.
+void limit_inlining(llvm::Module& module) {
+  constexpr uint64_t most_growth = 600;
+  constexpr uint64_t size_of_a_call = 16;
+  for (llvm::Function& function : module) {
+    const uint64_t size = function.getInstructionCount();
+    if (size > size_of_a_call && function.getNumUses() > 1 &&
+        (size - size_of_a_call) * (function.getNumUses() - 1) > most_growth)
+      function.removeFnAttr(llvm::Attribute::AlwaysInline);
+  }
+}
+
+}  // namespace
 
 void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
+  limit_inlining(module);
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager call_graph;

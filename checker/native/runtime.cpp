@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "ir/limits.hpp"
+#include "ir/multiset.hpp"
 #include "ir/unpack.hpp"
 
 namespace vervet::native {
@@ -16,7 +17,7 @@ std::string message_for(const ir::Node& node, Failure failure, int64_t value) {
   const std::string text = node.span.quote();
   switch (failure) {
     case Failure::OutOfRange:
-      if (!node.type->is_scalar())
+      if (!node.type->required()->is_scalar())
         return fmt::format("'{}' holds {}, which does not fit {}", text, value, to_string(*node.type));
       return fmt::format("'{}' gives {}, which is outside {}", text, value, to_string(*node.type));
     case Failure::BadIndex:
@@ -48,6 +49,29 @@ std::string message_for(const ir::Node& node, Failure failure, int64_t value) {
 
 }  // namespace
 
+const Word* const* Columns::start(StateBatch states, size_t words) {
+  states_ = states;
+  height_ = (states.count + lane_count - 1) / lane_count * lane_count;
+  table_.resize(words);
+  std::ranges::fill(table_, nullptr);
+  if (cells_.size() < (words * height_) + lane_count) cells_.resize((words * height_) + lane_count);
+  return table_.data();
+}
+
+void Columns::fill(size_t word) {
+  const size_t words = table_.size();
+  // No vector then lies across two cache lines.
+  const size_t lead = -reinterpret_cast<uintptr_t>(cells_.data()) / sizeof(Word) % lane_count;
+  Word* column = &cells_[lead + (word * height_)];
+  const Word* cell = states_.words + word;
+  for (uint32_t i = 0, count = states_.count; i < count; ++i) column[i] = cell[i * words];
+  // What is left there from another batch need not be a value of its type, and might index outside an array.
+  std::fill(column + states_.count, column + height_, cell[0]);
+  table_[word] = column;
+}
+
+void fill_column(Runtime* runtime, uint64_t word) { runtime->column_maker->fill(word); }
+
 void record_fault(Runtime* runtime, uint64_t source, uint64_t step) {
   runtime->stack_bytes = 0;
   const uint64_t discarded = std::exchange(runtime->discarded, 0);
@@ -71,34 +95,6 @@ void record_note(Runtime* runtime, const ir::Node* note, const Word* value) {
   if (shown != note->text && std::ranges::count(*runtime->notes, sentence) == 0) runtime->notes->push_back(sentence);
 }
 
-void sort_multiset(Word* words, uint64_t offset, const ir::Type* type) {
-  const uint64_t stride = type->stride();
-  const auto belongs_before = [&](uint64_t a, uint64_t b) {
-    for (uint64_t done = 0; done < stride; done += 64) {
-      const uint64_t width = std::min<uint64_t>(64, stride - done);
-      const Word x = get_bits(words, a + done, width);
-      const Word y = get_bits(words, b + done, width);
-      if (x != y) return x > y;
-    }
-    return false;
-  };
-  // An alias may have been assigned to after its element was removed.
-  for (uint64_t slot = offset; slot < offset + type->bits; slot += stride) {
-    if (get_bits(words, slot, 1) != 0) continue;
-    for (uint64_t done = 0; done < stride; done += 64)
-      set_bits(words, slot + done, std::min<uint64_t>(64, stride - done), 0);
-  }
-  // Insertion sort, because a step leaves few slots out of order. Free slots, being zero, go last.
-  for (uint64_t next = 1; next < type->length; ++next) {
-    for (uint64_t at = offset + (next * stride); at > offset && belongs_before(at, at - stride); at -= stride) {
-      for (uint64_t done = 0; done < stride; done += 64) {
-        const uint64_t width = std::min<uint64_t>(64, stride - done);
-        const Word moved = get_bits(words, at + done, width);
-        set_bits(words, at + done, width, get_bits(words, at - stride + done, width));
-        set_bits(words, at - stride + done, width, moved);
-      }
-    }
-  }
-}
+void sort_multiset(Word* words, uint64_t offset, const ir::Type* type) { ir::sort_multiset(words, offset, *type); }
 
 }  // namespace vervet::native

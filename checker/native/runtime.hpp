@@ -27,6 +27,23 @@ enum class Failure : uint8_t {
   Stopped,
 };
 
+/// How many states a vector holds.
+inline constexpr unsigned lane_count = 8;
+
+/// A batch turned on its side: for each word of a state, that word of every state. Each is made when first asked for.
+class Columns {
+ public:
+  /// Forgets the last batch, and returns the table that `fill` writes to.
+  const Word* const* start(StateBatch states, size_t words);
+  void fill(size_t word);
+
+ private:
+  StateBatch states_;
+  size_t height_ = 0;
+  std::vector<const Word*> table_;
+  std::vector<Word> cells_;
+};
+
 /// The arguments of a kernel that do not fit in registers, and what it leaves behind. Every field is one word.
 struct Runtime {
   const std::atomic<bool>* stop = nullptr;
@@ -36,6 +53,8 @@ struct Runtime {
   uint64_t first_step = 0;
   uint64_t keep_self_loops = 0;
   Word* results = nullptr;
+  Columns* column_maker = nullptr;
+  const Word* const* columns = nullptr;
   uint64_t fired = 0;
   /// Set by a Discard, to one more than its number.
   uint64_t discarded = 0;
@@ -61,6 +80,7 @@ using PredicateKernel = void (*)(Runtime*, const Word* states, uint64_t count, c
 /// Writes the results of some functions, each on a word boundary. Returns 0, or else that it failed.
 using ValueKernel = uint64_t (*)(Runtime*, const Word* state, Word* out);
 
+void fill_column(Runtime* runtime, uint64_t word);
 void record_fault(Runtime* runtime, uint64_t source, uint64_t step);
 void describe_failure(Runtime* runtime, const ir::Node* node, uint64_t failure, int64_t value);
 void record_note(Runtime* runtime, const ir::Node* note, const Word* value);
