@@ -17,17 +17,23 @@
 namespace vervet::cli {
 namespace {
 
+bool counts_no_states(const Arguments& arguments) {
+  const std::string cover = arguments.text("cover").value_or("actions");
+  return !arguments.has("view") && (cover == "actions" || cover == "vertices" || cover == "requirements");
+}
+
 class WalkCommand {
  public:
   explicit WalkCommand(const Arguments& arguments)
       : arguments_(arguments),
         format_(arguments.choice("format")),
         output_(arguments),
-        system_(load_machine(arguments)),
+        system_(load_machine(arguments, counts_no_states(arguments) && !arguments.has("bound"))),
         drawing_(graphwalker::drawing_of(system_->model())),
+        uncapped_(drawing_ != nullptr && drawing_->has_capped_counters ? load_unbounded_drawing(arguments) : nullptr),
         options_(choose_options()),
         budget_(limits_from(arguments)),
-        report_{.system = *system_,
+        report_{.system = uncapped_ ? *uncapped_ : *system_,
                 .budget = budget_,
                 .title = std::filesystem::path(arguments.files[0]).filename().string(),
                 .is_drawing = drawing_ != nullptr,
@@ -42,7 +48,7 @@ class WalkCommand {
     }
     try {
       const walk::Planner planner(*system_, options_, budget_);
-      if (planner.error()) return show_error(*planner.error());
+      if (planner.error()) return show_error(*planner.error()->trace);
       plan(planner);
       write_suite();
       return exit_code(report_.result());
@@ -67,30 +73,12 @@ class WalkCommand {
   }
 
   void plan(const walk::Planner& planner) {
-    walk::Coverage coverage(planner);
-    report_.suite = planner.plan(coverage);
-    planner.replay(report_.suite, coverage);
-    report_.goals = coverage.goals();
-    report_.covered = coverage.covered();
-    report_.cut_short = planner.cut_short();
-    const size_t most_named = format_ == "json" ? SIZE_MAX : 100;
-    for (walk::GoalId goal = 0; goal < coverage.goals() && report_.missed.size() < most_named; ++goal) {
-      if (coverage.is_covered(goal)) continue;
-      budget_.throw_if_stopped();
-      report_.missed.push_back({planner.describe(goal, [&](Value& value) { report_.drawn.rewrite(value); }),
-                                planner.obstacle(goal).value_or("the walks miss it")});
-    }
-    if (drawing_ != nullptr) {
-      report_.impossible = list_impossible(*drawing_, planner, options_.cover);
-      for (NamedGoal& goal : list_hidden(*drawing_, planner)) {
-        report_.missed.push_back(std::move(goal));
-        ++report_.goals;
-      }
-      return;
-    }
-    for (const size_t action : planner.never_enabled()) {
-      if (planner.saw_everything())
-        report_.impossible.push_back({system_->outline().actions[action].name, "it is never enabled"});
+    plan_suite(planner, report_, format_ == "json" ? SIZE_MAX : 100);
+    if (drawing_ == nullptr) return;
+    report_.impossible = list_impossible(*drawing_, planner, options_.cover);
+    for (NamedGoal& goal : list_hidden(*drawing_, planner)) {
+      report_.missed.push_back(std::move(goal));
+      ++report_.goals;
     }
   }
 
@@ -153,12 +141,15 @@ class WalkCommand {
   }
 
   /// A suite that is already in the output file stays there.
-  int show_error(const Violated& error) const {
+  int show_error(const Trace& found) const {
+    walk::Walk steps;
+    for (size_t position = 0; position <= found.length(); ++position) steps.push_back(found.step(position));
+    const Violated error{{Trace::replay(report_.system, steps)}};
     if (format_ == "json" && !output_.is_file()) {
-      output_.write([&](std::ostream& out) { write_json_error(out, *system_, *error.trace); });
+      output_.write([&](std::ostream& out) { write_json_error(out, report_.system, *error.trace); });
     } else {
       tell([&](std::ostream& out, Palette palette) {
-        write_evidence(out, *system_, {{"errors", {}, PropertyKind::Errors}, error}, palette);
+        write_evidence(out, report_.system, {{"errors", {}, PropertyKind::Errors}, error}, palette);
         out << palette.as(Result::Violated, "violated") << ": the model has an error, so it gets no suite\n";
       });
     }
@@ -183,6 +174,8 @@ class WalkCommand {
   Output output_;
   std::unique_ptr<native::NativeSystem> system_;
   const graphwalker::Drawing* drawing_;
+  /// Where the plan is made on capped counters, this shows their true values.
+  std::unique_ptr<native::NativeSystem> uncapped_;
   walk::Options options_;
   Budget budget_;
   SuiteReport report_;

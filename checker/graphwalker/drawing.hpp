@@ -42,6 +42,8 @@ struct Drawing {
   std::vector<Vertex> vertices;
   std::vector<DrawnEdge> edges;
   std::vector<Diagnostic> warnings;
+  /// Whether some counter of the model that it became stops short of its true value.
+  bool has_capped_counters = false;
 
   // These are set by `finish`.
   /// Exactly one of the two.

@@ -183,7 +183,10 @@ class Lowering {
     const ScriptVariable& variable = program_.variables[target];
     const Node* assigned = variable.sort == Sort::Number ? number(term, script) : value(term, script);
     Nodes statements;
-    if (variable.is_bounded && term.kind != Term::Kind::Number) {
+    if (variable.limit == ScriptVariable::Limit::Cap) {
+      assigned = build_.arithmetic(Op::Minimum, span, assigned, whole(variable.range.high));
+    }
+    if (variable.limit == ScriptVariable::Limit::Bound && term.kind != Term::Kind::Number) {
       const ir::Variable* fresh = build_.variable("new value", assigned->type, span);
       statements.push_back(build_.binding(Op::Let, fresh, span, {assigned}));
       assigned = build_.read(fresh, span);
@@ -305,7 +308,7 @@ std::unique_ptr<ir::Model> load(const ir::Request& request) {
   }
   errors.throw_if_failed();
   drawing.finish(request.start_element);
-  const Program program(drawing, request.view, request.bound);
+  const Program program(drawing, request);
   Lowering(*model, drawing, program).run();
   model->warnings = drawing.warnings;
   for (size_t index = 0; index < drawing.edges.size() && !request.for_walks; ++index) {

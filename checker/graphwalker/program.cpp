@@ -32,13 +32,6 @@ std::string_view to_string(Sort sort) {
   return sort == Sort::Boolean ? "a boolean" : sort == Sort::Number ? "a number" : "a string";
 }
 
-template <class Visit>
-void for_each_variable(const Term& whole, const Visit& visit) {
-  whole.for_each([&](const Term& term) {
-    if (term.kind == Kind::Name && term.number != place_index) visit(static_cast<size_t>(term.number));
-  });
-}
-
 }  // namespace
 
 void Script::refuse(const std::string& why) const {
@@ -46,16 +39,7 @@ void Script::refuse(const std::string& why) const {
                    "scripts may use booleans, integers, string constants, comparisons, logic, + - * % and assignments");
 }
 
-template <class Visit>
-void Program::for_each_assignment(const Visit& visit) const {
-  for (const Element* element : elements_) {
-    for (const Script& script : actions.at(element)) {
-      for (size_t i = 0; i < script.terms.size(); ++i) visit(script, script.targets[i], script.terms[i]);
-    }
-  }
-}
-
-Program::Program(Drawing& drawing, const std::string& view_text, std::optional<int64_t> bound) : drawing_(drawing) {
+Program::Program(Drawing& drawing, const ir::Request& request) : drawing_(drawing) {
   ErrorLog errors;
   for (const DrawnModel& model : drawing.models) read_actions(model, "model", errors);
   for (const Vertex& vertex : drawing.vertices) read_actions(vertex, "vertex", errors);
@@ -65,7 +49,7 @@ Program::Program(Drawing& drawing, const std::string& view_text, std::optional<i
   }
   errors.throw_if_failed();
   give_titles();
-  read_view(view_text);
+  read_view(request.view);
   infer_sorts();
   find_what_matters();
   for_each_assignment([&](const Script& script, size_t target, const Term& value) {
@@ -78,7 +62,7 @@ Program::Program(Drawing& drawing, const std::string& view_text, std::optional<i
   for (const auto& part : view) errors.attempt([&] { check(part.second.terms[0], part.second, false); });
   errors.throw_if_failed();
   find_what_is_set();
-  choose_ranges(bound);
+  choose_ranges(request);
 }
 
 void Program::read_actions(const Element& element, std::string_view kind, ErrorLog& errors) {
@@ -169,7 +153,7 @@ void Program::infer_sorts() {
   for (bool has_learnt = true; std::exchange(has_learnt, false);) {
     for_each_assignment([&](const Script&, size_t target, const Term& value) {
       bool is_known = variables[target].sort == Sort::Unknown;
-      for_each_variable(value, [&](size_t read) { is_known &= variables[read].sort != Sort::Unknown; });
+      value.for_each_variable([&](size_t read) { is_known &= variables[read].sort != Sort::Unknown; });
       if (is_known) variables[target].sort = sort_of(value);
       has_learnt |= is_known;
     });
@@ -179,11 +163,11 @@ void Program::infer_sorts() {
 void Program::find_what_matters() {
   bool has_grown = false;
   const auto note = [&](size_t variable) { has_grown |= !std::exchange(variables[variable].matters, true); };
-  for (const auto& guard : guards) for_each_variable(guard.second.terms[0], note);
-  for (const auto& part : view) for_each_variable(part.second.terms[0], note);
+  for (const auto& guard : guards) guard.second.terms[0].for_each_variable(note);
+  for (const auto& part : view) part.second.terms[0].for_each_variable(note);
   while (std::exchange(has_grown, false)) {
     for_each_assignment([&](const Script&, size_t target, const Term& value) {
-      if (variables[target].matters) for_each_variable(value, note);
+      if (variables[target].matters) value.for_each_variable(note);
     });
   }
   for_each_assignment([&](const Script& script, size_t target, const Term& value) {
@@ -235,7 +219,7 @@ void Program::find_what_is_set() {
   for (const Element* element : opening) {
     for (const Script& script : actions.at(element)) {
       for (size_t i = 0; i < script.terms.size(); ++i) {
-        for_each_variable(script.terms[i], [&](size_t read) {
+        script.terms[i].for_each_variable([&](size_t read) {
           if (!variables[read].is_set_at_start) read_too_soon.insert(read);
         });
         variables[script.targets[i]].is_set_at_start = !read_too_soon.contains(script.targets[i]);
@@ -244,7 +228,7 @@ void Program::find_what_is_set() {
   }
   std::set<size_t> warned;
   for_each_assignment([&](const Script& script, size_t, const Term& value) {
-    for_each_variable(value, [&](size_t read) {
+    value.for_each_variable([&](size_t read) {
       if (variables[read].sort != Sort::Unknown || !warned.insert(read).second) return;
       drawing_.warnings.emplace_back(
           script.owner->span.location(),
@@ -252,56 +236,6 @@ void Program::find_what_is_set() {
           "no guard depends on it, so walks ignore it, but GraphWalker would stop here");
     });
   });
-}
-
-/// A counter may pass the largest constant that it meets by its largest stride, and then by a margin. The margin
-/// shrinks where there are many counters, whose ranges multiply.
-void Program::choose_ranges(std::optional<int64_t> bound) {
-  constexpr int64_t largest_default = 10'000;
-  std::vector<int64_t> largest(variables.size());
-  std::vector<int64_t> stride(variables.size());
-  std::vector<bool> has_range(variables.size());
-  std::vector<std::pair<std::optional<size_t>, const Term*>> clauses;
-  for_each_assignment([&](const Script&, size_t target, const Term& value) {
-    ScriptVariable& variable = variables[target];
-    if (!variable.matters || variable.sort != Sort::Number) return;
-    clauses.emplace_back(target, &value);
-    variable.is_bounded |= value.kind != Kind::Number;
-    if (value.kind != Kind::Number) return;
-    if (!has_range[target]) variable.range = {value.number, value.number};
-    variable.range = {std::min(variable.range.low, value.number), std::max(variable.range.high, value.number)};
-    has_range[target] = true;
-  });
-  const auto add_comparisons = [&](const Term& term) {
-    if (term.kind == Kind::Operation && ir::is_comparison(term.op)) clauses.emplace_back(std::nullopt, &term);
-  };
-  for (const auto& guard : guards) guard.second.terms[0].for_each(add_comparisons);
-  for_each_assignment([&](const Script&, size_t target, const Term& value) {
-    if (variables[target].matters) value.for_each(add_comparisons);
-  });
-  for (bool has_grown = true; std::exchange(has_grown, false);) {
-    for (const auto& [target, clause] : clauses) {
-      int64_t constant = 0;
-      clause->for_each([&](const Term& term) {
-        constant = std::max(constant, term.kind == Kind::Number ? std::abs(term.number) : 0);
-      });
-      int64_t most = constant;
-      for_each_variable(*clause, [&](size_t read) { most = std::max(most, largest[read]); });
-      const auto raise = [&](size_t variable) {
-        has_grown |= std::exchange(largest[variable], std::max(largest[variable], most)) < most;
-      };
-      for_each_variable(*clause, raise);
-      if (target) raise(*target);
-      if (target && clause->kind != Kind::Number) stride[*target] = std::max(stride[*target], constant);
-    }
-  }
-  const auto counters = std::ranges::count(variables, true, &ScriptVariable::is_bounded);
-  const int64_t margin = counters <= 3 ? 8 : counters <= 5 ? 2 : 0;
-  for (size_t i = 0; i < variables.size(); ++i) {
-    if (!variables[i].is_bounded) continue;
-    const int64_t limit = bound.value_or(std::min(largest_default, largest[i] + stride[i] + margin));
-    variables[i].range = {std::min(variables[i].range.low, -limit), std::max(variables[i].range.high, limit)};
-  }
 }
 
 bool Program::changes_state(const Element& element) const {

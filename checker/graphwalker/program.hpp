@@ -6,7 +6,7 @@
 
 #include "graphwalker/drawing.hpp"
 #include "graphwalker/script.hpp"
-#include "ir/interval.hpp"
+#include "ir/request.hpp"
 
 namespace vervet::graphwalker {
 
@@ -26,6 +26,12 @@ struct Script {
 };
 
 struct ScriptVariable {
+  enum class Limit : uint8_t {
+    None,   // it only ever takes constants
+    Bound,  // a step that would leave its range is not explored
+    Cap,    // the top of its range stands for all that lies beyond
+  };
+
   std::string name;
   /// Nothing for a global.
   std::optional<size_t> model;
@@ -35,19 +41,15 @@ struct ScriptVariable {
   bool matters = false;
   /// Whether every walk sets it before anything can read it.
   bool is_set_at_start = false;
-  /// Of a number: all that it may be, and whether a bound, and not the model, limits that.
+  /// Of a number: all that it may be, and what keeps it so.
   ir::Interval range{0, 0};
-  bool is_bounded = false;
+  Limit limit = Limit::None;
 };
-
-/// What a view calls the place where a walk is, and the index that stands for it among the variables.
-inline constexpr std::string_view place_name = "vertex";
-inline constexpr int64_t place_index = -1;
 
 class Program {
  public:
   /// Throws InputError, with every script that it refuses.
-  Program(Drawing& drawing, const std::string& view_text, std::optional<int64_t> bound);
+  Program(Drawing& drawing, const ir::Request& request);
 
   std::vector<ScriptVariable> variables;
   std::map<const Element*, std::vector<Script>> actions;
@@ -71,9 +73,17 @@ class Program {
   void check(const Term& term, const Script& script, bool is_condition) const;
   void find_what_matters();
   void find_what_is_set();
-  void choose_ranges(std::optional<int64_t> bound);
+  void choose_ranges(const ir::Request& request);
+  void cap_counters();
+  void bound_counters(std::optional<int64_t> bound);
   template <class Visit>
-  void for_each_assignment(const Visit& visit) const;
+  void for_each_assignment(const Visit& visit) const {
+    for (const Element* element : elements_) {
+      for (const Script& script : actions.at(element)) {
+        for (size_t i = 0; i < script.terms.size(); ++i) visit(script, script.targets[i], script.terms[i]);
+      }
+    }
+  }
 
   Drawing& drawing_;
   /// In the order of the files.

@@ -9,6 +9,10 @@
 
 namespace vervet::graphwalker {
 
+/// What a view calls the place where a walk is, and the index that stands for it among the variables.
+inline constexpr std::string_view place_name = "vertex";
+inline constexpr int64_t place_index = -1;
+
 struct Term {
   enum class Kind : uint8_t { Boolean, Number, String, Name, Operation };
 
@@ -25,6 +29,13 @@ struct Term {
   void for_each(const Visit& visit) const {
     visit(*this);
     for (const Term& operand : operands) operand.for_each(visit);
+  }
+  /// Once names have been resolved to indices.
+  template <class Visit>
+  void for_each_variable(const Visit& visit) const {
+    for_each([&](const Term& term) {
+      if (term.kind == Kind::Name && term.number != place_index) visit(static_cast<size_t>(term.number));
+    });
   }
 };
 

@@ -23,6 +23,8 @@ struct Request {
   std::string start_element;
   /// How far from zero its counters may go.
   std::optional<int64_t> bound;
+  /// Whether a counter may stop rising where no guard could tell. The model then has the same runs, in other states.
+  bool may_cap_counters = false;
   /// Walks list the dead edges themselves, and need no warnings about them.
   bool for_walks = false;
 };

@@ -17,7 +17,7 @@ struct NamedGoal {
 
 struct SuiteReport {
   const System& system;
-  const Budget& budget;
+  Budget& budget;
   /// The model's file, without its folder.
   std::string title;
   bool is_drawing = false;
@@ -39,6 +39,9 @@ struct SuiteReport {
   /// Takes each walk's steps again, and shows it with the drawn values. Throws Stopped when the budget says so.
   void for_each_walk(const std::ostream& out, const std::function<void(size_t index, const ShownTrace&)>& show) const;
 };
+
+/// Plans the suite, counts what it covers by replaying it, and names up to `most_named` of the goals that it misses.
+void plan_suite(const walk::Planner& planner, SuiteReport& report, size_t most_named);
 
 /// The result with its counts, then the costs, then the seed.
 std::vector<std::string> summary_lines(const SuiteReport& report);

@@ -43,24 +43,6 @@ void list_gaps(const SuiteReport& report, const Write& write) {
 
 }  // namespace
 
-Result SuiteReport::result() const {
-  if (cut_short || covered < goals) return Result::Incomplete;
-  return goals == 0 ? Result::Vacuous : Result::Holds;
-}
-
-void SuiteReport::for_each_walk(const std::ostream& out,
-                                const std::function<void(size_t, const ShownTrace&)>& show) const {
-  for (size_t index = 0; index < suite.walks.size() && out; ++index) {
-    const Trace trace = Trace::replay(system, suite.walks[index]);
-    ShownTrace shown = drawn.rewritten(show_trace(system, trace));
-    shown.step = [this, step_at = std::move(shown.step)](size_t position) {
-      budget.throw_if_stopped();
-      return step_at(position);
-    };
-    show(index, shown);
-  }
-}
-
 std::vector<std::string> summary_lines(const SuiteReport& report) {
   const walk::Suite& suite = report.suite;
   const std::string_view noun = goal_noun(report);

@@ -137,6 +137,18 @@ class Rules(DrawingCase):
         self.assertEqual(run.returncode, 3, run.stdout)
         self.assertIn("clicks would pass its bound of 39", run.stdout)
 
+    def test_a_counter_that_only_rises_costs_no_restart_and_shows_its_true_value(self):
+        path = self.draw(model([("a", "b", "", "n += 2"), *[("b", "a", "n > LEAST")] * 30, ("b", "a", "n < 2")],
+                               actions=["n = 0; LEAST = 1"]))
+        report = self.walk(path)
+        self.assertEqual((report["result"], report["cost"], report["walks"][0]["steps"][-1]["state"]["n"]), ("holds", 60, 60))
+        self.assertEqual([entry["goal"] for entry in report["impossible"]], ["e_31"])
+
+    def test_a_counter_that_falls_or_is_computed_with_keeps_its_bound(self):
+        for guard, action in (("n == 3 && n == 4", "n--"), ("n % 2 == 5", ""), ("m == 3 && m == 4", "m = n")):
+            path = self.draw(model([("a", "a", "", "n++"), ("a", "a", guard, action)], actions=["n = m = 0"]))
+            self.assertIn("would pass its bound", self.walk(path)["not_finished"])
+
     def test_the_lower_bound_allows_for_walks_past_the_bound(self):
         path = self.draw(model([("a", "b", "", "n++"), ("b", "a"), ("b", "a"), ("b", "c", "n > 0")], actions=["n = 0"]))
         best = self.walk(path)["cost"]

@@ -1,0 +1,44 @@
+#include "report/suite.hpp"
+
+namespace vervet {
+
+Result SuiteReport::result() const {
+  if (cut_short || covered < goals) return Result::Incomplete;
+  return goals == 0 ? Result::Vacuous : Result::Holds;
+}
+
+void SuiteReport::for_each_walk(const std::ostream& out,
+                                const std::function<void(size_t, const ShownTrace&)>& show) const {
+  for (size_t index = 0; index < suite.walks.size() && out; ++index) {
+    const Trace trace = Trace::replay(system, suite.walks[index]);
+    ShownTrace shown = drawn.rewritten(show_trace(system, trace));
+    shown.step = [this, step_at = std::move(shown.step)](size_t position) {
+      budget.throw_if_stopped();
+      return step_at(position);
+    };
+    show(index, shown);
+  }
+}
+
+void plan_suite(const walk::Planner& planner, SuiteReport& report, size_t most_named) {
+  walk::Coverage coverage(planner);
+  report.suite = planner.plan(coverage);
+  planner.replay(report.suite, coverage);
+  report.goals = coverage.goals();
+  report.covered = coverage.covered();
+  report.cut_short = planner.cut_short();
+  for (walk::GoalId goal = 0; goal < coverage.goals() && report.missed.size() < most_named; ++goal) {
+    if (coverage.is_covered(goal)) continue;
+    report.budget.throw_if_stopped();
+    constexpr size_t bytes_per_name = 512;
+    if (report.missed.size() * bytes_per_name > report.budget.memory().left()) throw std::bad_alloc();
+    report.missed.push_back({planner.describe(goal, [&](Value& value) { report.drawn.rewrite(value); }),
+                             planner.obstacle(goal).value_or("the walks miss it")});
+  }
+  if (!planner.saw_everything()) return;
+  for (const size_t action : planner.never_enabled()) {
+    report.impossible.push_back({report.system.outline().actions[action].name, "it is never enabled"});
+  }
+}
+
+}  // namespace vervet
