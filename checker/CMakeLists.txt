@@ -20,4 +20,5 @@ add_subdirectory(symmetry)
 add_subdirectory(native)
 add_subdirectory(mutate)
 
+add_subdirectory(adapter)
 add_subdirectory(cli)

@@ -1,6 +1,6 @@
 vervet_component(cli
   USES
-    compare drive graphwalker murphi mutate native report symmetry vet walk
+    adapter compare drive graphwalker murphi mutate native report symmetry vet walk
   LIBRARIES Boost::json Boost::program_options)
 target_compile_definitions(vervet_cli PRIVATE VERVET_VERSION="${PROJECT_VERSION}")
 

@@ -1,10 +1,194 @@
-#include "base/source.hpp"
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <iostream>
+
+#include "adapter/program.hpp"
+#include "adapter/saved_runs.hpp"
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/loading.hpp"
+#include "cli/output.hpp"
+#include "cli/seeding.hpp"
+#include "cli/walking.hpp"
+#include "report/test_report.hpp"
 
 namespace vervet::cli {
+namespace {
+
+Options test_options() {
+  Options options = walk_options();
+  const Options own{{"monkey", "smart|vaguely-smart|dumb", "take random steps in place of a cover"},
+                    {"steps", "N", "how many steps the monkey takes (default: 100,000, or until --timeout)"},
+                    {"replay", "TRACE.json", "run a saved trace, or those in a report of check, walk or test"},
+                    {"seed", "S", "a number, or 'last' to repeat the last test (default: random)"},
+                    {"shard", "I/N", "run only part I of N, counted from 1"},
+                    {"step-timeout", "SECONDS", "how long a reply may take (default: 10)"},
+                    {"lockstep", "", "never send a request before the last reply has come"},
+                    {"format", "text|json|junit", "the form of the report"},
+                    output_option()};
+  for (const Options& more : {own, limit_options(), model_options()})
+    options.insert(options.end(), more.begin(), more.end());
+  return options;
+}
+
+void refuse_conflicts(const Arguments& arguments) {
+  arguments.exclude("monkey", "replay", "each chooses the steps");
+  for (const Option& option : walk_options()) {
+    arguments.exclude("monkey", option.name, "a monkey follows no plan");
+    arguments.exclude("replay", option.name, "the trace is the plan");
+  }
+  for (const char* driver : {"monkey", "replay"}) arguments.exclude(driver, "max-states", "only a cover explores");
+  if (arguments.has("steps") && !arguments.has("monkey"))
+    throw InputError("--steps needs --monkey", "a cover or a trace takes the steps that it needs");
+  if (arguments.command.empty())
+    throw InputError("no program is named", "put its command after '--', as in: vervet test oven.vet -- ./oven");
+  if (std::error_code missing;
+      arguments.has("replay") && arguments.has("output") &&
+      std::filesystem::equivalent(*arguments.text("replay"), *arguments.text("output"), missing))
+    throw InputError(Location{*arguments.text("replay")}, "--output would replace this input");
+}
+
+Shard shard_from(const Arguments& arguments) {
+  const std::string text = arguments.text("shard").value_or("1/1");
+  const char* end = text.data() + text.size();
+  Shard shard{0, 0};
+  const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
+  if (*slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end || shard.index == 0 ||
+      shard.index > shard.count) {
+    throw InputError(fmt::format("--shard takes I/N with I from 1 to N, as in 2/4, not '{}'", text));
+  }
+  return {shard.index - 1, shard.count};
+}
+
+MonkeyOptions monkey_from(const Arguments& arguments, Shard shard) {
+  MonkeyOptions options{.seed = *arguments.number("seed"), .shard = shard};
+  for (const Monkey monkey : {Monkey::Dumb, Monkey::VaguelySmart}) {
+    if (arguments.text("monkey") == to_string(monkey)) options.monkey = monkey;
+  }
+  if (arguments.has("steps") || arguments.has("timeout")) options.steps = arguments.number("steps", 1);
+  return options;
+}
+
+void add_families(const ir::Type* type, std::vector<const Family*>& families) {
+  if (type == nullptr || !type->has_symmetry) return;
+  if (type->family.appearance && std::ranges::count(families, &type->family) == 0) families.push_back(&type->family);
+  for (const ir::Type* part : type->parts) add_families(part, families);
+  add_families(type->index, families);
+  add_families(type->element, families);
+}
+
+adapter::ProgramOptions program_from(const Arguments& arguments, const native::NativeSystem& system) {
+  adapter::ProgramOptions options{
+      .command = arguments.command, .lockstep = arguments.has("lockstep"), .interrupt = &catch_interrupts()};
+  options.step_timeout = arguments.amount("step-timeout").value_or(options.step_timeout);
+  for (const ir::Variable& variable : system.model().variables) add_families(variable.type, options.families);
+  for (const ir::Function& function : system.model().functions) add_families(function.result, options.families);
+  for (const ir::Function* function : system.model().observables)
+    options.observables.push_back({function->name, [&system, function] { return system.lens({function}); }});
+  return options;
+}
+
+/// A log that cannot be kept is no reason not to test: the seed is printed too.
+void log_seed(const SeedRecord& record, bool was_given, std::optional<SeedLogEntry>& entry) {
+  try {
+    if (was_given) warn_if_model_changed(test_options(), record);
+  } catch (const InputError& error) {
+    print_warning(error.diagnostics()[0]);
+  }
+  try {
+    entry.emplace(record);
+  } catch (const InputError& error) {
+    print_warning(error.diagnostics()[0]);
+  }
+}
+
+/// A monkey that ran by the clock is repeated by the count.
+std::string repeat_command(const Arguments& arguments, const TestResult& result, Shard shard) {
+  std::map<std::string, std::vector<std::string>> changes{{"timeout", {}}};
+  if (arguments.has("monkey") && arguments.has("timeout") && !arguments.has("steps"))
+    changes["steps"] = {std::to_string((result.steps + 1) * shard.count)};
+  return shell_command(repeat_words(test_options(), with_options(test_options(), arguments, changes)));
+}
+
+void write_reports(const Output& output, const std::string& format, const System& system, const TestResult& result,
+                   const TestContext& context) {
+  const bool prints_text = output.is_file() || format == "text";
+  if (prints_text) {
+    Output(std::nullopt).write([&](std::ostream& out) {
+      write_text(out, system, result, context, standard_output_palette());
+    });
+  }
+  if (format == "text" && !output.is_file()) return;
+  output.write([&](std::ostream& out) {
+    if (format == "text") return write_text(out, system, result, context);
+    if (format == "junit") return write_junit(out, system, result, context);
+    write_json(out, system, result, context);
+    out << '\n';
+  });
+  if (!prints_text && result.result() == Result::Violated) std::cerr << "repeat with:\n  " << context.repeat << '\n';
+}
+
+int run_test(const Arguments& given) {
+  const Output output(given);
+  const Arguments arguments = with_seed(test_options(), given);
+  refuse_conflicts(arguments);
+  const Shard shard = shard_from(arguments);
+  const MonkeyOptions monkey = monkey_from(arguments, shard);
+  const auto system = load_machine(arguments);
+  DrawnValues drawn(monkey.seed);
+  const adapter::ProgramOptions program_options = program_from(arguments, *system);
+  TestContext context{
+      .seed = monkey.seed, .model = arguments.files[0], .drawn = &drawn, .families = program_options.families};
+  Budget budget(limits_from(arguments));
+
+  std::function<TestResult(Subject&)> test;
+  if (arguments.has("monkey")) {
+    context.driver = fmt::format("{} monkey", to_string(monkey.monkey));
+    test = [&](Subject& subject) { return test_with_monkey(*system, subject, monkey, budget); };
+  } else if (const auto trace = arguments.text("replay")) {
+    context.driver = "replay";
+    test = [&, runs = adapter::read_saved_runs(*trace, *system, drawn, context.families)](Subject& subject) {
+      return test_with_runs(*system, subject, runs, shard, budget);
+    };
+  } else {
+    const walk::Options cover = cover_options(*system, arguments, walk::Cover::Transitions);
+    context.driver = fmt::format("cover {}", to_string(cover.cover));
+    test = [&, cover](Subject& subject) {
+      return test_with_cover(*system, subject, cover, shard, budget, [&](Value& value) { drawn.rewrite(value); });
+    };
+  }
+  if (shard.count > 1) context.driver += fmt::format(", shard {}/{}", shard.index + 1, shard.count);
+
+  std::optional<adapter::Program> program(std::in_place, *system, drawn, program_options);
+  std::optional<SeedLogEntry> entry;
+  log_seed(record_of(test_options(), arguments, system->model()), given.has("seed"), entry);
+  std::cerr << fmt::format("seed {}\n", context.seed);
+  TestResult result = test(*program);
+  if (!result.incomplete) result.incomplete = program->undecided();
+  if (!result.failure && program->exit_code() != 0) {
+    print_warning(
+        {Location{}, fmt::format("the program exited with code {} when its input was closed", program->exit_code())});
+  }
+  program.reset();
+  if (entry) entry->finish(result.result());
+  context.repeat = repeat_command(arguments, result, shard);
+  write_reports(output, arguments.choice("format"), *system, result, context);
+  return exit_code(result.result());
+}
+
+}  // namespace
 
 Command test_command() {
-  return {"test", "", "not available", {""}, {}, [](const Arguments&) -> int { throw InputError("not available"); }};
+  return {"test",
+          "FILE -- COMMAND…",
+          "run a program through the model's steps, and compare the two after each",
+          {"vervet test models/microwave.vet -- ./oven",
+           "vervet test docs/examples/editor.vet --monkey smart -- python3 docs/examples/editor_adapter.py",
+           "vervet test --seed last"},
+          test_options(),
+          run_test};
 }
 
 }  // namespace vervet::cli

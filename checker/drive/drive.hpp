@@ -5,10 +5,9 @@
 #include "drive/subject.hpp"
 #include "system/shown_trace.hpp"
 #include "system/verdict.hpp"
+#include "walk/cover.hpp"
 
 namespace vervet {
-
-struct WalkOptions;
 
 /// Part `index` of `count`, from 0.
 struct Shard {
@@ -44,10 +43,16 @@ struct Failure {
 
 /// How far a cover got.
 struct GoalCount {
+  struct Missed {
+    std::string goal;
+    std::string reason;
+  };
+
+  walk::Cover kind = walk::Cover::Transitions;
   uint64_t goals = 0;
   uint64_t covered = 0;
-  /// Some of the others, each with the reason.
-  std::vector<std::string> missed;
+  /// The first of the others, unless a failure or a limit ended the test.
+  std::vector<Missed> missed;
 };
 
 struct TestResult {
@@ -70,15 +75,16 @@ struct TestResult {
   double seconds = 0;
 
   Result result() const {
-    if (failure) return Result::Violated;
+    if (failure || model_error) return Result::Violated;
     return incomplete ? Result::Incomplete : vacuous ? Result::Vacuous : Result::Holds;
   }
 };
 
 TestResult test_with_monkey(const System& system, Subject& subject, const MonkeyOptions& options, Budget& budget);
 /// Plans a cover, and plans again wherever the subject chooses an `observed` argument that the plan did not.
-TestResult test_with_cover(const System& system, Subject& subject, const WalkOptions& options, Shard shard,
-                           Budget& budget);
+/// `rewrite` puts drawn values into the names of missed goals.
+TestResult test_with_cover(const System& system, Subject& subject, const walk::Options& options, Shard shard,
+                           Budget& budget, const std::function<void(Value&)>& rewrite = {});
 /// Each run begins with a Start. An action that the model does not enable must change nothing.
 TestResult test_with_runs(const System& system, Subject& subject, std::span<const Moves> runs, Shard shard,
                           Budget& budget);

@@ -34,6 +34,9 @@ using Moves = std::vector<Move>;
 /// "reset", "step", "reopen", "undo", "redo" or "close".
 std::string_view to_string(Move::Kind kind);
 
+/// The action's step with an argument of each of these ranks.
+StepId step_with(const ActionOutline& action, std::span<const uint32_t> ranks);
+
 /// What is wrong with the subject. A failure is shrunk only to others with the same cause.
 struct Complaint {
   enum class Cause : uint8_t { Difference, Error, Crash, Hang, BadReply };
@@ -65,6 +68,8 @@ struct Reply {
   /// The step of the move, with the `observed` arguments that the subject chose.
   StepId step{};
   bool refused = false;
+  /// What is wrong with those arguments, if it gave none or ones outside their types. Valid until the next move.
+  std::string_view bad_choice;
 };
 
 /// What the model says that the subject is like now.

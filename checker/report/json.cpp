@@ -36,12 +36,6 @@ json::object step_to_json(const ShownStep& step, bool is_start, const json::stor
   return object;
 }
 
-json::array texts_to_json(const std::vector<std::string>& texts) {
-  json::array array;
-  for (const std::string& text : texts) array.emplace_back(json_text(text));
-  return array;
-}
-
 void write_property(std::ostream& out, const System& system, const PropertyResult& property) {
   const PropertyHeading& heading = property.heading;
   json::object object{
@@ -94,6 +88,12 @@ json::string json_text(std::string_view text) {
     append_character(valid, character == invalid_character ? U'\uFFFD' : character);
   }
   return {valid};
+}
+
+json::array texts_to_json(const std::vector<std::string>& texts) {
+  json::array array;
+  for (const std::string& text : texts) array.emplace_back(json_text(text));
+  return array;
 }
 
 void write_open_object(std::ostream& out, const json::object& object) {

@@ -1,0 +1,1 @@
+vervet_component(adapter USES report LIBRARIES Boost::json)

@@ -1,0 +1,128 @@
+#include "drive/examination.hpp"
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "drive/atlas.hpp"
+#include "drive/shrink.hpp"
+
+namespace vervet::drive {
+namespace {
+
+constexpr size_t most_transitions = size_t{1} << 21;
+constexpr const char* no_initial_state = "the model has no initial state";
+
+}  // namespace
+
+struct Examination::Ledger {
+  Places places;
+  std::vector<bool> ran;
+  boost::unordered_flat_set<uint64_t> transitions;
+  Place here = nowhere;
+
+  Ledger(const Outline& outline, MemoryBudget& memory) : places(outline, memory), ran(outline.actions.size()) {}
+};
+
+Examination::Examination(const System& system, Subject& subject, Rules rules, Budget& budget)
+    : system_(system),
+      subject_(subject),
+      rules_(rules),
+      budget_(budget),
+      session_(system, subject, rules.compares, &budget.stop_flag()),
+      ledger_(std::make_unique<Ledger>(system.outline(), budget.memory())) {
+  session_.on_passed = [this](const Passed& passed) { count(passed); };
+}
+
+Examination::~Examination() = default;
+
+TestResult Examination::conduct(const std::function<void(TestResult&)>& moves) {
+  try {
+    finish(moves);
+  } catch (const Misbehaved& misbehaved) {
+    const auto count_move = [this](const Passed& passed) { count(passed); };
+    const Shrunk shrunk = shrink(system_, subject_, session_, misbehaved.complaint, rules_, budget_, count_move);
+    result_.failure = shrunk.failure;
+    count({shrunk.first_failed, Outcome::Fault, nullptr});
+    if (shrunk.first_failed.has_step()) ledger_->ran[system_.outline().action_index(shrunk.first_failed.step)] = true;
+  } catch (const Stopped&) {
+    result_.incomplete = budget_.why_stopped();
+  } catch (const std::bad_alloc&) {
+    result_.incomplete = budget_.why_out_of_memory();
+  }
+  if (session_.model_error()) explain_model_error(*session_.model_error());
+  const Outline& outline = system_.outline();
+  for (size_t i = 0; i < outline.actions.size(); ++i) {
+    if (!ledger_->ran[i] && !outline.is_start(outline.actions[i])) result_.never_ran.push_back(outline.actions[i].name);
+  }
+  result_.states = ledger_->places.count();
+  result_.transitions = ledger_->transitions.size();
+  if (rules_.compares && result_.runs > 0) result_.never_compared = subject_.variables_never_compared();
+  if (result_.result() == Result::Holds && result_.runs > 0 && rules_.compares && !subject_.compared_anything())
+    result_.vacuous = "nothing was compared: the program reported no variable and no result";
+  result_.seconds = budget_.seconds();
+  return std::move(result_);
+}
+
+void Examination::finish(const std::function<void(TestResult&)>& moves) {
+  Successors first(system_.outline(), 1);
+  const std::vector<Word> blank(first.words);
+  for (Range starts = system_.outline().starts; first.count == 0 && first.faults.empty();) {
+    if (starts.empty()) {
+      result_.vacuous = no_initial_state;
+      return;
+    }
+    system_.expand({blank.data(), 1}, starts, first);
+  }
+  try {
+    moves(result_);
+  } catch (const Stopped&) {
+    if (budget_.interrupted()) throw;
+    if (!rules_.runs_until_timeout || (result_.steps == 0 && session_.run().empty()))
+      result_.incomplete = budget_.why_stopped();
+  }
+  session_.settle();
+  if (subject_.can_close() && result_.runs > 0) {
+    session_.play({Move::Kind::Close});
+    session_.settle();
+  }
+}
+
+void Examination::count(const Passed& passed) {
+  const Move::Kind kind = passed.move.kind;
+  if (kind == Move::Kind::Close) return;
+  ++(kind == Move::Kind::Start ? result_.runs : result_.steps);
+  if (passed.outcome != Outcome::Taken) return;
+  Ledger& ledger = *ledger_;
+  if (passed.move.has_step() && on_step) on_step(passed.move.step);
+  if (kind == Move::Kind::Step) ledger.ran[system_.outline().action_index(passed.move.step)] = true;
+  if (result_.counts_are_partial) return;
+  if (kind == Move::Kind::Step) ledger.transitions.insert(transition_key(ledger.here, passed.move.step));
+  ledger.here = ledger.places.of(passed.state);
+  budget_.report_progress(ledger.places.count(), session_.run().size());
+  result_.counts_are_partial = ledger.places.is_full() || ledger.transitions.size() >= most_transitions;
+}
+
+void Examination::explain_model_error(const Moves& run) {
+  // Only the steps that still stand at the end make a run of the model.
+  std::vector<StepId> steps;
+  std::vector<StepId> undone;
+  Tracker model(system_);
+  for (const Move move : run) {
+    const Outcome outcome = model.apply(move);
+    if (move.has_step() && (model.changed() || move.kind == Move::Kind::Start || outcome == Outcome::Fault)) {
+      steps.push_back(move.step);
+    } else if (model.changed()) {
+      auto& from = move.kind == Move::Kind::Undo ? steps : undone;
+      (move.kind == Move::Kind::Undo ? undone : steps).push_back(from.back());
+      from.pop_back();
+    }
+  }
+  if (steps.size() > 2) {
+    if (auto shorter = shortest_run_to(system_, model.state().data(), budget_)) {
+      shorter->push_back(steps.back());
+      steps = std::move(*shorter);
+    }
+  }
+  result_.model_error = Trace::replay(system_, steps);
+}
+
+}  // namespace vervet::drive

@@ -1,0 +1,71 @@
+#include "drive/mood.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace vervet::drive {
+
+Mood::Mood(const Outline& outline, Random& random)
+    : outline_(outline), random_(random), weights_(outline.actions.size()), sums_(weights_) {}
+
+bool Mood::advance(std::span<const Word> state) {
+  constexpr int64_t boredom = 32;
+  // The stream of a seed depends on this hash, so it cannot be a library's.
+  uint64_t hash = 0;
+  for (const Word word : state) hash = (std::rotl(hash, 29) + word + 1) * 0x9E3779B97F4A7C15;
+  const bool is_familiar = std::exchange(recent_[(hash >> 54) % recent_.size()], hash) == hash;
+  spirit_ -= is_familiar ? boredom : 1;
+  if (is_familiar) burst_left_ = 0;
+  if (spirit_ > 0 || burst_left_ > 0) return false;
+  spirit_ = boredom * ((int64_t{2} << random_.below(random_.one_in(8) ? 8 : 5)) + (std::ssize(weights_) / 4));
+  steps_per_chore_ = uint64_t{3} << (2 * random_.below(4));
+  likes_edges_ = random_.one_in(2);
+  likes_bursts_ = random_.one_in(2);
+  const bool is_even = likes_bursts_ || random_.one_in(4);
+  uint64_t sum = 0;
+  for (size_t i = 0; i < weights_.size(); ++i) {
+    const ActionOutline& action = outline_.actions[i];
+    weights_[i] = is_even || random_.one_in(2) ? 1 : uint64_t{64} << random_.below(4);
+    sums_[i] = sum += outline_.is_start(action) || action.steps.empty() ? 0 : weights_[i];
+  }
+  return true;
+}
+
+StepId Mood::any_step() {
+  if (burst_left_ > 0) {
+    --burst_left_;
+  } else {
+    action_ = by_weight(sums_);
+    burst_left_ = likes_bursts_ ? uint64_t{1} << random_.below(11) : 0;
+  }
+  const ActionOutline& action = outline_.actions[action_];
+  uint32_t list = 0;
+  for (const Parameter& parameter : action.parameters) list = (list * parameter.size) + rank_below(parameter.size);
+  return StepId{action.steps.begin + list};
+}
+
+StepId Mood::one_of(std::span<const StepId> enabled) {
+  enabled_sums_.clear();
+  enabled_groups_.clear();
+  uint64_t sum = 0;
+  for (uint32_t begin = 0, end = 0; begin < enabled.size(); begin = end) {
+    const size_t action = outline_.action_index(enabled[begin]);
+    while (end < enabled.size() && number_of(enabled[end]) < outline_.actions[action].steps.end) ++end;
+    enabled_sums_.push_back(sum += weights_[action]);
+    enabled_groups_.push_back({begin, end});
+  }
+  const Range group = enabled_groups_[by_weight(enabled_sums_)];
+  return enabled[group.begin + rank_below(group.size())];
+}
+
+size_t Mood::by_weight(const std::vector<uint64_t>& sums) {
+  return static_cast<size_t>(std::ranges::upper_bound(sums, random_.below(sums.back())) - sums.begin());
+}
+
+uint32_t Mood::rank_below(uint32_t size) {
+  if (size == 1) return 0;
+  if (!likes_edges_) return static_cast<uint32_t>(random_.below(size));
+  return random_.one_in(3) ? 0 : static_cast<uint32_t>(random_.number(0, size - 1));
+}
+
+}  // namespace vervet::drive

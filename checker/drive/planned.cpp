@@ -1,0 +1,159 @@
+// Tests whose runs are known beforehand: covering walks, and saved runs.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/text.hpp"
+#include "drive/atlas.hpp"
+#include "drive/examination.hpp"
+#include "walk/planner.hpp"
+
+namespace vervet {
+namespace drive {
+namespace {
+
+constexpr size_t most_missed_listed = 1000;
+
+Move move_for(const Outline& outline, StepId step) {
+  return {outline.starts.contains(number_of(step)) ? Move::Kind::Start : Move::Kind::Step, step};
+}
+
+/// Returns false as soon as the subject chooses another way.
+bool follow(const walk::Suite& suite, const Outline& outline, Session& session, Budget& budget) {
+  for (const walk::Walk& planned : suite.walks) {
+    for (const StepId step : planned) {
+      budget.throw_if_stopped();
+      if (session.play(move_for(outline, step)) != step) return false;
+    }
+  }
+  return true;
+}
+
+/// How long a choice has been waited for, in one state.
+class Patience {
+ public:
+  explicit Patience(const Outline& outline) : outline_(outline) {}
+
+  /// Counts one request. Returns whether the wanted choice is now overdue.
+  bool runs_out(walk::Node node, StepId wanted, StepId chosen) {
+    const uint32_t asked = ++asked_[transition_key(node, request_of(outline_, wanted))];
+    last_chosen_[transition_key(node, chosen)] = asked;
+    // A choice with an even chance among the others is missed this often once in 10^8 times or less.
+    uint64_t tries = 20;
+    for (const Parameter& parameter : outline_.action_of(wanted).parameters)
+      tries *= parameter.observed ? parameter.size : 1;
+    return asked - last_chosen_[transition_key(node, wanted)] >= std::max<uint64_t>(tries, 200);
+  }
+
+ private:
+  const Outline& outline_;
+  std::unordered_map<uint64_t, uint32_t> asked_;
+  std::unordered_map<uint64_t, uint32_t> last_chosen_;
+};
+
+/// Heads for one open goal after another, from wherever the subject's choices lead.
+void improvise(walk::Planner& planner, const walk::Coverage& coverage, const Outline& outline, Session& session,
+               Budget& budget) {
+  Patience patience(outline);
+  for (walk::Walk route; !(route = planner.route(coverage)).empty();) {
+    for (const StepId step : route) {
+      budget.throw_if_stopped();
+      const Move move = move_for(outline, step);
+      const bool is_observed = session.model().is_observed(step);
+      if (is_observed) session.settle();
+      const walk::Node node = move.kind == Move::Kind::Start ? walk::root : coverage.node();
+      const std::optional<StepId> chosen = session.play(move);
+      if (is_observed && patience.runs_out(node, step, chosen.value_or(no_step))) planner.avoid(node, step);
+      if (chosen != step) break;
+    }
+    session.settle();
+  }
+}
+
+}  // namespace
+}  // namespace drive
+
+TestResult test_with_cover(const System& system, Subject& subject, const walk::Options& options, Shard shard,
+                           Budget& budget, const std::function<void(Value&)>& rewrite) {
+  drive::Examination examination(system, subject, {}, budget);
+  std::optional<walk::Planner> planner;
+  std::optional<walk::Coverage> coverage;
+  std::vector<bool> own_goals;
+  bool reached_the_end = false;
+  TestResult result = examination.conduct([&](TestResult& so_far) {
+    planner.emplace(system, options, budget);
+    if (planner->error()) {
+      so_far.model_error = planner->error()->trace;
+      return;
+    }
+    so_far.incomplete = planner->cut_short();
+    coverage.emplace(*planner);
+    walk::Suite suite = planner->plan(*coverage);
+    if (shard.count > 1) suite = planner->shard(suite, shard.index, shard.count, *coverage);
+    own_goals = coverage->open();
+    if (suite.walks.empty() && std::ranges::count(own_goals, true) == 0 && shard.count == 1)
+      so_far.vacuous = "the model has nothing of this kind to cover";
+    budget.report_activity("testing");
+    drive::Session& session = examination.session();
+    session.model().keep_history(false);
+    examination.on_step = [&](StepId step) { coverage->take(step); };
+    const bool kept_to_plan = drive::follow(suite, system.outline(), session, budget);
+    session.settle();
+    if (!kept_to_plan) drive::improvise(*planner, *coverage, system.outline(), session, budget);
+    reached_the_end = true;
+  });
+  if (own_goals.empty() && !reached_the_end) return result;
+
+  GoalCount& count = result.cover.emplace(GoalCount{.kind = options.cover});
+  for (walk::GoalId goal = 0; goal < own_goals.size(); ++goal) {
+    if (!own_goals[goal]) continue;
+    ++count.goals;
+    if (coverage->is_covered(goal)) {
+      ++count.covered;
+    } else if (reached_the_end && count.missed.size() < drive::most_missed_listed) {
+      count.missed.push_back({planner->describe(goal, rewrite),
+                              planner->obstacle(goal).value_or("the program never offered the choices that it needs")});
+    }
+  }
+  if (count.covered < count.goals && !result.incomplete && !result.failure)
+    result.incomplete = fmt::format("{} not covered", counted(count.goals - count.covered, "goal was", "goals were"));
+  return result;
+}
+
+TestResult test_with_runs(const System& system, Subject& subject, std::span<const Moves> runs, Shard shard,
+                          Budget& budget) {
+  const auto has_disabled_step = [&](const Moves& run) {
+    drive::Tracker model(system);
+    return std::ranges::any_of(run, [&](Move move) { return model.apply(move) == drive::Outcome::Disabled; });
+  };
+  drive::Examination examination(system, subject, {.allows_disabled = std::ranges::any_of(runs, has_disabled_step)},
+                                 budget);
+  drive::Session& session = examination.session();
+  const auto replay = [&](const Moves& run) -> std::optional<std::string> {
+    for (const Move move : run) {
+      budget.throw_if_stopped();
+      if (!move.has_step()) {
+        session.settle();
+        if (move.kind == Move::Kind::Close) break;
+        if (!(move.kind == Move::Kind::Reopen ? subject.abilities().reopen : subject.abilities().undo))
+          return fmt::format("the trace has '{}', which the program does not support", to_string(move.kind));
+      }
+      const std::optional<StepId> taken = session.play(move);
+      if (!taken) return "the trace ends where the model does";
+      if (*taken != move.step) {
+        return fmt::format("the program chose {} where the trace has {}", system.outline().show(*taken),
+                           system.outline().show(move.step));
+      }
+    }
+    return std::nullopt;
+  };
+  return examination.conduct([&](TestResult& result) {
+    if (runs.empty()) result.vacuous = "there is no trace to replay";
+    for (size_t i = shard.index; i < runs.size(); i += shard.count) {
+      if (auto why = replay(runs[i])) result.incomplete = std::move(why);
+    }
+  });
+}
+
+}  // namespace vervet

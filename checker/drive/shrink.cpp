@@ -1,0 +1,442 @@
+// Most faults belong to one transition, so the model's shortest way to it is tried first. Faults that need a history
+// are then worn down by cutting loops and stretches and by lowering arguments, and last the shortest ways to other
+// transitions of the same action are tried. The model repairs each candidate, so none that it forbids is ever sent.
+#include "drive/shrink.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/container_hash/hash.hpp>
+#include <map>
+#include <unordered_set>
+
+#include "base/text.hpp"
+#include "drive/atlas.hpp"
+#include "drive/remove_stretches.hpp"
+
+namespace vervet::drive {
+namespace {
+
+using Cause = Complaint::Cause;
+
+constexpr int64_t search_work = 20'000'000;
+constexpr uint64_t most_moves = 5'000'000;
+constexpr double most_seconds = 60;
+/// For the search among other transitions, which seldom has anything left to find.
+constexpr uint64_t most_moves_elsewhere = 30'000;
+constexpr double most_seconds_elsewhere = 5;
+/// How often a run is tried while the subject's own choices keep leading it elsewhere.
+constexpr int tries_to_shrink = 8;
+constexpr int tries_to_confirm = 200;
+
+constexpr size_t last_in_lockstep = 1024;
+
+struct OutOfEffort : std::exception {};
+
+/// Whether the failure came as a reply, and so is sure to belong to its move.
+bool was_heard(const Complaint& complaint) {
+  return complaint.cause == Cause::Difference || complaint.cause == Cause::Error;
+}
+
+bool is_simpler(const Moves& a, const Moves& b) { return a.size() != b.size() ? a.size() < b.size() : a < b; }
+
+Moves moves_along(const std::vector<Atlas::Road>& route) {
+  Moves moves;
+  std::ranges::transform(route, std::back_inserter(moves), move_along);
+  return moves;
+}
+
+class Shrinker {
+ public:
+  Shrinker(const System& system, Subject& subject, Rules rules, Budget& budget, Failure& best)
+      : system_(system),
+        outline_(system.outline()),
+        subject_(subject),
+        rules_(rules),
+        budget_(budget),
+        session_(system, subject, rules.compares, budget.limits().interrupt),
+        model_(system, budget.limits().interrupt),
+        best_(best) {}
+
+  /// Plays the failure again in lockstep, with the moves sent after it: a program that dies may take replies with it.
+  bool locate(const Moves& unheard, const std::function<void(const Passed&)>& count) {
+    Moves sent = best_.run;
+    sent.insert(sent.end(), unheard.begin(), unheard.end());
+    std::vector<std::pair<Passed, std::vector<Word>>> passed;
+    size_t heard = 0;
+    session_.on_passed = [&](const Passed& one) {
+      if (++heard >= best_.run.size()) passed.emplace_back(one, std::vector(one.state, one.state + outline_.words()));
+    };
+    std::optional<Failure> found = attempt(sent, best_.run.size() - std::min(best_.run.size(), last_in_lockstep),
+                                           unheard.empty() ? tries_to_shrink : 1);
+    session_.on_passed = nullptr;
+    vanished_ = !found && !strayed_;
+    if (!found) return false;
+    if (unheard.empty() || heard + 1 < best_.run.size()) return true;
+    for (const auto& [one, state] : passed) count({one.move, one.outcome, state.data()});
+    keep(std::move(*found));
+    best_.original_length = best_.run.size() - 1;
+    return true;
+  }
+
+  bool jump() {
+    bool found = false;
+    with_effort([&] { found = take_shortcut(); });
+    return found;
+  }
+
+  void reduce(bool afresh) {
+    afresh_ = afresh;
+    if (afresh) tried_.clear();
+    with_effort([&] {
+      take_shortcut();
+      wear_down();
+      if (look_elsewhere()) wear_down();
+    });
+  }
+
+  /// Returns whether any value changed.
+  bool simplify_data() {
+    bool changed = false;
+    with_effort([&] { subject_.simplify_data([&] { return fails_alike(best_.run) && (changed = true); }); });
+    return changed;
+  }
+
+  /// Whether the very moves that failed have since passed.
+  bool vanished() const { return vanished_; }
+
+  /// Whether it fails each time, on a subject with no past.
+  bool repeats() {
+    subject_.set_impatient(false);
+    const double started = budget_.seconds();
+    for (int replays = 0; replays < 3 && budget_.seconds() < started + 0.5; ++replays) {
+      session_.abandon(afresh_ || replays == 0);
+      std::optional<Failure> again = attempt(best_.run, 0, tries_to_confirm);
+      if (!again) return false;
+      if (replays == 0) keep(std::move(*again));
+    }
+    return true;
+  }
+
+ private:
+  void with_effort(const std::function<void()>& work) {
+    subject_.set_impatient(best_.complaint.cause == Cause::Hang);
+    most_moves_ = moves_ + most_moves;
+    deadline_ = budget_.seconds() + most_seconds;
+    try {
+      work();
+    } catch (const OutOfEffort&) {
+      best_.notes = {"shrinking stopped at its limit, so a simpler run may fail too"};
+    } catch (const std::bad_alloc&) {
+      best_.notes = {"shrinking stopped: " + budget_.why_out_of_memory()};
+    }
+  }
+
+  void wear_down() {
+    for (bool improved = true; improved;) {
+      improved = cut_loops();
+      improved |= remove_stretches([&] { return best_.run.size() - 1; },
+                                   [&](size_t begin, size_t end) { return try_without(begin + 1, end + 1); });
+      improved |= lower_arguments();
+      improved = improved || remove_pairs() || take_shortcut();
+    }
+  }
+
+  /// The model's shortest way to a state late in the run, then the rest of the run.
+  bool take_shortcut() {
+    const std::vector<Place> places = places_along_run();
+    for (size_t rest = 1; rest < places.size(); rest = rest < 4 ? rest + 1 : rest * 2) {
+      const size_t cut = places.size() - rest;
+      Moves candidate;
+      int64_t work = search_work;
+      atlas().search(nowhere, work, [&](const Atlas::Road& road) {
+        if (road.target == places[cut - 1]) candidate = moves_along(atlas().route_through(road));
+        return !candidate.empty();
+      });
+      if (candidate.empty() && rest >= 2) return false;
+      if (candidate.empty()) continue;
+      candidate.insert(candidate.end(), best_.run.begin() + static_cast<ptrdiff_t>(cut), best_.run.end());
+      if (try_run(candidate)) return true;
+    }
+    return false;
+  }
+
+  /// Removes what lies between two visits to one state, the longest first.
+  bool cut_loops() {
+    bool improved = false;
+    for (size_t begin = 0; begin + 2 < best_.run.size();) {
+      const std::vector<Place> places = places_along_run();
+      std::map<Place, size_t> last_visit;
+      for (size_t i = 0; i + 1 < places.size(); ++i) last_visit[places[i]] = i;
+      constexpr int most_misses = 32;
+      for (int misses = 0; begin + 2 < places.size(); ++begin) {
+        const size_t end = last_visit[places[begin]];
+        if (end > begin && try_without(begin + 1, end + 1)) break;
+        if (end > begin && ++misses == most_misses) return improved;
+      }
+      improved |= best_.run.size() < places.size();
+    }
+    return improved;
+  }
+
+  /// Two steps far apart may only be able to go together, as a lock and its unlock.
+  bool remove_pairs() {
+    constexpr size_t longest = 40;
+    for (size_t first = 1; best_.run.size() <= longest && first < best_.run.size(); ++first) {
+      for (size_t second = first + 2; second + 1 < best_.run.size(); ++second) {
+        Moves candidate = best_.run;
+        candidate.erase(candidate.begin() + static_cast<ptrdiff_t>(second));
+        candidate.erase(candidate.begin() + static_cast<ptrdiff_t>(first));
+        if (try_run(candidate)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool lower_arguments() {
+    bool improved = false;
+    for (size_t position = 0; position < best_.run.size(); ++position) {
+      for (size_t index = 0; index < parameters_at(position).size(); ++index)
+        improved |= lower_argument(position, index);
+    }
+    return improved;
+  }
+
+  /// Tries the first few values, and then halves its way up to the present one.
+  bool lower_argument(size_t position, size_t index) {
+    constexpr uint32_t few = 4;
+    const Move original = best_.run[position];
+    const Parameter& parameter = parameters_at(position)[index];
+    const size_t length = best_.run.size();
+    uint32_t fails = ranks_of(original)[index];
+    for (uint32_t passes_below = 0; !parameter.observed && passes_below < fails && best_.run.size() == length;) {
+      const uint32_t rank = passes_below < few ? passes_below : (passes_below + fails) / 2;
+      Moves alone = best_.run;
+      alone[position] = with_rank(alone[position], index, rank);
+      if (try_run(swapped_everywhere(parameter, fails, rank)) || try_run(alone)) {
+        fails = rank;
+      } else {
+        passes_below = rank + 1;
+      }
+    }
+    return best_.run.size() != length || best_.run[position] != original;
+  }
+
+  /// Steps that must agree on a value, as on a key, can only change it together.
+  Moves swapped_everywhere(const Parameter& like, uint32_t one, uint32_t other) const {
+    Moves run = best_.run;
+    for (size_t position = 0; position < run.size(); ++position) {
+      const std::span<const Parameter> parameters = parameters_at(position);
+      for (size_t i = 0; i < parameters.size(); ++i) {
+        const uint32_t rank = ranks_of(run[position])[i];
+        if ((rank != one && rank != other) || parameters[i].size != like.size) continue;
+        if (parameters[i].value(one) == like.value(one))
+          run[position] = with_rank(run[position], i, one + other - rank);
+      }
+    }
+    return run;
+  }
+
+  /// Tries the shortest way to each transition of the failing action that is nearer than the failure.
+  bool look_elsewhere() {
+    const auto last_step = std::find_if(best_.run.rbegin(), best_.run.rend(), std::mem_fn(&Move::has_step));
+    const Range steps = outline_.action_of(last_step->step).steps;
+    const Moves ending(last_step.base(), best_.run.end());
+    const uint64_t last_move = moves_ + most_moves_elsewhere;
+    const double deadline = budget_.seconds() + most_seconds_elsewhere;
+    bool found = false;
+    int64_t work = search_work;
+    atlas().search(nowhere, work, [&](const Atlas::Road& road) {
+      if (!steps.contains(number_of(road.step))) return false;
+      Moves candidate = moves_along(atlas().route_through(road));
+      candidate.insert(candidate.end(), ending.begin(), ending.end());
+      if (candidate.size() >= best_.run.size() || moves_ > last_move || budget_.seconds() > deadline) return true;
+      return found = try_run(candidate);
+    });
+    return found;
+  }
+
+  bool try_without(size_t begin, size_t end) {
+    Moves candidate = best_.run;
+    candidate.erase(candidate.begin() + static_cast<ptrdiff_t>(begin), candidate.begin() + static_cast<ptrdiff_t>(end));
+    return try_run(candidate);
+  }
+
+  /// Keeps the run if it is simpler and fails too.
+  bool try_run(const Moves& candidate) {
+    Moves run;
+    size_t hash = 0;
+    for (Move move : candidate) {
+      if (!repair(model_, move) || model_.apply(move) == Outcome::Fault) {
+        if (run.empty()) return false;
+        continue;
+      }
+      run.push_back(move);
+      boost::hash_combine(hash, (uint64_t{number_of(move.step)} << 8) | static_cast<uint8_t>(move.kind));
+    }
+    moves_ += (candidate.size() / 16) + 1;
+    return is_simpler(run, best_.run) && tried_.insert(hash).second && fails_alike(run);
+  }
+
+  /// Whether the move may be sent from where the model is.
+  bool repair(Tracker& model, Move& move) const {
+    if (move.kind == Move::Kind::Undo) return model.can_undo();
+    if (move.kind == Move::Kind::Redo) return model.can_redo();
+    if (!move.has_step()) return true;
+    const std::optional<StepId> enabled = model.enabled_like(move.step);
+    move.step = enabled.value_or(move.step);
+    return enabled || (rules_.allows_disabled && move.kind == Move::Kind::Step);
+  }
+
+  bool fails_alike(const Moves& run) {
+    if (moves_ > most_moves_ || budget_.seconds() > deadline_) throw OutOfEffort();
+    std::optional<Failure> found = attempt(run, was_heard(best_.complaint) ? run.size() : 0, tries_to_shrink);
+    if (!found || found->complaint.cause != best_.complaint.cause || is_simpler(best_.run, found->run)) return false;
+    const bool is_same_run = run == best_.run;
+    if (!is_same_run && found->run == best_.run) return false;
+    keep(std::move(*found));
+    return true;
+  }
+
+  std::optional<Failure> attempt(const Moves& run, size_t lockstep_from, int tries) {
+    for (strayed_ = true; strayed_ && tries-- > 0;) {
+      if (budget_.interrupted()) throw Stopped();
+      session_.abandon(afresh_);
+      strayed_ = false;
+      try {
+        for (size_t position = 0; position < run.size(); ++position) {
+          if (position == lockstep_from) session_.settle();
+          session_.lockstep = position >= lockstep_from;
+          Move move = run[position];
+          if (strayed_ && !repair(session_.model(), move)) continue;
+          ++moves_;
+          const std::optional<StepId> taken = session_.play(move);
+          if (!taken) break;
+          strayed_ |= *taken != move.step;
+        }
+        session_.settle();
+      } catch (const Misbehaved& misbehaved) {
+        return Failure{.run = session_.run(), .complaint = misbehaved.complaint, .log = subject_.log()};
+      }
+    }
+    return std::nullopt;
+  }
+
+  void keep(Failure found) {
+    best_.run = std::move(found.run);
+    best_.complaint = std::move(found.complaint);
+    best_.log = std::move(found.log);
+  }
+
+  /// The state after each move.
+  std::vector<Place> places_along_run() {
+    std::vector<Place> places;
+    for (const Move move : best_.run) {
+      model_.apply(move);
+      places.push_back(atlas().place_of(model_.state().data()));
+    }
+    return places;
+  }
+
+  std::span<const Parameter> parameters_at(size_t position) const {
+    if (position >= best_.run.size() || !best_.run[position].has_step()) return {};
+    return outline_.action_of(best_.run[position].step).parameters;
+  }
+
+  std::vector<uint32_t> ranks_of(Move move) const {
+    const ActionOutline& action = outline_.action_of(move.step);
+    return argument_ranks(action.parameters, number_of(move.step) - action.steps.begin);
+  }
+
+  Move with_rank(Move move, size_t index, uint32_t rank) const {
+    std::vector<uint32_t> ranks = ranks_of(move);
+    ranks[index] = rank;
+    return {move.kind, step_with(outline_.action_of(move.step), ranks)};
+  }
+
+  Atlas& atlas() { return atlas_ ? *atlas_ : atlas_.emplace(system_, budget_.memory(), budget_.limits().interrupt); }
+
+  const System& system_;
+  const Outline& outline_;
+  Subject& subject_;
+  Rules rules_;
+  Budget& budget_;
+  Session session_;
+  Tracker model_;
+  std::optional<Atlas> atlas_;
+  Failure& best_;
+  /// Hashes of the runs tried. A collision only costs a candidate.
+  std::unordered_set<size_t> tried_;
+  bool afresh_ = false;
+  /// Whether the subject's own choices led the last attempt off its run.
+  bool strayed_ = false;
+  bool vanished_ = false;
+  uint64_t moves_ = 0;
+  uint64_t most_moves_ = 0;
+  double deadline_ = 0;
+};
+
+}  // namespace
+
+Shrunk shrink(const System& system, Subject& subject, Session& failed, const Complaint& complaint, Rules rules,
+              Budget& budget, const std::function<void(const Passed&)>& count) {
+  Shrunk shrunk{{.run = failed.run(), .complaint = complaint, .log = subject.log()}, failed.run().back()};
+  Failure& failure = shrunk.failure;
+  failure.original_length = failure.run.size() - 1;
+  budget.report_activity("shrinking");
+  try {
+    subject.set_impatient(complaint.cause == Cause::Hang);
+    const Moves unheard = failed.abandon(false);
+    Shrinker shrinker(system, subject, rules, budget, failure);
+    const bool is_located = unheard.empty() || was_heard(complaint);
+    bool has_repeated = !is_located && shrinker.locate(unheard, count);
+    shrunk.first_failed = failure.run.back();
+    const Failure original = failure;
+    has_repeated = shrinker.jump() || has_repeated || (is_located && shrinker.locate({}, count));
+    if (has_repeated) shrinker.reduce(false);
+    bool repeats = !shrinker.vanished() && shrinker.repeats();
+    if (!repeats && !shrinker.vanished() && failure.run != original.run) {
+      // What a reset leaves behind may have made short runs fail, so start again, on a new subject each time.
+      Failure doubtful = std::exchange(failure, original);
+      if (shrinker.repeats()) {
+        shrinker.reduce(true);
+        repeats = shrinker.repeats();
+      } else {
+        failure = std::move(doubtful);
+      }
+    }
+    failure.flaky = !repeats || (shrinker.simplify_data() && !shrinker.repeats());
+    if (failure.flaky)
+      failure.notes.emplace_back("it depends on chance, on timing, or on something that a reset leaves behind");
+    if (shrinker.vanished() && !unheard.empty())
+      failure.notes.emplace_back(
+          "requests were sent ahead of the replies; if the program cannot take that, use --lockstep");
+  } catch (const Stopped&) {
+    failure.notes.emplace_back("shrinking was interrupted");
+  } catch (const InputError& error) {
+    failure.notes.push_back(fmt::format("it could not be replayed: {}", error.what()));
+  }
+  return shrunk;
+}
+
+std::optional<std::vector<StepId>> shortest_run_to(const System& system, const Word* state, Budget& budget) {
+  try {
+    Atlas atlas(system, budget.memory(), budget.limits().interrupt);
+    const Place goal = atlas.place_of(state);
+    std::optional<std::vector<StepId>> steps;
+    int64_t work = search_work;
+    atlas.search(nowhere, work, [&](const Atlas::Road& last) {
+      if (last.target != goal) return false;
+      steps.emplace();
+      for (const Atlas::Road& road : atlas.route_through(last)) steps->push_back(road.step);
+      return true;
+    });
+    return steps;
+  } catch (const Stopped&) {
+    return std::nullopt;
+  } catch (const std::bad_alloc&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace vervet::drive

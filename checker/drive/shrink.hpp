@@ -1,0 +1,21 @@
+// Makes a failure as short and plain as it can be, and finds out whether it repeats.
+#pragma once
+
+#include "drive/examination.hpp"
+
+namespace vervet::drive {
+
+struct Shrunk {
+  Failure failure;
+  /// The move at which the test itself failed.
+  Move first_failed;
+};
+
+/// Takes over from a session that has just thrown. `count` is told of moves that turn out to have passed before it.
+Shrunk shrink(const System& system, Subject& subject, Session& failed, const Complaint& complaint, Rules rules,
+              Budget& budget, const std::function<void(const Passed&)>& count);
+
+/// From a start, if a search of a few moments finds it.
+std::optional<std::vector<StepId>> shortest_run_to(const System& system, const Word* state, Budget& budget);
+
+}  // namespace vervet::drive

@@ -1,0 +1,162 @@
+#include "drive/tracker.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "drive/drive.hpp"
+
+namespace vervet::drive {
+namespace {
+
+constexpr size_t deepest_undo = 4096;
+constexpr uint32_t steps_at_once = 64;
+
+}  // namespace
+
+bool has_observed(const ActionOutline& action) { return std::ranges::any_of(action.parameters, &Parameter::observed); }
+
+StepId request_of(const Outline& outline, StepId step) {
+  const ActionOutline& action = outline.action_of(step);
+  uint32_t list = number_of(step) - action.steps.begin;
+  uint32_t request = number_of(step);
+  uint32_t weight = 1;
+  for (size_t i = action.parameters.size(); i-- > 0;) {
+    const Parameter& parameter = action.parameters[i];
+    if (parameter.observed) request -= list % parameter.size * weight;
+    list /= parameter.size;
+    weight *= parameter.size;
+  }
+  return StepId{request};
+}
+
+Tracker::Tracker(const System& system, const std::atomic<bool>* stop)
+    : system_(system),
+      outline_(system.outline()),
+      any_observed_(std::ranges::any_of(outline_.actions, has_observed)),
+      blank_(outline_.words()),
+      state_(blank_),
+      next_(outline_, steps_at_once) {
+  next_.stop = stop;
+}
+
+Outcome Tracker::apply(Move move) {
+  changed_ = false;
+  if (move.kind == Move::Kind::Undo) return travel(earlier_, later_);
+  if (move.kind == Move::Kind::Redo) return travel(later_, earlier_);
+  if (move.kind != Move::Kind::Step) forget_history();
+  if (!move.has_step()) return Outcome::Taken;
+  // Programs differ on whether a step that changes nothing keeps the way forward, so no redo follows any step.
+  if (!later_.empty()) later_.clear();
+  const Outcome outcome = probe(move.step);
+  if (outcome != Outcome::Taken) return outcome;
+  changed_ = !std::equal(state_.begin(), state_.end(), next_.state(0));
+  if (changed_ && keeps_history_ && move.kind == Move::Kind::Step) {
+    if (earlier_.size() == deepest_undo * state_.size())
+      earlier_.erase(earlier_.begin(), earlier_.begin() + std::ssize(state_));
+    earlier_.insert(earlier_.end(), state_.begin(), state_.end());
+  }
+  std::copy_n(next_.state(0), state_.size(), state_.begin());
+  return outcome;
+}
+
+std::optional<StepId> Tracker::enabled_like(StepId step) {
+  if (probe(step) == Outcome::Taken) return step;
+  if (!is_observed(step)) return std::nullopt;
+  const ActionOutline& action = outline_.action_of(step);
+  uint32_t choices = 1;
+  for (const Parameter& parameter : action.parameters) choices *= parameter.observed ? parameter.size : 1;
+  const uint32_t request = number_of(request_of(outline_, step));
+  for (uint32_t choice = 0; choice < choices; ++choice) {
+    uint32_t other = request;
+    uint32_t weight = 1;
+    for (size_t i = action.parameters.size(), rest = choice; i-- > 0; weight *= action.parameters[i].size) {
+      if (!action.parameters[i].observed) continue;
+      other += static_cast<uint32_t>(rest % action.parameters[i].size) * weight;
+      rest /= action.parameters[i].size;
+    }
+    if (probe(StepId{other}) == Outcome::Taken) return StepId{other};
+  }
+  return std::nullopt;
+}
+
+void Tracker::list_enabled(Range steps, std::vector<StepId>& enabled) {
+  const Word* source = source_of(StepId{steps.begin});
+  while (!steps.empty()) {
+    system_.expand({source, 1}, steps, next_);
+    for (uint32_t i = 0; i < next_.count; ++i) enabled.push_back(next_.origins[i].step);
+    for (const Origin fault : next_.faults) enabled.insert(std::ranges::upper_bound(enabled, fault.step), fault.step);
+  }
+}
+
+void Tracker::forget_history() {
+  earlier_.clear();
+  later_.clear();
+}
+
+Outcome Tracker::probe(StepId step) {
+  Range one{number_of(step), number_of(step) + 1};
+  system_.expand({source_of(step), 1}, one, next_);
+  if (next_.count == 1) return Outcome::Taken;
+  if (next_.faults.empty()) return Outcome::Disabled;
+  if (next_.stop != nullptr && *next_.stop) throw Stopped();
+  return Outcome::Fault;
+}
+
+Outcome Tracker::travel(std::deque<Word>& from, std::deque<Word>& to) {
+  if (from.empty()) return Outcome::Disabled;
+  to.insert(to.end(), state_.begin(), state_.end());
+  std::copy(from.end() - std::ssize(state_), from.end(), state_.begin());
+  from.resize(from.size() - state_.size());
+  changed_ = true;
+  return Outcome::Taken;
+}
+
+}  // namespace vervet::drive
+
+namespace vervet {
+
+std::string_view to_string(Move::Kind kind) {
+  constexpr std::array names{"reset", "step", "reopen", "undo", "redo", "close"};
+  return names[static_cast<size_t>(kind)];
+}
+
+StepId step_with(const ActionOutline& action, std::span<const uint32_t> ranks) {
+  uint32_t list = 0;
+  for (size_t i = 0; i < ranks.size(); ++i) list = (list * action.parameters[i].size) + ranks[i];
+  return StepId{action.steps.begin + list};
+}
+
+ShownTrace show_run(const System& system, const Moves& run) {
+  struct Position {
+    Move move;
+    drive::Outcome outcome;
+    std::vector<Word> state;
+    std::vector<Word> result;
+  };
+  auto positions = std::make_shared<std::vector<Position>>();
+  drive::Tracker model(system);
+  for (const Move move : run) {
+    const drive::Outcome outcome = model.apply(move);
+    positions->push_back({move,
+                          outcome,
+                          {model.state().begin(), model.state().end()},
+                          {model.result(), model.result() + system.outline().result_words}});
+  }
+  const auto step_at = [&system, positions](size_t index) {
+    const auto& [move, outcome, state, result] = (*positions)[index];
+    ShownStep shown;
+    if (move.has_step()) {
+      shown = show_step(system.outline(), move.step);
+      shown.refused = outcome != drive::Outcome::Taken;
+      if (!shown.refused && system.outline().action_of(move.step).has_result)
+        shown.result = system.show_result(move.step, result.data());
+    } else {
+      shown.op = to_string(move.kind);
+    }
+    shown.state = system.show_state(state.data());
+    return shown;
+  };
+  return {run.size() - 1, step_at};
+}
+
+}  // namespace vervet

@@ -1,0 +1,44 @@
+// The result of a test, for people, programs and CI servers.
+#pragma once
+
+#include <ostream>
+
+#include "draw/drawn_values.hpp"
+#include "drive/drive.hpp"
+#include "report/palette.hpp"
+
+namespace boost::json {
+class object;
+}
+
+namespace vervet {
+
+/// What a report says beside the result.
+struct TestContext {
+  uint64_t seed = 0;
+  /// The command, or whatever else, that repeats the test. A failure ends with it.
+  std::string repeat;
+  /// As in "models/oven.vet" and "smart monkey".
+  std::string model;
+  std::string driver;
+  /// Where the model has `as` types.
+  const DrawnValues* drawn = nullptr;
+  std::vector<const Family*> families;
+};
+
+void write_text(std::ostream& out, const System& system, const TestResult& result, const TestContext& context,
+                Palette palette = {});
+/// Without a line break at its end.
+void write_json(std::ostream& out, const System& system, const TestResult& result, const TestContext& context);
+void write_junit(std::ostream& out, const System& system, const TestResult& result, const TestContext& context);
+
+/// The rows in columns under "expected" and "actual".
+void write_side_by_side(std::ostream& out, std::span<const Complaint::Row> rows, Palette palette = {});
+/// One line that says why the test did not pass, or nothing.
+std::string headline(const TestResult& result);
+/// With the drawn values.
+ShownTrace shown_with(const TestContext& context, ShownTrace trace);
+/// For each type, by name, its values.
+boost::json::object values_to_json(const DrawnValues& drawn, std::span<const Family* const> families);
+
+}  // namespace vervet

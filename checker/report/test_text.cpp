@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "base/text.hpp"
+#include "report/junit.hpp"
+#include "report/test_report.hpp"
+#include "report/text.hpp"
+
+namespace vervet {
+namespace {
+
+constexpr size_t widest_column = 44;
+constexpr size_t most_rows = 20;
+constexpr size_t most_log_lines = 40;
+constexpr size_t most_missed = 20;
+
+std::string padded(const std::string& text, size_t width) {
+  return text + std::string(width - std::min(width, count_characters(text)), ' ');
+}
+
+void write_log(std::ostream& out, const std::string& log, Palette palette) {
+  std::vector<std::string> lines;
+  std::istringstream stream(log);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  if (lines.empty()) return;
+  const size_t first = lines.size() - std::min(lines.size(), most_log_lines);
+  out << "\n  " << palette.dim(first > 0 ? "the end of its standard error:" : "its standard error:") << '\n';
+  for (size_t i = first; i < lines.size(); ++i) out << "    " << printable(lines[i]) << '\n';
+}
+
+void write_failure(std::ostream& out, const System& system, const TestResult& result, const TestContext& context,
+                   Palette palette) {
+  const Failure& failure = *result.failure;
+  out << palette.as(Result::Violated, "violated") << "  " << palette.bold(printable(headline(result))) << '\n';
+  write_trace(out, shown_with(context, show_run(system, failure.run)), palette);
+  if (!failure.complaint.rows.empty()) write_side_by_side(out << '\n', failure.complaint.rows, palette);
+  write_log(out, failure.log, palette);
+  out << '\n';
+  if (failure.original_length + 1 > failure.run.size())
+    out << "shrunk from " << counted(failure.original_length, "step") << '\n';
+  for (const std::string& note : failure.notes) out << printable(note) << '\n';
+}
+
+void write_coverage(std::ostream& out, const TestResult& result) {
+  if (const auto& cover = result.cover) {
+    for (size_t i = 0; i < std::min(cover->missed.size(), most_missed); ++i)
+      out << "not covered: " << printable(cover->missed[i].goal + ": " + cover->missed[i].reason) << '\n';
+    if (cover->missed.size() > most_missed)
+      out << "not covered: " << with_commas(cover->goals - cover->covered - most_missed) << " more\n";
+    out << fmt::format("covered: {} of {} {}\n", with_commas(cover->covered), with_commas(cover->goals),
+                       cover->kind == walk::Cover::Pairwise ? "pairs of values" : to_string(cover->kind));
+  } else if (result.states > 0) {
+    out << fmt::format("visited: {}{} and {}\n", result.counts_are_partial ? "at least " : "",
+                       counted(result.states, "state"), counted(result.transitions, "transition"));
+  }
+  constexpr size_t most_names = 40;
+  if (!result.never_ran.empty()) out << "never ran: " << printable(in_words(result.never_ran, most_names)) << '\n';
+  if (!result.never_compared.empty())
+    out << "never compared: " << printable(in_words(result.never_compared, most_names)) << '\n';
+}
+
+}  // namespace
+
+std::string headline(const TestResult& result) {
+  if (!result.failure && result.model_error)
+    return "the model has an error: " + result.model_error->fault().value_or(Fault{}).message;
+  if (!result.failure) return result.incomplete.value_or(result.vacuous.value_or(""));
+  return (result.failure->flaky ? "flaky, as it did not repeat: " : "") + result.failure->complaint.message;
+}
+
+ShownTrace shown_with(const TestContext& context, ShownTrace trace) {
+  return context.drawn != nullptr ? context.drawn->rewritten(std::move(trace)) : trace;
+}
+
+void write_side_by_side(std::ostream& out, std::span<const Complaint::Row> rows, Palette palette) {
+  std::vector<Complaint::Row> shown;
+  for (const Complaint::Row& row : rows) {
+    if (row.differs || rows.size() <= most_rows)
+      shown.push_back({printable(row.name), printable(row.expected), printable(row.actual), row.differs});
+  }
+  size_t name_width = 0;
+  size_t width = std::string_view("expected").size();
+  for (const Complaint::Row& row : shown) {
+    name_width = std::max(name_width, count_characters(row.name));
+    width = std::clamp(count_characters(row.expected), width, widest_column);
+  }
+  out << palette.dim(fmt::format("    {}  {}  actual", padded("", name_width), padded("expected", width))) << '\n';
+  for (const Complaint::Row& row : shown) {
+    std::string label = (row.differs ? "  ≠ " : "    ") + padded(row.name, name_width);
+    // A long value goes on in its own column.
+    for (std::string_view left = row.expected, right = row.actual; !left.empty() || !right.empty();) {
+      const auto take = [](std::string_view& text) {
+        const std::string_view whole = std::exchange(text, skip_characters(text, widest_column));
+        return std::string(whole.substr(0, whole.size() - text.size()));
+      };
+      const std::string expected = padded(take(left), width);
+      const std::string line = fmt::format("{}  {}  {}", label, expected, take(right));
+      out << (row.differs ? palette.as(Result::Violated, line) : line) << '\n';
+      label = padded("", name_width + 4);
+    }
+  }
+}
+
+void write_text(std::ostream& out, const System& system, const TestResult& result, const TestContext& context,
+                Palette palette) {
+  if (result.model_error && !result.failure) {
+    out << palette.as(Result::Violated, "violated") << "  " << palette.bold(printable(headline(result))) << '\n';
+    write_trace(out, shown_with(context, show_trace(system, *result.model_error)), palette);
+    out << '\n';
+  }
+  if (result.failure) write_failure(out, system, result, context, palette);
+  write_coverage(out, result);
+  const bool failed = result.result() == Result::Violated;
+  if (!failed && result.result() != Result::Holds)
+    out << (result.incomplete ? "not finished: " : "nothing was tested: ") << printable(headline(result)) << '\n';
+  out << palette.as(result.result(), to_string(result.result()))
+      << fmt::format(": {} in {}, seed {}, {:.2f} s\n", counted(result.steps, "step"), counted(result.runs, "run"),
+                     context.seed, result.seconds);
+  if (failed && !context.repeat.empty()) out << "repeat with:\n  " << context.repeat << '\n';
+}
+
+void write_junit(std::ostream& out, const System& system, const TestResult& result, const TestContext& context) {
+  std::ostringstream text;
+  write_text(text, system, result, context);
+  const JunitSuite suite{.name = context.model,
+                         .seconds = result.seconds,
+                         .properties = {{"seed", std::to_string(context.seed)},
+                                        {"steps", std::to_string(result.steps)},
+                                        {"repeat", context.repeat}},
+                         .cases = {{context.driver, result.result(), {context.model}, headline(result), text.str()}}};
+  write_junit(out, {&suite, 1});
+}
+
+}  // namespace vervet

@@ -1,0 +1,53 @@
+"""Steps a second through a pipe, and how soon each driver finds and shrinks a fault."""
+import json
+import os
+import statistics
+import sys
+import tempfile
+
+from harness import BUILD, ROOT, VERVET, heading, measure, require, row
+
+GOAL = 200_000
+MICROWAVE = ROOT / "models" / "microwave.vet"
+OVEN = [BUILD / "microwave_adapter"]
+EDITOR_MODEL = ROOT / "docs" / "examples" / "editor.vet"
+EDITOR = [sys.executable, "-B", ROOT / "docs" / "examples" / "editor_adapter.py"]
+
+
+def test(model, options, program, code):
+    run = measure(VERVET, "test", model, "--format", "json", *options.split(), "--", *program, codes=(code,))
+    return run, json.loads(run.output)
+
+
+def throughput():
+    heading("program", "driver", "steps", "whole command, s", "CPU of both, s", "steps a second", "peak MB",
+            f"{GOAL:,} a second")
+    for name, model, program, options, has_goal in [
+        ("C++ controller", MICROWAVE, OVEN, "--cover transitions", True),
+        *(("C++ controller", MICROWAVE, OVEN, f"--monkey {monkey} --steps {steps}", True)
+          for monkey in ("dumb", "vaguely-smart", "smart") for steps in (100_000, 1_000_000)),
+        ("C++ controller", MICROWAVE, OVEN, "--monkey smart --lockstep", False),
+        ("Python editor", EDITOR_MODEL, EDITOR, "--monkey smart", False),
+    ]:
+        run, report = test(model, f"{options} --seed 1", program, 0)
+        require(report.get("covered") == report.get("goals") and report["steps"] >= 100_000, options)
+        rate = round(report["steps"] / run.seconds)
+        row(name, f"`{options}`", report["steps"], f"{run.seconds:.2f}", f"{run.cpu_seconds:.2f}", rate,
+            round(run.megabytes), ("met" if rate >= GOAL else "missed") if has_goal else "")
+
+
+def faults():
+    heading("fault", "monkey", "found, of 10 seeds", "median steps to find", "shrunk to", "median seconds in all")
+    for model, program, fault, shortest in [(MICROWAVE, OVEN, "--borrow-bug", 6), (EDITOR_MODEL, EDITOR, "--save-bug", 2),
+                                            (EDITOR_MODEL, EDITOR, "--undo-bug", 4)]:
+        for monkey in ("vaguely-smart", "smart"):
+            runs = [test(model, f"--monkey {monkey} --seed {seed}", [*program, fault], 1) for seed in range(100, 110)]
+            require(all(len(report["failure"]["trace"]["steps"]) == shortest for _, report in runs), fault)
+            row(f"`{fault}`", monkey, len(runs), round(statistics.median(report["steps"] for _, report in runs)),
+                shortest, f"{statistics.median(run.seconds for run, _ in runs):.2f}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:
+        throughput()
+        faults()

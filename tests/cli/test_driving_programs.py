@@ -1,0 +1,150 @@
+"""Programs that misbehave: each fails with its cause and a shrunk trace, and leaves no process behind."""
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from driving import COUNTER, COUNTING, MONKEYS, DrivingCase
+from support import VERVET
+
+THREE_UP = ["up"] * 3
+
+
+def is_running(process_id):
+    try:
+        return Path(f"/proc/{process_id}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+class Misbehaviour(DrivingCase):
+    def at_three(self, code):
+        return self.program(COUNTING, f"if n == 3: {code}")
+
+    def test_each_cause_is_named(self):
+        for code, cause, message in [
+            ("os.kill(os.getpid(), 11)", "crash", "crashed with signal 11 .*SIGSEGV"),
+            ("sys.exit(0)", "crash", "exited with code 0 before it replied"),
+            ("raise ValueError", "crash", "exited with code 1"),
+            ("reply = {'error': 'out of cheese'}", "error", "out of cheese"),
+            ("print('debug: here')", "bad reply", "'debug: here', which is not a reply"),
+            ("print()", "bad reply", "not a reply"),
+            ("reply = [1]", "bad reply", "not a reply"),
+            ("reply = {}", "bad reply", 'no "state"'),
+            ("os.write(1, b'\\xff\\x1b[2J\\n')", "bad reply", "not a reply"),
+            ("print('[' * 100_000)", "bad reply", "not a reply"),
+            ("[os.write(1, b'x' * 65536) for _ in iter(int, 1)]", "bad reply", "flooded its output"),
+            ("print((json.dumps(reply) + '\\n') * 2, end='', flush=True); continue", "bad reply", "more than one line"),
+        ]:
+            with self.subTest(code):
+                failure = self.assert_fails(COUNTER, self.at_three(code), "--monkey", "dumb", steps=THREE_UP,
+                                            message=message)
+                self.assertEqual(failure["cause"], cause)
+
+    def test_a_hang(self):
+        self.assert_fails(COUNTER, self.at_three("time.sleep(1000)"), "--step-timeout", 0.5, steps=THREE_UP,
+                          message="hangs.*0.5 s")
+
+    def test_a_hang_does_not_pass_because_the_time_is_up(self):
+        self.drive(COUNTER, self.program(COUNTING, "if action: time.sleep(1000)"), "--monkey", "dumb", "--timeout", 0.3,
+                   "--step-timeout", 0.6, result="violated")
+
+    def test_a_program_that_ends_at_once_or_only_echoes(self):
+        self.assert_fails(COUNTER, ["true"], steps=[], message="exited with code 0")
+        for monkey in MONKEYS:
+            self.assert_fails(COUNTER, ["cat"], "--monkey", monkey, steps=[], message='no "state"')
+
+    def test_a_flood_of_right_replies(self):
+        self.assert_fails(COUNTER, ["yes", '{"state": {"n": 0}}'], "--monkey", "dumb", steps=[], message="flooded")
+
+    def test_a_crash_on_the_way_out(self):
+        self.assert_fails(COUNTER, self.program(COUNTING, after="os.abort()"), steps=["close"], message="SIGABRT")
+
+    def test_standard_error_is_shown_and_cannot_block(self):
+        program = self.program(COUNTING, "print('noise ' * 20_000, file=sys.stderr)",
+                               "if n == 3: print('last words', file=sys.stderr); reply['state']['n'] = 9")
+        failure = self.assert_fails(COUNTER, program, steps=THREE_UP)
+        self.assertTrue(failure["stderr"].endswith("last words\n"))
+        self.assertLess(len(failure["stderr"]), 10_000)
+        self.assertIn("last words", self.vervet("test", self.model(COUNTER), "--", *program).stdout)
+
+    def test_a_crash_that_takes_earlier_replies_with_it(self):
+        model = "var n: 0..999\naction up when n < 999 { n += 1 }"
+        program = self.program("""
+            n = 0 if op == "reset" else n + 1
+            if n == 700: os.abort()
+            held += json.dumps({"state": {"n": n}}) + "\\n"
+            if not select.select([0], [], [], 0)[0]: os.write(1, held.encode()); held = ""
+            continue
+        """, before="import select; held = ''; sys.stdin = open(0, 'rb', buffering=0)")
+        report = self.drive(model, program, result="violated")
+        self.assertEqual((report["steps"], report["covered"], len(report["failure"]["trace"]["steps"])), (700, 699, 700))
+
+    def test_a_failure_that_does_not_repeat_is_flaky_and_still_fails(self):
+        marker = str(self.folder / "marker")
+        program = self.at_three(f"reply['state']['n'] += not os.path.exists({marker!r}); open({marker!r}, 'w')")
+        self.assert_fails(COUNTER, program, steps=THREE_UP, message="flaky", flaky=True)
+
+    def test_what_a_reset_leaves_behind_does_not_fool_the_shrinker(self):
+        program = self.program(COUNTING, "spoilt = spoilt or n == 3", "if spoilt: reply['state']['n'] = 9",
+                               before="spoilt = False")
+        self.assert_fails(COUNTER, program, steps=THREE_UP)
+
+    def test_a_command_that_cannot_start(self):
+        for command in (self.folder / "missing", self.write("", "not_executable"), self.folder):
+            self.assert_refused("test", self.model(COUNTER), "--", command, message="cannot start")
+
+    def test_the_program_starts_once(self):
+        starts = self.folder / "starts"
+        self.drive(COUNTER, self.program(COUNTING, before=f"open({str(starts)!r}, 'a').write('x')"), "--monkey", "smart",
+                   "--steps", 2000, result="holds")
+        self.assertEqual(starts.read_text(), "x")
+
+
+class Processes(DrivingCase):
+    def family(self, body):
+        """A program with a child in its group, and one that has left it."""
+        self.ids = self.folder / "ids"
+        return self.program(COUNTING, body, before=f"""
+            import signal, subprocess
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            children = [subprocess.Popen(["sleep", "60"], start_new_session=leaves) for leaves in (False, True)]
+            print(os.getpid(), *(child.pid for child in children), file=open({str(self.ids)!r}, "a"), flush=True)
+        """)
+
+    def survivors(self):
+        return [process for process in self.ids.read_text().split() if is_running(process)]
+
+    def start(self, program):
+        process = subprocess.Popen([VERVET, "test", self.model(COUNTER), "--step-timeout", "100", "--", *program],
+                                   env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process, process.stderr.readline()
+
+    def test_none_is_left_after_a_pass_or_a_crash(self):
+        for body, result in (("pass", "holds"), ("if n == 1: os._exit(3)", "violated")):
+            self.drive(COUNTER, self.family(body), result=result)
+            self.assertEqual(self.survivors(), [])
+
+    def test_none_is_left_after_an_interrupt(self):
+        process, _ = self.start(self.family("time.sleep(60)"))
+        while not (self.ids.exists() and self.ids.read_text()):
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(20), 3)
+        self.assertIn("interrupted", process.stdout.read())
+        self.assertEqual(self.survivors(), [])
+
+    def test_a_kill_loses_no_seed_and_leaves_no_program(self):
+        process, first_line = self.start(["sleep", "60"])
+        self.assertRegex(first_line, r"^seed \d+\n")
+        program = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().strip()
+        self.assertTrue(is_running(program))
+        process.kill()
+        process.wait()
+        self.assertRegex(self.vervet("seeds").stdout, rf"unfinished +{first_line.split()[1]} ")
+        deadline = time.monotonic() + 10
+        while is_running(program) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        self.assertFalse(is_running(program))
