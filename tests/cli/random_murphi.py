@@ -19,6 +19,9 @@ ruleset first: Node do startstate begin
   clear x; y := {high}; flag := false; clear colour; clear cells; owner := first;
   for m: Node do marks[m] := false; end;
 end; end;
+rule begin x := wrap(x + 1); end;
+rule begin flag := !flag; y := wrap(y + x); end;
+rule begin cells[0].n := x; cells[1].on := flag; end;
 """
 
 
@@ -28,7 +31,7 @@ class Generator:
         self.risky = seed % 3 == 2
         self.size = self.random.randint(2, 3)
         self.low = self.random.randint(-2, 1)
-        self.high = self.low + self.random.randint(1, 3)
+        self.high = self.low + self.random.randint(1, 5 - self.size)
         self.numbers, self.places, self.nodes, self.functions, self.procedures = [], [], ["owner"], [], []
         self.names = 0
 
