@@ -40,7 +40,12 @@ class Pages {
   explicit Pages(MemoryBudget& budget, size_t bytes = 0) : budget_(&budget) { grow(bytes); }
   Pages(Pages&& other) noexcept
       : budget_(other.budget_), data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
-  Pages& operator=(Pages&&) = delete;
+  Pages& operator=(Pages&& other) noexcept {
+    std::swap(budget_, other.budget_);
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
   ~Pages() { clear(); }
 
   /// Keeps the contents, perhaps at a new address.

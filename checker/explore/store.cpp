@@ -1,231 +1,21 @@
 #include "explore/store.hpp"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include <algorithm>
-#include <cstring>
-#include <utility>
-
-#include "explore/bucket.hpp"
+#include "explore/fold.hpp"
+#include "explore/store_access.hpp"
 
 namespace vervet {
 namespace {
 
-/// How many states go through each stage of an insertion together, so that their cache misses overlap.
-constexpr size_t block = 256;
+using store_detail::recent_slots;
+
 constexpr uint32_t ids_per_run = 1024;
 constexpr double fullest = 0.86;
-constexpr size_t recent_slots = size_t{1} << 15;
-
-template <class T>
-T read(const uint8_t* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
-template <class T>
-void write(uint8_t* bytes, T value) {
-  std::memcpy(bytes, &value, sizeof value);
-}
-
-uint64_t fold_multiply(uint64_t a, uint64_t b) {
-  __extension__ const unsigned __int128 product = static_cast<unsigned __int128>(a) * b;
-  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-}
+/// What a state takes in a table that is full.
+constexpr double slot_bytes = sizeof(uint32_t) / fullest;
+/// In words. Wider states would not leave the cache of recent ones room in the processor's own.
+constexpr size_t widest_cached = 4;
 
 }  // namespace
-
-/// The store's hot code, for states of so many words, or of any number where that is 0.
-/// It holds copies of the store's fields, which the compiler can then keep in registers.
-template <size_t Words>
-class Store::Access {
- public:
-  explicit Access(const Store& store)
-      : log_(store.log_.as<uint8_t>()),
-        table_(store.table_.as<Bucket>()),
-        any_words_(store.words_),
-        bytes_(store.state_bytes_),
-        buckets_(store.buckets_),
-        id_mask_(store.id_mask_),
-        shared_(store.shared_) {}
-
-  void load(Range ids, Word* out) const {
-    for (uint32_t id = ids.begin; id < ids.end; ++id) {
-      for (size_t i = 0; i + 1 < words(); ++i) *out++ = read<Word>(entry(id) + (i * 8));
-      *out++ = last_word(entry(id));
-    }
-  }
-
-  bool contains(const Word* state) const {
-    return find(state, hash(state), [](std::atomic<uint32_t>&) { return absent; }) != absent;
-  }
-
-  bool insert(Store& store, Writer& writer, const Word* states, size_t count, StateId* ids) const {
-    std::array<uint64_t, block> hashes;
-    std::array<uint32_t, block> likely;
-    std::array<uint32_t, block> sought;
-    for (size_t first = 0; first < count; first += block) {
-      size_t left = 0;
-      const auto state_at = [&](size_t k) { return states + (sought[k] * words()); };
-      const bool filters = Words == 1 && ids == nullptr && !writer.recent_.empty();
-      for (size_t i = first; i < std::min(count, first + block); ++i) {
-        sought[left] = static_cast<uint32_t>(i);
-        hashes[left] = hash(states + (i * words()));
-        const uint64_t code = hashes[left];
-        left += !filters || std::exchange(writer.recent_[code % recent_slots], states[i]) != states[i] ? 1U : 0U;
-      }
-      // Most successors are known, and the first slot with their tag is theirs. Settle those without a branch.
-      constexpr size_t ahead = 24;
-      for (size_t k = 0; k < std::min(left, ahead); ++k) __builtin_prefetch(&table_[home(hashes[k])]);
-      for (size_t k = 0; k < left; ++k) {
-        __builtin_prefetch(&table_[home(hashes[std::min(k + ahead, left - 1)])]);
-        const Bucket& bucket = table_[home(hashes[k])];
-        const unsigned matches = bucket.matching(~id_mask_, tag(hashes[k]));
-        const uint32_t slot =
-            bucket.slots[__builtin_ctz(matches | (1U << (Bucket::size - 1)))].load(std::memory_order_acquire);
-        likely[k] = slot & id_mask_ & -static_cast<uint32_t>(matches != 0);
-        __builtin_prefetch(entry(likely[k]));
-        if (Words != 1) __builtin_prefetch(entry(likely[k]) + bytes_ - 1);
-      }
-      size_t unsettled = 0;
-      for (size_t k = 0; k < left; ++k) {
-        const bool known = equals(entry(likely[k]), state_at(k));
-        if (ids != nullptr) ids[sought[k]] = StateId{likely[k]};
-        sought[unsettled] = sought[k];
-        hashes[unsettled] = hashes[k];
-        unsettled += known ? 0 : 1;
-      }
-      for (size_t k = 0; k < unsettled; ++k) {
-        const uint32_t id = add(store, writer, state_at(k), hashes[k]);
-        if (id == absent) return false;
-        if (ids != nullptr) ids[sought[k]] = StateId{id};
-      }
-    }
-    return true;
-  }
-
-  uint32_t add(Store& store, Writer& writer, const Word* state, uint64_t code) const {
-    return find(state, code, [&](std::atomic<uint32_t>& slot) {
-      if (writer.unused_.empty() && !store.take_ids(writer)) return absent;
-      const uint32_t id = writer.unused_.begin;
-      save(entry(id), state);
-      return claim(slot, tag(code) | id) ? writer.unused_.begin++ : look_again;
-    });
-  }
-
-  uint32_t add(Store& store, Writer& writer, const Word* state) const { return add(store, writer, state, hash(state)); }
-
-  /// Enters states that are in the log, and all different, in the table.
-  void enter(Range ids) const {
-    constexpr uint32_t ahead = 32;
-    std::array<uint64_t, ahead> hashes{};
-    std::vector<Word> state(words());
-    for (uint32_t id = ids.begin; id < ids.end + ahead; ++id) {
-      uint64_t& code = hashes[id % ahead];
-      for (uint32_t index = home(code); id >= ids.begin + ahead;) {
-        const unsigned filled = table_[index].filled();
-        if (filled == Bucket::size) {
-          index = after(index);
-        } else if (claim(table_[index].slots[filled], tag(code) | (id - ahead))) {
-          break;
-        }
-      }
-      if (id >= ids.end) continue;
-      load({id, id + 1}, state.data());
-      code = hash(state.data());
-      __builtin_prefetch(&table_[home(code)], 1);
-    }
-  }
-
- private:
-  static constexpr uint32_t absent = UINT32_MAX;
-  static constexpr uint32_t look_again = UINT32_MAX - 1;
-
-  size_t words() const { return Words > 0 ? Words : any_words_; }
-  uint8_t* entry(uint32_t id) const { return log_ + (id * bytes_); }
-  uint32_t home(uint64_t code) const { return static_cast<uint32_t>(((code >> 32) * buckets_) >> 32); }
-  uint32_t after(uint32_t bucket) const { return bucket + 1 == buckets_ ? 0 : bucket + 1; }
-  /// Never 0, which marks a free slot.
-  uint32_t tag(uint64_t code) const { return std::max(static_cast<uint32_t>(code) & ~id_mask_, id_mask_ + 1); }
-
-  uint64_t hash(const Word* state) const {
-    if (Words == 0) return XXH3_64bits(state, words() * sizeof(Word));
-    uint64_t code = 0x243F6A8885A308D3;
-    for (size_t i = 0; i < Words; ++i) code = fold_multiply(code ^ state[i], 0x9E3779B97F4A7C15);
-    return fold_multiply(code, 0xD6E8FEB86659FD93);
-  }
-
-  // An entry's end is reached by an access that overlaps the one before, so none touches a neighbour's bytes.
-  Word last_word(const uint8_t* entry) const {
-    if (Words == 1) return read<uint32_t>(entry) | (Word{read<uint32_t>(entry + bytes_ - 4)} << (8 * (bytes_ - 4)));
-    return read<Word>(entry + bytes_ - 8) >> (8 * ((words() * 8) - bytes_));
-  }
-
-  void save(uint8_t* entry, const Word* state) const {
-    if (Words == 1) {
-      write(entry, static_cast<uint32_t>(state[0]));
-      write(entry + bytes_ - 4, static_cast<uint32_t>(state[0] >> (8 * (bytes_ - 4))));
-      return;
-    }
-    write(entry + bytes_ - 8, state[words() - 1] << (8 * ((words() * 8) - bytes_)));
-    std::memcpy(entry, state, (words() - 1) * sizeof(Word));
-  }
-
-  bool equals(const uint8_t* entry, const Word* state) const {
-    if (Words == 0) return std::memcmp(entry, state, bytes_) == 0;
-    Word difference = last_word(entry) ^ state[words() - 1];
-    for (size_t i = 0; i + 1 < Words; ++i) difference |= read<Word>(entry + (i * 8)) ^ state[i];
-    return difference == 0;
-  }
-
-  bool claim(std::atomic<uint32_t>& slot, uint32_t value) const {
-    if (uint32_t free = 0; shared_)
-      return slot.compare_exchange_strong(free, value, std::memory_order_release, std::memory_order_relaxed);
-    slot.store(value, std::memory_order_relaxed);
-    return true;
-  }
-
-  /// The state's id, or else what `at_free_slot` makes of the slot where it belongs.
-  template <class AtFreeSlot>
-  uint32_t find(const Word* state, uint64_t code, const AtFreeSlot& at_free_slot) const {
-    for (uint32_t index = home(code);;) {
-      Bucket& bucket = table_[index];
-      // Counted first, so that a slot that another thread fills meanwhile is either compared or fails to be claimed.
-      const unsigned filled = bucket.filled();
-      if (shared_) std::atomic_signal_fence(std::memory_order_seq_cst);
-      for (unsigned matches = bucket.matching(~id_mask_, tag(code)); matches != 0; matches &= matches - 1) {
-        const uint32_t id = bucket.slots[__builtin_ctz(matches)].load(std::memory_order_acquire) & id_mask_;
-        if (equals(entry(id), state)) return id;
-      }
-      if (filled == Bucket::size) {
-        index = after(index);
-      } else if (const uint32_t id = at_free_slot(bucket.slots[filled]); id != look_again) {
-        return id;
-      }
-    }
-  }
-
-  uint8_t* log_;
-  Bucket* table_;
-  size_t any_words_;
-  size_t bytes_;
-  uint32_t buckets_;
-  uint32_t id_mask_;
-  bool shared_;
-};
-
-template <class Work>
-auto Store::with_access(const Work& work) const {
-  switch (words_) {
-    case 1: return work(Access<1>(*this));
-    case 2: return work(Access<2>(*this));
-    case 3: return work(Access<3>(*this));
-    case 4: return work(Access<4>(*this));
-    default: return work(Access<0>(*this));
-  }
-}
 
 void Store::Writer::hand_over(BigVector<Range>& ranges) {
   if (first_fresh_ != unused_.begin) fresh_.push_back({std::exchange(first_fresh_, unused_.begin), unused_.begin});
@@ -234,36 +24,75 @@ void Store::Writer::hand_over(BigVector<Range>& ranges) {
 }
 
 Store::Store(uint64_t state_bits, uint64_t max_states, MemoryBudget& memory)
-    : words_(words_for(state_bits)),
+    : widths_{words_for(state_bits)},
+      words_(words_for(state_bits)),
       state_bytes_(std::max<size_t>(4, (state_bits + 7) / 8)),
       max_states_(static_cast<uint32_t>(std::min<uint64_t>(max_states, most_states))),
       memory_(memory),
       log_(memory),
       table_(memory) {}
 
-bool Store::insert(Writer& writer, const Word* states, size_t count, StateId* ids) {
-  if (count == 0) return true;
-  if (capacity_ == 0) return false;
-  return with_access([&](const auto& access) {
-    // A successor with no likely slot is compared with state 0, so that must exist.
-    if (taken_.load(std::memory_order_relaxed) == 0) access.add(*this, writer, states);
-    if (access.insert(*this, writer, states, count, ids)) return true;
-    // The cache now lists states that did not get in, so it starts again, as it does when the store first needs one.
-    if (words_ == 1 && capacity_ > 4 * recent_slots) {
-      Word known = 0;
-      Access<1>(*this).load({0, 1}, &known);
-      writer.recent_.assign(recent_slots, known);
-    }
-    return false;
-  });
+Store::~Store() = default;
+
+Store::Writer& Store::new_writer() {
+  const size_t number = writers_.size();
+  writers_.emplace_back().number_ = number;
+  for (const auto& fold : folds_) fold->prepare_for(writers_.size());
+  return writers_.back();
 }
 
-bool Store::contains(const Word* state) const {
-  return capacity_ > 0 && with_access([&](const auto& access) { return access.contains(state); });
+void Store::set_shared(bool shared) {
+  shared_ = shared;
+  for (const auto& fold : folds_) fold->parts().set_shared(shared);
+}
+
+void Store::close() {
+  table_.clear();
+  for (const auto& fold : folds_) fold->parts().close();
+}
+
+bool Store::insert(Writer& writer, const Word* states, size_t count, StateId* ids) {
+  if (count == 0) return true;
+  for (const auto& fold : folds_) {
+    states = fold->fold(writer.number_, states, count);
+    if (states == nullptr) return false;
+  }
+  const bool fitted = capacity_ > 0 && with_access([&](const auto& access) {
+                        // A successor with no likely slot is compared with state 0, so that must exist.
+                        if (taken_.load(std::memory_order_relaxed) == 0) access.add(*this, writer, states);
+                        if (access.insert(*this, writer, states, static_cast<uint32_t>(count), ids)) return true;
+                        // The cache now lists states that did not get in, so it starts again, as it does when the store
+                        // first needs one.
+                        writer.recent_.resize(ids == nullptr && words_ <= widest_cached && capacity_ > 4 * recent_slots
+                                                  ? recent_slots * words_
+                                                  : 0);
+                        for (size_t word = 0; word < writer.recent_.size(); word += words_)
+                          access.load({0, 1}, &writer.recent_[word]);
+                        return false;
+                      });
+  if (!fitted) ran_out_ = true;
+  return fitted;
+}
+
+std::optional<StateId> Store::find(const Word* state) const {
+  std::vector<Word> folded;
+  for (const auto& fold : folds_) {
+    folded = fold->find(state);
+    if (folded.empty()) return std::nullopt;
+    state = folded.data();
+  }
+  if (capacity_ == 0) return std::nullopt;
+  return with_access([&](const auto& access) { return access.find(state); });
 }
 
 void Store::load(Range ids, Word* out) const {
-  with_access([&](const auto& access) { access.load(ids, out); });
+  std::vector<Word> rows(folds_.empty() ? 0 : ids.size() * words_);
+  with_access([&](const auto& access) { access.load(ids, folds_.empty() ? out : rows.data()); });
+  for (size_t level = folds_.size(); level-- > 0;) {
+    std::vector<Word> wider(level > 0 ? ids.size() * widths_[level] : 0);
+    folds_[level]->unfold(rows.data(), ids.size(), level > 0 ? wider.data() : out);
+    rows = std::move(wider);
+  }
 }
 
 bool Store::take_ids(Writer& writer) {
@@ -293,33 +122,49 @@ bool Store::share_out_leftovers() {
 }
 
 bool Store::make_room(Team& team) {
+  for (const auto& fold : folds_) {
+    if (!fold->parts().make_room(team)) throw std::bad_alloc();
+  }
+  if (!ran_out_.exchange(false)) return true;
   taken_ = id_end();
   if (capacity_ == max_states_) return share_out_leftovers();
-  if (capacity_ == table_capacity_) rebuild_table(team);
-  // The log grows in small steps, which cost nothing, so that little of the budget lies idle in it.
+  const bool is_large = log_.size() >= std::min(size_t{16} << 20, memory_.left() / 2);
+  if (may_fold_ && words_ > Fold::part_words && is_large) may_fold_ = try_to_fold(team);
+  if (capacity_ == table_capacity_) grow_table(team);
+  grow_log();
+  return true;
+}
+
+/// In small steps, which cost nothing, so that little of the budget lies idle in the log.
+void Store::grow_log() {
   const size_t step = std::min<size_t>(std::max<size_t>(capacity_ / 4, (size_t{1} << 18) / state_bytes_),
                                        (memory_.left() / 2 / state_bytes_) + 1);
   log_.grow(std::min<size_t>({capacity_ + step, table_capacity_, max_states_}) * state_bytes_);
   capacity_ = static_cast<uint32_t>(std::min<size_t>({log_.size() / state_bytes_, table_capacity_, max_states_}));
-  return true;
 }
 
-void Store::rebuild_table(Team& team) {
+void Store::grow_table(Team& team) {
   // Small tables grow fast, to be rebuilt seldom. Large ones stay half full or more, at 8 bytes a state or less.
-  constexpr size_t small = size_t{32} << 20;
+  constexpr size_t mebibyte = size_t{1} << 20;
   const size_t old_bytes = table_.size();
-  const double bytes_per_state = sizeof(uint32_t) / fullest;
-  const auto affordable = static_cast<size_t>(static_cast<double>(memory_.left() + old_bytes + log_.size()) *
-                                              bytes_per_state / (bytes_per_state + static_cast<double>(state_bytes_)));
-  const size_t wanted = old_bytes < small ? std::clamp(old_bytes * 4, size_t{32} << 10, small) : old_bytes / 10 * 17;
+  const auto room = static_cast<double>(memory_.left() + old_bytes + log_.size());
+  const auto affordable = static_cast<size_t>(room * slot_bytes / (slot_bytes + static_cast<double>(state_bytes_)));
+  const size_t wanted = old_bytes < 8 * mebibyte    ? std::max(old_bytes * 4, mebibyte / 32)
+                        : old_bytes < 32 * mebibyte ? old_bytes * 2
+                                                    : old_bytes / 10 * 17;
   const size_t bytes = std::min({wanted, affordable, size_t{10} << 30});
   if (bytes <= old_bytes + (old_bytes / 16)) throw std::bad_alloc();
-  table_.clear();
   table_.grow(bytes);
   buckets_ = static_cast<uint32_t>(table_.size() / sizeof(Bucket));
   table_capacity_ = static_cast<uint32_t>(std::min<double>(most_states, fullest * Bucket::size * buckets_));
   id_mask_ = static_cast<uint32_t>(low_bits(bits_for(table_capacity_)));
+  fill_table(team, old_bytes);
+}
 
+void Store::fill_table(Team& team, size_t used_bytes) {
+  // Clearing the old pages is quicker than having the kernel hand out new ones.
+  team.share(used_bytes, size_t{4} << 20,
+             [&](unsigned, size_t begin, size_t end) { std::memset(table_.as<char>() + begin, 0, end - begin); });
   constexpr size_t piece = size_t{1} << 16;
   for (const Range run : ids()) {
     shared_ = team.size() > 1 && run.size() > piece;
@@ -329,6 +174,38 @@ void Store::rebuild_table(Team& team) {
       });
     });
   }
+}
+
+bool Store::try_to_fold(Team& team) {
+  auto fold = std::make_unique<Fold>(words_, memory_);
+  fold->prepare_for(writers_.size());
+  const size_t folded_words = words_for(fold->folded_bits());
+  const size_t folded_bytes = fold->folded_bits() / 8;
+  // Folding costs time, so it has to save a third of the log.
+  const double most_parts = ((static_cast<double>(state_bytes_) * 2 / 3) - static_cast<double>(folded_bytes)) *
+                            capacity_ / ((Fold::part_words * sizeof(Word)) + slot_bytes);
+  if (memory_.left() < log_.size()) return false;
+  Pages log(memory_, capacity_ * folded_bytes);
+  constexpr uint32_t piece = 64;
+  std::vector<Word> states(piece * words_);
+  for (const Range run : ids()) {
+    for (uint32_t first = run.begin; first < run.end; first += piece) {
+      const Range rows{first, std::min(run.end, first + piece)};
+      with_access([&](const auto& access) { access.load(rows, states.data()); });
+      const Word* folded = nullptr;
+      while ((folded = fold->fold(0, states.data(), rows.size())) == nullptr) fold->parts().make_room(team);
+      if (fold->parts().id_end() > most_parts) return false;
+      for (uint32_t i = 0; i < rows.size(); ++i)
+        std::memcpy(log.as<char>() + ((first + i) * folded_bytes), folded + (i * folded_words), folded_bytes);
+    }
+  }
+  log_ = std::move(log);
+  widths_.push_back(words_ = folded_words);
+  state_bytes_ = folded_bytes;
+  folds_.push_back(std::move(fold));
+  for (Writer& writer : writers_) writer.recent_.clear();
+  fill_table(team, table_.size());
+  return true;
 }
 
 std::vector<Range> Store::ids() const {
