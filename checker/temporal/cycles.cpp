@@ -70,6 +70,7 @@ FairCycles::FairCycles(const Product& product, std::span<const uint32_t> phases,
       if (const Node node{StateId{id}, phase}; in_play(node) && runs_.can_judge(node.state)) marks_[node] = unvisited;
     }
   }
+  trim(phases);
   // Most edges lead to higher ids. Starting from the top, a search finds them done, and memory is read in order.
   for (uint32_t id = runs_.size; id-- > 0;) {
     for (const uint32_t phase : phases) search_from({StateId{id}, phase});
@@ -79,6 +80,38 @@ FairCycles::FairCycles(const Product& product, std::span<const uint32_t> phases,
     for (const Node node : nodes) marks_[node] = unvisited;
     for (const Node node : nodes) search_from(node);
   }
+}
+
+/// Takes out the nodes that no cycle leads to (Kahn, 1962). Where a property holds that is often all of them, and
+/// this is several times as fast as the search for components. Meanwhile a mark is 1 plus the moves into its node.
+void FairCycles::trim(std::span<const uint32_t> phases) {
+  const auto for_each_in_play = [&](const auto& visit) {
+    for (const uint32_t phase : phases) {
+      for (uint32_t id = 0; id < runs_.size; ++id) {
+        if (const Node node{StateId{id}, phase}; marks_.get(node) != out_of_play) visit(node);
+      }
+    }
+  };
+  for_each_in_play([&](Node node) {
+    runs_.budget.throw_if_stopped();
+    product_.for_each_move(node, [&](const Move& move) {
+      uint32_t& mark = marks_[move.target];
+      mark += mark != out_of_play && mark != UINT32_MAX ? 1 : 0;
+    });
+  });
+  NodeQueue unreached(runs_);
+  for_each_in_play([&](Node node) {
+    if (marks_.get(node) == unvisited) unreached.push(node);
+  });
+  unreached.drain([&](Node node) {
+    marks_[node] = out_of_play;
+    product_.for_each_move(node, [&](const Move& move) {
+      uint32_t& mark = marks_[move.target];
+      mark -= mark != out_of_play && mark != UINT32_MAX ? 1 : 0;
+      if (mark == unvisited) unreached.push(move.target);
+    });
+  });
+  for_each_in_play([&](Node node) { marks_[node] = unvisited; });
 }
 
 void FairCycles::enter(Node node) {

@@ -39,6 +39,7 @@ class FairCycles {
     bool kept = false;
   };
 
+  void trim(std::span<const uint32_t> phases);
   void search_from(Node root);
   void enter(Node node);
   void judge(std::span<const Node> component);

@@ -74,27 +74,19 @@ class RunSearch {
     return answer->second;
   }
 
-  /// Marks what can be reached, unless a finite run turns up first. Each phase is swept in the order of ids, which
-  /// is that of the edges in memory; only what lies behind the sweep has to wait on a stack.
+  /// Marks what can be reached, unless a finite run turns up first.
   void reach() {
-    BigVector<Node> behind(&runs_.budget.memory());
-    for (const Edge start : runs_.graph.starts) reached_[{start.target, 0}] = true;
-    for (uint32_t sweep = 0; sweep < runs_.size && !has_finite_run_; ++sweep) {
-      for (uint32_t phase = 0; phase < automaton_.states.size(); ++phase) {
-        if (reached_.get({StateId{sweep}, phase})) behind.push_back({StateId{sweep}, phase});
-      }
-      while (!behind.empty() && !has_finite_run_) {
-        runs_.budget.throw_if_stopped();
-        const Node node = behind.back();
-        behind.pop_back();
-        has_finite_run_ = automaton_.satisfied && is_settled(node);
-        has_stop_ = has_stop_ || accepts_stop(node);
-        product_.for_each_move(node, [&](const Move& move) {
-          if (!std::exchange(reached_[move.target], true) && number_of(move.target.state) <= sweep)
-            behind.push_back(move.target);
-        });
-      }
-    }
+    NodeQueue queue(runs_);
+    const auto arrive = [&](Node node) {
+      if (!std::exchange(reached_[node], true)) queue.push(node);
+    };
+    for (const Edge start : runs_.graph.starts) arrive({start.target, 0});
+    queue.drain([&](Node node) {
+      has_finite_run_ = has_finite_run_ || (automaton_.satisfied && is_settled(node));
+      if (has_finite_run_) return;
+      has_stop_ = has_stop_ || accepts_stop(node);
+      product_.for_each_move(node, [&](const Move& move) { arrive(move.target); });
+    });
   }
 
   const FairCycles& cycles() {

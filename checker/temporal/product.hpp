@@ -80,6 +80,36 @@ class NodeMap {
   std::vector<Pages> pages_;
 };
 
+/// First in, first out. Knowing what comes next, it fetches the edges ahead of time, which a depth-first search cannot.
+class NodeQueue {
+ public:
+  explicit NodeQueue(const Runs& runs) : runs_(runs), current_(&runs.budget.memory()), next_(&runs.budget.memory()) {}
+
+  void push(Node node) { next_.push_back(node); }
+
+  /// `visit` may push more.
+  template <class Visit>
+  void drain(const Visit& visit) {
+    constexpr size_t ahead = 8;
+    for (; !next_.empty(); current_.clear()) {
+      current_.swap(next_);
+      for (size_t i = 0; i < current_.size(); ++i) {
+        runs_.budget.throw_if_stopped();
+        if (i + (2 * ahead) < current_.size()) {
+          runs_.graph.prefetch_place(current_[i + (2 * ahead)].state);
+          runs_.graph.prefetch_edges(current_[i + ahead].state);
+        }
+        visit(current_[i]);
+      }
+    }
+  }
+
+ private:
+  const Runs& runs_;
+  BigVector<Node> current_;
+  BigVector<Node> next_;
+};
+
 /// Breadth-first searches for shortest paths. Moves are tried in an order that does not depend on ids.
 class PathFinder {
  public:
