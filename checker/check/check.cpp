@@ -79,6 +79,7 @@ class Check {
       const PropertyOutline& property = outline_.properties[index];
       if (property.heading.kind == PropertyKind::Final ? !search.deadlock : !is_wanted(property.heading.name)) continue;
       search.properties.push_back(index);
+      if (property.is_temporal()) TemporalChecker::refuse_oversized(property);
       search.keep_graph |= property.is_temporal();
     }
     return search;

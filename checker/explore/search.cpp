@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "base/text.hpp"
 #include "explore/retrace.hpp"
@@ -49,6 +49,7 @@ class Search {
     found_.store->close();
     if (!is_refuted()) gather_sightings();
     report_sightings();
+    if (!found_.cut_short && !found_.facts.error) found_.cut_short = found_.facts.bound;
     tally();
     return std::move(found_);
   }
@@ -84,8 +85,7 @@ class Search {
       if (ended_) break;
       visit_last_level();
     }
-    // What a limit left unexpanded can still break an invariant.
-    if (!found_.hit_limit || budget_.stopped()) return;
+    if (!has_time_to_look_around()) return;
     for (size_t level = std::max<size_t>(2, levels_.size()) - 2; level < levels_.size(); ++level) {
       run_round(levels_[level], Task::Inspect, static_cast<int64_t>(level));
     }
@@ -101,14 +101,27 @@ class Search {
       // It dives one state at a time at first, and then in batches, which are several times as fast.
       const auto width =
           static_cast<uint32_t>(std::min<uint64_t>({stack.back().size(), 1 + (rounds++ / 512), sizes_.states}));
-      levels_.keep_first(stack.size() - 1);
-      levels_.ranges.push_back({stack.back().begin, stack.back().begin + width});
-      levels_.close_level();
-      stack.back().begin += width;
-      found_.depth = std::max<uint64_t>(found_.depth, stack.size() - 1);
+      descend(stack, width);
       visit_last_level();
     }
+    for (; !stack.empty() && has_time_to_look_around(); stack.pop_back()) {
+      if (stack.back().empty()) continue;
+      descend(stack, stack.back().size());
+      run_round(levels_[stack.size() - 1], Task::Inspect, std::ssize(stack) - 1);
+    }
   }
+
+  /// Makes some states from the top of the stack the last level.
+  void descend(BigVector<Range>& stack, uint32_t width) {
+    levels_.keep_first(stack.size() - 1);
+    levels_.ranges.push_back({stack.back().begin, stack.back().begin + width});
+    levels_.close_level();
+    stack.back().begin += width;
+    found_.depth = std::max<uint64_t>(found_.depth, stack.size() - 1);
+  }
+
+  /// What a limit on states or memory left unexpanded can still break an invariant.
+  bool has_time_to_look_around() const { return ended_ && found_.hit_limit && !budget_.stopped() && !is_refuted(); }
 
   void visit_last_level() {
     const size_t level = levels_.size() - 1;
@@ -158,6 +171,8 @@ class Search {
         if (found_.graph) found_.graph->reserve(store().capacity());
         return true;
       }
+      // The state that found no room may be one that another thread was adding at that moment.
+      if (!std::exchange(is_full_, true)) return true;
       end_at_limit(fmt::format(
           "the limit of {} was reached",
           counted(std::min<uint64_t>(limits.max_states.value_or(UINT64_MAX), Store::most_states), "state")));
@@ -208,6 +223,7 @@ class Search {
   void report_sightings() {
     if (sightings_.empty()) return;
     retraced_ += expanded_;
+    budget_.report_activity("rebuilding a trace");
     std::vector<Trace> traces = retrace(system_, options_.symmetry, store(), levels_, sightings_, team_);
     for (size_t i = 0; i < traces.size() && options_.on_finding; ++i) {
       const Sighting& sighting = sightings_[i];
@@ -215,6 +231,7 @@ class Search {
       options_.on_finding(
           {goals_[i], std::move(traces[i]), sighting.predicate, sighting.property, sighting.step != no_step});
     }
+    budget_.report_activity("searching");
     goals_.clear();
     sightings_.clear();
   }
@@ -253,6 +270,7 @@ class Search {
   std::deque<Worker> workers_;
   std::vector<Outcome> outcomes_;
   bool ended_ = false;
+  bool is_full_ = false;
 
   /// Those that still need their traces.
   std::vector<Goal> goals_;

@@ -23,12 +23,26 @@ void for_each_equal(std::span<const Truth> truths, Truth sought, const Visit& vi
   }
 }
 
+bool all_equal(std::span<const Truth> truths, Truth usual) {
+  return truths[0] == usual &&
+         (truths.size() == 1 || std::memcmp(truths.data(), truths.data() + 1, truths.size() - 1) == 0);
+}
+
+/// The first sighting's state is given apart, so that it need not be copied to be compared.
+std::strong_ordering compare(const Sighting& a, const Word* state, const Sighting& b) {
+  if (a.length() != b.length()) return a.length() <=> b.length();
+  const auto order =
+      std::lexicographical_compare_three_way(state, state + b.state.size(), b.state.begin(), b.state.end());
+  return std::is_neq(order) ? order : std::tie(a.step, a.predicate) <=> std::tie(b.step, b.predicate);
+}
+
+void keep_least(std::optional<std::string>& kept, std::string text) {
+  if (!kept || text < *kept) kept = std::move(text);
+}
+
 }  // namespace
 
-bool Sighting::operator<(const Sighting& other) const {
-  if (length() != other.length()) return length() < other.length();
-  return std::tie(state, step, predicate) < std::tie(other.state, other.step, other.predicate);
-}
+bool Sighting::operator<(const Sighting& other) const { return std::is_lt(compare(*this, state.data(), other)); }
 
 Watcher::Watcher(const System& system, std::span<const size_t> properties, bool deadlock, const Facts& known,
                  const std::atomic<bool>& stop)
@@ -75,12 +89,8 @@ void Watcher::inspect_states(StateBatch states, int64_t level) {
 }
 
 void Watcher::inspect_steps(StateBatch states, const Successors& successors, int64_t level) {
-  for (const Origin& fault : successors.faults) {
-    failed_step_ = true;
-    if (!known_.error)
-      sight({Goal::Kind::Error}, states.words + (fault.source * outline_.words()),
-            {.level = level, .step = fault.step});
-  }
+  for (const Origin& fault : successors.faults)
+    note_fault(states.words + (fault.source * outline_.words()), fault.step, level);
   if (level < 0) return;
   const std::span origins(successors.origins.data(), successors.count);
   const auto first_at = [&](uint32_t step) {
@@ -114,15 +124,25 @@ void Watcher::inspect_ends(StateBatch states, const uint8_t* moved, const uint8_
 void Watcher::evaluate(Watch& watch, const Cases& cases, int64_t level) {
   const PredicateOutline& predicate = outline_.predicate(watch.predicate);
   const PropertyFacts& facts = known_.properties[watch.property];
+  // A property that is decided may still be an error further on.
+  const bool seeks_errors = predicate.can_fail && !facts.failed;
+  const auto is_open = [&](uint32_t instance) { return !facts.reached[facts.leader_of(instance)]; };
   const uint32_t at_once = predicate.instances == 1 ? 1 : truths_at_once / cases.count;
-  for (uint32_t first = 0; first < predicate.instances; first += at_once) {
-    // A property that is decided may still be an error further on.
-    if (watch.role == Role::Trigger ? watch.satisfied || facts.triggered : facts.violated && !predicate.can_fail)
-      return;
-    const Range instances{first, std::min(predicate.instances, first + at_once)};
-    system_.test(watch.predicate, instances, cases, truths_.data());
+  for (Range instances; instances.end < predicate.instances;) {
+    if (watch.role == Role::Trigger ? watch.satisfied || facts.triggered : facts.violated && !seeks_errors) return;
+    instances = {instances.end, std::min(predicate.instances, instances.end + at_once)};
+    Range wanted = instances;
+    if (watch.role == Role::MustBeReached && !seeks_errors) {
+      while (!wanted.empty() && !is_open(wanted.begin)) ++wanted.begin;
+      while (!wanted.empty() && !is_open(wanted.end - 1)) --wanted.end;
+      if (wanted.empty()) continue;
+    }
+    system_.test(watch.predicate, wanted, cases, truths_.data());
     if (stop_.load(std::memory_order_relaxed)) return;
-    judge(watch, cases, instances, level);
+    // Most often there is nothing to see.
+    const Truth usual = watch.role == Role::MustHold ? Truth::True : Truth::False;
+    if (!all_equal(std::span(truths_).first(size_t{cases.count} * wanted.size()), usual))
+      judge(watch, cases, wanted, level);
   }
 }
 
@@ -159,14 +179,28 @@ void Watcher::judge(Watch& watch, const Cases& cases, Range instances, int64_t l
   });
 }
 
+void Watcher::note_fault(const Word* state, StepId step, int64_t level) {
+  failed_step_ = true;
+  const Sighting sighting{.level = level, .step = step};
+  if (known_.error || !is_least({Goal::Kind::Error}, state, sighting)) return;
+  Fault fault = system_.step_fault(state, step);
+  fault.at_bound ? keep_least(bound_, std::move(fault.message)) : sight({Goal::Kind::Error}, state, sighting);
+}
+
+bool Watcher::is_least(const Goal& goal, const Word* state, const Sighting& sighting) const {
+  const auto kept = sightings_.find(goal);
+  return kept == sightings_.end() || std::is_lt(compare(sighting, state, kept->second));
+}
+
 void Watcher::sight(const Goal& goal, const Word* state, Sighting sighting) {
+  if (!is_least(goal, state, sighting)) return;
   sighting.state.assign(state, state + outline_.words());
-  const auto [kept, is_first] = sightings_.try_emplace(goal, sighting);
-  if (!is_first && sighting < kept->second) kept->second = std::move(sighting);
+  sightings_.insert_or_assign(goal, std::move(sighting));
 }
 
 void Watcher::hand_over(Facts& facts, std::map<Goal, Sighting>& sightings) {
   facts.failed_step |= failed_step_;
+  if (bound_) keep_least(facts.bound, *std::exchange(bound_, std::nullopt));
   for (const size_t property : triggered_) facts.properties[property].triggered = true;
   for (const size_t property : failed_) facts.properties[property].failed = true;
   triggered_.clear();

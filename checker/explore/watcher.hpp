@@ -59,6 +59,8 @@ struct Facts {
   bool error = false;
   /// Whether a step, or a start, was an error, which leaves unknown what lies beyond it.
   bool failed_step = false;
+  /// What such a step said, if it was no mistake and only met a bound of the model.
+  std::optional<std::string> bound;
 };
 
 class Watcher {
@@ -89,6 +91,8 @@ class Watcher {
   void add_watch(Role role, size_t property, PredicateId predicate);
   void evaluate(Watch& watch, const Cases& cases, int64_t level);
   void judge(Watch& watch, const Cases& cases, Range instances, int64_t level);
+  void note_fault(const Word* state, StepId step, int64_t level);
+  bool is_least(const Goal& goal, const Word* state, const Sighting& sighting) const;
   void sight(const Goal& goal, const Word* state, Sighting sighting);
 
   const System& system_;
@@ -107,6 +111,7 @@ class Watcher {
   std::vector<size_t> triggered_;
   std::vector<size_t> failed_;
   bool failed_step_ = false;
+  std::optional<std::string> bound_;
 };
 
 }  // namespace vervet

@@ -16,10 +16,27 @@ bool is_part(const Node& node) {
   return node.op == Op::Index || node.op == Op::Field || (node.op == Op::Convert && root_of(node) != nullptr);
 }
 
+/// Whether two places may share bits, going by their variables and fields.
+bool may_overlap(const Program& program, const Place& a, const Place& b) {
+  if (a.root != b.root) {
+    if (a.root->storage != Storage::Reference && b.root->storage != Storage::Reference) return false;
+    const std::set referents = program.referents_of(a.root);
+    const auto is_shared = [&](const Variable* referent) { return referents.contains(referent); };
+    if (std::ranges::none_of(program.referents_of(b.root), is_shared)) return false;
+    // Two places of one type are the same place, or have nothing in common.
+    if (a.root->type != b.root->type) return true;
+  }
+  const auto may_match = [](const Key& x, const Key& y) {
+    return x.kind != Key::Kind::Number || y.kind != Key::Kind::Number || x.number == y.number;
+  };
+  const auto [end_of_a, end_of_b] = std::ranges::mismatch(a.path, b.path, may_match);
+  return end_of_a == a.path.end() || end_of_b == b.path.end();
+}
+
 class Collector {
  public:
   Collector(const Program& program, const Variable* own, bool is_distinct) : program_(program) {
-    bindings_[own] = {.key = {is_distinct ? Key::Kind::Own : Key::Kind::Unknown}};
+    bindings_[own] = {.facts = {{{}, {is_distinct ? Key::Kind::Own : Key::Kind::Unknown}}}};
   }
 
   std::optional<std::vector<Access>> run(const Node& body) && {
@@ -28,9 +45,15 @@ class Collector {
   }
 
  private:
+  struct Fact {
+    Place place;
+    Key value;
+  };
+
   /// A variable that is declared within the round.
   struct Binding {
-    Key key;
+    /// Of one that is never assigned. Their places have no root.
+    std::vector<Fact> facts;
     bool is_steady = false;
     /// Of a reference.
     Place place;
@@ -58,7 +81,11 @@ class Collector {
       default: break;
     }
     const size_t filled = filled_.size();
-    if (is_loop(node.op) || node.op == Op::Tabulate) bindings_[node.variable] = {};
+    if (is_loop(node.op) || node.op == Op::Tabulate) {
+      bindings_[node.variable] = {};
+      // An inner round may come after assignments that stand below it.
+      for (Fact& fact : filled_) fact.value = {};
+    }
     for (const Node* argument : node.args) visit(*argument);
     if (node.op != Op::Block) filled_.resize(filled);
   }
@@ -99,12 +126,40 @@ class Collector {
 
   Key key_of(const Node& value, bool is_before = false) const {
     if (value.is_literal() && value.type->is_scalar()) return {Key::Kind::Number, value.number};
-    const Variable* variable = variable_read_by(value);
-    if (variable == nullptr || variable->storage != Storage::Fixed) return {};
-    const auto bound = bindings_.find(variable);
-    if (bound == bindings_.end()) return {.kind = Key::Kind::Named, .name = variable};
-    // A constant's number may be of another type than the index.
-    return is_before || bound->second.key.kind == Key::Kind::Number ? Key{} : bound->second.key;
+    const Key key = held_key(value);
+    return is_before && (key.kind != Key::Kind::Named || variable_read_by(value) != key.name) ? Key{} : key;
+  }
+
+  /// The loop's own variable, or another that does not change, if the value is sure to be that.
+  Key held_key(const Node& value) const {
+    const std::optional<Place> place = fields_read_by(unconverted(value));
+    if (!place) return {};
+    if (place->path.empty() && place->root->storage == Storage::Fixed && !bindings_.contains(place->root))
+      return {.kind = Key::Kind::Named, .name = place->root};
+    const std::vector<Fact> facts = facts_within(*place);
+    const auto whole = std::ranges::find_if(facts, [](const Fact& fact) { return fact.place.path.empty(); });
+    return whole != facts.end() ? whole->value : Key{};
+  }
+
+  /// A variable or a field of one, by the name that it has here.
+  static std::optional<Place> fields_read_by(const Node& node) {
+    if (node.op == Op::Read) return Place{node.variable};
+    std::optional<Place> place = node.op == Op::Field ? fields_read_by(node[0]) : std::nullopt;
+    if (place) place->path.push_back({Key::Kind::Number, node.number});
+    return place;
+  }
+
+  /// What is known of the parts of a place, by their paths from it.
+  std::vector<Fact> facts_within(Place place) const {
+    const auto bound = bindings_.find(place.root);
+    if (bound != bindings_.end()) place.root = nullptr;
+    std::vector<Fact> facts;
+    for (const Fact& fact : bound != bindings_.end() ? bound->second.facts : filled_) {
+      if (fact.value.kind == Key::Kind::Unknown || !place.holds(fact.place)) continue;
+      facts.push_back(
+          {{nullptr, {fact.place.path.begin() + std::ssize(place.path), fact.place.path.end()}}, fact.value});
+    }
+    return facts;
   }
 
   /// Whether it is the same in every round, given that the loop assigns nothing which it is recorded to read.
@@ -113,9 +168,11 @@ class Collector {
     for_each_node(value, [&](const Node& part) {
       if (part.op != Op::Read) return;
       const auto bound = bindings_.find(part.variable);
-      steady &= part.variable->storage != Storage::Reference &&
-                (bound != bindings_.end() ? bound->second.is_steady
-                                          : std::ranges::count(filled_, part.variable, &Place::root) == 0);
+      steady &=
+          part.variable->storage != Storage::Reference &&
+          (bound != bindings_.end() ? bound->second.is_steady : std::ranges::none_of(filled_, [&](const Fact& fact) {
+            return fact.place.root == part.variable;
+          }));
     });
     return steady;
   }
@@ -123,30 +180,42 @@ class Collector {
   Binding binding_for(const Variable& variable, const Node& value) {
     if (variable.storage == Storage::Reference) return {.place = locate(value)};
     visit(value);
-    return variable.storage == Storage::Fixed ? Binding{key_of(value), is_steady(value)} : Binding{};
+    if (variable.storage != Storage::Fixed) return {};
+    const std::optional<Place> source = fields_read_by(value);
+    Binding binding{source ? facts_within(*source) : std::vector<Fact>{}, is_steady(value)};
+    if (const Key key = held_key(value); key.kind != Key::Kind::Unknown) binding.facts.push_back({{}, key});
+    return binding;
+  }
+
+  /// Whether no function that the loop calls can reach it by another name.
+  bool is_local(const Variable* root) const {
+    return root != nullptr && std::ranges::count(program_.referents_of(root), Storage::State, &Variable::storage) == 0;
   }
 
   void record(Place place, Mode mode, const Node& node) {
     if (place.root == nullptr || place.root->storage == Storage::Fixed) return;
-    const auto covers = [&](const Place& filled) {
-      return filled.root == place.root && std::ranges::mismatch(filled.path, place.path).in1 == filled.path.end();
-    };
-    // What the round has itself put into a local comes from no other round.
-    if (std::ranges::any_of(filled_, covers)) {
-      if (mode == Mode::Read) return;
-      mode = Mode::Write;
+    Access access{std::move(place), mode, &node, callers_.empty(), others_};
+    for (Fact& filled : filled_) {
+      if (mode != Mode::Read && may_overlap(program_, filled.place, access.place)) filled.value = {};
+      // What the round has itself put into a local comes from no other round.
+      if (filled.place.holds(access.place)) {
+        if (mode == Mode::Read) return;
+        access.mode = Mode::Write;
+      } else if (mode == Mode::Read && std::ranges::count(filled.place.path, Key::Kind::Own, &Key::kind) == 0) {
+        access.renewed.push_back(filled.place);
+      }
     }
-    accesses_.push_back({std::move(place), mode, &node, callers_.empty(), others_});
+    accesses_.push_back(std::move(access));
   }
 
   void assign(const Node& node) {
     if (!node.has_effects && update(node)) return;
     Place place = locate(node[0]);
     visit(node[1]);
+    const Key value = held_key(node[1]);
     record(place, is_steady(node[1]) ? Mode::Reset : Mode::Write, node);
-    const bool is_exact = std::ranges::count(place.path, Key::Kind::Unknown, &Key::kind) == 0;
-    if (place.root != nullptr && place.root->storage == Storage::Mutable && is_exact)
-      filled_.push_back(std::move(place));
+    if (is_local(place.root) && std::ranges::count(place.path, Key::Kind::Unknown, &Key::kind) == 0)
+      filled_.push_back({std::move(place), value});
   }
 
   /// Records `x = x OP e`, if that is what the assignment is.
@@ -271,7 +340,7 @@ class Collector {
   std::map<const Variable*, Binding> bindings_;
   std::vector<const ir::Function*> callers_;
   /// The parts of locals that the round is sure to have assigned by now.
-  std::vector<Place> filled_;
+  std::vector<Fact> filled_;
   std::vector<const Variable*> others_;
   std::vector<Access> accesses_;
   size_t visited_ = 0;
@@ -281,7 +350,6 @@ class Collector {
 bool are_apart(const Access& a, const Access& b, size_t step) {
   const Key& first = a.place.path[step];
   const Key& second = b.place.path[step];
-  if (first.kind == Key::Kind::Number) return second.kind == Key::Kind::Number && first.number != second.number;
   return first.kind == Key::Kind::Own &&
          (second.kind == Key::Kind::Own ||
           (second.kind == Key::Kind::Named && std::ranges::count(a.others, second.name) > 0));
@@ -295,17 +363,12 @@ std::optional<std::vector<Access>> find_accesses(const Program& program, const N
 }
 
 bool may_meet(const Program& program, const Access& a, const Access& b) {
-  const Variable* first = a.place.root;
-  const Variable* second = b.place.root;
-  if (first != second) {
-    if (first->storage != Storage::Reference && second->storage != Storage::Reference) return false;
-    const std::set referents = program.referents_of(first);
-    const auto is_shared = [&](const Variable* referent) { return referents.contains(referent); };
-    if (std::ranges::none_of(program.referents_of(second), is_shared)) return false;
-    // Two places of one type are the same place, or have nothing in common.
-    if (first->type != second->type) return true;
-  }
-  for (size_t step = 0; step < std::min(a.place.path.size(), b.place.path.size()); ++step) {
+  const auto renews = [](const Access& read, const Access& write) {
+    return std::ranges::any_of(read.renewed, [&](const Place& part) { return part.holds(write.place); });
+  };
+  if (!may_overlap(program, a.place, b.place) || renews(a, b) || renews(b, a)) return false;
+  for (size_t step = 0;
+       a.place.root->type == b.place.root->type && step < std::min(a.place.path.size(), b.place.path.size()); ++step) {
     if (are_apart(a, b, step) || are_apart(b, a, step)) return false;
   }
   return true;

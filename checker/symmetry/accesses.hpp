@@ -1,6 +1,7 @@
 // What one round of a loop reads and assigns outside itself, through all its calls and aliases.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "symmetry/program.hpp"
@@ -26,6 +27,10 @@ struct Place {
   /// Null for what lives within the round.
   const Variable* root = nullptr;
   std::vector<Key> path;
+
+  bool holds(const Place& part) const {
+    return root == part.root && std::ranges::mismatch(path, part.path).in1 == path.end();
+  }
 };
 
 struct Access {
@@ -49,6 +54,8 @@ struct Access {
   bool is_direct = true;
   /// Variables that the loop's own is known to differ from there.
   std::vector<const Variable*> others;
+  /// Of a read: the parts of the place that its own round has assigned before.
+  std::vector<Place> renewed;
 
   bool adds() const { return mode >= Mode::Add && mode <= Mode::Decrease; }
   bool overwrites() const { return mode == Mode::Write || mode == Mode::Reset; }

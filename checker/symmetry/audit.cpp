@@ -16,12 +16,6 @@ bool takes_a_slot(const Node& node) {
          node[0].type->is(Kind::Multiset) && node[0].type->has_symmetry;
 }
 
-bool holds_a_multiset(const Type& type) {
-  return type.has_symmetry &&
-         (type.is(Kind::Multiset) || (type.element != nullptr && holds_a_multiset(*type.element)) ||
-          std::ranges::any_of(type.parts, [](const Type* part) { return holds_a_multiset(*part); }));
-}
-
 /// The type whose values a conversion takes for numbers, or for the positions of an array.
 const Type* numbered_by(const Type& from, const Type& to) {
   if (&from == &to) return nullptr;
@@ -71,7 +65,7 @@ class Audit {
     }
     for (size_t known = 0; known < slots_.size();) {
       known = slots_.size();
-      for (const Node* call : program_.calls()) pass_slots(*call);
+      for (const auto& call : program_.calls()) pass_slots(*call.first);
     }
   }
 
@@ -123,7 +117,9 @@ class Audit {
     const bool names_a_slot = node.op == Op::Read || node.op == Op::ForRange || node.op == Op::ForEach;
     if (const Node* multiset = names_a_slot ? multiset_of(node.variable) : nullptr)
       object(node, *multiset->type, "this depends on the order of a multiset's elements");
-    if (is_comparison(node.op) && holds_a_multiset(*node[0].type) && !node[0].is_literal() && !node[1].is_literal())
+    // A multiset is compared with its old self only to see whether it needs sorting.
+    if (is_comparison(node.op) && node[0].type->has_multiset && !node[0].is_literal() && !node[1].is_literal() &&
+        node[1].op != Op::Old)
       object(node, *node[0].type, "this compares multisets slot by slot");
     if (node.is_literal() && node.type->has_symmetry) check_constant(node);
     if (node.op == Op::Make && node.type->is(Kind::Array) && !std::ranges::all_of(node.args, [&](const Node* part) {

@@ -58,6 +58,8 @@ class Instrumenter {
   }
 
   const Node* rewrite(const Node* node) {
+    // A trial would swallow the errors. What it tries is also run for real, and is tested there.
+    if (node->op == Op::Trial) return node;
     const auto found = objections_.find(node);
     const Node* result = found != objections_.end() ? with_proviso(*node, *found->second) : rewrite_parts(node);
     for (const auto& [proviso, turnstile] : open_) {

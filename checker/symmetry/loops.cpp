@@ -6,6 +6,7 @@
 
 #include "ir/builder.hpp"
 #include "symmetry/accesses.hpp"
+#include "symmetry/liveness.hpp"
 
 namespace vervet::symmetry {
 namespace {
@@ -17,10 +18,10 @@ bool ends_loop(const Node& statement, bool in_inner_loop) {
   return statement.op == Op::Return || (statement.op == Op::Break && !in_inner_loop);
 }
 
-size_t count_mentions(const Node& tree, const Variable* variable) {
-  size_t count = 0;
-  for_each_node(tree, [&](const Node& node) { count += node.op == Op::Read && node.variable == variable ? 1 : 0; });
-  return count;
+/// Whether a loop only tries a statement, on a copy of the state, for each value.
+bool only_tries(const Node& statement) {
+  return statement.op == Op::Trial ||
+         ((statement.op == Op::Yield || statement.op == Op::ForType) && only_tries(statement[0]));
 }
 
 class LoopProof {
@@ -55,7 +56,12 @@ class LoopProof {
 
   bool yields_commute() {
     bool discards = false;
-    for_each_node_and_callee(body_, [&](const Node& node) { discards |= node.op == Op::Discard; });
+    bool covers = false;
+    for_each_node_and_callee(body_, [&](const Node& node) {
+      discards |= node.op == Op::Discard;
+      covers |= node.op == Op::Cover && program_.has_trials();
+    });
+    if (covers) return refuse("this loop may end before the round that hits a cover");
     if (discards) return refuse("a round of this loop may cancel the step before another is an error");
     if (yields_.empty()) return true;
     const Node& reduction = *context_.reduction;
@@ -123,8 +129,7 @@ class LoopProof {
   /// Whether what the loop leaves in a variable is never read.
   bool is_scratch(const Variable* variable) {
     const auto [known, is_new] = scratch_.emplace(variable, false);
-    if (is_new && variable->storage == Variable::Storage::Mutable)
-      known->second = count_mentions(context_.whole_body, variable) == count_mentions(body_, variable);
+    if (is_new) known->second = is_dead_after(program_, loop_, variable, context_.whole_body);
     return known->second;
   }
 
@@ -188,6 +193,7 @@ bool is_exit(const Node& statement, bool in_inner_loop) {
 }
 
 std::optional<Objection> object_to(const Program& program, const LoopInContext& context) {
+  if (only_tries(context.loop)) return std::nullopt;
   return LoopProof(program, context).run();
 }
 

@@ -106,8 +106,9 @@ void Program::add_body(const Node* body) {
       if (definition != nullptr && !are_same(*definition, node[0])) definition = nullptr;
       bind(node.variable, node[0]);
     }
+    has_trials_ |= node.op == Op::Trial;
     if (node.op != Op::Call) return;
-    calls_.push_back(&node);
+    calls_.emplace_back(&node, body);
     add_function(node.function);
     for (size_t i = 0; i < node.args.size(); ++i) bind(node.function->parameters[i], node[i]);
   });

@@ -24,7 +24,10 @@ class Program {
 
   /// Guards, and the bodies of actions, predicates and all that they call.
   const std::vector<const Node*>& bodies() const { return bodies_; }
-  const std::vector<const Node*>& calls() const { return calls_; }
+  /// Each with the body that it stands in.
+  const std::vector<std::pair<const Node*, const Node*>>& calls() const { return calls_; }
+  /// Whether a property asks if a Cover is hit.
+  bool has_trials() const { return has_trials_; }
   /// What an alias, or a local that is never assigned, was given.
   const Node* definition_of(const Variable* variable) const;
   /// The variables of which a reference parameter may be a part.
@@ -41,7 +44,8 @@ class Program {
   bool can_fail(const ir::Function& function) const;
 
   std::vector<const Node*> bodies_;
-  std::vector<const Node*> calls_;
+  std::vector<std::pair<const Node*, const Node*>> calls_;
+  bool has_trials_ = false;
   std::set<const ir::Function*> functions_;
   /// Null for a variable with several.
   std::map<const Variable*, const Node*> definitions_;

@@ -83,8 +83,11 @@ class Reduction final : public Symmetry {
       }
     }
     if (types_.empty()) return;
-    for (Objection& objection : audit(Program(model_, properties), types_)) {
-      objection.proviso ? provisos_.push_back(std::move(objection)) : uphold(objection);
+    const Program program(model_, properties);
+    // A trial may run the code of a property that is not checked, and so is not tested.
+    const bool tests_all = !program.has_trials() || properties.size() == model_.properties.size();
+    for (Objection& objection : audit(program, types_)) {
+      objection.proviso&& tests_all ? provisos_.push_back(std::move(objection)) : uphold(objection);
     }
     for (const size_t index : properties) {
       if (model_.properties[index].heading.kind == PropertyKind::Reachable)
