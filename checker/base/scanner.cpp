@@ -76,8 +76,9 @@ class Scanner {
   void finish_string(uint32_t begin, std::string_view closing_quote) {
     while (!skip(closing_quote)) {
       skip("\\");
-      if (rest_.empty() || rest_.front() == '\n') {
-        errors_.record({since(begin), "this string never ends", "close it on the same line"});
+      if (rest_.empty() || (rest_.front() == '\n' && !lexicon_.strings_span_lines)) {
+        errors_.record(
+            {since(begin), "this string never ends", lexicon_.strings_span_lines ? "" : "close it on the same line"});
         return;
       }
       take_character(rest_);

@@ -30,6 +30,7 @@ struct Lexicon {
   /// Pairs of an opening and a closing quote.
   std::span<const std::string_view> quotes;
   bool ignores_case_of_keywords = false;
+  bool strings_span_lines = false;
 };
 
 /// The tokens of a stretch of text, then an End. Bad characters are recorded and skipped.

@@ -16,7 +16,7 @@ constexpr auto symbols = std::to_array<std::string_view>(
      "{", "}",   ",",  ":",  ".",  "=",  "<",  ">",  "+",  "-",  "*",  "/",  "%",  "|", "&", "!", "^",
      "~", "?",   "≔",  "⇒",  "→",  "∧",  "∨",  "¬",  "≤",  "≥",  "≠",  "∀",  "∃",  "×", "÷", "∕", "−"});
 constexpr auto quotes = std::to_array<std::string_view>({"\"", "\"", "“", "”"});
-constexpr Lexicon lexicon{"--", "", symbols, quotes, true};
+constexpr Lexicon lexicon{"--", "", symbols, quotes, true, true};
 
 constexpr auto reserved = std::to_array<std::string_view>(
     {"alias",     "array",       "assert",      "begin",        "by",        "case",      "clear",      "const",

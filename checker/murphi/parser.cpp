@@ -1,4 +1,5 @@
 // Statements, declarations and rules, by recursive descent.
+#include <algorithm>
 #include <array>
 
 #include "murphi/expression_parser.hpp"
@@ -33,7 +34,12 @@ class Parser : public ExpressionParser {
 
  private:
   bool at_string() const { return in.peek().kind == Token::Kind::String; }
-  std::string optional_string() { return at_string() ? string_value(in.take()) : ""; }
+  /// Strings name things, so they are kept to one line.
+  std::string optional_string() {
+    std::string text = at_string() ? string_value(in.take()) : "";
+    std::ranges::replace(text, '\n', ' ');
+    return text;
+  }
 
   void section(Parts& declarations) {
     const Form form = in.at("const") ? Form::Const : in.at("type") ? Form::Type : Form::Var;

@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "ir/builder.hpp"
+#include "native/lanes.hpp"
 
 namespace vervet::native {
 namespace {
@@ -86,7 +87,10 @@ class ActionWriter {
     keep_self_loops_ = code_.get(code_.field(offsetof(Runtime, keep_self_loops)));
     for_each_argument_list(emit_, *action_.effect, [&](llvm::Value* list) {
       emit_.step.number = code_.CreateAdd(first_step_, list);
-      const std::span<const Node* const> sieve = sieve_of_guard();
+      constexpr size_t largest_vector_sieve = 160;
+      constexpr size_t largest_sieve = 32;
+      if (sift_in_lanes(sieve_of_guard(largest_vector_sieve))) return;
+      const std::span<const Node* const> sieve = sieve_of_guard(largest_sieve);
       sieve.empty()
           ? code_.repeat(code_.word(0), batch_size(), [&](llvm::Value* source) { attempt(source, conjuncts_); })
           : sift_and_attempt(sieve);
@@ -101,14 +105,23 @@ class ActionWriter {
   llvm::Value* batch_size() const { return function_->getArg(2); }
   llvm::Value* state_at(llvm::Value* source) { return row(code_, function_->getArg(1), source, unit_.outline.words()); }
 
-  std::span<const Node* const> sieve_of_guard() const {
-    constexpr size_t largest_sieve = 32;
+  std::span<const Node* const> sieve_of_guard(size_t largest_sieve) const {
     size_t count = 0;
     for (size_t size = 0; unit_.tier == Tier::Optimised && count < conjuncts_.size(); ++count) {
       size = ir::saturating_add(size, straight_line_size(*conjuncts_[count]));
       if (size > largest_sieve) break;
     }
     return std::span(conjuncts_).first(count);
+  }
+
+  bool sift_in_lanes(std::span<const Node* const> sieve) {
+    if (sieve.empty()) return false;
+    auto lanes = Lanes::prepare(emit_, sieve, function_->getArg(1), batch_size(), unit_.outline.words());
+    if (!lanes) return false;
+    lanes->for_each_passing([&](llvm::Value* source, llvm::Value* failed) {
+      attempt(source, std::span(conjuncts_).subspan(sieve.size()), failed);
+    });
+    return true;
   }
 
   void sift_and_attempt(std::span<const Node* const> sieve) {
@@ -131,10 +144,11 @@ class ActionWriter {
     });
   }
 
-  void attempt(llvm::Value* source, std::span<const Node* const> conditions) {
+  void attempt(llvm::Value* source, std::span<const Node* const> conditions, llvm::Value* failed = nullptr) {
     llvm::BasicBlock* done = code_.block();
     const auto try_step = [&] {
       emit_.state = emit_.step.before = state_at(source);
+      if (failed != nullptr) code_.leave_if(failed, code_.on_failure);
       for (const Node* condition : conditions) emit_.require(*condition, true, done);
       take_step(source);
     };
@@ -213,7 +227,21 @@ Kernel predicate_kernel(Unit& unit, const ir::Predicate& predicate) {
                            unit.outline.result_words);
   };
   llvm::Value* answered = code.cell(code.word(0));
+  const auto answer_in_lanes = [&] {
+    constexpr size_t largest_vector_predicate = 1500;
+    const Node& body = *predicate.function->body;
+    if (unit.tier != Tier::Optimised || predicate.scope != Scope::State || body.op != Op::Return ||
+        straight_line_size(body[0]) > largest_vector_predicate)
+      return false;
+    auto lanes = Lanes::prepare(emit, body.args, argument(1), argument(2), unit.outline.words());
+    if (!lanes) return false;
+    kernel.can_fail = lanes->can_fail();
+    lanes->write_truths(byte_at(code, argument(5), code.get(answered)));
+    increase(code, answered, argument(2));
+    return true;
+  };
   for_each_argument_list(emit, *predicate.function, [&](llvm::Value*) {
+    if (answer_in_lanes()) return;
     code.repeat(code.word(0), argument(2), [&](llvm::Value* index) {
       enter_case(index);
       llvm::Value* out = byte_at(code, argument(5), code.CreateAdd(code.get(answered), index));

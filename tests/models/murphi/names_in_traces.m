@@ -6,6 +6,7 @@ const LIMIT: 2;
 var x: 0..9;
 startstate "empty" x := 0; end;
 rule "step" false ==> end;
-ruleset colour: enum {Red} do rule "step" if x = LIMIT then error "too far"; end; x := x + 1; end; end;
+ruleset colour: enum {Red} do rule "step" if x = LIMIT then error "too
+far"; end; x := x + 1; end; end;
 invariant "errors" true;
 invariant true;
