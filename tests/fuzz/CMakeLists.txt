@@ -1,0 +1,22 @@
+# A short seeded run of each fuzzer. For a long one:
+#   VERVET_FUZZ=vet build/sanitize/tests/fuzz/fuzz_readers build/sanitize/tests/fuzz/vet -max_total_time=600
+if(NOT VERVET_SANITIZER STREQUAL "address")
+  return()
+endif()
+
+foreach(reader IN ITEMS adapter graphwalker ir murphi vet)
+  target_compile_options(vervet_${reader} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
+add_executable(fuzz_readers fuzz_readers.cpp)
+target_link_libraries(fuzz_readers PRIVATE vervet_adapter vervet_graphwalker vervet_murphi vervet_native vervet_vet)
+target_compile_definitions(fuzz_readers PRIVATE VERVET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+vervet_compile_options(fuzz_readers)
+vervet_link_quickly(fuzz_readers)
+
+foreach(kind IN ITEMS vet m json graphml trace)
+  file(GLOB seeds seeds/*.${kind} ../models/*/*.${kind})
+  file(COPY ${seeds} DESTINATION ${kind})
+  add_test(NAME fuzz.${kind} COMMAND fuzz_readers ${kind} -seed=1 -runs=2000 -timeout=60 -verbosity=0)
+  set_tests_properties(fuzz.${kind} PROPERTIES ENVIRONMENT VERVET_FUZZ=${kind})
+endforeach()

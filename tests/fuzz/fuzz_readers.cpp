@@ -1,0 +1,55 @@
+// libFuzzer's way into every reader that we wrote. VERVET_FUZZ names the file ending to try, or "trace".
+// Bad input may be refused, and nothing else may happen: what is accepted must also compile.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "adapter/saved_runs.hpp"
+#include "graphwalker/load.hpp"
+#include "murphi/load.hpp"
+#include "native/native_system.hpp"
+#include "vet/load.hpp"
+
+using namespace vervet;
+
+namespace {
+
+/// A constant may loop for as long as it likes, which the fuzzer would take for a hang.
+std::vector<Word> decline(const ir::Function& constant) { throw InputError(constant.span, "not evaluated"); }
+
+void read_trace(const std::string& path) {
+  static const auto system =
+      native::compile(vet::load({.paths = {VERVET_SOURCE_DIR "/models/queue.vet"}, .evaluator = native::evaluate}));
+  DrawnValues drawn(1);
+  const Family* names = &system->model().state[0]->type->element->family;
+  adapter::read_saved_runs(path, *system, drawn, {&names, 1});
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const char* wanted = std::getenv("VERVET_FUZZ");
+  const std::string kind = wanted != nullptr ? wanted : "vet";
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  // An import would read some other file of this machine.
+  if (kind == "vet" && text.find("import") != std::string_view::npos) return -1;
+  const std::string path =
+      std::filesystem::temp_directory_path() / ("vervet-fuzz-" + std::to_string(getpid()) + "." + kind);
+  std::ofstream(path, std::ios::binary) << text;
+  try {
+    const ir::Request request{.paths = {path}, .evaluator = decline};
+    if (kind == "trace") {
+      read_trace(path);
+    } else {
+      native::compile(kind == "vet" ? vet::load(request)
+                      : kind == "m" ? murphi::load(request)
+                                    : graphwalker::load(request));
+    }
+  } catch (const InputError& error) {
+    if (error.diagnostics().empty()) std::abort();
+  }
+  std::filesystem::remove(path);
+  return 0;
+}

@@ -1,0 +1,52 @@
+// All that a search does on several threads, for the thread sanitizer to watch: the store's growth, the graph,
+// the change to optimised code, rebuilding traces, symmetry and the limits.
+#include <doctest/doctest.h>
+
+#include "../unit/support.hpp"
+#include "check/check.hpp"
+#include "symmetry/reduction.hpp"
+
+using namespace vervet;
+
+namespace {
+
+constexpr const char* counters = R"(
+  type Id = symmetric(6)
+  var n: array[Id] of 0..7
+  action up(i: Id) { n[i] = (n[i] + 1) % 8 }
+  invariant low: sum(n[i] for i in Id) < 40
+  step small on up(i): n[i] < 7 or any(n[j] < 3 for j in Id)
+  ltl rests: eventually(all(n[i] == 1 for i in Id)))";
+
+std::vector<size_t> trace_lengths(const CheckResult& result) {
+  std::vector<size_t> lengths;
+  for (const PropertyResult& property : result.properties) {
+    if (const Trace* trace = trace_of(property.verdict)) lengths.push_back(trace->length());
+  }
+  return lengths;
+}
+
+}  // namespace
+
+TEST_CASE("a whole check") {
+  const CheckResult result = check(*testing::compile_text(counters, native::Optimise::WhenItPays), {.threads = 4});
+  CHECK(result.states == 262'144);
+  CHECK(trace_lengths(result) == std::vector<size_t>{40, 22, 0});
+}
+
+TEST_CASE("a limit on states") {
+  const CheckResult result = check(*testing::compile_text(counters),
+                                   {.threads = 4, .limits = {.max_states = 50'001, .timeout_seconds = 1000}});
+  CHECK(result.states == 50'001);
+}
+
+TEST_CASE("symmetry") {
+  const auto system = testing::compile_text(R"(
+    type Id = symmetric(6)
+    var n: array[Id] of 0..15
+    action up(i: Id) { n[i] = (n[i] + 1) % 16 })");
+  const auto symmetry = symmetry::symmetry_of(*system, [](const Diagnostic&) {});
+  CheckOptions options{.threads = 4};
+  options.symmetry = symmetry.get();
+  CHECK(check(*system, options).states == 54'264);
+}
