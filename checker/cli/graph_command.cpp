@@ -44,7 +44,9 @@ Result result_of(const Diagram& diagram) {
   };
   if (diagram.cut_short) warn({}, "states are missing from the graph: " + *diagram.cut_short);
   for (const Diagram::Node& node : diagram.nodes) {
-    if (node.fault) warn(node.fault->where, "the graph ends at a step that fails: " + node.fault->message);
+    if (node.fault)
+      warn(node.fault->where, (node.fault->at_bound ? "the graph ends at a bound: " : "the graph ends at an error: ") +
+                                  node.fault->message);
   }
   if (result == Result::Vacuous) print_warning({Location{}, "the graph is empty: there is no initial state"});
   return result;

@@ -73,7 +73,8 @@ void lay_out_picture(Illustration& shown, const std::string& view, const Limits&
   const Diagram& picture = *shown.picture;
   std::ostringstream dot;
   write_dot_for_page(dot, picture, shown.id_prefix);
-  shown.svg = run_graphviz(dot.str(), Budget(limits));
+  shown.svg =
+      run_graphviz(dot.str(), Budget({.timeout_seconds = limits.timeout_seconds, .interrupt = limits.interrupt}));
   shown.caption = fmt::format("{}{}. A double border marks a start.{}", counted(picture.states, "state"),
                               view.empty() ? "" : ", folded by " + view,
                               picture.cut_short ? " There are more: " + *picture.cut_short + "." : "");

@@ -68,7 +68,7 @@ Comparison compare(const Side& old_side, const Side& new_side, unsigned threads,
   const Exploration found = explore(pair, {.threads = threads, .fail_fast = true, .on_finding = on_finding}, budget);
   if (!comparison.divergence) comparison.unfinished = found.cut_short;
   if (!comparison.divergence && !comparison.unfinished && pair.both_failed())
-    comparison.unfinished = "a step is an error in both models, so what lies beyond it is unknown";
+    comparison.unfinished = "a step fails in both models, so what lies beyond it is unknown";
   comparison.states = found.states;
   comparison.depth = found.depth;
   comparison.seconds = budget.seconds();

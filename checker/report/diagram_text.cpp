@@ -27,7 +27,9 @@ Lines fitted(Lines lines) {
 
 Lines lines_of(const Diagram::Node& node) {
   if (node.fault)
-    return {"error" + (node.fault->where.line > 0 ? " at " + to_string(node.fault->where) : ""), node.fault->message};
+    return {std::string(node.fault->at_bound ? "bound" : "error") +
+                (node.fault->where.line > 0 ? " at " + to_string(node.fault->where) : ""),
+            node.fault->message};
   return list_fields(node.shown);
 }
 
@@ -89,9 +91,9 @@ void write_dot_for_page(std::ostream& out, const Diagram& diagram, std::string_v
   std::map<std::pair<uint32_t, uint32_t>, Lines> edges;
   for (const Diagram::Arrow& arrow : diagram.arrows) edges[{arrow.from, arrow.to}].push_back(" " + arrow.label + " ");
   out << fmt::format("  graph [id={}, bgcolor=transparent]\n", prefix);
-  // Untangling and straightening take time that grows much faster than the graph.
-  constexpr size_t many_edges = 200;
-  if (edges.size() > many_edges) out << "  graph [nslimit=1, nslimit1=1, mclimit=0.1]\n";
+  // Laying out in ranks can take half a minute for 500 edges, and springs a fraction of a second.
+  constexpr size_t many_edges = 150;
+  if (edges.size() > many_edges) out << "  graph [layout=neato, overlap=false, sep=\"+30\", outputorder=edgesfirst]\n";
   for (auto& [ends, labels] : edges) {
     constexpr size_t most_labels = 6;
     if (labels.size() > most_labels) {

@@ -105,9 +105,8 @@ class ModelData {
   json::array machine(const Diagram& whole) {
     json::array states;
     for (const Diagram::Node& node : whole.nodes) {
-      json::object entry = node.fault
-                               ? json::object{{"failed", true}, {"effects", json_text("error: " + node.fault->message)}}
-                               : state(node.shown, node.state.data());
+      json::object entry = node.fault ? json::object{{"failed", true}, {"effects", json_text(node.fault->message)}}
+                                      : state(node.shown, node.state.data());
       if (node.is_initial) entry["initial"] = true;
       entry["moves"].emplace_array();
       states.emplace_back(std::move(entry));

@@ -132,7 +132,7 @@ class Explorer {
     for (const name of ["first", "back", "next", "last"]) this.find("." + name).setAttribute("aria-disabled", this.target(name) === index);
     const before = steps[index - 1]?.position === step.position - 1 ? steps[index - 1].values : undefined;
     this.showState(step.values ?? before ?? [], before);
-    this.showSource(step.place ?? [0, 0, 0]);
+    this.showSource((index === 0 && this.run.place) || step.place || [step.moves?.[0]?.[2]?.[0] ?? 0, 0, 0]);
     this.showInPicture(steps.slice(0, index + 1));
     this.showMoves(step);
   }

@@ -1,0 +1,142 @@
+"""`vervet mutate`. The oracle makes each mutant's edit in the source, and runs `diff` and `check` on that."""
+import json
+import shutil
+from pathlib import Path
+
+from support import EXIT_CODES, ROOT, Case, vervet
+
+COUNTER = "var n: 0..3\naction up when n < 3 { n += 1 }\naction reset { n = 0 }\n"
+TIGHT = COUNTER + "step adds on up: n == old(n) + 1\nstep clears on reset: n == 0\nreachable top: n == 3\n"
+VARIED = """const K = 2
+enum Light { Off, Dim, On }
+var light: Light
+var n: -2..2
+var seen: set of 0..3
+var q: list[2] of 0..3
+var last: optional 0..3
+var flag: bool
+def fits(x: int) = x in 0..K and (x != 1 or not flag)
+def brighten() { if light < On { light = if flag then On else Dim } }
+def spec_only() = n + 1
+action turn when n in {-1, 1} or n == 0 { n = if n > 0 then -n else min(n + 1, K - 1); brighten() }
+action note(x: 0..3) -> 0..4 when fits(x) and len(q) < K {
+  q.push(x); last = x
+  if x + 1 in seen | {x} { flag = true }
+  seen = {x}
+  return count(y >= x for y in q)
+}
+action drop when not (q == []) {
+  var rounds = 0
+  while len(q) > 0 { q.remove(0); rounds += 1 }
+  for i in 1..rounds { if i == 2 { light = Off } }
+  assert rounds <= 2
+}
+invariant in_range: spec_only() >= 0
+invariant notes_fit: all(x <= K for x in q)
+invariant can_drop: len(q) > 0 implies enabled(drop)
+step counts on note: result >= 1
+expect violated invariant dark: light != On
+"""
+MURPHI = """var n : 0..3; up : boolean;
+function below(x : 0..3) : boolean; begin return x < 3 end;
+startstate begin n := 0; up := true end;
+rule "climb" up & below(n) ==> begin n := n + 1; if n = 3 then up := false end end;
+rule "fall" !up & n != 0 ==> begin n := n - 1; up := n = 0 end;
+invariant "turns" n = 3 -> !up;
+"""
+LISTS = {"survivors": "survived", "killed_mutants": "killed", "equivalent_mutants": "equivalent"}
+
+
+class Mutate(Case):
+    def mutate(self, path, *options):
+        run = vervet("mutate", path, "--format=json", *options)
+        self.assertTrue(run.stdout, run.stderr)
+        report = json.loads(run.stdout)
+        self.assertEqual(run.returncode, EXIT_CODES[report["result"]])
+        self.assertEqual(report["mutants"],
+                         report["killed"] + report["equivalent"] + report["undecided"] + len(report["survivors"]))
+        return report
+
+    def fate_of_edit(self, spec, original, mutant, caught):
+        path = Path(mutant["file"])
+        text = path.read_text(encoding="utf-8")
+        start = sum(len(line) + 1 for line in text.split("\n")[:mutant["line"] - 1]) + mutant["column"] - 1
+        self.assertTrue(text.startswith(mutant["original"], start), mutant)
+        path.write_text(text[:start] + mutant["replacement"] + text[start + len(mutant["original"]):], encoding="utf-8")
+        try:
+            if vervet("diff", original, spec).returncode == 0:
+                return "equivalent"
+            report = self.check(spec)
+            caught |= {entry["name"] for entry in report["properties"]
+                       if entry["result"] not in ("incomplete", entry.get("expected", "holds"))}
+            return "survived" if report["result"] == "holds" else "killed"
+        finally:
+            path.write_text(text, encoding="utf-8")
+
+    def assert_agrees_with_edits(self, spec, original):
+        report = self.mutate(spec)
+        self.assertEqual(report["undecided"], 0)
+        caught = set()
+        for key, fate in LISTS.items():
+            for mutant in report[key]:
+                with self.subTest(line=mutant["line"], change=mutant["change"]):
+                    self.assertEqual(self.fate_of_edit(spec, original, mutant, caught), fate)
+        names = [entry["name"] for entry in self.check(spec)["properties"][2:]]
+        self.assertEqual(report["caught_nothing"], [name for name in names if name not in caught])
+        return report
+
+    def test_verdicts_are_those_of_the_edited_source(self):
+        report = self.assert_agrees_with_edits(self.write(VARIED), self.write(VARIED, "original.vet"))
+        self.assertTrue(all(report[key] for key in LISTS))
+        lines = {mutant["line"] for key in LISTS for mutant in report[key]}
+        self.assertEqual(lines, {9, 10, 12, 13, 14, 15, 16, 17, 19, 20, 21, 22})
+
+    def test_imported_models(self):
+        shutil.copytree(ROOT / "models", self.folder / "models")
+        for name in "commit", "queue":
+            spec = self.write(f'import "models/{name}.vet"\n')
+            self.assertGreater(self.assert_agrees_with_edits(spec, ROOT / f"models/{name}.vet")["killed"], 3)
+
+    def test_murphi(self):
+        report = self.assert_agrees_with_edits(self.write(MURPHI, "m.m"), self.write(MURPHI, "original.m"))
+        self.assertGreater(report["mutants"], 15)
+
+    def test_the_kinds_of_fault(self):
+        report = self.mutate(self.write(COUNTER.replace("n < 3", "n < 3 and n >= 0")), "--deadlock=off")
+        changes = {mutant["change"]: fate for key, fate in LISTS.items() for mutant in report[key]}
+        for change, fate in {"`n < 3` becomes `n <= 3`": "killed", "`n < 3` becomes `n >= 3`": "survived",
+                             "`n < 3` becomes `n < 2`": "survived", "`n = 0` is dropped": "survived",
+                             "the condition `n < 3` is dropped": "killed",
+                             "the condition `n >= 0` is dropped": "equivalent"}.items():
+            self.assertEqual(changes[change], fate, change)
+
+    def test_min_score(self):
+        loose, tight = self.write(COUNTER), self.write(TIGHT, "tight.vet")
+        score = self.mutate(loose)["score"]
+        for path, least, result in (loose, score, "holds"), (loose, score + 0.2, "violated"), (tight, 100, "holds"):
+            self.assertEqual(self.mutate(path, f"--min-score={least}")["result"], result)
+        self.assertEqual(self.mutate(self.write("final done: true"), "--min-score=100")["result"], "vacuous")
+        for wrong in "101", "-1", "nan", "most", "":
+            self.assertEqual(vervet("mutate", loose, "--min-score", wrong).returncode, 2)
+
+    def test_a_property_behind_another_still_gets_its_due(self):
+        spec = self.write(TIGHT + "step again on up: n > old(n)\ninvariant useless: n <= 3\n")
+        self.assertEqual(self.mutate(spec)["caught_nothing"], ["useless"])
+
+    def test_a_mutant_that_outgrows_its_budget_is_undecided(self):
+        spec = self.write("var n: 0..4_000_000_000\naction up when n < 3 { n += 1 }\naction reset { n = 0 }\n")
+        report = self.mutate(spec, "--max-states=1000")
+        self.assertEqual(report["result"], "incomplete")
+        self.assertEqual([(mutant["change"], mutant["reason"]) for mutant in report["undecided_mutants"]],
+                         [("the guard `n < 3` is dropped", "the limit of 1,000 states was reached")])
+        for least, result in (report["score"], "holds"), (report["score"] + 1, "incomplete"), (100, "violated"):
+            self.assertEqual(self.mutate(spec, "--max-states=1000", f"--min-score={least}")["result"], result)
+
+    def test_a_model_that_fails_is_not_mutated(self):
+        report = self.mutate("models/jugs.vet")
+        self.assertEqual((report["result"], report["mutants"], report["check"]["result"]), ("violated", 0, "violated"))
+        self.assertEqual(self.mutate("models/lock.vet", "--max-states=5")["result"], "incomplete")
+
+    def test_the_report_is_the_same_on_any_number_of_threads(self):
+        one, many = (self.mutate("models/commit.vet", f"--threads={threads}") | {"seconds": 0} for threads in (1, 4))
+        self.assertEqual(one, many)
