@@ -73,7 +73,10 @@ Child::Child(const std::vector<std::string>& command, const std::atomic<bool>* i
   if (id_ == 0) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (size_t i = 0; i < streams.size(); ++i) dup2(streams[i].get(), static_cast<int>(i));
+    for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+      dup2(streams[static_cast<size_t>(number)].get(), number);
+      fcntl(number, F_SETFD, 0);
+    }
     execvp(arguments[0], arguments.data());
     const int error = errno;
     _exit(write(failure_writer.get(), &error, sizeof error) > 0 ? 1 : 2);

@@ -32,7 +32,8 @@ Comparer::Comparer(const System& system, std::vector<Observable> observables, co
 void Comparer::compare(const json::object& reply, const Expectation& expected) {
   if (!fields_) learn_fields(reply);
   const json::object& state = reply.at("state").get_object();
-  Value variables = system_.show_state(expected.state);
+  // Variables come before `def`s.
+  Value variables = fields_->empty() || fields_->front().lens ? Value{} : system_.show_state(expected.state);
   drawn_.rewrite(variables);
   bool agrees = state.size() == fields_->size();
   for (const Field& field : *fields_) {
@@ -82,7 +83,7 @@ const Value* Comparer::expected_value(const Field& field, const Value& variables
   if (const auto fault = field.lens->look(state, image_.data())) {
     if (!undecided_) {
       undecided_ = fmt::format("the program reports {}, which is an error in the model at {} where {}: {}", field.name,
-                               to_string(fault->where), join(list_fields(variables)), fault->message);
+                               to_string(fault->where), join(list_fields(system_.show_state(state))), fault->message);
     }
     return nullptr;
   }

@@ -12,6 +12,7 @@
 #include "cli/output.hpp"
 #include "cli/seeding.hpp"
 #include "cli/walking.hpp"
+#include "graphwalker/load.hpp"
 #include "report/test_report.hpp"
 
 namespace vervet::cli {
@@ -136,7 +137,13 @@ int run_test(const Arguments& given) {
   refuse_conflicts(arguments);
   const Shard shard = shard_from(arguments);
   const MonkeyOptions monkey = monkey_from(arguments, shard);
-  const auto system = load_machine(arguments);
+  const bool is_cover = !arguments.has("monkey") && !arguments.has("replay");
+  const auto machine = load_machine(arguments, is_cover && may_cap_counters(arguments));
+  // A drawing's counters are bounded for the sake of the search. The program's are not.
+  const auto unbounded = graphwalker::drawing_of(machine->model()) != nullptr && !arguments.has("bound")
+                             ? load_unbounded_drawing(arguments)
+                             : nullptr;
+  const native::NativeSystem* system = unbounded ? unbounded.get() : machine.get();
   DrawnValues drawn(monkey.seed);
   const adapter::ProgramOptions program_options = program_from(arguments, *system);
   TestContext context{
@@ -153,10 +160,10 @@ int run_test(const Arguments& given) {
       return test_with_runs(*system, subject, runs, shard, budget);
     };
   } else {
-    const walk::Options cover = cover_options(*system, arguments, walk::Cover::Transitions);
+    const walk::Options cover = cover_options(*machine, arguments, walk::Cover::Transitions);
     context.driver = fmt::format("cover {}", to_string(cover.cover));
     test = [&, cover](Subject& subject) {
-      return test_with_cover(*system, subject, cover, shard, budget, [&](Value& value) { drawn.rewrite(value); });
+      return test_with_cover(*system, subject, cover, shard, budget, [&](Value& value) { drawn.rewrite(value); }, machine.get());
     };
   }
   if (shard.count > 1) context.driver += fmt::format(", shard {}/{}", shard.index + 1, shard.count);

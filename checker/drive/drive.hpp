@@ -82,9 +82,10 @@ struct TestResult {
 
 TestResult test_with_monkey(const System& system, Subject& subject, const MonkeyOptions& options, Budget& budget);
 /// Plans a cover, and plans again wherever the subject chooses an `observed` argument that the plan did not.
-/// `rewrite` puts drawn values into the names of missed goals.
+/// `rewrite` puts drawn values into the names of missed goals. A `stand_in`, which has the same runs in fewer states,
+/// is planned on in place of the system.
 TestResult test_with_cover(const System& system, Subject& subject, const walk::Options& options, Shard shard,
-                           Budget& budget, const std::function<void(Value&)>& rewrite = {});
+                           Budget& budget, const std::function<void(Value&)>& rewrite = {}, const System* stand_in = nullptr);
 /// Each run begins with a Start. An action that the model does not enable must change nothing.
 TestResult test_with_runs(const System& system, Subject& subject, std::span<const Moves> runs, Shard shard,
                           Budget& budget);

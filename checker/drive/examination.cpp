@@ -56,8 +56,9 @@ TestResult Examination::conduct(const std::function<void(TestResult&)>& moves) {
   result_.states = ledger_->places.count();
   result_.transitions = ledger_->transitions.size();
   if (rules_.compares && result_.runs > 0) result_.never_compared = subject_.variables_never_compared();
-  if (result_.result() == Result::Holds && result_.runs > 0 && rules_.compares && !subject_.compared_anything())
-    result_.vacuous = "nothing was compared: the program reported no variable and no result";
+  if (result_.result() == Result::Holds && result_.runs == 0) result_.vacuous = "no step falls to this shard";
+  if (result_.result() == Result::Holds && rules_.compares && !subject_.compared_anything())
+    result_.vacuous = "the program reported no variable and no result to compare";
   result_.seconds = budget_.seconds();
   return std::move(result_);
 }
@@ -76,8 +77,8 @@ void Examination::finish(const std::function<void(TestResult&)>& moves) {
     moves(result_);
   } catch (const Stopped&) {
     if (budget_.interrupted()) throw;
-    if (!rules_.runs_until_timeout || (result_.steps == 0 && session_.run().empty()))
-      result_.incomplete = budget_.why_stopped();
+    session_.settle();
+    if (!rules_.runs_until_timeout || result_.steps == 0) result_.incomplete = budget_.why_stopped();
   }
   session_.settle();
   if (subject_.can_close() && result_.runs > 0) {

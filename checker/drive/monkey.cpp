@@ -23,7 +23,7 @@ class Romp {
         budget_(budget),
         random_(options.seed, options.shard.count > 1 ? "monkey " + std::to_string(options.shard.index) : "monkey"),
         mood_(outline_, random_),
-        longest_stall_(std::clamp<uint64_t>(uint64_t{8} * outline_.steps.size(), 64, 4096)) {
+        longest_stall_(std::clamp<uint64_t>(uint64_t{4} * outline_.steps.size(), 64, 512)) {
     if (options.monkey == Monkey::Smart) scout_.emplace(system, budget, random_, mood_);
   }
 
@@ -44,7 +44,7 @@ class Romp {
     const bool is_new_mood = mood_.advance(session_.model().state());
     std::optional<Move> move = scout_ && scout_->is_travelling() ? std::nullopt : chore();
     if (!move && scout_) move = scout_->next(session_.model(), is_new_mood);
-    if (!move && !scout_ && !outline_.steps.empty()) move = Move{Move::Kind::Step, mood_.any_step()};
+    if (!move && !scout_) move = any_step();
     if (!move) return false;
     if (move->kind == Move::Kind::Start) return begin_run(move->step);
     if (!session_.play(*move)) return false;
@@ -55,6 +55,19 @@ class Romp {
     ++spent_[length_class_];
     ++taken_;
     return true;
+  }
+
+  /// Where few of many actions are enabled, a blind guess would seldom get anywhere, so after some it looks.
+  std::optional<Move> any_step() {
+    constexpr uint64_t guesses = 4;
+    constexpr uint64_t guesses_at_a_dead_end = 32;
+    if (outline_.steps.empty()) return std::nullopt;
+    if (stall_ >= guesses && random_.one_in(guesses)) {
+      const std::span<const StepId> enabled = mood_.look_around(session_.model());
+      if (!enabled.empty()) return Move{Move::Kind::Step, mood_.one_of(enabled)};
+      if (stall_ >= guesses_at_a_dead_end) return std::nullopt;
+    }
+    return Move{Move::Kind::Step, mood_.any_step()};
   }
 
   bool begin_run(StepId start) {
@@ -136,9 +149,8 @@ TestResult test_with_monkey(const System& system, Subject& subject, const Monkey
   drive::Examination examination(system, subject, rules, budget);
   budget.report_activity("testing");
   return examination.conduct([&](TestResult& result) {
-    if (steps == 0) result.vacuous = "no step falls to this shard";
-    if (!drive::Romp(system, subject, examination.session(), options, budget).take(steps) && result.steps == 0)
-      result.vacuous = "the model enables no action";
+    if (drive::Romp(system, subject, examination.session(), options, budget).take(steps)) return;
+    (result.steps == 0 ? result.vacuous : result.incomplete) = "the monkey found no start that enables an action";
   });
 }
 

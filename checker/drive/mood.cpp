@@ -4,6 +4,12 @@
 #include <utility>
 
 namespace vervet::drive {
+namespace {
+
+/// Of an action with more argument lists than this, only so many are looked at for one step.
+constexpr uint32_t most_lists = 64;
+
+}  // namespace
 
 Mood::Mood(const Outline& outline, Random& random)
     : outline_(outline), random_(random), weights_(outline.actions.size()), sums_(weights_) {}
@@ -42,6 +48,28 @@ StepId Mood::any_step() {
   uint32_t list = 0;
   for (const Parameter& parameter : action.parameters) list = (list * parameter.size) + rank_below(parameter.size);
   return StepId{action.steps.begin + list};
+}
+
+std::span<const StepId> Mood::look_around(Tracker& model) {
+  enabled_.clear();
+  Range whole{outline_.steps.begin, outline_.steps.begin};
+  bool sampled = false;
+  for (const ActionOutline& action : outline_.actions) {
+    if (action.steps.size() <= most_lists || outline_.is_start(action)) continue;
+    whole.end = action.steps.begin;
+    model.list_enabled(whole, enabled_);
+    whole.begin = action.steps.end;
+    // A sample may hang over either end, so that the lists there get their share.
+    const int64_t first = random_.between(int64_t{action.steps.begin} - most_lists + 1, action.steps.end - 1);
+    model.list_enabled({static_cast<uint32_t>(std::max<int64_t>(first, action.steps.begin)),
+                        static_cast<uint32_t>(std::min<int64_t>(first + most_lists, action.steps.end))},
+                       enabled_);
+    sampled = true;
+  }
+  whole.end = outline_.steps.end;
+  model.list_enabled(whole, enabled_);
+  if (enabled_.empty() && sampled) model.list_enabled(outline_.steps, enabled_);
+  return enabled_;
 }
 
 StepId Mood::one_of(std::span<const StepId> enabled) {

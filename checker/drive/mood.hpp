@@ -6,7 +6,7 @@
 #include <array>
 
 #include "draw/random.hpp"
-#include "system/outline.hpp"
+#include "drive/tracker.hpp"
 
 namespace vervet::drive {
 
@@ -18,6 +18,8 @@ class Mood {
   bool advance(std::span<const Word> state);
   /// Any step, enabled or not, of an action that is not a start. There must be one.
   StepId any_step();
+  /// The enabled steps, or some of them where there are very many. Valid until the next call.
+  std::span<const StepId> look_around(Tracker& model);
   /// One of `enabled`, which is in order and not empty.
   StepId one_of(std::span<const StepId> enabled);
   /// Whether it is time to reopen, undo or redo.
@@ -42,6 +44,7 @@ class Mood {
   /// For each of the outline's actions.
   std::vector<uint64_t> weights_;
   std::vector<uint64_t> sums_;
+  std::vector<StepId> enabled_;
   std::vector<uint64_t> enabled_sums_;
   std::vector<Range> enabled_groups_;
 };

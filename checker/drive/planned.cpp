@@ -75,16 +75,19 @@ void improvise(walk::Planner& planner, const walk::Coverage& coverage, const Out
 }  // namespace drive
 
 TestResult test_with_cover(const System& system, Subject& subject, const walk::Options& options, Shard shard,
-                           Budget& budget, const std::function<void(Value&)>& rewrite) {
+                           Budget& budget, const std::function<void(Value&)>& rewrite, const System* stand_in) {
   drive::Examination examination(system, subject, {}, budget);
   std::optional<walk::Planner> planner;
   std::optional<walk::Coverage> coverage;
   std::vector<bool> own_goals;
   bool reached_the_end = false;
   TestResult result = examination.conduct([&](TestResult& so_far) {
-    planner.emplace(system, options, budget);
+    planner.emplace(stand_in != nullptr ? *stand_in : system, options, budget);
     if (planner->error()) {
-      so_far.model_error = planner->error()->trace;
+      const Trace& found = *planner->error()->trace;
+      std::vector<StepId> steps;
+      for (size_t position = 0; position <= found.length(); ++position) steps.push_back(found.step(position));
+      so_far.model_error = Trace::replay(system, steps);
       return;
     }
     so_far.incomplete = planner->cut_short();

@@ -7,8 +7,6 @@ namespace {
 
 constexpr int64_t first_work = 200'000;
 constexpr int64_t work_per_step = 24;
-/// Of an action with more argument lists than this, only so many are looked at for one step.
-constexpr uint32_t most_lists = 64;
 constexpr size_t most_counters = size_t{1} << 20;
 constexpr size_t most_tried = size_t{1} << 21;
 
@@ -49,7 +47,7 @@ std::optional<Move> Scout::next(Tracker& model, bool is_new_mood) {
 
 std::optional<Move> Scout::choose(Tracker& model, Place here) {
   if (!is_travelling()) {
-    list_options(model);
+    options_ = mood_.look_around(model);
     if (is_exploring_ && !anything_new_.is_over) {
       if (const auto step = least_tried(here)) return Move{Move::Kind::Step, *step};
       seek(anything_new_, here, outline_.steps, {0});
@@ -62,27 +60,6 @@ std::optional<Move> Scout::choose(Tracker& model, Place here) {
   }
   if (options_.empty()) return std::nullopt;
   return Move{Move::Kind::Step, mood_.one_of(options_)};
-}
-
-void Scout::list_options(Tracker& model) {
-  options_.clear();
-  Range whole{outline_.steps.begin, outline_.steps.begin};
-  bool sampled = false;
-  for (const ActionOutline& action : outline_.actions) {
-    if (action.steps.size() <= most_lists || outline_.is_start(action)) continue;
-    whole.end = action.steps.begin;
-    model.list_enabled(whole, options_);
-    whole.begin = action.steps.end;
-    // A sample may hang over either end, so that the lists there get their share.
-    const int64_t first = random_.between(int64_t{action.steps.begin} - most_lists + 1, action.steps.end - 1);
-    model.list_enabled({static_cast<uint32_t>(std::max<int64_t>(first, action.steps.begin)),
-                        static_cast<uint32_t>(std::min<int64_t>(first + most_lists, action.steps.end))},
-                       options_);
-    sampled = true;
-  }
-  whole.end = outline_.steps.end;
-  model.list_enabled(whole, options_);
-  if (options_.empty() && sampled) model.list_enabled(outline_.steps, options_);
 }
 
 std::optional<StepId> Scout::least_tried(Place here) {

@@ -30,7 +30,6 @@ class Scout {
   };
 
   std::optional<Move> choose(Tracker& model, Place here);
-  void list_options(Tracker& model);
   std::optional<StepId> least_tried(Place here);
   void seek_rarest_action(Place here);
   void seek(Quest& quest, Place here, Range steps, std::initializer_list<unsigned> novelties);
@@ -50,7 +49,7 @@ class Scout {
   int64_t work_for_actions_;
   /// The last road is the next.
   std::vector<Atlas::Road> route_;
-  std::vector<StepId> options_;
+  std::span<const StepId> options_;
   bool is_exploring_ = true;
 };
 

@@ -10,9 +10,9 @@
 #include <map>
 #include <unordered_set>
 
-#include "base/text.hpp"
 #include "drive/atlas.hpp"
 #include "drive/remove_stretches.hpp"
+#include "drive/replayer.hpp"
 
 namespace vervet::drive {
 namespace {
@@ -29,6 +29,7 @@ constexpr double most_seconds_elsewhere = 5;
 constexpr int tries_to_shrink = 8;
 constexpr int tries_to_confirm = 200;
 
+constexpr int most_replays = 10;
 constexpr size_t last_in_lockstep = 1024;
 
 struct OutOfEffort : std::exception {};
@@ -52,9 +53,8 @@ class Shrinker {
       : system_(system),
         outline_(system.outline()),
         subject_(subject),
-        rules_(rules),
         budget_(budget),
-        session_(system, subject, rules.compares, budget.limits().interrupt),
+        replayer_(system, subject, rules, budget),
         model_(system, budget.limits().interrupt),
         best_(best) {}
 
@@ -64,13 +64,13 @@ class Shrinker {
     sent.insert(sent.end(), unheard.begin(), unheard.end());
     std::vector<std::pair<Passed, std::vector<Word>>> passed;
     size_t heard = 0;
-    session_.on_passed = [&](const Passed& one) {
+    replayer_.session().on_passed = [&](const Passed& one) {
       if (++heard >= best_.run.size()) passed.emplace_back(one, std::vector(one.state, one.state + outline_.words()));
     };
-    std::optional<Failure> found = attempt(sent, best_.run.size() - std::min(best_.run.size(), last_in_lockstep),
+    std::optional<Failure> found = replayer_.attempt(sent, best_.run.size() - std::min(best_.run.size(), last_in_lockstep),
                                            unheard.empty() ? tries_to_shrink : 1);
-    session_.on_passed = nullptr;
-    vanished_ = !found && !strayed_;
+    replayer_.session().on_passed = nullptr;
+    vanished_ = !found && !replayer_.strayed();
     if (!found) return false;
     if (unheard.empty() || heard + 1 < best_.run.size()) return true;
     for (const auto& [one, state] : passed) count({one.move, one.outcome, state.data()});
@@ -79,6 +79,7 @@ class Shrinker {
     return true;
   }
 
+  /// Whether the model's shortest way fails too.
   bool jump() {
     bool found = false;
     with_effort([&] { found = take_shortcut(); });
@@ -86,7 +87,7 @@ class Shrinker {
   }
 
   void reduce(bool afresh) {
-    afresh_ = afresh;
+    replayer_.afresh = afresh;
     if (afresh) tried_.clear();
     with_effort([&] {
       take_shortcut();
@@ -109,9 +110,9 @@ class Shrinker {
   bool repeats() {
     subject_.set_impatient(false);
     const double started = budget_.seconds();
-    for (int replays = 0; replays < 3 && budget_.seconds() < started + 0.5; ++replays) {
-      session_.abandon(afresh_ || replays == 0);
-      std::optional<Failure> again = attempt(best_.run, 0, tries_to_confirm);
+    for (int replays = 0; replays < most_replays && budget_.seconds() < started + 0.5; ++replays) {
+      replayer_.session().abandon(replays == 0);
+      std::optional<Failure> again = replayer_.attempt(best_.run, 0, tries_to_confirm);
       if (!again) return false;
       if (replays == 0) keep(std::move(*again));
     }
@@ -121,7 +122,7 @@ class Shrinker {
  private:
   void with_effort(const std::function<void()>& work) {
     subject_.set_impatient(best_.complaint.cause == Cause::Hang);
-    most_moves_ = moves_ + most_moves;
+    most_moves_ = effort() + most_moves;
     deadline_ = budget_.seconds() + most_seconds;
     try {
       work();
@@ -242,7 +243,7 @@ class Shrinker {
     const auto last_step = std::find_if(best_.run.rbegin(), best_.run.rend(), std::mem_fn(&Move::has_step));
     const Range steps = outline_.action_of(last_step->step).steps;
     const Moves ending(last_step.base(), best_.run.end());
-    const uint64_t last_move = moves_ + most_moves_elsewhere;
+    const uint64_t last_move = effort() + most_moves_elsewhere;
     const double deadline = budget_.seconds() + most_seconds_elsewhere;
     bool found = false;
     int64_t work = search_work;
@@ -250,7 +251,7 @@ class Shrinker {
       if (!steps.contains(number_of(road.step))) return false;
       Moves candidate = moves_along(atlas().route_through(road));
       candidate.insert(candidate.end(), ending.begin(), ending.end());
-      if (candidate.size() >= best_.run.size() || moves_ > last_move || budget_.seconds() > deadline) return true;
+      if (candidate.size() >= best_.run.size() || effort() > last_move || budget_.seconds() > deadline) return true;
       return found = try_run(candidate);
     });
     return found;
@@ -267,59 +268,25 @@ class Shrinker {
     Moves run;
     size_t hash = 0;
     for (Move move : candidate) {
-      if (!repair(model_, move) || model_.apply(move) == Outcome::Fault) {
+      if (!replayer_.repair(model_, move) || model_.apply(move) == Outcome::Fault) {
         if (run.empty()) return false;
         continue;
       }
       run.push_back(move);
       boost::hash_combine(hash, (uint64_t{number_of(move.step)} << 8) | static_cast<uint8_t>(move.kind));
     }
-    moves_ += (candidate.size() / 16) + 1;
+    moves_repaired_ += candidate.size();
     return is_simpler(run, best_.run) && tried_.insert(hash).second && fails_alike(run);
   }
 
-  /// Whether the move may be sent from where the model is.
-  bool repair(Tracker& model, Move& move) const {
-    if (move.kind == Move::Kind::Undo) return model.can_undo();
-    if (move.kind == Move::Kind::Redo) return model.can_redo();
-    if (!move.has_step()) return true;
-    const std::optional<StepId> enabled = model.enabled_like(move.step);
-    move.step = enabled.value_or(move.step);
-    return enabled || (rules_.allows_disabled && move.kind == Move::Kind::Step);
-  }
-
   bool fails_alike(const Moves& run) {
-    if (moves_ > most_moves_ || budget_.seconds() > deadline_) throw OutOfEffort();
-    std::optional<Failure> found = attempt(run, was_heard(best_.complaint) ? run.size() : 0, tries_to_shrink);
+    if (effort() > most_moves_ || budget_.seconds() > deadline_) throw OutOfEffort();
+    std::optional<Failure> found = replayer_.attempt(run, was_heard(best_.complaint) ? run.size() : 0, tries_to_shrink);
     if (!found || found->complaint.cause != best_.complaint.cause || is_simpler(best_.run, found->run)) return false;
     const bool is_same_run = run == best_.run;
     if (!is_same_run && found->run == best_.run) return false;
     keep(std::move(*found));
     return true;
-  }
-
-  std::optional<Failure> attempt(const Moves& run, size_t lockstep_from, int tries) {
-    for (strayed_ = true; strayed_ && tries-- > 0;) {
-      if (budget_.interrupted()) throw Stopped();
-      session_.abandon(afresh_);
-      strayed_ = false;
-      try {
-        for (size_t position = 0; position < run.size(); ++position) {
-          if (position == lockstep_from) session_.settle();
-          session_.lockstep = position >= lockstep_from;
-          Move move = run[position];
-          if (strayed_ && !repair(session_.model(), move)) continue;
-          ++moves_;
-          const std::optional<StepId> taken = session_.play(move);
-          if (!taken) break;
-          strayed_ |= *taken != move.step;
-        }
-        session_.settle();
-      } catch (const Misbehaved& misbehaved) {
-        return Failure{.run = session_.run(), .complaint = misbehaved.complaint, .log = subject_.log()};
-      }
-    }
-    return std::nullopt;
   }
 
   void keep(Failure found) {
@@ -354,24 +321,23 @@ class Shrinker {
     return {move.kind, step_with(outline_.action_of(move.step), ranks)};
   }
 
+  /// In moves played. One that only the model takes counts for less.
+  uint64_t effort() const { return replayer_.moves_played() + (moves_repaired_ / 16); }
+
   Atlas& atlas() { return atlas_ ? *atlas_ : atlas_.emplace(system_, budget_.memory(), budget_.limits().interrupt); }
 
   const System& system_;
   const Outline& outline_;
   Subject& subject_;
-  Rules rules_;
   Budget& budget_;
-  Session session_;
+  Replayer replayer_;
   Tracker model_;
   std::optional<Atlas> atlas_;
   Failure& best_;
   /// Hashes of the runs tried. A collision only costs a candidate.
   std::unordered_set<size_t> tried_;
-  bool afresh_ = false;
-  /// Whether the subject's own choices led the last attempt off its run.
-  bool strayed_ = false;
   bool vanished_ = false;
-  uint64_t moves_ = 0;
+  uint64_t moves_repaired_ = 0;
   uint64_t most_moves_ = 0;
   double deadline_ = 0;
 };

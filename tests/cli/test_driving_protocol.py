@@ -263,3 +263,46 @@ class Plans(DrivingCase):
                                  ("--monkey wise", "--monkey"), ("--step-timeout 0", "--step-timeout")]:
             self.assert_refused("test", self.model(COUNTER), *options.split(), "--", "cat", message=message)
         self.assert_refused("test", self.model(COUNTER), message="no program")
+
+
+class OtherLanguages(DrivingCase):
+    DRIVERS = ((), ("--monkey", "smart", "--steps", 500), ("--monkey", "vaguely-smart", "--steps", 500))
+
+    def test_murphi(self):
+        model = self.write("""
+            var n: 0..3; last: 1..2;
+            startstate "low" n := 0 end;
+            startstate "high" n := 3 end;
+            ruleset size: 1..2 do rule "go up" n + size <= 3 ==> n := n + size; last := size end end;
+            rule "drop" n = 3 ==> n := 0; undefine last end;
+        """, "model.m")
+        body = """
+            if op == "reset": n, last = {"low": 0, "high": 3}[request["name"]], None
+            if action == "go up" and n + args["size"] <= 3: n, last = n + args["size"], args["size"]
+            if action == "drop" and n == 3: n, last = 0, None
+            reply["state"] = {"n": n, "last": last}
+        """
+        for options in self.DRIVERS:
+            self.drive(model, self.program(body), *options, result="holds")
+            faulty = self.program(body.replace("n, last = 0, None", "n = 0"))
+            failure = self.assert_fails(model, faulty, *options, steps=["go up(1)", "go up(2)", "drop"])
+        self.drive(model, faulty, "--replay", self.write(json.dumps(failure["trace"]), "trace.json"), result="violated")
+
+    def test_a_drawing_whose_counter_has_no_bound(self):
+        edges = [{"name": "add", "sourceVertexId": "cart", "targetVertexId": "cart", "actions": ["items++;"]},
+                 {"name": "pay", "sourceVertexId": "cart", "targetVertexId": "paid", "guard": "items > 1"},
+                 {"name": "back", "sourceVertexId": "paid", "targetVertexId": "cart"}]
+        model = self.write(json.dumps({"models": [{
+            "name": "shop", "startElementId": "cart", "actions": ["items = 0;"],
+            "vertices": [{"id": name, "name": name} for name in ("cart", "paid")],
+            "edges": [{"id": edge["name"], **edge} for edge in edges]}]}), "shop.json")
+        body = """
+            if op == "reset": at, items = "cart", 0
+            if (action, at) == ("add", "cart"): items += 1
+            if (action, at) == ("pay", "cart") and items > 1: at = "paid"
+            if action == "back": at = "cart"
+            reply["state"] = {"vertex": at, "items": items}
+        """
+        for options in self.DRIVERS:
+            self.drive(model, self.program(body), *options, result="holds")
+        self.assert_fails(model, self.program(body, "items %= 100"), "--monkey", "smart", steps=["add"] * 100)

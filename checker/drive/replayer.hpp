@@ -1,0 +1,35 @@
+// Plays a run again, to see whether it fails.
+#pragma once
+
+#include "drive/examination.hpp"
+
+namespace vervet::drive {
+
+class Replayer {
+ public:
+  Replayer(const System& system, Subject& subject, Rules rules, Budget& budget);
+
+  /// Moves from `lockstep_from` on wait for their replies. Where the subject's own choices lead it off the run, it is
+  /// tried up to `tries` times. Throws Stopped at an interrupt.
+  std::optional<Failure> attempt(const Moves& run, size_t lockstep_from, int tries);
+  /// Whether the move may be sent from where the model is. It may change the `observed` arguments to make it so.
+  bool repair(Tracker& model, Move& move) const;
+
+  Session& session() { return session_; }
+  /// Whether the last attempt was led off its run.
+  bool strayed() const { return strayed_; }
+  uint64_t moves_played() const { return moves_played_; }
+
+  /// Whether each attempt gets a subject with no past.
+  bool afresh = false;
+
+ private:
+  Subject& subject_;
+  Rules rules_;
+  Budget& budget_;
+  Session session_;
+  bool strayed_ = false;
+  uint64_t moves_played_ = 0;
+};
+
+}  // namespace vervet::drive
