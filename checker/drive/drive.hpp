@@ -85,7 +85,8 @@ TestResult test_with_monkey(const System& system, Subject& subject, const Monkey
 /// `rewrite` puts drawn values into the names of missed goals. A `stand_in`, which has the same runs in fewer states,
 /// is planned on in place of the system.
 TestResult test_with_cover(const System& system, Subject& subject, const walk::Options& options, Shard shard,
-                           Budget& budget, const std::function<void(Value&)>& rewrite = {}, const System* stand_in = nullptr);
+                           Budget& budget, const std::function<void(Value&)>& rewrite = {},
+                           const System* stand_in = nullptr);
 /// Each run begins with a Start. An action that the model does not enable must change nothing.
 TestResult test_with_runs(const System& system, Subject& subject, std::span<const Moves> runs, Shard shard,
                           Budget& budget);

@@ -3,39 +3,42 @@
 namespace vervet::drive {
 
 Replayer::Replayer(const System& system, Subject& subject, Rules rules, Budget& budget)
-    : subject_(subject), rules_(rules), budget_(budget), session_(system, subject, rules.compares, budget.limits().interrupt) {}
+    : subject_(subject),
+      rules_(rules),
+      budget_(budget),
+      session_(system, subject, rules.compares, budget.limits().interrupt) {}
 
-  std::optional<Failure> Replayer::attempt(const Moves& run, size_t lockstep_from, int tries) {
-    for (strayed_ = true; strayed_ && tries-- > 0;) {
-      if (budget_.interrupted()) throw Stopped();
-      session_.abandon(afresh);
-      strayed_ = false;
-      try {
-        for (size_t position = 0; position < run.size(); ++position) {
-          if (position == lockstep_from) session_.settle();
-          session_.lockstep = position >= lockstep_from;
-          Move move = run[position];
-          if (strayed_ && !repair(session_.model(), move)) continue;
-          ++moves_played_;
-          const std::optional<StepId> taken = session_.play(move);
-          if (!taken) break;
-          strayed_ |= *taken != move.step;
-        }
-        session_.settle();
-      } catch (const Misbehaved& misbehaved) {
-        return Failure{.run = session_.run(), .complaint = misbehaved.complaint, .log = subject_.log()};
+std::optional<Failure> Replayer::attempt(const Moves& run, size_t lockstep_from, int tries) {
+  for (strayed_ = true; strayed_ && tries-- > 0;) {
+    if (budget_.interrupted()) throw Stopped();
+    session_.abandon(afresh);
+    strayed_ = false;
+    try {
+      for (size_t position = 0; position < run.size(); ++position) {
+        if (position == lockstep_from) session_.settle();
+        session_.lockstep = position >= lockstep_from;
+        Move move = run[position];
+        if (strayed_ && !repair(session_.model(), move)) continue;
+        ++moves_played_;
+        const std::optional<StepId> taken = session_.play(move);
+        if (!taken) break;
+        strayed_ |= *taken != move.step;
       }
+      session_.settle();
+    } catch (const Misbehaved& misbehaved) {
+      return Failure{.run = session_.run(), .complaint = misbehaved.complaint, .log = subject_.log()};
     }
-    return std::nullopt;
   }
+  return std::nullopt;
+}
 
-  bool Replayer::repair(Tracker& model, Move& move) const {
-    if (move.kind == Move::Kind::Undo) return model.can_undo();
-    if (move.kind == Move::Kind::Redo) return model.can_redo();
-    if (!move.has_step()) return true;
-    const std::optional<StepId> enabled = model.enabled_like(move.step);
-    move.step = enabled.value_or(move.step);
-    return enabled || (rules_.allows_disabled && move.kind == Move::Kind::Step);
-  }
+bool Replayer::repair(Tracker& model, Move& move) const {
+  if (move.kind == Move::Kind::Undo) return model.can_undo();
+  if (move.kind == Move::Kind::Redo) return model.can_redo();
+  if (!move.has_step()) return true;
+  const std::optional<StepId> enabled = model.enabled_like(move.step);
+  move.step = enabled.value_or(move.step);
+  return enabled || (rules_.allows_disabled && move.kind == Move::Kind::Step);
+}
 
 }  // namespace vervet::drive

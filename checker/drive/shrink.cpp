@@ -67,8 +67,8 @@ class Shrinker {
     replayer_.session().on_passed = [&](const Passed& one) {
       if (++heard >= best_.run.size()) passed.emplace_back(one, std::vector(one.state, one.state + outline_.words()));
     };
-    std::optional<Failure> found = replayer_.attempt(sent, best_.run.size() - std::min(best_.run.size(), last_in_lockstep),
-                                           unheard.empty() ? tries_to_shrink : 1);
+    std::optional<Failure> found = replayer_.attempt(
+        sent, best_.run.size() - std::min(best_.run.size(), last_in_lockstep), unheard.empty() ? tries_to_shrink : 1);
     replayer_.session().on_passed = nullptr;
     vanished_ = !found && !replayer_.strayed();
     if (!found) return false;

@@ -38,7 +38,8 @@ def throughput():
 
 def faults():
     heading("fault", "monkey", "found, of 10 seeds", "median steps to find", "shrunk to", "median seconds in all")
-    for model, program, fault, shortest in [(MICROWAVE, OVEN, "--borrow-bug", 6), (EDITOR_MODEL, EDITOR, "--save-bug", 2),
+    for model, program, fault, shortest in [(MICROWAVE, OVEN, "--borrow-bug", 6),
+                                            (EDITOR_MODEL, EDITOR, "--save-bug", 2),
                                             (EDITOR_MODEL, EDITOR, "--undo-bug", 4)]:
         for monkey in ("vaguely-smart", "smart"):
             runs = [test(model, f"--monkey {monkey} --seed {seed}", [*program, fault], 1) for seed in range(100, 110)]

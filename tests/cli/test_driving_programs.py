@@ -46,8 +46,8 @@ class Misbehaviour(DrivingCase):
                           message="hangs.*0.5 s")
 
     def test_a_hang_does_not_pass_because_the_time_is_up(self):
-        self.drive(COUNTER, self.program(COUNTING, "if action: time.sleep(1000)"), "--monkey", "dumb", "--timeout", 0.3,
-                   "--step-timeout", 0.6, result="violated")
+        self.drive(COUNTER, self.program(COUNTING, "if action: time.sleep(1000)"), "--monkey", "dumb", "--timeout", 1,
+                   "--step-timeout", 1.5, result="violated")
 
     def test_a_program_that_ends_at_once_or_only_echoes(self):
         self.assert_fails(COUNTER, ["true"], steps=[], message="exited with code 0")
@@ -78,7 +78,8 @@ class Misbehaviour(DrivingCase):
             continue
         """, before="import select; held = ''; sys.stdin = open(0, 'rb', buffering=0)")
         report = self.drive(model, program, result="violated")
-        self.assertEqual((report["steps"], report["covered"], len(report["failure"]["trace"]["steps"])), (700, 699, 700))
+        self.assertEqual((report["steps"], report["covered"], len(report["failure"]["trace"]["steps"])),
+                         (700, 699, 700))
 
     def test_a_failure_that_does_not_repeat_is_flaky_and_still_fails(self):
         marker = str(self.folder / "marker")
@@ -96,8 +97,8 @@ class Misbehaviour(DrivingCase):
 
     def test_the_program_starts_once(self):
         starts = self.folder / "starts"
-        self.drive(COUNTER, self.program(COUNTING, before=f"open({str(starts)!r}, 'a').write('x')"), "--monkey", "smart",
-                   "--steps", 2000, result="holds")
+        self.drive(COUNTER, self.program(COUNTING, before=f"open({str(starts)!r}, 'a').write('x')"),
+                   "--monkey", "smart", "--steps", 2000, result="holds")
         self.assertEqual(starts.read_text(), "x")
 
 

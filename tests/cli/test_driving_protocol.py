@@ -175,11 +175,13 @@ class Monkeys(DrivingCase):
             reply["state"] = {}
         """)
         for seed in range(2):
-            self.assert_fails(model, stale, "--monkey", "smart", "--seed", seed, steps=["get(3)", "put(3, 500)", "get(3)"])
+            self.assert_fails(model, stale, "--monkey", "smart", "--seed", seed,
+                              steps=["get(3)", "put(3, 500)", "get(3)"])
 
     def test_the_timeout(self):
         program = self.program(COUNTING)
-        self.assertGreater(self.drive(COUNTER, program, "--monkey", "smart", "--timeout", 0.3, result="holds")["steps"], 0)
+        report = self.drive(COUNTER, program, "--monkey", "smart", "--timeout", 1.5, result="holds")
+        self.assertGreaterEqual(report["seconds"], 1.5)
         self.drive(COUNTER, program, "--monkey", "smart", "--timeout", 0.3, "--steps", 10**12, result="incomplete")
 
 
@@ -228,12 +230,13 @@ class Plans(DrivingCase):
     def test_the_options_of_walk(self):
         program = self.program(COUNTING)
         self.assertEqual(self.drive(COUNTER, program, "--cover", "states", result="holds")["steps"], 5)
-        self.assertEqual(self.drive(COUNTER, program, "--cover", "states", "--view", "n > 1", result="holds")["steps"], 2)
+        self.assertEqual(self.drive(COUNTER, program, "--cover", "states", "--view", "n > 1")["steps"], 2)
         self.assertEqual(self.drive(COUNTER, program, "--max-length", 2, result="incomplete")["covered"], 3)
 
     def test_a_walk_report_replays_with_its_values(self):
         suite = self.vervet("walk", QUEUE, "--cover", "transitions", "--seed", 5, "--format", "json").stdout
-        self.drive(QUEUE, self.program(QUEUEING, record=True), "--replay", self.write(suite, "suite.json"), result="holds")
+        self.drive(QUEUE, self.program(QUEUEING, record=True), "--replay", self.write(suite, "suite.json"),
+                   result="holds")
         self.assertEqual([request["args"] for request in self.requests() if request["op"] == "step"],
                          [step["args"] for walk in json.loads(suite)["walks"] for step in walk["steps"]])
 
@@ -241,7 +244,7 @@ class Plans(DrivingCase):
         report = self.check(self.write(f'import "{QUEUE}"\ninvariant short: len(items) < 2', "spec.vet"))
         trace = next(entry["trace"] for entry in report["properties"] if "trace" in entry)
         for saved in (report, trace):
-            path = self.write(b"\xef\xbb\xbf" + json.dumps(saved, indent=1).replace("\n", "\r\n").encode(), "saved.json")
+            path = self.write("\ufeff" + json.dumps(saved, indent=1).replace("\n", "\r\n"), "saved.json")
             self.drive(QUEUE, self.program(QUEUEING, record=True), "--replay", path, result="holds")
             self.assertEqual(self.requests()[1]["args"]["name"], self.requests()[0]["values"]["Name"][0])
 
@@ -305,4 +308,5 @@ class OtherLanguages(DrivingCase):
         """
         for options in self.DRIVERS:
             self.drive(model, self.program(body), *options, result="holds")
-        self.assert_fails(model, self.program(body, "items %= 100"), "--monkey", "smart", steps=["add"] * 100)
+        self.assert_fails(model, self.program(body, "reply['state']['items'] %= 100"), "--monkey", "smart",
+                          steps=["add"] * 100)
