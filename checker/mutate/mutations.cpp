@@ -116,8 +116,11 @@ class Planter {
     Setting inner{outer.phrase, stores || (passes_on && outer.is_stored),
                   is_collection ? outer.is_fitted || is_used_as_it_is : outer.is_fitted && !is_scalar_test};
     if (parent.op == Op::If || ir::is_loop(parent.op)) inner.phrase = node.span;
-    if (parent.op == Op::ForRange && index < 2 && !operator_between(parent[0].span, parent[1].span).text().empty())
-      inner.phrase = parent[0].span.through(parent[1].span);
+    if (parent.op == Op::ForRange && index < 2) {
+      const auto [first, last] = std::minmax(
+          {parent.args[0], parent.args[1]}, [](const Node* a, const Node* b) { return a->span.begin < b->span.begin; });
+      if (!operator_between(first->span, last->span).text().empty()) inner.phrase = first->span.through(last->span);
+    }
     return inner;
   }
 

@@ -100,8 +100,10 @@ void write_dot_for_page(std::ostream& out, const Diagram& diagram, std::string_v
       labels[most_labels - 1] = fmt::format("and {} more", labels.size() - most_labels + 1);
       labels.resize(most_labels);
     }
-    out << fmt::format("  s{0} -> s{1} [label={2}, id={3}e{0}_{1}]\n", ends.first, ends.second, dot_label(labels),
-                       prefix);
+    // With every edge declared from the earlier node to the later, the ranks follow the distance from the start.
+    const auto [from, to] = ends;
+    out << fmt::format("  s{} -> s{} [label={}, id={}e{}_{}{}]\n", std::min(from, to), std::max(from, to),
+                       dot_label(labels), prefix, from, to, from > to ? ", dir=back" : "");
   }
   out << "}\n";
 }

@@ -10,7 +10,7 @@ TIGHT = COUNTER + "step adds on up: n == old(n) + 1\nstep clears on reset: n == 
 VARIED = """const K = 2
 enum Light { Off, Dim, On }
 var light: Light
-var n: -2..2
+var n: -2..2 = 0
 var seen: set of 0..3
 var q: list[2] of 0..3
 var last: optional 0..3

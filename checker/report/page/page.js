@@ -203,7 +203,7 @@ document.addEventListener("keydown", (event) => {
   const inSteps = event.target.closest(".steps") ? { ArrowUp: "back", ArrowDown: "next" } : {};
   const control = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last", ...inSteps }[event.key];
   // A box that scrolls sideways keeps its own keys.
-  if (!control || event.altKey || event.ctrlKey || event.metaKey || event.target.closest(".source, .picture")) return;
+  if (!control || event.altKey || event.ctrlKey || event.metaKey || event.target.closest(".picture")) return;
   const explorer = explorers.find(({ section }) => section.contains(event.target)) ??
                    explorers.find(({ section }) => section.getBoundingClientRect().bottom > 0);
   if (!explorer) return;
