@@ -69,7 +69,6 @@ bool stays_put(const Node& place) {
 const Node* bind_variable(Context& context, const Node* value, const Span& name, Storage storage, Nodes& lets) {
   const Variable* variable = context.build.variable(std::string(name.text()), value->type, name, storage);
   lets.push_back(context.build.binding(Op::Let, variable, name, {value}));
-  if (storage == Storage::Reference) context.aliased[variable] = value;
   return context.build.read(variable, value->span);
 }
 
@@ -77,16 +76,6 @@ const Node* bind_place(Context& context, const Node* place, const Span& name, No
   if (stays_put(*place)) return place;
   return is_assignable(*place) ? bind_variable(context, place, name, Storage::Reference, lets)
                                : bind_once(context, place, name, lets);
-}
-
-/// Whether two places are written alike, once aliases are seen through.
-bool read_alike(const Context& context, const Node* a, const Node* b) {
-  for (const Node** side : {&a, &b}) {
-    while ((*side)->op == Op::Read && context.aliased.contains((*side)->variable))
-      *side = context.aliased.at((*side)->variable);
-  }
-  return a->op == b->op && a->variable == b->variable && a->function == b->function && a->number == b->number &&
-         std::ranges::equal(a->args, b->args, [&](const Node* x, const Node* y) { return read_alike(context, x, y); });
 }
 
 const Node* lower_argument(Context& context, const Syntax& syntax, const Variable& parameter) {
@@ -136,8 +125,7 @@ const Node* bind_once(Context& context, const Node* value, const Span& name, Nod
 
 void declare_alias(Context& context, const Syntax& binding, Nodes& lets) {
   const Syntax& target = binding[0];
-  const Meaning* named = target.form == Form::Name ? context.scopes.find(target.word) : nullptr;
-  if (named != nullptr && std::holds_alternative<Slot>(*named)) return context.scopes.declare(binding.word, *named);
+  if (const Slot* slot = slot_named_by(context, target)) return context.scopes.declare(binding.word, *slot);
   const Node* value = lower(context, target);
   context.scopes.declare(binding.word, target.is_designator() ? bind_place(context, value, binding.word, lets)
                                                               : bind_once(context, value, binding.word, lets));
@@ -153,14 +141,17 @@ Slot declare_slot(Context& context, const Span& name, const Node* multiset, Node
       context.types().range({0, static_cast<int64_t>(require_multiset(multiset)->type->length) - 1});
   const Slot slot{context.build.variable(std::string(name.text()), positions, name),
                   bind_place(context, multiset, multiset->span, lets)};
-  if (root_of(*slot.multiset) != root_of(*multiset)) context.aliased[slot.multiset->variable] = multiset;
   context.scopes.declare(name, slot);
   return slot;
 }
 
+const Slot* slot_named_by(const Context& context, const Syntax& syntax) {
+  return syntax.form == Form::Name ? std::get_if<Slot>(context.scopes.find(syntax.word)) : nullptr;
+}
+
 const Node* lower_slot(Context& context, const Syntax& syntax, const Node* multiset) {
-  const Slot* slot = syntax.form == Form::Name ? std::get_if<Slot>(&context.scopes.get(syntax.word, "name")) : nullptr;
-  if (slot == nullptr || !read_alike(context, slot->multiset, multiset)) {
+  const Slot* slot = slot_named_by(context, syntax);
+  if (slot == nullptr || slot->multiset->type != multiset->type) {
     throw InputError(syntax.span,
                      fmt::format("'{}' is not a position in '{}'", syntax.span.quote(), multiset->span.quote()),
                      "a multiset has no order, so only 'choose' and the multiset operators name its elements");

@@ -49,8 +49,13 @@ const Node* combine(Context& context, Op op, const Span& span, std::span<const N
 const Node* lower_infix(Context& context, const Syntax& syntax) {
   const std::string& sign = syntax.text;
   if (sign == "=" || sign == "!=") {
-    const Node* left = lower(context, syntax[0]);
-    return equality(context, sign == "=" ? Op::Equal : Op::NotEqual, syntax.span, left, lower(context, syntax[1]));
+    // Two positions in a multiset can be told apart, though they are no values.
+    const Slot* slot = slot_named_by(context, syntax[0]);
+    const auto side = [&](const Syntax& part) {
+      return slot != nullptr ? lower_slot(context, part, slot->multiset) : lower(context, part);
+    };
+    const Node* left = side(syntax[0]);
+    return equality(context, sign == "=" ? Op::Equal : Op::NotEqual, syntax.span, left, side(syntax[1]));
   }
   Nodes operands;
   for (const Syntax& part : syntax.parts) operands.push_back(defined(context, lower(context, part)));

@@ -30,8 +30,6 @@ struct Context {
   /// Records and unions with the same parts are one type.
   std::map<std::pair<std::vector<std::string>, std::vector<const Type*>>, const Type*> structures;
   std::map<uint32_t, const Type*> scalarset_of_size;
-  /// The place that each alias which is bound at run time stands for.
-  std::map<const Variable*, const Node*> aliased;
   /// The routines that may reach an `assume` statement.
   std::set<const ir::Function*> assuming;
   /// The cover statements, which are numbered from 1.
@@ -77,6 +75,8 @@ const Node* bind_once(Context& context, const Node* value, const Span& name, Nod
 void declare_alias(Context& context, const Syntax& binding, Nodes& lets);
 const Node* require_multiset(const Node* value);
 Slot declare_slot(Context& context, const Span& name, const Node* multiset, Nodes& lets);
+/// Null unless `syntax` is the name of one.
+const Slot* slot_named_by(const Context& context, const Syntax& syntax);
 /// The position that `syntax` names in the multiset.
 const Node* lower_slot(Context& context, const Syntax& syntax, const Node* multiset);
 const Node* occupied(Context& context, const Slot& slot);
@@ -87,7 +87,7 @@ struct Quantifier {
   /// First, last and step, unless it takes each value of its type in turn.
   Nodes bounds;
 };
-Quantifier declare_quantifier(Context& context, const Syntax& syntax);
+Quantifier declare_quantifier(Context& context, const Syntax& syntax, bool must_be_constant);
 /// The loops of a List of quantifiers, around the statement that `body` gives.
 const Node* lower_loops(Context& context, const Syntax& quantifiers, const std::function<const Node*()>& body);
 /// Whether `condition` holds for some values of the variables, if `op` is Any, or for all.

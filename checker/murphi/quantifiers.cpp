@@ -6,10 +6,14 @@
 namespace vervet::murphi {
 namespace {
 
-Quantifier counting(Context& context, const Syntax& syntax) {
-  const Node* first = lower_integer(context, syntax[0]);
-  const Node* last = lower_integer(context, syntax[1]);
-  const Node* step = syntax[2] ? lower_integer(context, syntax[2]) : context.build.integer(1, syntax.span);
+Quantifier counting(Context& context, const Syntax& syntax, bool must_be_constant) {
+  const auto number = [&](const Syntax& part) {
+    const Node* value = lower_integer(context, part);
+    return must_be_constant ? constant(context, value) : value;
+  };
+  const Node* first = number(syntax[0]);
+  const Node* last = number(syntax[1]);
+  const Node* step = syntax[2] ? number(syntax[2]) : context.build.integer(1, syntax.span);
   if (step->is_literal() && step->number == 0) throw InputError(step->span, "the step of a loop cannot be 0");
   const bool has_constant_ends = first->is_literal() && last->is_literal();
   const Type* type = context.types().range(bounds_of(*first).hull(bounds_of(*last)));
@@ -28,7 +32,7 @@ Quantifier counting(Context& context, const Syntax& syntax) {
 const Node* nest(Context& context, std::span<const Syntax> quantifiers, const std::function<const Node*()>& body) {
   if (quantifiers.empty()) return body();
   const Scopes::Inner scope(context.scopes);
-  auto [variable, arguments] = declare_quantifier(context, quantifiers[0]);
+  auto [variable, arguments] = declare_quantifier(context, quantifiers[0], false);
   const Op op = arguments.empty() ? Op::ForType : Op::ForRange;
   arguments.push_back(nest(context, quantifiers.subspan(1), body));
   return context.build.binding(op, variable, quantifiers[0].span, std::move(arguments));
@@ -36,10 +40,10 @@ const Node* nest(Context& context, std::span<const Syntax> quantifiers, const st
 
 }  // namespace
 
-Quantifier declare_quantifier(Context& context, const Syntax& syntax) {
+Quantifier declare_quantifier(Context& context, const Syntax& syntax, bool must_be_constant) {
   Quantifier quantifier;
   if (syntax.parts.size() > 1) {
-    quantifier = counting(context, syntax);
+    quantifier = counting(context, syntax, must_be_constant);
   } else {
     const Type* type = lower_type(context, syntax[0]);
     if (!type->is_scalar() || type->is_unbounded())

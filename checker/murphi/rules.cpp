@@ -58,12 +58,12 @@ void Rules::add_within(const Syntax& syntax) {
 
 void Rules::enter_quantifier(const Syntax& syntax) {
   ir::Builder& build = context_.build;
-  const auto [variable, bounds] = declare_quantifier(context_, syntax);
+  const auto [variable, bounds] = declare_quantifier(context_, syntax, true);
   parameters_.push_back(variable);
   if (bounds.empty()) return;
-  const int64_t first = constant(context_, bounds[0])->number;
-  const int64_t last = constant(context_, bounds[1])->number;
-  const Node* step = constant(context_, bounds[2]);
+  const int64_t first = bounds[0]->number;
+  const int64_t last = bounds[1]->number;
+  const Node* step = bounds[2];
   const Node* distance =
       build.arithmetic(Op::Subtract, syntax.span, build.read(variable, syntax.word), build.integer(first));
   const Node* is_on_a_step = build.test(

@@ -34,7 +34,9 @@ KernelSet::KernelSet(const ir::Model& model, const Outline& outline, std::vector
     if (lender != nullptr && is_same(sources_[i], lender->sources_[i])) {
       slots_[i].address = (*lender)[i].address;
       slots_[i].can_fail = lender->can_fail(i);
-      slots_[i].claimed = true;
+      slots_[i].price = lender->slots_[i].price;
+      slots_[i].claimed = optimise != Optimise::WhenItPays || lender->slots_[i].claimed;
+      if (!slots_[i].claimed) ++unoptimised_;
     } else {
       own.push_back(i);
       wanted.push_back(sources_[i]);

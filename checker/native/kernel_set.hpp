@@ -13,7 +13,7 @@ namespace vervet::native {
 
 class KernelSet {
  public:
-  /// A kernel whose source is the same in `lender` is taken from there as it is.
+  /// A kernel whose source is the same in `lender` is taken from there, and may still be optimised here.
   KernelSet(const ir::Model& model, const Outline& outline, std::vector<KernelSource> sources, Optimise optimise,
             const KernelSet* lender = nullptr);
 

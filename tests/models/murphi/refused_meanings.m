@@ -1,6 +1,6 @@
 type Node: scalarset(2);
   Empty: 3..2; -- error: the range 3..2 is empty
-var count: 0..3; n: Node; e: Empty; a, b: multiset [2] of Node;
+var count: 0..3; n: Node; e: Empty; a: multiset [2] of Node; b: multiset [3] of Node;
   count: boolean; -- error: 'count' is already declared
 function bump(): boolean; begin count := 1; return true; end;
 procedure set(var v: 0..4; w: 0..4); begin
@@ -17,7 +17,7 @@ end;
 var later: 0..1;
 rule bump() ==> end; -- error: a guard cannot change the state
 rule n < n ==> end; -- error: expected an integer
-rule a = b ==> end; -- error: multisets cannot be compared
+rule a = a ==> end; -- error: multisets cannot be compared
 rule count = undefined ==> end; -- error: test for it with 'isundefined'
 choose i: a do
   rule n := b[i]; end; -- error: 'i' is not a position in 'b'
