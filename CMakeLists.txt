@@ -1,7 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(vervet VERSION 0.1.0 DESCRIPTION "An explicit-state model checker and test generator" LANGUAGES C CXX)
+project(vervet VERSION 0.1.0 DESCRIPTION "An explicit-state model checker and test generator" LANGUAGES CXX)
 
-option(VERVET_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+# Inside another project, as with FetchContent, only the library is built.
+include(CMakeDependentOption)
+option(VERVET_BUILD_PROGRAM "Build the command line, which needs LLVM" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(VERVET_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} VERVET_BUILD_PROGRAM OFF)
+option(VERVET_INSTALL "Add the rules that install and package vervet" ${PROJECT_IS_TOP_LEVEL})
 option(VERVET_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -11,8 +15,14 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Component.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/VervetSpecs.cmake)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 add_subdirectory(checker)
+
+if(VERVET_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 if(VERVET_BUILD_TESTS)
   enable_testing()

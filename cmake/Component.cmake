@@ -23,6 +23,7 @@ function(vervet_component name)
   add_library(vervet_${name} STATIC ${sources})
   target_include_directories(vervet_${name} PUBLIC $<BUILD_INTERFACE:${headers}>)
   target_link_libraries(vervet_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt Boost::headers ${arg_LIBRARIES})
+  target_include_directories(vervet_${name} SYSTEM PRIVATE ${VERVET_XXHASH_INCLUDE_DIR})
   vervet_compile_options(vervet_${name})
 endfunction()
 

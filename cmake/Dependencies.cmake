@@ -1,10 +1,18 @@
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
-find_package(Boost 1.81 CONFIG REQUIRED)
+if(PROJECT_IS_TOP_LEVEL)
+  set(Boost_USE_STATIC_LIBS ON)
+endif()
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
+find_path(VERVET_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json program_options)
+if(NOT VERVET_BUILD_PROGRAM)
+  return()
+endif()
 
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS program_options)
+
+enable_language(C) # for the checks in LLVM's own package
 # Debian and Ubuntu keep each LLVM in a folder of its own.
 find_package(LLVM CONFIG REQUIRED HINTS /usr/lib/llvm-19 /usr/lib/llvm-20 /usr/lib/llvm-18)
 if(LLVM_VERSION_MAJOR LESS 18)

@@ -1,0 +1,78 @@
+// Visits every reachable state of a machine, and decides each of its properties.
+#pragma once
+
+#include <vervet/machine.hpp>
+
+namespace vervet::api {
+
+/// A run that reaches one of these is incomplete.
+struct Limits {
+  std::optional<uint64_t> max_states = {};
+  std::optional<uint64_t> max_depth = {};
+  /// Bytes, for the whole process. It never goes past what the machine allows.
+  std::optional<size_t> max_memory = {};
+  std::optional<double> timeout_seconds = {};
+};
+
+enum class Search : uint8_t { BreadthFirst, DepthFirst };
+
+struct CheckOptions {
+  /// More than one says that the machine's functions are safe to call on several threads at once.
+  unsigned threads = 1;
+  Search search = Search::BreadthFirst;
+  /// The names of the properties to decide, or none for all.
+  std::vector<std::string> only = {};
+  bool deadlock = true;
+  bool fail_fast = false;
+  Limits limits = {};
+};
+
+struct PropertyReport {
+  std::string name;
+  Result result = Result::Incomplete;
+  /// For a run that goes on for ever: the index of the state that it is back in after its last step.
+  std::optional<size_t> loop;
+};
+
+namespace detail {
+
+struct CheckSummary : Report {
+  uint64_t states = 0;
+  uint64_t transitions = 0;
+  uint64_t depth = 0;
+  std::vector<PropertyReport> properties;
+
+  /// Throws Misuse unless such a property was checked.
+  size_t index_of(std::string_view name) const;
+};
+
+/// Each run is numbered as its property is.
+CheckSummary check(const Blueprint& machine, const CheckOptions& options, const RunSink& sink);
+
+}  // namespace detail
+
+template <class State>
+class [[nodiscard]] CheckReport : public detail::CheckSummary {
+ public:
+  CheckReport(detail::CheckSummary summary, std::vector<Run<State>> runs)
+      : CheckSummary(std::move(summary)), runs_(std::move(runs)) {
+    runs_.resize(properties.size());
+  }
+
+  /// "deadlock" and "errors" are properties too.
+  const PropertyReport& operator[](std::string_view name) const { return properties[index_of(name)]; }
+  /// The counterexample or the witness, which is empty where there is none.
+  const Run<State>& trace(std::string_view name) const { return runs_[index_of(name)]; }
+
+ private:
+  std::vector<Run<State>> runs_;
+};
+
+template <class State>
+CheckReport<State> check(const Machine<State>& machine, const CheckOptions& options = {}) {
+  std::vector<Run<State>> runs;
+  detail::CheckSummary summary = detail::check(machine.blueprint(), options, detail::sink_into(runs));
+  return {std::move(summary), std::move(runs)};
+}
+
+}  // namespace vervet::api

@@ -1,0 +1,64 @@
+// A machine with its types erased: what the templates hand to the compiled library.
+#pragma once
+
+#include <vervet/condition.hpp>
+#include <vervet/detail/kernel.hpp>
+
+namespace vervet::api::detail {
+
+struct ActionSpec {
+  Name name;
+  ParameterSpecs parameters;
+  const Type* result = nullptr;
+  /// Null until the action is given its effect.
+  std::shared_ptr<const Kernel> kernel;
+};
+
+enum class Claim : uint8_t { Invariant, Step, Reachable, Ltl, Ctl, Final };
+
+struct PropertySpec {
+  Name name;
+  Claim claim;
+  ParameterSpecs parameters;
+  /// One for each argument list.
+  std::vector<Condition> instances;
+  /// Of a step property.
+  Steps on;
+};
+
+struct FairnessSpec {
+  Steps steps;
+  bool strong = false;
+  bool for_each = false;
+  std::source_location where;
+};
+
+struct Variable {
+  std::string name;
+  std::function<void(const void* state, Value& out)> show;
+};
+
+struct Blueprint {
+  Blueprint();
+  Blueprint(const Blueprint&);
+  Blueprint& operator=(const Blueprint&);
+  ~Blueprint();
+
+  std::shared_ptr<ActionSpec> add_action(Name name, ParameterSpecs parameters);
+  void add_start(Name name, ParameterSpecs parameters, std::shared_ptr<const Kernel> kernel);
+  void add_property(Name name, Claim claim, ParameterSpecs parameters,
+                    const std::function<Condition(uint32_t list)>& instance, Steps on = {});
+
+  const Type* state = nullptr;
+  /// The state's default value, where it has one. It is used where no start is declared.
+  std::shared_ptr<const Kernel> default_start;
+  std::vector<std::shared_ptr<const ActionSpec>> starts;
+  std::vector<std::shared_ptr<const ActionSpec>> actions;
+  std::vector<PropertySpec> properties;
+  std::vector<FairnessSpec> fairness;
+  std::vector<Variable> variables;
+};
+
+[[noreturn]] void refuse_arguments(const Name& name);
+
+}  // namespace vervet::api::detail

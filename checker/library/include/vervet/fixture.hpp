@@ -1,0 +1,188 @@
+// Ties a real object to a machine, so that covering walks and monkeys can test it in this process.
+#pragma once
+
+#include <any>
+#include <vervet/detail/comparing.hpp>
+#include <vervet/walk.hpp>
+
+namespace vervet::api {
+
+namespace detail {
+
+/// A fixture with its types erased.
+struct Bindings {
+  struct Handler {
+    std::shared_ptr<const ActionSpec> action;
+    /// Returns whether the object accepted it.
+    std::function<bool(void* object, uint32_t list, std::any& result)> call;
+    std::function<void(const void* expected, const std::any& result)> verify_result;
+  };
+  struct Comparison {
+    std::string name;
+    std::function<void(void* object, const void* state)> verify;
+  };
+  using Operation = std::function<void(void* object)>;
+
+  const Blueprint* machine = nullptr;
+  std::function<std::shared_ptr<void>(const void* start)> make;
+  std::vector<Handler> handlers;
+  std::vector<Comparison> comparisons;
+  /// Called inside a catch block, each says whether the exception is a refusal.
+  std::vector<bool (*)()> refusals;
+  Operation reopen;
+  Operation undo;
+  Operation redo;
+};
+
+/// A factory may take the state that the run starts in.
+template <class Make, class State>
+auto make_from(const Make& make, const State& start) {
+  if constexpr (std::is_invocable_v<const Make&, const State&>) {
+    return make(start);
+  } else {
+    static_assert(std::is_invocable_v<const Make&>, "vervet: a fixture's factory takes nothing, or (const State&)");
+    return make();
+  }
+}
+
+}  // namespace detail
+
+/// It refers to its machine.
+template <class State, class Object>
+class Fixture {
+ public:
+  /// `make()`, or `make(start)`, gives a fresh object for each run.
+  template <class Make>
+  Fixture(const Machine<State>& machine, Make make) {
+    bindings_.machine = &machine.blueprint();
+    bindings_.make = [make](const void* start) {
+      return detail::create<Object>([&] { return detail::make_from(make, *static_cast<const State*>(start)); });
+    };
+  }
+  template <class Make>
+  Fixture(const Machine<State>&& temporary, Make make) = delete;
+
+  /// `act(object, arguments...)` returns the action's result, if it has one. If it has none, `act` may return a bool
+  /// that says whether the object accepted it.
+  template <class R, class... Given, class F>
+  Fixture& on(const Action<R, Given...>& action, F act) {
+    static_assert(detail::Effect<F, Object, Given...>,
+                  "vervet: 'on' takes a function of (Object&), by reference, and then the action's arguments");
+    if constexpr (detail::Effect<F, Object, Given...>) {
+      using Answer = detail::Returned<F, Object, Given...>;
+      constexpr bool has_result = !std::is_void_v<R> && !std::is_void_v<Answer>;
+      static_assert(std::is_void_v<R> || has_result, "vervet: this action has a result, so return the object's");
+      detail::Bindings::Handler handler{action.choices[0].action, {}, {}};
+      handler.call = [act, lists = action.arguments](void* object, uint32_t list, [[maybe_unused]] std::any& result) {
+        if constexpr (has_result) {
+          result.emplace<Answer>(detail::call_with(act, lists[list], object_at(object)));
+        } else if constexpr (std::is_same_v<Answer, bool>) {
+          return bool(detail::call_with(act, lists[list], object_at(object)));
+        } else {
+          (void)detail::call_with(act, lists[list], object_at(object));
+        }
+        return true;
+      };
+      if constexpr (has_result) {
+        handler.verify_result = [](const void* expected, const std::any& result) {
+          detail::verify("returns", *static_cast<const R*>(expected), *std::any_cast<Answer>(&result));
+        };
+      }
+      bindings_.handlers.push_back(std::move(handler));
+    }
+    return *this;
+  }
+
+  /// After every step, `actual(object)` must equal `expected(state)`.
+  template <class OfObject, class OfState>
+  Fixture& compare(std::string name, OfObject actual, OfState expected) {
+    constexpr bool fits =
+        std::is_invocable_v<const OfObject&, Object&> && std::is_invocable_v<const OfState&, const State&>;
+    static_assert(fits, "vervet: 'compare' takes a name, a function of the object, and a function of (const State&)");
+    if constexpr (fits) {
+      bindings_.comparisons.push_back({name, [=](void* object, const void* state) {
+                                         detail::verify(name, std::invoke(expected, *static_cast<const State*>(state)),
+                                                        std::invoke(actual, object_at(object)));
+                                       }});
+    }
+    return *this;
+  }
+
+  /// The object throws this to turn an action down. Any other exception is a failure.
+  template <class Exception>
+  Fixture& refuses_with() {
+    bindings_.refusals.push_back([] {
+      try {
+        throw;
+      } catch (const Exception&) {
+        return true;
+      } catch (...) {
+        return false;
+      }
+    });
+    return *this;
+  }
+
+  /// Saves, closes and opens again, which must change nothing.
+  template <class F>
+  Fixture& reopen(F function) {
+    bindings_.reopen = operation(function);
+    return *this;
+  }
+
+  /// These must bring back the state before, and after, the last step that changed it.
+  template <class Undo, class Redo>
+  Fixture& undo_redo(Undo undo, Redo redo) {
+    bindings_.undo = operation(undo);
+    bindings_.redo = operation(redo);
+    return *this;
+  }
+
+  const detail::Bindings& bindings() const { return bindings_; }
+
+ private:
+  static Object& object_at(void* object) { return *static_cast<Object*>(object); }
+
+  template <class F>
+  static detail::Bindings::Operation operation(F function) {
+    static_assert(detail::Effect<F, Object>, "vervet: reopen, undo and redo take (Object&), by reference");
+    return [function](void* object) {
+      if constexpr (detail::Effect<F, Object>) (void)std::invoke(function, object_at(object));
+    };
+  }
+
+  detail::Bindings bindings_;
+};
+
+template <class State, class Make>
+Fixture(const Machine<State>&, Make)
+    -> Fixture<State, decltype(detail::make_from(std::declval<Make>(), std::declval<State>()))>;
+
+enum class Monkey : uint8_t { Dumb, VaguelySmart, Smart };
+
+/// A monkey, or else covering walks. Options of the one are refused with the other.
+struct TestOptions {
+  std::optional<Monkey> monkey = {};
+  /// 100,000, unless there is a timeout.
+  std::optional<uint64_t> steps = {};
+  /// Transitions, unless it is given.
+  std::optional<Cover> cover = {};
+  View view = {};
+  std::optional<uint64_t> restart_cost = {};
+  std::optional<uint32_t> max_length = {};
+  /// Otherwise VERVET_SEED, or a new one.
+  std::optional<uint64_t> seed = {};
+  Limits limits = {};
+};
+
+namespace detail {
+TestReport run_fixture(const Bindings& bindings, const TestOptions& options, const std::source_location& where);
+}
+
+template <class State, class Object>
+TestReport test(const Fixture<State, Object>& fixture, const TestOptions& options = {},
+                const std::source_location& where = std::source_location::current()) {
+  return detail::run_fixture(fixture.bindings(), options, where);
+}
+
+}  // namespace vervet::api

@@ -1,0 +1,53 @@
+# Two components: `program`, and `library` with its headers. Either brings the CMake package.
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/vervet)
+
+configure_package_config_file(cmake/vervetConfig.cmake.in vervetConfig.cmake INSTALL_DESTINATION ${package_folder}
+                              PATH_VARS CMAKE_INSTALL_BINDIR)
+write_basic_package_version_file(vervetConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+foreach(component program library)
+  install(FILES ${PROJECT_BINARY_DIR}/vervetConfig.cmake ${PROJECT_BINARY_DIR}/vervetConfigVersion.cmake cmake/VervetSpecs.cmake
+          DESTINATION ${package_folder} COMPONENT ${component})
+  install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright COMPONENT ${component})
+endforeach()
+
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs models specs TYPE DOC)
+
+# `./dev build` makes the program alone, and `cmake --install` builds nothing by itself.
+install(CODE "execute_process(COMMAND \"${CMAKE_COMMAND}\" --build \"${PROJECT_BINARY_DIR}\" --config \"$<CONFIG>\"
+                              --target vervet_library COMMAND_ERROR_IS_FATAL ANY)" COMPONENT library)
+
+# The library's archive, and that of each component under it.
+set(archives "")
+set(pending vervet_library)
+while(pending)
+  list(APPEND archives ${pending})
+  list(POP_FRONT pending target)
+  get_target_property(used ${target} LINK_LIBRARIES)
+  list(FILTER used INCLUDE REGEX "^vervet_")
+  list(APPEND pending ${used})
+endwhile()
+list(REMOVE_DUPLICATES archives)
+
+install(TARGETS vervet_api ${archives} EXPORT vervetTargets
+        ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/vervet COMPONENT library
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT vervetTargets NAMESPACE vervet:: DESTINATION ${package_folder} COMPONENT library)
+install(DIRECTORY checker/library/include/ TYPE INCLUDE COMPONENT library)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_SOURCE_GENERATOR "")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_CONTACT "The vervet project")
+  set(CPACK_PACKAGE_DESCRIPTION "Vervet visits every reachable state of a state machine and checks each property, then
+turns the same model into tests of real code. This is the command line and the C++ library.")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # The program runs without these. The library needs the ones that it was built with.
+  set(boost ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR})
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libboost${boost}-dev, libboost-json${boost}-dev, libfmt-dev")
+  include(CPack)
+endif()
