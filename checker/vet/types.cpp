@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/alphabet.hpp"
 #include "base/text.hpp"
 #include "ir/limits.hpp"
 #include "vet/lowering.hpp"
@@ -39,23 +40,12 @@ const Type* lower_index(Context& context, const Syntax& syntax) {
   throw InputError(syntax.span, "an array's index must be a count, or a bool, range, enum or symmetric type");
 }
 
-/// Expands ranges, as in "a-z0-9_".
 std::u32string alphabet_of(const Syntax& text) {
-  std::u32string written;
-  for (std::string_view rest = text.text; !rest.empty();) written += take_character(rest);
-  std::u32string alphabet;
-  for (size_t i = 0; i < written.size(); ++i) {
-    const char32_t first = written[i];
-    if (i + 2 < written.size() && written[i + 1] == '-') i += 2;
-    if (written[i] < first) throw InputError(text.span, "a range of characters here runs backwards");
-    for (char32_t c = first; c <= written[i]; ++c) {
-      if (c < 0xD800 || c > 0xDFFF) alphabet += c;
-    }
+  try {
+    return expand_alphabet(text.text);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(text.span, error.what());
   }
-  std::ranges::sort(alphabet);
-  alphabet.erase(std::unique(alphabet.begin(), alphabet.end()), alphabet.end());
-  if (alphabet.empty()) throw InputError(text.span, "this alphabet is empty");
-  return alphabet;
 }
 
 uint64_t count_texts(const Appearance& look) {

@@ -8,7 +8,7 @@
 namespace {
 
 template <class State>
-int check(const vervet::Machine<State>& machine) {
+int run_check(const vervet::Machine<State>& machine) {
   const auto report = vervet::check(machine);
   std::cout << report.json << '\n';
   return report.exit_code();
@@ -53,8 +53,9 @@ int main(int count, char** words) {
   if (count != 3) return 2;
   const std::string_view work = words[1];
   const uint64_t size = std::stoull(words[2]);
-  if (work == "commit") return size == 8 ? check(two_phase_commit<8>()) : size == 9 ? check(two_phase_commit<9>()) : 2;
-  if (work == "queue") return check(queue(size));
+  if (work == "commit")
+    return size == 8 ? run_check(two_phase_commit<8>()) : size == 9 ? run_check(two_phase_commit<9>()) : 2;
+  if (work == "queue") return run_check(queue(size));
   const vervet::Report report = run_monkey(work, size);
   std::cout << Counter::steps << '\n';
   return report.exit_code();
