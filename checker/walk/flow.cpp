@@ -1,6 +1,7 @@
 // The primal-dual method (Ford and Fulkerson, 1957). Each phase reprices the nodes by one shortest-path search, and
-// then sends all that it can along the arcs that have become free, in blocking flows (Dinitz, 1970). Walks have few
-// different lengths, so there are few phases. Boost.Graph's solvers search once for each path, which is quadratic here.
+// then sends all that it can along the arcs that have become free, by push and relabel (Goldberg and Tarjan,
+// 1988). Walks have few different lengths, so there are few phases. Boost.Graph's solvers search once for each path,
+// which is quadratic here.
 #include "walk/flow.hpp"
 
 #include <algorithm>
@@ -50,7 +51,7 @@ class Solver {
       if (!measure_levels()) throw std::logic_error("a flow cannot be balanced");
       do {
         budget_.throw_if_stopped();
-        send_blocking_flow();
+        push_excess();
       } while (measure_levels());
     }
     return std::move(added_);
@@ -125,64 +126,75 @@ class Solver {
   bool measure_levels() {
     level_.assign(nodes_, none);
     queue_.clear();
-    sources_.clear();
-    size_t all_sources = 0;
+    active_.clear();
+
     for (uint32_t node = 0; node < nodes_; ++node) {
-      all_sources += excess_[node] > 0 ? 1U : 0U;
       if (excess_[node] >= 0) continue;
       level_[node] = 0;
       queue_.push_back(node);
     }
-    for (size_t i = 0; i < queue_.size() && sources_.size() < all_sources; ++i) {
+    for (size_t i = 0; i < queue_.size(); ++i) {
       for (const Link link : free_.of(queue_[i])) {
         if (level_[link.other] != none || !has_room(link, false)) continue;
         level_[link.other] = level_[queue_[i]] + 1;
         queue_.push_back(link.other);
-        if (excess_[link.other] > 0) sources_.push_back(link.other);
+        if (excess_[link.other] > 0) active_.push_back(link.other);
       }
     }
-    return !sources_.empty();
+    return !active_.empty();
   }
 
-  void send_blocking_flow() {
+  /// Pushes excess downhill, oldest first, until so many nodes were raised that the levels are better measured afresh.
+  void push_excess() {
     next_ = free_.first;
-    for (const uint32_t source : sources_) {
-      while (excess_[source] > 0 && find_path(source)) send_along_path();
-    }
-  }
-
-  /// Depth first, and never uphill. A node that leads nowhere loses its level.
-  bool find_path(uint32_t source) {
-    for (path_.assign(1, source); !path_.empty();) {
-      const uint32_t node = path_.back();
-      if (excess_[node] < 0) return true;
-      const auto leads_down = [&](Link link) { return level_[link.other] < level_[node] && has_room(link, true); };
-      uint32_t& index = next_[node];
-      while (index < free_.first[node + 1] && !leads_down(free_.links[index])) ++index;
-      if (index < free_.first[node + 1]) {
-        path_.push_back(free_.links[index].other);
-      } else {
-        level_[node] = none;
-        path_.pop_back();
+    raising_work_ = 0;
+    // Neighbours are matched first, which keeps to the order of the arcs as far as it can.
+    for (uint32_t node = 0; node < nodes_; ++node) {
+      if (level_[node] != 1) continue;
+      for (const Link link : free_.of(node)) {
+        if (excess_[node] > 0 && excess_[link.other] < 0 && has_room(link, true)) push(node, link);
       }
     }
-    return false;
+    std::erase_if(active_, [&](uint32_t node) { return excess_[node] == 0; });
+    std::ranges::reverse(active_);
+    while (!active_.empty() && raising_work_ < free_.links.size() / 2 + 1) {
+      budget_.throw_if_stopped();
+      queue_.swap(active_);
+      active_.clear();
+      for (const uint32_t node : queue_) discharge(node);
+    }
   }
 
-  void send_along_path() {
-    const uint32_t sink = path_.back();
-    path_.pop_back();
-    auto amount = static_cast<uint32_t>(std::min(excess_[path_[0]], -excess_[sink]));
-    for (const uint32_t node : path_) {
-      const Link link = free_.links[next_[node]];
-      if (link.is_incoming != 0) amount = std::min(amount, added_[link.arc]);
+  void discharge(uint32_t node) {
+    for (uint32_t& index = next_[node]; index < free_.first[node + 1]; ++index) {
+      const Link link = free_.links[index];
+      if (level_[link.other] >= level_[node] || !has_room(link, true)) continue;
+      if (excess_[link.other] == 0) active_.push_back(link.other);
+      push(node, link);
+      if (excess_[node] == 0) return;
     }
-    for (const uint32_t node : path_) {
-      const Link link = free_.links[next_[node]];
-      added_[link.arc] += link.is_incoming != 0 ? -amount : amount;
+    raise(node);
+  }
+
+  void push(uint32_t node, Link link) {
+    int64_t amount = excess_[node];
+    if (link.is_incoming != 0) amount = std::min<int64_t>(amount, added_[link.arc]);
+    // More than a deficit needs would only have to come back.
+    if (excess_[link.other] < 0) amount = std::min(amount, -excess_[link.other]);
+    added_[link.arc] += static_cast<uint32_t>(link.is_incoming != 0 ? -amount : amount);
+    excess_[link.other] += amount;
+    excess_[node] -= amount;
+  }
+
+  void raise(uint32_t node) {
+    uint32_t lowest = none;
+    for (const Link link : free_.of(node)) {
+      if (level_[link.other] < lowest && has_room(link, true)) lowest = level_[link.other];
     }
-    excess_[path_[0]] -= amount;
-    excess_[sink] += amount;
+    raising_work_ += free_.of(node).size() + 1;
+    level_[node] = lowest == none ? none : lowest + 1;
+    next_[node] = free_.first[node];
+    if (lowest != none) active_.push_back(node);
   }
 
   const std::vector<Network::Arc>& arcs_;
@@ -201,8 +213,8 @@ class Solver {
   std::vector<uint32_t> level_;
   std::vector<uint32_t> next_;
   std::vector<uint32_t> queue_;
-  std::vector<uint32_t> sources_;
-  std::vector<uint32_t> path_;
+  std::vector<uint32_t> active_;
+  size_t raising_work_ = 0;
 };
 
 }  // namespace

@@ -57,6 +57,10 @@ class Planning {
 
   void consider(const Tour& draft) {
     Tour tour = tailor(course_, draft, open_, budget_);
+    for (const bool from_the_end : {true, false}) {
+      if (course_.cost(tour) <= plan_.lower_bound) break;
+      tour = straighten(course_, tour, milestones(course_, tour, open_, from_the_end), budget_);
+    }
     if (course_.cost(tour) >= cost_) return;
     cost_ = course_.cost(tour);
     plan_.tour = std::move(tour);

@@ -10,7 +10,8 @@ void Router::avoid(EdgeId edge) {
   avoided_[edge] = true;
 }
 
-bool Router::append_path(const Search& search, const OpenGoals& open, Tour& tour) {
+template <class Worth>
+bool Router::append_best_path(const Search& search, const Worth& worth, uint32_t highest, Tour& tour) {
   if (++stamp_ == 0) std::ranges::fill(seen_, stamp_++);
   seen_[search.from] = stamp_;
   queue_.assign(1, search.from);
@@ -21,7 +22,7 @@ bool Router::append_path(const Search& search, const OpenGoals& open, Tour& tour
     ++work_;
     if (!avoided_.empty() && avoided_[edge]) return;
     if (!search.within.empty() && search.within[course_.target[edge]] != search.within[search.from]) return;
-    if (const uint32_t met = course_.count_open(edge, open); met > most_met) {
+    if (const uint32_t met = worth(edge); met > most_met) {
       most_met = met;
       best = edge;
     }
@@ -35,8 +36,8 @@ bool Router::append_path(const Search& search, const OpenGoals& open, Tour& tour
     for (const size_t level_end = queue_.size(); done < level_end && work_ - work_before <= search.most_work; ++done) {
       const Range edges = course_.edges_of(queue_[done]);
       const EdgeId first = edges.begin + (search.twist == 0 || edges.empty() ? 0 : search.twist % edges.size());
-      for (EdgeId edge = first; edge < edges.end && most_met < course_.widest_label; ++edge) look_at(edge);
-      for (EdgeId edge = edges.begin; edge < first && most_met < course_.widest_label; ++edge) look_at(edge);
+      for (EdgeId edge = first; edge < edges.end && most_met < highest; ++edge) look_at(edge);
+      for (EdgeId edge = edges.begin; edge < first && most_met < highest; ++edge) look_at(edge);
     }
     if (work_ - work_before > search.most_work) break;
   }
@@ -46,6 +47,18 @@ bool Router::append_path(const Search& search, const OpenGoals& open, Tour& tour
   while (course_.source[tour.back()] != search.from) tour.push_back(via_[course_.source[tour.back()]]);
   std::reverse(tour.begin() + before, tour.end());
   return true;
+}
+
+bool Router::append_path(const Search& search, const OpenGoals& open, Tour& tour) {
+  return append_best_path(
+      search, [&](EdgeId edge) { return course_.count_open(edge, open); }, course_.widest_label, tour);
+}
+
+bool Router::append_path_like(const Search& search, EdgeId like, Tour& tour) {
+  const auto is_alike = [&](EdgeId edge) {
+    return course_.target[edge] == course_.target[like] && course_.label[edge] == course_.label[like] ? 1U : 0U;
+  };
+  return append_best_path(search, is_alike, 1, tour);
 }
 
 }  // namespace vervet::walk

@@ -24,11 +24,17 @@ class Router {
   /// Appends a shortest path whose last edge meets an open goal, as many as any such edge does. Returns whether there
   /// is one.
   bool append_path(const Search& search, const OpenGoals& open, Tour& tour);
+  /// The same for a last edge that meets the same goals as `like`, and ends where that does.
+  bool append_path_like(const Search& search, EdgeId like, Tour& tour);
   void avoid(EdgeId edge);
   /// The edges looked at so far.
   uint64_t work() const { return work_; }
 
  private:
+  /// `worth` is 0 for an edge that ends no path, and at most `highest`.
+  template <class Worth>
+  bool append_best_path(const Search& search, const Worth& worth, uint32_t highest, Tour& tour);
+
   const Course& course_;
   std::vector<uint32_t> seen_;
   uint32_t stamp_ = 0;

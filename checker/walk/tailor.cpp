@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "walk/router.hpp"
+
 namespace vervet::walk {
 namespace {
 
@@ -81,6 +83,25 @@ Tour cut(const Course& course, const Tour& tour, std::span<const size_t> stops, 
     walks.insert(walks.end(), tour.data() + first + 1, tour.data() + stops[*last] + 1);
   }
   return walks;
+}
+
+Tour straighten(const Course& course, const Tour& tour, std::span<const size_t> stops, Budget& budget) {
+  constexpr uint64_t work_per_step = 32;
+  const Charge charge(budget, (tour.size() + (3 * size_t{course.nodes()})) * sizeof(EdgeId));
+  Router router(course);
+  Tour straight;
+  size_t done = 0;
+  for (const size_t stop : stops) {
+    budget.throw_if_stopped();
+    const auto stretch = std::span(tour).subspan(done, stop + 1 - done);
+    const bool may_shrink =
+        stretch.size() > 1 && std::ranges::none_of(stretch, [&](EdgeId edge) { return course.is_start(edge); });
+    const Router::Search search{course.source[stretch[0]], stretch.size() - 1, work_per_step * stretch.size()};
+    if (!may_shrink || !router.append_path_like(search, tour[stop], straight))
+      straight.insert(straight.end(), stretch.begin(), stretch.end());
+    done = stop + 1;
+  }
+  return straight;
 }
 
 Tour tailor(const Course& course, const Tour& tour, const OpenGoals& open, Budget& budget) {

@@ -12,6 +12,9 @@ std::vector<size_t> milestones(const Course& course, const Tour& tour, OpenGoals
 /// The cheapest walks that take the edges at `stops` in turn. From each they follow the tour, or restart.
 Tour cut(const Course& course, const Tour& tour, std::span<const size_t> stops, Budget& budget);
 
+/// Takes short cuts between the milestones, where a brief search finds any.
+Tour straighten(const Course& course, const Tour& tour, std::span<const size_t> stops, Budget& budget);
+
 /// Cuts and trims until that gains no more. The result meets the same open goals.
 Tour tailor(const Course& course, const Tour& tour, const OpenGoals& open, Budget& budget);
 
