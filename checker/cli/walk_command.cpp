@@ -17,18 +17,13 @@
 namespace vervet::cli {
 namespace {
 
-bool counts_no_states(const Arguments& arguments) {
-  const std::string cover = arguments.text("cover").value_or("actions");
-  return !arguments.has("view") && (cover == "actions" || cover == "vertices" || cover == "requirements");
-}
-
 class WalkCommand {
  public:
   explicit WalkCommand(const Arguments& arguments)
       : arguments_(arguments),
         format_(arguments.choice("format")),
         output_(arguments),
-        system_(load_machine(arguments, counts_no_states(arguments) && !arguments.has("bound"))),
+        system_(load_machine(arguments, may_cap_counters(arguments))),
         drawing_(graphwalker::drawing_of(system_->model())),
         uncapped_(drawing_ != nullptr && drawing_->has_capped_counters ? load_unbounded_drawing(arguments) : nullptr),
         options_(choose_options()),

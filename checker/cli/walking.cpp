@@ -18,6 +18,12 @@ Options walk_options() {
           {"max-length", "N", "the most steps in one walk"}};
 }
 
+bool may_cap_counters(const Arguments& arguments) {
+  const std::string cover = arguments.text("cover").value_or("actions");
+  const bool counts_no_states = cover == "actions" || cover == "vertices" || cover == "requirements";
+  return counts_no_states && !arguments.has("view") && !arguments.has("bound");
+}
+
 walk::Options cover_options(const native::NativeSystem& system, const Arguments& arguments, walk::Cover usual) {
   using walk::Cover;
   const graphwalker::Drawing* drawing = graphwalker::drawing_of(system.model());

@@ -9,6 +9,9 @@ namespace vervet::cli {
 
 /// --cover, --view, --restart-cost and --max-length. Each command has its own --seed, limits and model options.
 Options walk_options();
+/// Whether the cover counts no states, so that a drawing's counters may be capped. Their values are then not the true
+/// ones.
+bool may_cap_counters(const Arguments& arguments);
 /// Without --cover, a drawing gets `actions` and any other model `usual`. The result must not outlive the system.
 walk::Options cover_options(const native::NativeSystem& system, const Arguments& arguments, walk::Cover usual);
 

@@ -44,13 +44,13 @@ Survey::Survey(const System& model, Options wanted, Budget& limits)
   course.restart_cost = options.restart_cost;
   course.max_length = options.max_length.value_or(none);
   explore_states();
-  if (!error) copy_graph();
-  if (!error) inspect_open_states();
-  found_.graph.reset();
   if (error) {
-    course = {.first_edge = {0, 0}};
+    course.close_node();
     return;
   }
+  copy_graph();
+  inspect_open_states();
+  found_.graph.reset();
   budget.report_activity("planning");
   course.label.assign(course.edges(), none);
   std::vector<Tag> tags = options.tags;
@@ -69,21 +69,11 @@ Survey::Survey(const System& model, Options wanted, Budget& limits)
 }
 
 void Survey::explore_states() {
-  bool met_bound = false;
-  const auto on_finding = [&](Finding finding) {
-    met_bound = finding.trace.fault() && finding.trace.fault()->at_bound;
-    if (!met_bound) note_error(std::move(finding.trace));
-  };
+  const auto on_finding = [&](Finding finding) { error = Violated{{std::move(finding.trace)}}; };
   found_ = explore(system, {.keep_graph = true, .fail_fast = true, .on_finding = on_finding}, budget);
-  if (met_bound) {
-    found_ = {};
-    found_ = explore(system, {.keep_graph = true}, budget);
-  }
   fired = found_.fired;
   if (!error) budget.throw_if_stopped();
 }
-
-void Survey::note_error(Trace trace) { error = Violated{{std::move(trace)}}; }
 
 void Survey::copy_graph() {
   const Graph& graph = *found_.graph;
@@ -99,13 +89,13 @@ void Survey::copy_graph() {
   course.measure_depths();
 }
 
-/// A search shows only its first fault, and a real error may lie behind a bound.
+/// The search names one of the bounds that it met. The user should hear of them all.
 void Survey::inspect_open_states() {
   if (found_.is_complete()) return;
   std::set<std::string> reasons;
   if (found_.cut_short) reasons.insert(*found_.cut_short);
   // A limit may have come among the starts.
-  steps_to_hidden = found_.cut_short ? 0 : none;
+  steps_to_hidden = found_.hit_limit ? 0 : none;
   Successors next(system.outline(), max_batch);
   for (Node node = 1; node < course.nodes() && found_.facts.failed_step; ++node) {
     if (course.depth[node] == none || !found_.graph->is_open(StateId{node - 1})) continue;
@@ -114,20 +104,10 @@ void Survey::inspect_open_states() {
     const std::vector<Word> state = state_at(node);
     for (Range steps = system.outline().steps; !steps.empty();) {
       system.expand({state.data(), 1}, steps, next);
-      for (const Origin origin : next.faults) {
-        const Fault fault = system.step_fault(state.data(), origin.step);
-        reasons.insert(fault.message);
-        if (fault.at_bound) continue;
-        Tour tour;
-        course.append_walk_to(course.parent[node], tour);
-        std::vector<StepId> run;
-        for (const EdgeId edge : tour) run.push_back(course.step[edge]);
-        run.push_back(origin.step);
-        return note_error(Trace::replay(system, run));
-      }
+      for (const Origin origin : next.faults) reasons.insert(system.step_fault(state.data(), origin.step).message);
     }
   }
-  if (reasons.empty()) reasons.insert("a start would pass a bound");
+
   cut_short = join(std::vector(reasons.begin(), reasons.end()), "; ");
 }
 

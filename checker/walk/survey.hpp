@@ -40,7 +40,7 @@ class Survey {
   void explore_states();
   void copy_graph();
   void inspect_open_states();
-  void note_error(Trace trace);
+
   std::vector<uint32_t> classify_states() const;
   void label_states();
   void label_transitions();
