@@ -74,6 +74,22 @@ std::pair<Nodes, const Type*> lower_elements(Context& context, std::span<const S
   return {std::move(values), type};
 }
 
+/// The elements of a list, of which there must be enough.
+const Node* as_array(Context& context, const Node* list, const Type* array) {
+  ir::Builder& build = context.build;
+  const Span& span = list->span;
+  if (!array->index->is(Kind::Integer))
+    throw InputError(span, fmt::format("this array is built by one 'for' over {}", to_string(*array->index)));
+  const Variable* elements = build.variable("elements", list->type, span);
+  const Variable* index = build.variable("index", array->index, span);
+  const Node* position =
+      build.arithmetic(Op::Subtract, span, build.read(index, span), build.integer(array->index->values.low));
+  const Node* element = build.make(Op::Index, array->element, span, {build.read(elements, span), position});
+  const Node* whole =
+      build.add({.op = Op::Tabulate, .type = array, .span = span, .args = {element}, .variable = index});
+  return build.call(build.returning(span.quote(), whole, {elements}), span, {list});
+}
+
 Loop range_loop(Context& context, const Span& name, const Syntax& range) {
   ir::Builder& build = context.build;
   const Node* first = lower_integer(context, range[0]);
@@ -168,16 +184,19 @@ const Node* lower_brackets(Context& context, const Syntax& syntax, Expected expe
       return context.build.add(
           {.op = Op::Tabulate, .type = whole, .span = syntax.span, .args = value, .variable = index});
     }
-    if (array != nullptr)
-      throw InputError(syntax.span, "an array is built by one 'for' over its index type, with no 'if'");
+    if (array != nullptr && expected.stored) {
+      return as_array(context, clauses.reduce(Op::Collect, types.list(array->length, type), syntax.span, value[0]),
+                      array);
+    }
     const uint64_t capacity = list != nullptr && expected.stored ? list->length : clauses.most_values();
     return clauses.reduce(Op::Collect, types.list(capacity, type), syntax.span, value[0]);
   }
   auto [values, type] = lower_elements(context, syntax.children, element);
-  if (array != nullptr && array->length != values.size()) {
+  if (array != nullptr && array->length != values.size() && expected.stored) {
     throw InputError(syntax.span,
                      fmt::format("expected {}, found {}", counted(array->length, "element"), values.size()));
   }
+  if (array != nullptr && array->length != values.size()) array = nullptr;
   const Type* whole =
       list != nullptr || values.empty()
           ? types.list(values.size(), type)
@@ -191,6 +210,11 @@ const Node* lower_braces(Context& context, const Syntax& syntax, Expected expect
   const Expected element = element_of(expected.as(Kind::Set), expected.stored);
   auto [values, type] =
       lower_elements(context, clauses ? std::span(syntax[0].children).first(1) : syntax.children, element);
+  if (type->is(Kind::Integer) && type->count > ir::limits::set_values) {
+    ir::Interval hull = close_bounds(*values[0]);
+    for (const Node* value : values) hull = hull.hull(close_bounds(*value));
+    type = unify(context, values, {context.types().range(hull), true});
+  }
   if (type->count > ir::limits::set_values && element.type != nullptr)
     type = unify(context, values, {element.type, true});
   const Type* set = ir::Builder::checked(context.types().set(type), syntax.span);
@@ -226,12 +250,16 @@ const Node* lower_membership(Context& context, const Syntax& syntax) {
   const Syntax& domain = syntax[1];
   const Type* type = named_type(context, domain);
   if (domain.is(Syntax::Kind::Binary, "..") || (type != nullptr && type->is(Kind::Integer))) {
-    return with_value(context, lower_integer(context, syntax[0]), [&](const Node* value) {
+    return with_value(context, lower(context, syntax[0]), [&](const Node* given) {
+      if (!given->type->required()->is(Kind::Integer)) fail_type(*given, "an integer");
+      const Node* value = build.convert(given, given->type->required());
       const Node* low = type != nullptr ? build.integer(type->values.low) : lower_integer(context, domain[0]);
       const Node* high = type != nullptr ? build.integer(type->values.high) : lower_integer(context, domain[1]);
-      return build.test(Op::And, syntax.span,
-                        {build.test(Op::GreaterEqual, syntax.span, {value, low}),
-                         build.test(Op::LessEqual, syntax.span, {value, high})});
+      Nodes tests{build.test(Op::GreaterEqual, syntax.span, {value, low}),
+                  build.test(Op::LessEqual, syntax.span, {value, high})};
+      if (value != given)
+        tests.insert(tests.begin(), build.test(Op::NotEqual, syntax.span, {given, build.zero(given->type, {})}));
+      return build.test(Op::And, syntax.span, std::move(tests));
     });
   }
   if ((!domain.is(Syntax::Kind::Braces) && !domain.is(Syntax::Kind::Brackets)) || is_comprehension(domain)) {

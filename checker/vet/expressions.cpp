@@ -36,8 +36,11 @@ const Node* lower_name(Context& context, const Syntax& syntax, Expected expected
   const std::string_view name = syntax.name();
   if (name == "true" || name == "false") return build.boolean(name == "true", syntax.span);
   if (name == "none") return build.zero(context.types().optional(context.types().nothing()), syntax.span);
-  if (name == "result" && context.may.step_result != nullptr)
-    return build.make(Op::Result, context.may.step_result, syntax.span);
+  if (name == "result" && context.may.step_result != nullptr) {
+    Node result = *context.may.step_result;
+    result.span = syntax.span;
+    return build.add(std::move(result));
+  }
 
   const Node* value = context.names.find<Node>(name);
   if (const auto* variable = context.names.find<Variable>(name)) value = build.read(variable, syntax.span);
@@ -59,7 +62,7 @@ const Node* lower_name(Context& context, const Syntax& syntax, Expected expected
   if (named_type(context, syntax) != nullptr)
     throw InputError(syntax.span, fmt::format("'{}' is a type, not a value", name));
   if (name == "result") {
-    throw InputError(syntax.span, "'result' is only for a step property on actions that have one type of result");
+    throw InputError(syntax.span, "'result' is only for a step property on actions that all have a result");
   }
   context.names.fail_unknown(syntax.span, "name", {"true", "false", "none"});
 }

@@ -24,7 +24,7 @@ struct Permissions {
   bool enabled = false;
   bool taken = false;
   /// What `result` is, in a step property.
-  const Type* step_result = nullptr;
+  const Node* step_result = nullptr;
   const ir::Function* function = nullptr;
   bool in_loop = false;
 };
@@ -103,6 +103,9 @@ const Node* lower_brackets(Context& context, const Syntax& syntax, Expected expe
 const Node* lower_braces(Context& context, const Syntax& syntax, Expected expected);
 const Node* lower_reduction(Context& context, const Syntax& call, Expected expected);
 const Node* lower_membership(Context& context, const Syntax& syntax);
+
+// sizing.cpp
+ir::Interval close_bounds(const Node& value);
 
 // calls.cpp
 const Node* lower_call(Context& context, const Syntax& syntax, Expected expected, bool needs_value = true);

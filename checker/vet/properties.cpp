@@ -26,10 +26,23 @@ const Node* yield_triggers(Context& context, const Node* statement) {
   return context.build.add(std::move(copy));
 }
 
-const Type* common_result(Context& context, const std::vector<size_t>& actions) {
-  const auto result_of = [&](size_t action) { return context.model().actions[action].effect->result; };
-  const auto same = [&](size_t action) { return result_of(action) == result_of(actions[0]); };
-  return !actions.empty() && std::ranges::all_of(actions, same) ? result_of(actions[0]) : nullptr;
+/// What the step returned, if all the actions have results, and one type holds them all.
+const Node* result_of(Context& context, const std::vector<size_t>& actions, const Span& span) {
+  ir::Builder& build = context.build;
+  const Node* result = nullptr;
+  for (const size_t action : actions) {
+    const Type* type = context.model().actions[action].effect->result;
+    if (type == nullptr) return nullptr;
+    const Node* own = build.make(Op::Result, type, span);
+    if (result != nullptr && (result->op != Op::Result || result->type != type)) {
+      const Type* common = context.types().join(result->type, type);
+      if (common == nullptr) return nullptr;
+      const Node* took = build.make(Op::Took, context.types().boolean(), span, {}, static_cast<int64_t>(action));
+      own = build.make(Op::Choose, common, span, {took, build.convert(own, common), build.convert(result, common)});
+    }
+    result = own;
+  }
+  return result;
 }
 
 void lower_step(Context& context, const Syntax& syntax, ir::Property& property) {
@@ -37,7 +50,7 @@ void lower_step(Context& context, const Syntax& syntax, ir::Property& property) 
   const Pattern pattern = lower_pattern(context, syntax[2], true);
   property.actions = pattern.actions();
   context.may.old = true;
-  context.may.step_result = common_result(context, property.actions);
+  context.may.step_result = result_of(context, property.actions, syntax.word);
   const Node* condition = lower_condition(context, syntax[3]);
   const auto on_match = [&](Op op, const Node* value) {
     const Node* matches = pattern.for_each_match(context, build.statement(Op::Yield, value->span, {value}));
