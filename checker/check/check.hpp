@@ -36,6 +36,8 @@ struct CheckResult {
   uint64_t depth = 0;
   /// Whether the counts are reduced by symmetry.
   bool symmetry = false;
+  /// Why a symmetric type was not reduced, for each that was not.
+  std::vector<Diagnostic> unreduced;
   double seconds = 0;
   /// Why the search ended early, if it did.
   std::optional<std::string> cut_short;

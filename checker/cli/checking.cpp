@@ -38,12 +38,16 @@ CheckOptions check_options(const Arguments& arguments) {
 }
 
 CheckResult check_model(const native::NativeSystem& system, CheckOptions options, const Arguments& arguments) {
-  const auto symmetry = symmetry::symmetry_of(system, [](const Diagnostic& warning) {
+  std::vector<Diagnostic> unreduced;
+  const auto symmetry = symmetry::symmetry_of(system, [&](const Diagnostic& warning) {
+    unreduced.push_back(warning);
     clear_progress();
     print_warning(warning);
   });
   if (arguments.choice("symmetry") == "auto") options.symmetry = symmetry.get();
-  return check(system, options);
+  CheckResult result = check(system, options);
+  result.unreduced = std::move(unreduced);
+  return result;
 }
 
 }  // namespace vervet::cli

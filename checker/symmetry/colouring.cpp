@@ -27,7 +27,7 @@ Colouring::Colouring(const Layout& layout)
   size_t most_ends = 2 * layout.pointers.size();
   for (const Cell& cell : layout.others) {
     most_ends += cell.terms.size() + 1;
-    for (uint32_t bit = 0; cell.kind == Cell::Kind::Members && bit < cell.field.width; ++bit)
+    for (uint32_t bit = 0; cell.kind == Cell::Kind::Members && bit < bits_for(cell.field.mask); ++bit)
       most_ends += cell.terms.size() + layout.members[cell.table + cell.threshold + bit].terms.size();
   }
   ends_.resize(most_ends);

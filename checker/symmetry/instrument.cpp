@@ -53,6 +53,7 @@ class Instrumenter {
       ir::Function& copy = build_.model().functions.emplace_back(*function);
       known->second = &copy;
       copy.body = rewrite(function->body);
+      if (copy.body == function->body) known->second = function;
     }
     return known->second;
   }
@@ -75,10 +76,11 @@ class Instrumenter {
     if (const auto addition = additions_.find(node); addition != additions_.end()) {
       for (const Node*& operand : args) operand = required_to_be_small(operand, addition->second);
     }
-    if (args == node->args && node->function == nullptr) return node;
+    const ir::Function* function = node->function != nullptr ? rewrite(node->function) : nullptr;
+    if (args == node->args && function == node->function) return node;
     Node copy = *node;
     copy.args = std::move(args);
-    if (copy.function != nullptr) copy.function = rewrite(copy.function);
+    copy.function = function;
     return &build_.model().nodes.emplace_back(std::move(copy));
   }
 

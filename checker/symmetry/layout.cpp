@@ -46,8 +46,8 @@ class Flattener {
                                                            : layout_.pointers;
     if (kind < Cell::Kind::Gate) set_bits(layout_.fixed.data(), offset, width, 0);
     if (!std::ranges::equal(around_, std::span(layout_.terms).last(last_terms_.size()))) last_terms_ = append(around_);
-    last_plain_ = nullptr;
-    return cells.emplace_back(Cell{.field = {narrow(offset), narrow(width), low_bits(width)},
+    if (&cells != &layout_.pointers) last_plain_ = nullptr;
+    return cells.emplace_back(Cell{.field = {narrow(offset), low_bits(width)},
                                    .salt = salt,
                                    .terms = last_terms_,
                                    .owner = around_.empty() ? Term{group_.nowhere()} : around_[0],
@@ -62,10 +62,8 @@ class Flattener {
 
   void add_plain(uint64_t offset, uint64_t bits, uint64_t salt) {
     if (bits == 0 || (around_.empty() && slots_ == 0)) return;
-    if (last_plain_ != nullptr && last_plain_->field.offset + last_plain_->field.width == offset &&
-        last_plain_->field.width + bits <= widest_field) {
-      Field& field = last_plain_->field;
-      field.mask = low_bits(field.width += narrow(bits));
+    if (last_plain_ != nullptr && offset + bits - last_plain_->field.offset <= widest_field) {
+      last_plain_->field.mask |= low_bits(bits) << (offset - last_plain_->field.offset);
       return set_bits(layout_.fixed.data(), offset, bits, 0);
     }
     for (uint64_t done = 0; done < bits; done += widest_field) {
@@ -178,7 +176,7 @@ class Flattener {
   Range last_terms_;
   unsigned gates_ = 0;
   unsigned slots_ = 0;
-  /// A cell that the next plain bits may join.
+  /// A cell that the next plain bits may join, even across a pointer.
   Cell* last_plain_ = nullptr;
   std::map<const Type*, uint32_t> target_tables_;
   std::map<const Type*, uint32_t> member_tables_;

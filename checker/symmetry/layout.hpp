@@ -16,10 +16,9 @@ inline uint64_t scramble(uint64_t value) {
   return static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product);
 }
 
-/// At most 56 bits. What they are read from must go on for a word past its end.
+/// Some of 56 bits in a row. What they are read from must go on for a word past its end.
 struct Field {
   uint32_t offset = 0;
-  uint32_t width = 0;
   Word mask = 0;
 
   Word in(const Word* words) const {

@@ -77,7 +77,7 @@ class LoopProof {
       reason_ = "this sum may overflow in one order and not in another";
     }
     if (reduction.op != Op::All && reduction.op != Op::Any) return true;
-    if (body_.has_effects) return refuse("this loop assigns state, and stops at the first value that decides it");
+    if (reduction.has_effects) return refuse("this loop assigns state, and stops at the first value that decides it");
     if (!program_.can_fail(body_)) return true;
     proviso_ = {.node = &reduction, .never_fails = true};
     reason_ = "this loop stops at the first value that decides it, and is an error for some value";
@@ -134,6 +134,8 @@ class LoopProof {
   }
 
   bool exits_commute() {
+    if (loop_.op == Op::ForEach && loop_[0].has_effects)
+      return refuse("this loop may end early, and what it runs over assigns state");
     const Node rest = without_exits(body_);
     const auto all = accesses(rest);
     if (!all) return refuse("the calls in this loop go too deep to follow");

@@ -13,6 +13,7 @@ var queue: list[3] of P
 var n: -9..9
 var flag: bool
 def bump(q: P) { n = (n + a[q]) % 3 }
+def emptied() -> set of P { let was = s; s = {}; return was }
 def zero(q: P) { a[q] = 0 }
 action set(p: P, v: 0..2) { a[p] = v }
 action add(p: P) { s |= {p} }
@@ -47,6 +48,8 @@ ORDER_BOUND = {
     "queue = [q for q in s]": "builds a list",
     "flag = any(2 / a[q] == 1 for q in s)": "is an error for some value",
     "n = sum((a[q] - 1) * 9_000_000_000_000_000_000 for q in P) % 2": "may overflow",
+    "for q in emptied() { if a[q] == 1 { break } }": "what it runs over assigns state",
+    "flag = any(a[q] == 1 for i in 0..1 if len(emptied()) > i for q in P)": "this loop assigns state",
     "a = [0, 1, 0]": "singles out",
     "a = [a[p], 0, 0]": "an element of its own",
 }
