@@ -115,10 +115,20 @@ class CheckRun {
       if (file.has_result()) check_file(file, spec);
     } catch (const InputError& error) {
       file.errors = error.diagnostics();
+    } catch (const Stopped&) {
+      give_up_on(file, spec, "it was stopped before there was a result");
+    } catch (const std::bad_alloc&) {
+      give_up_on(file, spec, "out of memory");
     }
     if (file.errors.empty()) return;
     if (!is_batch_) throw InputError(file.errors);
     print_errors(InputError(file.errors));
+  }
+
+  /// Called while handling an exception, which ends the command unless there are other files to report on.
+  void give_up_on(CheckedFile& file, const Spec& spec, const std::string& why) const {
+    if (!is_batch_ || file.system == nullptr) throw;
+    if (file.result.properties.empty()) file.result = not_checked(*spec.model, options_, why);
   }
 
   void check_file(CheckedFile& file, const Spec& spec) {

@@ -1,7 +1,7 @@
 #include "mutate/mutant.hpp"
 
-#include <algorithm>
 #include <map>
+#include <utility>
 
 namespace vervet {
 namespace {
@@ -29,7 +29,12 @@ class Rewriter {
 
   /// A mutation only takes effects away, so what a node or a function is known to touch stays a safe bound.
   const Node* rewritten(const Node* node) {
-    if (node == mutation_.site) return mutation_.replacement;
+    // The replacement may hold the site itself, and calls that must now lead to the copy of a recursive function.
+    if (node == mutation_.site && !std::exchange(is_replacing_, true)) {
+      const Node* replacement = rewritten(mutation_.replacement);
+      is_replacing_ = false;
+      return replacement;
+    }
     Node* copy = nullptr;
     const auto own = [&] { return copy = copy != nullptr ? copy : &mutant_.nodes.emplace_back(*node); };
     if (node->function != nullptr && copies_.contains(node->function)) own()->function = rewritten(node->function);
@@ -42,6 +47,7 @@ class Rewriter {
  private:
   const Mutation& mutation_;
   ir::Model& mutant_;
+  bool is_replacing_ = false;
   std::map<const Function*, const Function*> copies_;
 };
 

@@ -126,8 +126,11 @@ class Trials {
   void ask_the_idle(const System& system) {
     CheckOptions rest = each_;
     rest.fail_fast = false;
-    if (const std::scoped_lock lock(mutex_); (rest.only = idle_).empty()) return;
-    credit(check(system, rest));
+    {
+      const std::scoped_lock lock(mutex_);
+      rest.only = idle_;
+    }
+    if (!rest.only.empty()) credit(check(system, rest));
   }
 
   const native::NativeSystem& original_;

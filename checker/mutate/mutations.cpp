@@ -41,14 +41,21 @@ bool is_inside(const Span& part, const Span& whole) {
   return part.file == whole.file && part.begin < part.end && whole.begin <= part.begin && part.end <= whole.end;
 }
 
-/// What is written between two operands, without brackets and spaces. The nodes that a front end makes up have nothing.
+/// The sign that is written between two operands, past any brackets and comments. Nodes that a front end makes up
+/// have none.
 Span operator_between(const Span& left, const Span& right) {
   if (left.file == nullptr || left.file != right.file || left.begin == left.end || left.end >= right.begin) return {};
   const std::string_view gap = Span{left.file, left.end, right.begin}.text();
-  const size_t first = gap.find_first_not_of(" \t\n()");
-  if (first == std::string_view::npos) return {};
-  return {left.file, left.end + static_cast<uint32_t>(first),
-          left.end + static_cast<uint32_t>(std::min(gap.size(), gap.find_first_of(" \t\n()", first)))};
+  for (size_t at = gap.find_first_not_of(" \t\n()"); at < gap.size(); at = gap.find_first_not_of(" \t\n()", at)) {
+    const std::string_view rest = gap.substr(at);
+    const bool is_block = rest.starts_with("/*");
+    if (!is_block && !rest.starts_with(is_murphi(left) ? "--" : "//")) {
+      const size_t length = std::min({rest.size(), rest.find_first_of(" \t\n()/", 1), rest.find("--", 1)});
+      return {left.file, left.end + static_cast<uint32_t>(at), left.end + static_cast<uint32_t>(at + length)};
+    }
+    at += std::min(rest.size(), rest.find(is_block ? "*/" : "\n", 2)) + (is_block ? 2 : 1);
+  }
+  return {};
 }
 
 /// The text, in brackets unless it is one name, number, element or field.
@@ -159,9 +166,11 @@ class Planter {
 
   /// Whether the user wrote this `and` or `or`. `x in 1..3` is lowered to one too.
   static bool is_written_out(const Node& junction) {
-    return std::ranges::adjacent_find(junction.args, [](const Node* left, const Node* right) {
-             return operator_between(left->span, right->span).text().empty();
-           }) == junction.args.end();
+    const auto lacks_sign = [](const Node* left, const Node* right) {
+      constexpr std::array<std::string_view, 6> signs{"and", "or", "&", "|", "&&", "||"};
+      return std::ranges::count(signs, operator_between(left->span, right->span).text()) == 0;
+    };
+    return junction.args.size() > 1 && std::ranges::adjacent_find(junction.args, lacks_sign) == junction.args.end();
   }
 
   const Node* with_op(const Node& node, Op op) {

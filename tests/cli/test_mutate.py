@@ -37,11 +37,14 @@ invariant can_drop: len(q) > 0 implies enabled(drop)
 step counts on note: result >= 1
 expect violated invariant dark: light != On
 """
-MURPHI = """var n : 0..3; up : boolean;
+MURPHI = """var n : 0..3; up : boolean; sum : 0..9;
 function below(x : 0..3) : boolean; begin return x < 3 end;
-startstate begin n := 0; up := true end;
+startstate begin n := 0; up := true; sum := 0 end;
 rule "climb" up & below(n) ==> begin n := n + 1; if n = 3 then up := false end end;
 rule "fall" !up & n != 0 ==> begin n := n - 1; up := n = 0 end;
+function total(x : 0..3) : 0..9; begin if x = 0 then return 0 end; return x + total(x - 1) end;
+rule "add" begin switch n case 1, 2: sum := total(n); else sum := 0 end end;
+invariant "sums" sum != 2 & sum < 4;
 invariant "turns" n = 3 -> !up;
 """
 LISTS = {"survivors": "survived", "killed_mutants": "killed", "equivalent_mutants": "equivalent"}
@@ -102,12 +105,12 @@ class Mutate(Case):
         self.assertGreater(report["mutants"], 15)
 
     def test_the_kinds_of_fault(self):
-        report = self.mutate(self.write(COUNTER.replace("n < 3", "n < 3 and n >= 0")), "--deadlock=off")
+        report = self.mutate(self.write(COUNTER.replace("n < 3", "n < 3 // why\n and n /* < */ >= 0")), "--deadlock=off")
         changes = {mutant["change"]: fate for key, fate in LISTS.items() for mutant in report[key]}
         for change, fate in {"`n < 3` becomes `n <= 3`": "killed", "`n < 3` becomes `n >= 3`": "survived",
                              "`n < 3` becomes `n < 2`": "survived", "`n = 0` is dropped": "survived",
                              "the condition `n < 3` is dropped": "killed",
-                             "the condition `n >= 0` is dropped": "equivalent"}.items():
+                             "the condition `n /* < */ >= 0` is dropped": "equivalent"}.items():
             self.assertEqual(changes[change], fate, change)
 
     def test_min_score(self):
