@@ -43,7 +43,8 @@ class Public(DrawingCase):
                     self.assert_refused([path], *refusals.get(path.name, ["--start-element", "the candidates are"]))
                     continue
                 report = self.walk(path, "--cover", "actions", "--restart-cost", 1000000)
-                self.assertEqual((report["result"], report["covered"]), ("holds", int(row["edges"]) - left_out.get(path.name, 0)))
+                self.assertEqual((report["result"], report["covered"]),
+                                 ("holds", int(row["edges"]) - left_out.get(path.name, 0)))
                 if row["optimum"].isdigit():
                     self.assertEqual((report["cost"], report["lower_bound"]), (int(row["optimum"]),) * 2)
                 if path.name != "gw-unreachable-init-edge.json":  # GraphWalker stops at its unset variable
@@ -63,9 +64,11 @@ class Random(DrawingCase):
         effects = {"": lambda n: n, "n = (n + 1) % 3;": lambda n: (n + 1) % 3, "n = 0": lambda n: 0}
         for seed in range(60):
             dice = random.Random(seed)
-            edges = [(dice.choice("abc"), dice.choice("abc"), dice.choice([*guards]), dice.choice([*effects])) for _ in range(8)]
+            edges = [(dice.choice("abc"), dice.choice("abc"), dice.choice([*guards]), dice.choice([*effects]))
+                     for _ in range(8)]
             arrival = {vertex: dice.choice(["", "", *effects]) for vertex in "abc"}
-            path = self.draw(model(edges, actions=["n = 0"], **{name: {"actions": [text]} for name, text in arrival.items()}))
+            path = self.draw(model(edges, actions=["n = 0"],
+                                   **{name: {"actions": [text]} for name, text in arrival.items()}))
 
             def moves(node):
                 return [((target, effects[arrival[target]](effects[action](node[1]))), {index})
@@ -77,16 +80,30 @@ class Random(DrawingCase):
             with self.subTest(seed=seed):
                 report = self.walk(path)
                 self.assertEqual(report["cost"], cheapest_cover(starts, moves, 10))
-                self.assertEqual({entry["goal"] for entry in report["impossible"]}, {f"e_{i}" for i in set(range(8)) - goals})
+                self.assertEqual({entry["goal"] for entry in report["impossible"]},
+                                 {f"e_{i}" for i in set(range(8)) - goals})
                 if goals:
                     self.assertEqual(set(self.replayed_edges([path])), {("M", f"e{index}") for index in goals})
+
+    def test_a_capped_counter_has_the_runs_of_a_wide_bound(self):
+        guards = ["", "", "n > 0", "n <= 2", "n == 3", "4 != n", "n >= TOP", "n < -1"]
+        for seed in range(40):
+            dice = random.Random(seed)
+            edges = [(dice.choice("ab"), dice.choice("ab"), dice.choice(guards),
+                      dice.choice(["", "n++", "n++", "n += 2", "n = -3", "n = 9"])) for _ in range(6)]
+            path = self.draw(model(edges, actions=["n = 0; TOP = 5"], a={}))
+            with self.subTest(seed=seed):
+                capped, wide = self.walk(path), self.walk(path, "--bound", 60)
+                self.assertNotIn("not_finished", capped)
+                self.assertEqual((capped["covered"], capped["cost"]), (wide["covered"], wide["cost"]))
 
     def test_jumps_between_models_replay(self):
         for seed in range(40):
             dice = random.Random(seed)
 
             def vertex():
-                return {"sharedState": dice.choice(["S", "S", "T", ""]), "actions": dice.choice([[], ["global.on = !global.on"]])}
+                return {"sharedState": dice.choice(["S", "S", "T", ""]),
+                        "actions": dice.choice([[], ["global.on = !global.on"]])}
 
             def edge():
                 return dice.choice("abc"), dice.choice("abc"), dice.choice(["", "", "global.on", "!global.on"])
@@ -104,8 +121,10 @@ class Rules(DrawingCase):
                          model([("c", "d", "n == 1")], "Two", None, ["n = 0"], c={**shared, "actions": ["n = 1"]}))
         self.assertEqual(self.walk(path)["steps"], 2)
         lines = vervet("walk", path, "--format", "graphwalker").stdout.splitlines()
-        self.assertEqual([line["currentElementID"] for line in map(json.loads, lines)], ["a", "e0", "b", "c", "e0", "d"])
-        self.assertEqual(json.loads(lines[4]), {"modelName": "Two", "currentElementID": "e0", "currentElementName": "e_0"})
+        self.assertEqual([line["currentElementID"] for line in map(json.loads, lines)],
+                         ["a", "e0", "b", "c", "e0", "d"])
+        self.assertEqual(json.loads(lines[4]),
+                         {"modelName": "Two", "currentElementID": "e0", "currentElementName": "e_0"})
         self.assertEqual(self.check(path)["properties"][0]["trace"]["steps"][-1]["state"]["vertex"], "v_d")
         self.assertEqual(self.dead(path, "--cover", "vertices"), {"v_x": "no path leads to it"})
 
@@ -114,7 +133,8 @@ class Rules(DrawingCase):
         self.assertEqual(list(self.dead(path)), ["e_1"])
 
     def test_dead_edges_have_their_reasons(self):
-        path = self.draw(model([("a", "a"), ("a", "b", "on"), ("b", "a"), ("c", "a"), (None, "a")], actions=["on = false"]))
+        path = self.draw(model([("a", "a"), ("a", "b", "on"), ("b", "a"), ("c", "a"), (None, "a")],
+                               actions=["on = false"]))
         self.assertEqual(self.dead(path), {"e_1": "its guard is never true: on",
                                            "e_2": "no path to its source, v_b, gets past the guards",
                                            "e_3": "no path leads to its source, v_c",
@@ -123,10 +143,12 @@ class Rules(DrawingCase):
         self.assertEqual((report["result"], report["never_enabled"]), ("holds", ["e_1", "e_2", "e_3", "e_4"]))
 
     def test_a_counter_that_no_guard_reads_is_no_state(self):
-        self.assertEqual(self.check(self.draw(model([("a", "b", "", "n++"), ("b", "a")], actions=["n = 0"])))["states"], 2)
+        path = self.draw(model([("a", "b", "", "n++"), ("b", "a")], actions=["n = 0"]))
+        self.assertEqual(self.check(path)["states"], 2)
 
     def test_the_bound(self):
-        path = self.draw(model([("a", "a", "", "clicks++"), ("a", "b", "clicks == 40"), ("c", "a")], actions=["clicks = 0"]))
+        path = self.draw(model([("a", "a", "", "clicks++"), ("a", "b", "clicks == 40"), ("c", "a")],
+                               actions=["clicks = 0"]))
         self.assertEqual((self.walk(path)["result"], self.walk(path)["lower_bound"]), ("holds", 41))
         hidden = self.walk(path, "--bound", 39)
         self.assertEqual((hidden["result"], hidden["uncovered"][0]["goal"]), ("incomplete", "e_1"))
@@ -141,7 +163,8 @@ class Rules(DrawingCase):
         path = self.draw(model([("a", "b", "", "n += 2"), *[("b", "a", "n > LEAST")] * 30, ("b", "a", "n < 2")],
                                actions=["n = 0; LEAST = 1"]))
         report = self.walk(path)
-        self.assertEqual((report["result"], report["cost"], report["walks"][0]["steps"][-1]["state"]["n"]), ("holds", 60, 60))
+        self.assertEqual((report["result"], report["cost"], report["walks"][0]["steps"][-1]["state"]["n"]),
+                         ("holds", 60, 60))
         self.assertEqual([entry["goal"] for entry in report["impossible"]], ["e_31"])
 
     def test_a_counter_that_falls_or_is_computed_with_keeps_its_bound(self):
@@ -157,14 +180,16 @@ class Rules(DrawingCase):
         self.assertGreater(narrow["cost"], best)
 
     def test_a_real_error_behind_a_bound_is_found(self):
-        path = self.draw(model([("a", "a", "n >= 0", "n++"), ("a", "b"), ("b", "c"), ("c", "d", "late"), ("d", "a", "", "late = true")],
+        path = self.draw(model([("a", "a", "n >= 0", "n++"), ("a", "b"), ("b", "c"), ("c", "d", "late"),
+                                ("d", "a", "", "late = true")],
                                actions=["n = 0"]))
         trace = self.walk(path, "--bound", 0)["properties"][0]["trace"]
         self.assertIn("the guard `late` of the edge e_3 reads late before it is set", trace["steps"][-1]["error"])
 
     def test_scripts_mean_what_javascript_says(self):
         setup = ["var n = -7, yes = true; s = 'x'\nempty = \"\" // a comment", "a = b = 2; a *= 3; --b; global_ = 0"]
-        truths = {"n % 2 == -1": True, "yes == 1": True, "yes === 1": False, "s == \"x\" && s !== 'y'": True, "empty": False,
+        truths = {"n % 2 == -1": True, "yes == 1": True, "yes === 1": False, "s == \"x\" && s !== 'y'": True,
+                  "empty": False,
                   "s": True, "!n": False, "1 + 2 * 3 == 7;": True, "a - b - 1 == 4": True, "yes + yes == 2": True,
                   "3 > 2 > 1": False, "yes || n && false": True, "(yes ? a : b) == 6": True, "-n <= 6": False}
         path = self.draw(model([("a", "a", guard) for guard in truths], actions=setup))
@@ -173,16 +198,21 @@ class Rules(DrawingCase):
 
     def test_each_model_has_its_own_variables(self):
         shared = {"sharedState": "S"}
-        path = self.draw(model([("a", "a", "x", "global.x = true")], "One", "a", ["x = true", "global.x = false"], a=shared),
+        path = self.draw(model([("a", "a", "x", "global.x = true")], "One", "a", ["x = true", "global.x = false"],
+                               a=shared),
                          model([("a", "a", "x"), ("a", "a", "global.x")], "Two", None, ["x = false"], a=shared))
         self.assertEqual(list(self.dead(path)), ["Two.e_0"])
         self.assertEqual(self.walk(path, "--cover", "states", "--view", "vertex == 'S', global.x, One.x")["goals"], 2)
 
     def test_other_scripts_are_refused_by_name(self):
-        for guard, action, why in (("n = 1", "", "cannot assign"), ("n / 2 > 0", "", "divisions"), ("f(n)", "", "functions"),
-                                   ("n > 0.5", "", "fractions"), ("", "if (n) n = 0", "'if'"), ("", "m = [1]", "arrays"),
-                                   ("n.length > 0", "", "objects"), ("n == 'a'", "", "mixes"), ("m > 0", "", "ever sets m"),
-                                   ("n > 0", "n = 'a'", "a string here"), ("(" * 999, "", "nest"), ("", "n = n & 1", "&")):
+        for guard, action, why in (("n = 1", "", "cannot assign"), ("n / 2 > 0", "", "divisions"),
+                                   ("f(n)", "", "functions"),
+                                   ("n > 0.5", "", "fractions"), ("", "if (n) n = 0", "'if'"),
+                                   ("", "m = [1]", "arrays"),
+                                   ("n.length > 0", "", "objects"), ("n == 'a'", "", "mixes"),
+                                   ("m > 0", "", "ever sets m"),
+                                   ("n > 0", "n = 'a'", "a string here"), ("(" * 999, "", "nest"),
+                                   ("", "n = n & 1", "&")):
             path = self.draw(model([("a", "a", guard, action)], actions=["n = 0"]))
             line = path.read_text().splitlines().index('     "id": "e0",') + 1
             self.assert_refused([path], f"drawing.json:{line}:", "the edge e_0", (action or guard)[:50], why)
@@ -197,7 +227,8 @@ class Rules(DrawingCase):
     def test_several_walks_need_several_files(self):
         path = self.draw(model([("a", "b"), ("a", "c")]))
         self.assert_refused([path, "--format", "graphwalker"], "2 walks", "--output")
-        self.assertEqual([[step["id"] for step in walk] for walk in self.steps(path)], [["a", "e0", "b"], ["a", "e1", "c"]])
+        self.assertEqual([[step["id"] for step in walk] for walk in self.steps(path)],
+                         [["a", "e0", "b"], ["a", "e1", "c"]])
 
     def test_one_walk_where_one_can_do_it(self):
         ring = [(f"r{index}", f"r{(index + 1) % 30}") for index in range(30)]
@@ -211,9 +242,11 @@ class Rules(DrawingCase):
         self.assertEqual((report["goals"], report["steps"], report["impossible"]), (3, 2, []))
 
     def test_yed_labels_as_editors_save_them(self):
-        text = graphml(["START", "v_Größe INIT: n=0; weight=1;\nREQTAG = r 1, r2 // why", "v_終 /* a\nnote */", "v_Off BLOCKED"],
+        text = graphml(["START", "v_Größe INIT: n=0; weight=1;\nREQTAG = r 1, r2 // why", "v_終 /* a\nnote */",
+                        "v_Off BLOCKED"],
                        [(0, 1, ""), (1, 2, "e_Öffnen weight=0.3 / n++; s = 'a; //b'; [n<1 && weight == 1]\nREQTAG:r3"),
-                        (2, 1, "[s == 'a; //b'] / n = n; e_Back dependency=80"), (1, 3, "e_Gone"), (2, 2, "e_No\nBLOCKED")])
+                        (2, 1, "[s == 'a; //b'] / n = n; e_Back dependency=80"), (1, 3, "e_Gone"),
+                        (2, 2, "e_No\nBLOCKED")])
         for saved in (text, "\ufeff" + text.replace("\n", "\r\n")):
             path = self.write(saved, "Modèle.graphml")
             self.assertEqual([(step["modelName"], step["name"]) for step in self.steps(path)[0]],
@@ -230,8 +263,10 @@ class Rules(DrawingCase):
         for name, text, phrase in (("a.json", '{"models": [\n{]}', "a.json:2:2: error: this is not valid JSON"),
                                    ("a.json", "", "not valid JSON"), ("a.json", "{}", "no GraphWalker model"),
                                    ("a.json", '{"models": [{"edges": 3}]}', "must be a list"),
-                                   ("a.json", '{"models": [{"edges": [{"id": "e", "targetVertexId": "x"}]}]}', "leads to 'x'"),
-                                   ("a.graphml", "<graphml>\n<graph>", "not valid XML"), ("a.graphml", "<a/>", "no GraphML"),
+                                   ("a.json", '{"models": [{"edges": [{"id": "e", "targetVertexId": "x"}]}]}',
+                                    "leads to 'x'"),
+                                   ("a.graphml", "<graphml>\n<graph>", "not valid XML"),
+                                   ("a.graphml", "<a/>", "no GraphML"),
                                    ("a.graphml", graphml(["Start", "v"], [(0, 1, "e [x")]), "a.graphml:5:1"),
                                    ("a.graphml", graphml(["Start", "v"], [(0, 1, "e"), (0, 1, "f")]), "second edge")):
             self.assert_refused([self.write(text, name)], phrase)

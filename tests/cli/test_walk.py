@@ -68,7 +68,8 @@ class Walk(WalkCase):
         codes = self.walk(*options)["walks"][0]["start"]["state"]["notes"]
         self.write(FIXTURE.replace("CODES", ", ".join(f'{{"{code}", {{}}}}' for code in codes)), "fixture.hpp")
         program = self.folder / "walks"
-        subprocess.run([*compiler, "-Wall", "-Werror", "-DDOCTEST_CONFIG_IMPLEMENT_WITH_MAIN", "-o", program], check=True)
+        subprocess.run([*compiler, "-Wall", "-Werror", "-DDOCTEST_CONFIG_IMPLEMENT_WITH_MAIN", "-o", program],
+                       check=True)
         for fault in ("none", "state", "result", "blind", "name"):
             run = subprocess.run([program], env={"FAULT": fault}, capture_output=True, check=False)
             self.assertEqual(run.returncode, fault != "none", fault)
@@ -78,7 +79,8 @@ class Walk(WalkCase):
         for cover, goal in (("states", "x = 3"), ("transitions", "up from x = 2"), ("pairs", "up then up from x = 1")):
             report = self.walk(model, "--max-length", 2, "--cover", cover)
             self.assertEqual(report["result"], "incomplete")
-            self.assertEqual(report["uncovered"], [{"goal": goal, "reason": "it needs a walk of 3 steps, and --max-length is 2"}])
+            self.assertEqual(report["uncovered"],
+                             [{"goal": goal, "reason": "it needs a walk of 3 steps, and --max-length is 2"}])
 
     def test_an_action_that_is_never_enabled_is_listed(self):
         report = self.walk(self.write("var x: bool\naction a {}\naction b when x {}"), "--cover", "actions")
@@ -89,9 +91,11 @@ class Walk(WalkCase):
         self.assertEqual(self.walk(self.write("init when false {}\naction a {}"))["result"], "vacuous")
 
     def test_history_and_properties_play_no_part(self):
-        model = self.write("var x: bool\nvar seen: bool\naction a { x = not x }\nafter a { seen = true }\ninvariant no: false")
+        model = self.write("var x: bool\nvar seen: bool\naction a { x = not x }\n"
+                           "after a { seen = true }\ninvariant no: false")
         report = self.walk(model)
-        self.assertEqual((report["result"], report["goals"], report["walks"][0]["start"]["state"]), ("holds", 2, {"x": False}))
+        self.assertEqual((report["result"], report["goals"], report["walks"][0]["start"]["state"]),
+                         ("holds", 2, {"x": False}))
 
     def test_a_model_with_an_error_gets_that_and_the_old_suite_stays(self):
         model = self.write("var x: 0..2\naction up { x += 1 }")

@@ -2,6 +2,7 @@
 import itertools
 import random
 
+from support import ROOT
 from walking import WalkCase, cheapest_cover, reachable_goals
 
 COVERS = ("states", "transitions", "actions", "pairs", "pairwise")
@@ -78,7 +79,7 @@ class Covers(WalkCase):
         for cover in COVERS:
             restart_cost = dice.choice([0, 1, 3, 10, 1000000])
             max_length = dice.choice([None, None, None, dice.randint(1, 6)])
-            classes = dice.choice([None, None, states // 2 + 1]) if cover in ("states", "transitions", "pairs") else None
+            classes = None if cover in ("actions", "pairwise") else dice.choice([None, None, states // 2 + 1])
             options = ["--cover", cover, "--restart-cost", restart_cost]
             options += ["--max-length", max_length] if max_length else []
             options += ["--view", f"s % {classes}"] if classes else []
@@ -93,7 +94,8 @@ class Covers(WalkCase):
                 goals = reachable_goals(*space)
                 self.assertEqual(replay(report, cover, lambda state: state["s"], look, check_step), goals)
                 self.assertEqual((report["goals"], report["covered"]), (len(every_goal), len(goals)))
-                self.assertEqual(report["result"], "incomplete" if goals != every_goal else "holds" if goals else "vacuous")
+                result = "incomplete" if goals != every_goal else "holds" if goals else "vacuous"
+                self.assertEqual(report["result"], result)
                 for walk in report["walks"]:
                     self.assertLessEqual(len(walk["steps"]), max_length or report["steps"])
                 if cover == "transitions" and not max_length and not classes:
@@ -127,11 +129,18 @@ class Covers(WalkCase):
                     if cover == "transitions":
                         self.assertEqual((report["cost"], report["lower_bound"]), (optimum, optimum))
 
+    def test_the_order_of_actions_does_not_spoil_a_state_cover(self):
+        heading, *actions = (ROOT / "models/microwave.vet").read_text().split("\naction ")
+        self.write((ROOT / "models/display.vet").read_text(), "display.vet")
+        report = self.walk(self.write("\naction ".join([heading, *reversed(actions)])))
+        self.assertLessEqual(report["cost"], 61000)
+
     def test_microwave(self):
         report = self.walk("models/microwave.vet")
         self.assertEqual(len(replay(report, "states", str, str, lambda *step: None)), 49997)
         self.assertLessEqual(report["cost"], 63500)
         report = self.walk("models/microwave.vet", "--view", "mode, door_open", "--cover", "transitions")
-        seen = replay(report, "transitions", dict, lambda state: (state["mode"], state["door_open"]), lambda *step: None)
+        seen = replay(report, "transitions", dict, lambda state: (state["mode"], state["door_open"]),
+                      lambda *step: None)
         self.assertEqual((len(seen), report["goals"]), (34, 34))
         self.assertLessEqual(report["cost"], 45)
