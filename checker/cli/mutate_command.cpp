@@ -72,8 +72,8 @@ void write_mutation_text(std::ostream& out, const MutationResult& result, std::o
     out << "no mutant behaves differently, so there is no score\n";
     return;
   }
-  out << fmt::format("the score is {}%{}\n", percentage(*result.score()),
-                     least ? fmt::format(", and must be {}%", *least) : "");
+  out << fmt::format("the score is {}{}%{}\n", result.count(Fate::Undecided) > 0 ? "at least " : "",
+                     percentage(*result.score()), least ? fmt::format("; the least allowed is {}%", *least) : "");
 }
 
 json::array mutants_to_json(const MutationResult& result, Fate fate) {

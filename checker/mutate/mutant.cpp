@@ -3,6 +3,8 @@
 #include <map>
 #include <utility>
 
+#include "ir/variant.hpp"
+
 namespace vervet {
 namespace {
 
@@ -66,16 +68,7 @@ MutantMaker::MutantMaker(const ir::Model& original) : original_(original) {
 }
 
 std::shared_ptr<ir::Model> MutantMaker::make(const Mutation& mutation) const {
-  auto mutant = std::make_shared<ir::Model>();
-  mutant->state = original_.state;
-  mutant->state_bits = original_.state_bits;
-  mutant->machine_bits = original_.machine_bits;
-  mutant->starts = original_.starts;
-  mutant->actions = original_.actions;
-  mutant->predicates = original_.predicates;
-  mutant->properties = original_.properties;
-  mutant->fairness = original_.fairness;
-
+  std::shared_ptr<ir::Model> mutant = ir::variant_of(original_);
   Rewriter rewriter(mutation, *mutant);
   for (const Function* function : functions_) rewriter.rewrite(*function);
   for (auto* actions : {&mutant->starts, &mutant->actions}) {

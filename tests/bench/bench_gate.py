@@ -25,7 +25,8 @@ def folders(folder):
             (specs / f"{index}.vet").write_text((ROOT / "models/jugs.vet").read_text())
         reports = [f"--report={form}={folder / form}" for form in ("junit", "sarif", "markdown")]
         run = measure(VERVET, "check", specs, *reports, codes=[1])
-        require(len(json.loads((folder / "sarif").read_text())["runs"][0]["results"]) == count, "a result for each file")
+        results = json.loads((folder / "sarif").read_text())["runs"][0]["results"]
+        require(len(results) == count, "a result for each file")
         show("check a folder, with three reports", f"{count} files", run)
 
 

@@ -45,7 +45,8 @@ class Browser:
         return self.events[-1]
 
     def call(self, method, **parameters):
-        self.process.stdin.write(json.dumps({"id": 1, "method": method, "params": parameters, **self.session}).encode() + b"\0")
+        request = {"id": 1, "method": method, "params": parameters, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
         while "id" not in (message := self.receive()):
             pass
         return message["result"]

@@ -37,7 +37,9 @@ class Table:
             var padding_{hidden}: array[{dice.choice([1, 61, 130])}] of bool
             var {hidden}: 0..9
             var lamp: Lamp = SHOWN[0]
-            action press(k: Key) when NEXT[k][{hidden}] >= 0 {{ {hidden} = NEXT[k][{hidden}]; lamp = SHOWN[{hidden}] }}"""
+            action press(k: Key) when NEXT[k][{hidden}] >= 0 {{
+              {hidden} = NEXT[k][{hidden}]; lamp = SHOWN[{hidden}]
+            }}"""
 
 
 def differ(old, new, pair, key):

@@ -75,6 +75,17 @@ class Folders(Gate):
         self.specs(unfinished="")
         self.assertEqual(self.results("specs", code=1)["specs/unfinished.vet"], "violated")
 
+    def test_drawings_form_one_model(self):
+        for name in "ab":
+            vertices = [{"id": f"{name}0", "name": f"hub_{name}", "sharedState": "hub"}]
+            edges = [{"id": f"{name}1", "name": name, "sourceVertexId": f"{name}0", "targetVertexId": f"{name}0"}]
+            start = {"startElementId": "a0"} if name == "a" else {}
+            model = {"name": name, "vertices": vertices, "edges": edges, **start}
+            self.write(json.dumps({"models": [model]}), f"{name}.json")
+        self.specs(good=GOOD)
+        self.assertEqual(self.results("a.json", "specs", "b.json", "--deadlock=off", code=0),
+                         {"a.json, b.json": "holds", "specs/good.vet": "holds"})
+
     def test_fail_fast_leaves_the_rest_undecided(self):
         self.specs(a=BAD, b=GOOD)
         self.assertEqual(list(self.results("specs", "--fail-fast", code=1).values()), ["violated", "incomplete"])
@@ -110,8 +121,8 @@ class Reports(Gate):
     def test_a_report_replaces_no_input_and_no_other_report(self):
         self.write(COUNTER, "counter.vet")
         self.specs(good='import "../counter.vet"\n')
-        for options in (["-o", "specs/good.vet"], ["--report=junit=counter.vet"], ["--report=pdf=x"], ["--report=junit"],
-                        ["--report=junit=x", "--report=sarif=./x"], ["--report=junit=no/such"], ["--view=n"]):
+        for options in (["-o", "specs/good.vet"], ["--report=junit=counter.vet"], ["--report=pdf=x"], ["--view=n"],
+                        ["--report=junit=x", "--report=sarif=./x"], ["--report=junit=no/such"], ["--report=junit"]):
             self.assertEqual(self.run_here("specs", *options, code=2).stdout, "")
         self.assertEqual((self.folder / "counter.vet").read_text(), COUNTER)
 
@@ -203,7 +214,8 @@ class CMakeFunction(Gate):
     def test_each_spec_is_a_test(self):
         self.specs(**{"good": GOOD, "deep/is bad": BAD, "left_out": BROKEN})
         run = self.configure("vervet_add_specs(specs EXCLUDE left_ REPORT_DIR reports)\n"
-                             'vervet_add_specs("specs/deep/is bad.vet" PREFIX tiny. DEFINES TOP=1 MIN_SCORE 100 OPTIONS --deadlock off)')
+                             'vervet_add_specs("specs/deep/is bad.vet" PREFIX tiny. DEFINES TOP=1 '
+                             'MIN_SCORE 100 OPTIONS --deadlock off)')
         self.assertEqual(run.returncode, 0, run.stderr)
         output = subprocess.run(["ctest", "-L", "vervet"], cwd=self.folder / "build", capture_output=True, text=True,
                                 check=False).stdout

@@ -11,10 +11,10 @@ AWKWARD = "\"q\" \\N <b>x</b> &lt; é | `t` #1; %%{a}%% $$ *"
 
 def drawing(name):
     """A GraphWalker model, whose names may be any text."""
-    return json.dumps({"models": [{"name": "m", "startElementId": "a",
-                                   "vertices": [{"id": "a", "name": "v " + name}, {"id": "b", "name": "other"}],
-                                   "edges": [{"id": "c", "name": "e " + name, "sourceVertexId": "a", "targetVertexId": "b"},
-                                             {"id": "d", "name": "back", "sourceVertexId": "b", "targetVertexId": "a"}]}]})
+    vertices = [{"id": "a", "name": "v " + name}, {"id": "b", "name": "other"}]
+    edges = [{"id": "c", "name": "e " + name, "sourceVertexId": "a", "targetVertexId": "b"},
+             {"id": "d", "name": "back", "sourceVertexId": "b", "targetVertexId": "a"}]
+    return json.dumps({"models": [{"name": "m", "startElementId": "a", "vertices": vertices, "edges": edges}]})
 
 
 class Graph(Case):
@@ -29,7 +29,8 @@ class Graph(Case):
         graph = json.loads(subprocess.run(["dot", "-Kneato", "-Tdot_json"], input=dot, capture_output=True, text=True,
                                           check=True).stdout)
         labels = [node["label"].replace("\\n", ", ") for node in graph["objects"]]
-        return graph["objects"], [(labels[edge["tail"]], edge["label"], labels[edge["head"]]) for edge in graph["edges"]]
+        edges = [(labels[edge["tail"]], edge["label"], labels[edge["head"]]) for edge in graph["edges"]]
+        return graph["objects"], edges
 
     def test_an_edge_for_each_transition(self):
         for path in "models/jugs.vet", "models/lock.vet", "models/queue.vet":
@@ -72,8 +73,8 @@ class Graph(Case):
 
     def test_text_stays_text(self):
         path = self.write(drawing(AWKWARD), "drawing.json")
-        svg = subprocess.run(["dot", "-Tsvg"], input=self.graph(path).stdout, capture_output=True, text=True, check=True)
-        texts = [element.text for element in ElementTree.fromstring(svg.stdout).findall(".//{*}text")]
+        svg = subprocess.check_output(["dot", "-Tsvg"], input=self.graph(path).stdout, encoding="utf-8")
+        texts = [element.text for element in ElementTree.fromstring(svg).findall(".//{*}text")]
         self.assertIn("e " + AWKWARD, texts)
         labels = re.findall(r'-->\|"([^"]*)"\| s', self.graph(path, "--format=mermaid").stdout)
         self.assertNotRegex(re.sub(r"#\d+;", "", "".join(labels)), r"[<>&|`#;%$*\\]")

@@ -105,7 +105,8 @@ class Mutate(Case):
         self.assertGreater(report["mutants"], 15)
 
     def test_the_kinds_of_fault(self):
-        report = self.mutate(self.write(COUNTER.replace("n < 3", "n < 3 // why\n and n /* < */ >= 0")), "--deadlock=off")
+        spec = self.write(COUNTER.replace("n < 3", "n < 3 // why\n and n /* < */ >= 0"))
+        report = self.mutate(spec, "--deadlock=off")
         changes = {mutant["change"]: fate for key, fate in LISTS.items() for mutant in report[key]}
         for change, fate in {"`n < 3` becomes `n <= 3`": "killed", "`n < 3` becomes `n >= 3`": "survived",
                              "`n < 3` becomes `n < 2`": "survived", "`n = 0` is dropped": "survived",

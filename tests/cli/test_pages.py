@@ -66,7 +66,8 @@ class Pages(Case):
         self.assertIn("phase = [Busy, Idle, Waiting]", page.texts(".node.here")[0])
 
     def test_several_starts_a_loop_and_an_error(self):
-        self.write("var b: bool\naction flip { b = not b }\nfair flip\nltl settles: eventually(always(b))\n", "specs/a.vet")
+        self.write("var b: bool\naction flip { b = not b }\nfair flip\nltl settles: eventually(always(b))\n",
+                   "specs/a.vet")
         self.write("var n: 0..1\ninit(k: 0..1) { n = k }\naction up { n += 1 }\n", "specs/b.vet")
         self.write("var n: nothing\n", "specs/c.vet")
         self.open("check", self.folder / "specs", code=2)
@@ -101,7 +102,8 @@ class Pages(Case):
         self.assertGreater(lightness("body", "backgroundColor"), 0.5)
 
     def test_text_stays_text(self):
-        spec = self.write(f"var n: 0..1\naction up {{ n = 1 - n }}\n/// {MARKUP}\ninvariant größe: n < 1\n", "<b>&'é'.vet")
+        spec = self.write(f"var n: 0..1\naction up {{ n = 1 - n }}\n/// {MARKUP}\ninvariant größe: n < 1\n",
+                          "<b>&'é'.vet")
         self.open("check", spec, self.write(drawing(MARKUP), "drawing.json"), code=1)
         page = self.page
         self.assertEqual(page.texts("img, h2 b"), [])
