@@ -49,7 +49,7 @@ std::vector<Report> reports_from(const Arguments& arguments) {
   }
   if (std::ranges::count(reports, "-", &Report::path) == 0) reports.push_back({"text", "-", Output(std::nullopt)});
   // A closed pipe must not cost the files.
-  std::ranges::stable_partition(reports, [](const Report& report) { return report.output.is_file(); });
+  std::ranges::partition(reports, [](const Report& report) { return report.output.is_file(); });
   return reports;
 }
 

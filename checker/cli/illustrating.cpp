@@ -33,8 +33,9 @@ std::vector<const ir::Variable*> suggest_view(const ir::Model& model) {
   constexpr uint64_t most_nodes = 30;
   std::vector<const ir::Variable*> candidates(model.state.begin(), model.state.end());
   // An enum is mostly the mode of a machine, and a number its data.
-  std::ranges::stable_sort(candidates, {}, [](const ir::Variable* variable) {
-    return variable->type->is(ir::Type::Kind::Enum) ? 0 : variable->type->is(ir::Type::Kind::Bool) ? 1 : 2;
+  std::ranges::sort(candidates, {}, [](const ir::Variable* variable) {
+    return std::tuple(!variable->type->is(ir::Type::Kind::Enum), !variable->type->is(ir::Type::Kind::Bool),
+                      variable->offset);
   });
   std::vector<const ir::Variable*> chosen;
   uint64_t nodes = 1;

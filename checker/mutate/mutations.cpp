@@ -309,7 +309,7 @@ std::vector<Mutation> list_mutations(ir::Model& model) {
   const auto key = [](const Mutation& mutation) {
     return std::tie(mutation.span.file->path(), mutation.span.begin, mutation.span.end, mutation.text);
   };
-  std::ranges::stable_sort(mutations, {}, key);
+  std::ranges::sort(mutations, {}, key);
   mutations.erase(std::ranges::unique(mutations, {}, key).begin(), mutations.end());
   return mutations;
 }
