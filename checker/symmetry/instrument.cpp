@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/builder.hpp"
+#include "ir/variant.hpp"
 #include "symmetry/loops.hpp"
 
 namespace vervet::symmetry {
@@ -161,14 +162,7 @@ class Instrumenter {
 }  // namespace
 
 std::shared_ptr<ir::Model> instrument(const ir::Model& model, std::span<const Objection> objections) {
-  auto copy = std::make_shared<ir::Model>();
-  copy->state = model.state;
-  copy->state_bits = model.state_bits;
-  copy->machine_bits = model.machine_bits;
-  copy->starts = model.starts;
-  copy->actions = model.actions;
-  copy->predicates = model.predicates;
-  copy->properties = model.properties;
+  std::shared_ptr<ir::Model> copy = variant_of(model);
   Instrumenter instrumenter(*copy, objections);
   for (ir::Action& action : copy->actions) {
     action.guard = instrumenter.rewrite(action.guard);

@@ -99,7 +99,7 @@ class Reduction final : public Symmetry {
     referee_.reset();
     std::erase_if(provisos_, [&](const Objection& objection) { return !concerns_any(objection); });
     try {
-      if (!provisos_.empty()) referee_.emplace(model_, provisos_);
+      if (!provisos_.empty()) referee_.emplace(system_, provisos_);
     } catch (const InputError&) {
       // With its tests, the code is past the limit on locals.
       for (const Objection& objection : provisos_) uphold(objection);

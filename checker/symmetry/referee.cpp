@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "native/native_system.hpp"
 #include "symmetry/instrument.hpp"
 
 namespace vervet::symmetry {
@@ -13,8 +12,9 @@ bool is_set(const std::atomic<bool>* stop) { return stop != nullptr && *stop; }
 
 }  // namespace
 
-Referee::Referee(const ir::Model& model, std::vector<Objection> objections)
-    : objections_(std::move(objections)), system_(native::compile(instrument(model, objections_))) {}
+Referee::Referee(const native::NativeSystem& original, std::vector<Objection> objections)
+    : objections_(std::move(objections)),
+      system_(native::compile_variant(instrument(original.model(), objections_), original)) {}
 
 void Referee::expand(StateBatch states, Range& steps, Successors& out) const {
   system_->expand(states, steps, out);

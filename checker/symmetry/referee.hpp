@@ -3,15 +3,15 @@
 
 #include <mutex>
 
+#include "native/native_system.hpp"
 #include "symmetry/objection.hpp"
-#include "system/system.hpp"
 
 namespace vervet::symmetry {
 
 class Referee final : public System {
  public:
-  /// Each objection has a proviso. The model must outlive this.
-  Referee(const ir::Model& model, std::vector<Objection> objections);
+  /// Each objection has a proviso. The system must outlive this.
+  Referee(const native::NativeSystem& original, std::vector<Objection> objections);
 
   /// The first objection whose proviso has been broken, if any has. No thread may be searching.
   const Objection* upheld() const { return upheld_ < objections_.size() ? &objections_[upheld_] : nullptr; }
