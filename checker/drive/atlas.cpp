@@ -68,6 +68,16 @@ std::vector<Atlas::Road> Atlas::route_through(const Road& last) const {
   return route;
 }
 
+Moves Atlas::shortest_run_to(Place goal) {
+  Moves run;
+  int64_t work = long_search;
+  search(nowhere, work, [&](const Road& road) {
+    if (road.target == goal) run = moves_along(route_through(road));
+    return !run.empty();
+  });
+  return run;
+}
+
 bool Atlas::is_novel(Place place, unsigned bits) {
   constexpr unsigned table_bits = 18;
   features_.resize(size_t{1} << table_bits);
@@ -113,6 +123,12 @@ bool Atlas::expand(Place place, int64_t& work) {
 
 Move move_along(const Atlas::Road& road) {
   return {road.source == nowhere ? Move::Kind::Start : Move::Kind::Step, road.step};
+}
+
+Moves moves_along(const std::vector<Atlas::Road>& route) {
+  Moves moves;
+  std::ranges::transform(route, std::back_inserter(moves), move_along);
+  return moves;
 }
 
 }  // namespace vervet::drive

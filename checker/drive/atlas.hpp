@@ -42,6 +42,8 @@ class Atlas {
     Place target;
   };
   enum class Ending : uint8_t { Found, Exhausted, OutOfWork };
+  /// The work of about half a second.
+  static constexpr int64_t long_search = 20'000'000;
 
   Atlas(const System& system, MemoryBudget& memory, const std::atomic<bool>* stop);
 
@@ -54,6 +56,8 @@ class Atlas {
   Ending search(Place from, int64_t& work, const std::function<bool(const Road&)>& wanted, unsigned novel_bits = 0);
   /// The shortest way to a transition of the last search, itself included.
   std::vector<Road> route_through(const Road& last) const;
+  /// From a start. Empty unless a `long_search` finds it.
+  Moves shortest_run_to(Place goal);
 
  private:
   struct Entry {
@@ -79,5 +83,6 @@ class Atlas {
 };
 
 Move move_along(const Atlas::Road& road);
+Moves moves_along(const std::vector<Atlas::Road>& route);
 
 }  // namespace vervet::drive

@@ -102,6 +102,13 @@ void Examination::count(const Passed& passed) {
   result_.counts_are_partial = ledger.places.is_full() || ledger.transitions.size() >= most_transitions;
 }
 
+Moves Examination::shortest_run_to(const Word* state) try {
+  Atlas atlas(system_, budget_.memory(), nullptr);
+  return atlas.shortest_run_to(atlas.place_of(state));
+} catch (const std::bad_alloc&) {
+  return {};
+}
+
 void Examination::explain_model_error(const Moves& run) {
   // Only the steps that still stand at the end make a run of the model.
   std::vector<StepId> steps;
@@ -117,11 +124,9 @@ void Examination::explain_model_error(const Moves& run) {
       from.pop_back();
     }
   }
-  if (steps.size() > 2) {
-    if (auto shorter = shortest_run_to(system_, model.state().data(), budget_)) {
-      shorter->push_back(steps.back());
-      steps = std::move(*shorter);
-    }
+  if (const Moves shorter = shortest_run_to(model.state().data()); steps.size() > 1 && !shorter.empty()) {
+    steps.erase(steps.begin(), steps.end() - 1);
+    for (const Move move : shorter) steps.insert(steps.end() - 1, move.step);
   }
   result_.model_error = Trace::replay(system_, steps);
 }

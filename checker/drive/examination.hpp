@@ -34,6 +34,7 @@ class Examination {
 
   void finish(const std::function<void(TestResult&)>& moves);
   void count(const Passed& passed);
+  Moves shortest_run_to(const Word* state);
   void explain_model_error(const Moves& run);
 
   const System& system_;

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "drive/atlas.hpp"
@@ -19,7 +20,6 @@ namespace {
 
 using Cause = Complaint::Cause;
 
-constexpr int64_t search_work = 20'000'000;
 constexpr uint64_t most_moves = 5'000'000;
 constexpr double most_seconds = 60;
 /// For the search among other transitions, which seldom has anything left to find.
@@ -40,12 +40,6 @@ bool was_heard(const Complaint& complaint) {
 }
 
 bool is_simpler(const Moves& a, const Moves& b) { return a.size() != b.size() ? a.size() < b.size() : a < b; }
-
-Moves moves_along(const std::vector<Atlas::Road>& route) {
-  Moves moves;
-  std::ranges::transform(route, std::back_inserter(moves), move_along);
-  return moves;
-}
 
 class Shrinker {
  public:
@@ -135,7 +129,8 @@ class Shrinker {
 
   void wear_down() {
     for (bool improved = true; improved;) {
-      improved = cut_loops();
+      improved = remove_actions();
+      improved |= cut_loops();
       improved |= remove_stretches([&] { return best_.run.size() - 1; },
                                    [&](size_t begin, size_t end) { return try_without(begin + 1, end + 1); });
       improved |= lower_arguments();
@@ -148,18 +143,31 @@ class Shrinker {
     const std::vector<Place> places = places_along_run();
     for (size_t rest = 1; rest < places.size(); rest = rest < 4 ? rest + 1 : rest * 2) {
       const size_t cut = places.size() - rest;
-      Moves candidate;
-      int64_t work = search_work;
-      atlas().search(nowhere, work, [&](const Atlas::Road& road) {
-        if (road.target == places[cut - 1]) candidate = moves_along(atlas().route_through(road));
-        return !candidate.empty();
-      });
+      Moves candidate = atlas().shortest_run_to(places[cut - 1]);
       if (candidate.empty() && rest >= 2) return false;
       if (candidate.empty()) continue;
       candidate.insert(candidate.end(), best_.run.begin() + static_cast<ptrdiff_t>(cut), best_.run.end());
       if (try_run(candidate)) return true;
     }
     return false;
+  }
+
+  /// Most actions play no part in a failure, and all their steps can go at once.
+  bool remove_actions() {
+    const auto kind_of = [&](Move move) {
+      return std::pair(move.kind, move.has_step() ? outline_.action_index(move.step) : 0);
+    };
+    std::set<std::pair<Move::Kind, size_t>> kinds;
+    std::ranges::transform(best_.run, std::inserter(kinds, kinds.end()), kind_of);
+    bool improved = false;
+    for (const auto& kind : kinds) {
+      if (kind.first == Move::Kind::Start) continue;
+      Moves candidate = best_.run;
+      const auto last = candidate.end() - 1;
+      candidate.erase(std::remove_if(candidate.begin(), last, [&](Move move) { return kind_of(move) == kind; }), last);
+      improved |= try_run(candidate);
+    }
+    return improved;
   }
 
   /// Removes what lies between two visits to one state, the longest first.
@@ -246,7 +254,7 @@ class Shrinker {
     const uint64_t last_move = effort() + most_moves_elsewhere;
     const double deadline = budget_.seconds() + most_seconds_elsewhere;
     bool found = false;
-    int64_t work = search_work;
+    int64_t work = Atlas::long_search;
     atlas().search(nowhere, work, [&](const Atlas::Road& road) {
       if (!steps.contains(number_of(road.step))) return false;
       Moves candidate = moves_along(atlas().route_through(road));
@@ -383,26 +391,6 @@ Shrunk shrink(const System& system, Subject& subject, Session& failed, const Com
     failure.notes.push_back(fmt::format("it could not be replayed: {}", error.what()));
   }
   return shrunk;
-}
-
-std::optional<std::vector<StepId>> shortest_run_to(const System& system, const Word* state, Budget& budget) {
-  try {
-    Atlas atlas(system, budget.memory(), budget.limits().interrupt);
-    const Place goal = atlas.place_of(state);
-    std::optional<std::vector<StepId>> steps;
-    int64_t work = search_work;
-    atlas.search(nowhere, work, [&](const Atlas::Road& last) {
-      if (last.target != goal) return false;
-      steps.emplace();
-      for (const Atlas::Road& road : atlas.route_through(last)) steps->push_back(road.step);
-      return true;
-    });
-    return steps;
-  } catch (const Stopped&) {
-    return std::nullopt;
-  } catch (const std::bad_alloc&) {
-    return std::nullopt;
-  }
 }
 
 }  // namespace vervet::drive

@@ -15,7 +15,4 @@ struct Shrunk {
 Shrunk shrink(const System& system, Subject& subject, Session& failed, const Complaint& complaint, Rules rules,
               Budget& budget, const std::function<void(const Passed&)>& count);
 
-/// From a start, if a search of a few moments finds it.
-std::optional<std::vector<StepId>> shortest_run_to(const System& system, const Word* state, Budget& budget);
-
 }  // namespace vervet::drive
