@@ -118,6 +118,11 @@ Child::Heard Child::read_line(double seconds, std::string_view& line, double& wa
   }
 }
 
+void Child::await_output(double seconds) {
+  const double started = now();
+  while (unread().empty() && output_pipe_.is_open() && now() - started < seconds) exchange(std::min(tick, seconds));
+}
+
 std::optional<Child::Ending> Child::finish(double seconds) {
   input_.reset();
   const double started = now();

@@ -49,6 +49,8 @@ class Child {
   Heard read_line(double seconds, std::string_view& line, double& waited);
   /// Output that has arrived after the last line.
   std::string_view unread() const { return std::string_view(output_).substr(read_); }
+  /// Waits at most so long for some.
+  void await_output(double seconds);
   /// Closes its input, and gives it so long to end.
   std::optional<Ending> finish(double seconds);
   /// The end of its standard error.

@@ -222,9 +222,16 @@ void Program::close() {
   exit_code_ = ending ? ending->number : 0;
 }
 
+void Program::expect_silence(double seconds) {
+  if (!child_ || !is_sound_) return;
+  child_->await_output(seconds);
+  reject_surplus();
+}
+
 void Program::reject_surplus() {
   const std::string_view surplus = child_->unread();
   if (surplus.empty()) return;
+  is_sound_ = false;
   complain(Cause::BadReply, fmt::format("the program {} more than one line for a request: {} is not a reply",
                                         surplus.size() >= 4096 ? "flooded its output with" : "printed",
                                         quote(surplus.substr(0, surplus.find('\n')))));

@@ -37,6 +37,7 @@ class Program final : public Subject {
   size_t lookahead() const override;
   void announce(Move move) override;
   void abandon(bool afresh) override;
+  void expect_silence(double seconds) override;
   bool can_close() const override { return true; }
   void set_impatient(bool impatient) override { impatient_ = impatient; }
   void simplify_data(const std::function<bool()>& still_fails) override;

@@ -72,12 +72,6 @@ MonkeyOptions monkey_from(const Arguments& arguments, Shard shard) {
   return options;
 }
 
-bool caps_counters(const Arguments& arguments) {
-  const std::string cover = arguments.text("cover").value_or("actions");
-  return !arguments.has("view") && !arguments.has("bound") &&
-         (cover == "actions" || cover == "vertices" || cover == "requirements");
-}
-
 void add_families(const ir::Type* type, std::vector<const Family*>& families) {
   if (type == nullptr || !type->has_symmetry) return;
   if (type->family.appearance && std::ranges::count(families, &type->family) == 0) families.push_back(&type->family);
@@ -144,7 +138,7 @@ int run_test(const Arguments& given) {
   const Shard shard = shard_from(arguments);
   const MonkeyOptions monkey = monkey_from(arguments, shard);
   const bool is_cover = !arguments.has("monkey") && !arguments.has("replay");
-  const auto machine = load_machine(arguments, is_cover && caps_counters(arguments));
+  const auto machine = load_machine(arguments, is_cover && may_cap_counters(arguments));
   // A drawing's counters are bounded for the sake of the search. The program's are not.
   const auto unbounded = graphwalker::drawing_of(machine->model()) != nullptr && !arguments.has("bound")
                              ? load_unbounded_drawing(arguments)

@@ -55,7 +55,7 @@ TestResult Examination::conduct(const std::function<void(TestResult&)>& moves) {
   }
   result_.states = ledger_->places.count();
   result_.transitions = ledger_->transitions.size();
-  if (rules_.compares && result_.runs > 0) result_.never_compared = subject_.variables_never_compared();
+  if (result_.runs > 0) result_.never_compared = subject_.variables_never_compared();
   if (result_.result() == Result::Holds && result_.runs == 0) result_.vacuous = "no step falls to this shard";
   if (result_.result() == Result::Holds && rules_.compares && !subject_.compared_anything())
     result_.vacuous = "the program reported no variable and no result to compare";

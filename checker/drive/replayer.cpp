@@ -25,6 +25,7 @@ std::optional<Failure> Replayer::attempt(const Moves& run, size_t lockstep_from,
         strayed_ |= *taken != move.step;
       }
       session_.settle();
+      if (silence > 0) subject_.expect_silence(silence);
     } catch (const Misbehaved& misbehaved) {
       return Failure{.run = session_.run(), .complaint = misbehaved.complaint, .log = subject_.log()};
     }

@@ -22,6 +22,8 @@ class Replayer {
 
   /// Whether each attempt gets a subject with no past.
   bool afresh = false;
+  /// How many seconds the subject must keep silent after a run, for that to pass.
+  double silence = 0;
 
  private:
   Subject& subject_;

@@ -54,6 +54,7 @@ class Shrinker {
 
   /// Plays the failure again in lockstep, with the moves sent after it: a program that dies may take replies with it.
   bool locate(const Moves& unheard, const std::function<void(const Passed&)>& count) {
+    set_patience(best_.complaint.cause != Cause::Hang);
     Moves sent = best_.run;
     sent.insert(sent.end(), unheard.begin(), unheard.end());
     std::vector<std::pair<Passed, std::vector<Word>>> passed;
@@ -102,7 +103,7 @@ class Shrinker {
 
   /// Whether it fails each time, on a subject with no past.
   bool repeats() {
-    subject_.set_impatient(false);
+    set_patience(true);
     const double started = budget_.seconds();
     for (int replays = 0; replays < most_replays && budget_.seconds() < started + 0.5; ++replays) {
       replayer_.session().abandon(replays == 0);
@@ -114,8 +115,14 @@ class Shrinker {
   }
 
  private:
+  /// Most candidates pass, so only a verdict is worth a long wait for a reply, or for a line too many.
+  void set_patience(bool is_verdict) {
+    subject_.set_impatient(!is_verdict && best_.complaint.cause == Cause::Hang);
+    replayer_.silence = best_.complaint.cause != Cause::BadReply ? 0 : is_verdict ? 0.5 : 0.02;
+  }
+
   void with_effort(const std::function<void()>& work) {
-    subject_.set_impatient(best_.complaint.cause == Cause::Hang);
+    set_patience(false);
     most_moves_ = effort() + most_moves;
     deadline_ = budget_.seconds() + most_seconds;
     try {
@@ -359,7 +366,6 @@ Shrunk shrink(const System& system, Subject& subject, Session& failed, const Com
   failure.original_length = failure.run.size() - 1;
   budget.report_activity("shrinking");
   try {
-    subject.set_impatient(complaint.cause == Cause::Hang);
     const Moves unheard = failed.abandon(false);
     Shrinker shrinker(system, subject, rules, budget, failure);
     const bool is_located = unheard.empty() || was_heard(complaint);

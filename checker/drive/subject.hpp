@@ -111,6 +111,8 @@ class Subject {
   /// Drops the moves that were announced and not performed. The next is a Start, which finds nothing left from
   /// earlier moves if `afresh`.
   virtual void abandon(bool /*afresh*/) {}
+  /// Waits so long for anything that it says unasked, which would otherwise be heard only with the next move.
+  virtual void expect_silence(double /*seconds*/) {}
   /// Whether the end of the test is a move, which can fail.
   virtual bool can_close() const { return false; }
   /// While a failure is shrunk, a hang may be called early.

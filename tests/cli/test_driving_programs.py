@@ -4,7 +4,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from driving import COUNTER, COUNTING, MONKEYS, DrivingCase
+from driving import COUNTER, COUNTING, MONKEYS, DrivingCase, calls
 from support import VERVET
 
 THREE_UP = ["up"] * 3
@@ -56,6 +56,19 @@ class Misbehaviour(DrivingCase):
 
     def test_a_flood_of_right_replies(self):
         self.assert_fails(COUNTER, ["yes", '{"state": {"n": 0}}'], "--monkey", "dumb", steps=[], message="flooded")
+
+    def test_a_flood_that_begins_while_requests_are_sent_ahead(self):
+        program = self.program(COUNTING.replace("n < 5", "n < 300"), "while n == 300: print(json.dumps(reply))")
+        report = self.drive(COUNTER.replace("5", "300"), program, "--cover", "states", result="violated")
+        self.assertEqual((report["failure"]["cause"], report["failure"]["flaky"]), ("bad reply", False))
+        self.assertEqual(calls(report["failure"]["trace"]), ["up"] * 300)
+
+    def test_a_line_that_follows_the_reply_is_not_flaky(self):
+        program = self.at_three("print(json.dumps(reply), flush=True); time.sleep(0.002); print('late', flush=True); "
+                                "continue")
+        failure = self.drive(COUNTER, program, result="violated")["failure"]
+        self.assertIn("'late'", failure["message"])
+        self.assertEqual((calls(failure["trace"])[:3], failure["flaky"]), (THREE_UP, False))
 
     def test_a_crash_on_the_way_out(self):
         self.assert_fails(COUNTER, self.program(COUNTING, after="os.abort()"), steps=["close"], message="SIGABRT")

@@ -81,7 +81,8 @@ class Comparing(DrivingCase):
         silent = self.program("reply['state'] = {}")
         self.drive(COUNTER, silent, result="vacuous")
         for monkey, result in zip(MONKEYS, ("holds", "vacuous", "vacuous")):
-            self.drive(COUNTER, silent, "--monkey", monkey, "--steps", 10, result=result)
+            report = self.drive(COUNTER, silent, "--monkey", monkey, "--steps", 10, result=result)
+            self.assertEqual(report["never_compared"], ["n"])
 
     def test_a_model_with_nothing_to_do_is_vacuous(self):
         for model in ("var n: 0..5\ninit when false { }\naction up { }", "var n: 0..5\naction up when false { }"):
