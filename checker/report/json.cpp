@@ -123,6 +123,10 @@ void write_json(std::ostream& out, const System& system, const CheckResult& resu
                   {"symmetry", result.symmetry},
                   {"never_enabled", texts_to_json(result.never_enabled)}});
   if (result.cut_short) leading["not_finished"] = *result.cut_short;
+  std::vector<std::string> unreduced;
+  for (const Diagnostic& reason : result.unreduced)
+    unreduced.push_back(to_string(reason.where) + ": " + reason.message);
+  if (!unreduced.empty()) leading["unreduced"] = texts_to_json(unreduced);
   json::array spreads;
   for (const Spread& spread : result.widest_variables) {
     spreads.push_back({{"name", spread.variable}, {"values", spread.values}, {"sampled", spread.sampled}});
