@@ -7,6 +7,8 @@ namespace {
 
 constexpr size_t most_state_words = size_t{1} << 22;
 constexpr size_t most_roads = size_t{1} << 22;
+constexpr unsigned recent_bits = 12;
+constexpr Word scatter = 0x9E3779B97F4A7C15;
 constexpr uint32_t steps_at_once = 64;
 /// What it costs to store a state, against trying a step.
 constexpr int64_t work_to_store = 4;
@@ -14,11 +16,19 @@ constexpr int64_t work_to_store = 4;
 }  // namespace
 
 Places::Places(const Outline& outline, MemoryBudget& memory)
-    : store_(outline.state_bits, Store::most_states, memory),
+    : recent_(outline.words() == 1 ? size_t{1} << recent_bits : 0),
+      store_(outline.state_bits, Store::most_states, memory),
       writer_(store_.new_writer()),
       most_(static_cast<uint32_t>(most_state_words / std::max<size_t>(4, outline.words()))) {}
 
 Place Places::of(const Word* state) {
+  if (recent_.empty()) return look_up(state);
+  Recent& recent = recent_[(*state * scatter) >> (64 - recent_bits)];
+  if (recent.place == nowhere || recent.state != *state) recent = {*state, look_up(state)};
+  return recent.place;
+}
+
+Place Places::look_up(const Word* state) {
   StateId id{};
   while (!store_.insert(writer_, state, 1, &id)) {
     if (!store_.make_room(team_)) throw std::bad_alloc();
@@ -87,7 +97,7 @@ bool Atlas::is_novel(Place place, unsigned bits) {
   for (uint64_t offset = 0; offset < state_bits; offset += bits / 2) {
     const Word feature =
         (offset << bits) | get_bits(state_.data(), offset, std::min<uint64_t>(bits, state_bits - offset));
-    novel |= std::exchange(features_[(feature * 0x9E3779B97F4A7C15) >> (64 - table_bits)], searches_) != searches_;
+    novel |= std::exchange(features_[(feature * scatter) >> (64 - table_bits)], searches_) != searches_;
   }
   return novel;
 }

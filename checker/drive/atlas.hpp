@@ -27,6 +27,15 @@ class Places {
   bool is_full() const { return count_ >= most_; }
 
  private:
+  struct Recent {
+    Word state = 0;
+    Place place = nowhere;
+  };
+
+  Place look_up(const Word* state);
+
+  /// Of one-word states. The store is made for batches, and slow to ask about a single state.
+  std::vector<Recent> recent_;
   Team team_{1};
   Store store_;
   Store::Writer& writer_;

@@ -94,9 +94,11 @@ void Examination::count(const Passed& passed) {
   if (passed.outcome != Outcome::Taken) return;
   Ledger& ledger = *ledger_;
   if (passed.move.has_step() && on_step) on_step(passed.move.step);
-  if (kind == Move::Kind::Step) ledger.ran[system_.outline().action_index(passed.move.step)] = true;
+  if (kind == Move::Kind::Step &&
+      (result_.counts_are_partial || ledger.transitions.insert(transition_key(ledger.here, passed.move.step)).second)) {
+    ledger.ran[system_.outline().action_index(passed.move.step)] = true;
+  }
   if (result_.counts_are_partial) return;
-  if (kind == Move::Kind::Step) ledger.transitions.insert(transition_key(ledger.here, passed.move.step));
   ledger.here = ledger.places.of(passed.state);
   budget_.report_progress(ledger.places.count(), session_.run().size());
   result_.counts_are_partial = ledger.places.is_full() || ledger.transitions.size() >= most_transitions;

@@ -76,8 +76,9 @@ StepId Mood::one_of(std::span<const StepId> enabled) {
   enabled_sums_.clear();
   enabled_groups_.clear();
   uint64_t sum = 0;
+  size_t action = 0;
   for (uint32_t begin = 0, end = 0; begin < enabled.size(); begin = end) {
-    const size_t action = outline_.action_index(enabled[begin]);
+    while (outline_.actions[action].steps.end <= number_of(enabled[begin])) ++action;
     while (end < enabled.size() && number_of(enabled[end]) < outline_.actions[action].steps.end) ++end;
     enabled_sums_.push_back(sum += weights_[action]);
     enabled_groups_.push_back({begin, end});

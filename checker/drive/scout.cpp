@@ -25,6 +25,8 @@ Scout::Scout(const System& system, Budget& budget, Random& random, Mood& mood)
       work_for_actions_(first_work) {}
 
 std::optional<Move> Scout::next(Tracker& model, bool is_new_mood) {
+  if (is_new_mood) is_exploring_ = random_.one_in(2);
+  if (has_tried_everything_ && !is_travelling()) return choose(model, nowhere);
   if (!atlas_ || ((atlas_->is_full() || tried_.size() >= most_tried) && !is_travelling())) {
     atlas_.emplace(system_, budget_.memory(), &budget_.stop_flag());
     tried_.clear();
@@ -33,7 +35,6 @@ std::optional<Move> Scout::next(Tracker& model, bool is_new_mood) {
   work_for_actions_ += work_per_step;
   const Place here = atlas_->place_of(model.state().data());
   if (is_travelling() && route_.back().source != here) route_.clear();
-  if (is_new_mood) is_exploring_ = random_.one_in(2);
   if (is_new_mood && !is_travelling()) seek_rarest_action(here);
 
   const std::optional<Move> move = choose(model, here);
@@ -82,6 +83,7 @@ void Scout::seek_rarest_action(Place here) {
     if (outline_.is_start(outline_.actions[i]) || action_quests_[i].is_over) continue;
     if (!rarest || effort(i) < effort(*rarest)) rarest = i;
   }
+  has_tried_everything_ = !rarest && anything_new_.is_over;
   if (!rarest) return;
   Quest& quest = action_quests_[*rarest];
   quest.work = work_for_actions_;

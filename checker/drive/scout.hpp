@@ -51,6 +51,8 @@ class Scout {
   std::vector<Atlas::Road> route_;
   std::span<const StepId> options_;
   bool is_exploring_ = true;
+  /// Nothing more then needs to be remembered.
+  bool has_tried_everything_ = false;
 };
 
 }  // namespace vervet::drive
