@@ -18,6 +18,11 @@ Fault not_repeated(const Location& where) {
 
 }  // namespace
 
+uint32_t count_states(const Cases& cases) {
+  if (cases.origins == nullptr || cases.count == 0) return cases.count;
+  return std::ranges::max(std::span(cases.origins, cases.count), {}, &Origin::source).source + 1;
+}
+
 MachineSystem::MachineSystem(const Blueprint& machine, bool is_shared, std::optional<size_t> max_memory)
     : state_(*machine.state), lowered_(lower(machine)), variables_(machine.variables), shelf_(is_shared, max_memory) {
   for (const Variable& variable : variables_) variable_names_.push_back(variable.name);
@@ -85,8 +90,7 @@ void MachineSystem::for_each_case(PredicateId predicate, const Cases& cases, con
     return;
   }
   const std::span origins(cases.origins, cases.count);
-  const Loaded states =
-      load(cases.states, origins.empty() ? 0 : std::ranges::max(origins, {}, &Origin::source).source + 1);
+  const Loaded states = load(cases.states, count_states(cases));
   if (scope != PredicateOutline::Scope::Transition) {
     for (uint32_t i = 0; i < cases.count; ++i) visit(i, Case{states[origins[i].source]}, origins[i].step);
     return;
@@ -111,11 +115,12 @@ void MachineSystem::for_each_case(PredicateId predicate, const Cases& cases, con
 void MachineSystem::test(PredicateId predicate, Range instances, const Cases& cases, Truth* out) const {
   const std::span clauses =
       std::span(lowered_.predicates[number_of(predicate)].instances).subspan(instances.begin, instances.size());
-  for_each_case(predicate, cases, [&](uint32_t index, const Case& it, StepId step) {
+  for_each_case(predicate, cases, [&](uint32_t index, const Case& it, StepId step) __attribute__((always_inline)) {
     for (size_t i = 0; i < clauses.size(); ++i) {
       Truth& truth = out[(i * cases.count) + index];
       try {
-        truth = holds(clauses[i], it, step) ? Truth::True : Truth::False;
+        const Node& node = *clauses[i].node;
+        truth = (node.kind == Kind::Test ? node.test(it) : holds(clauses[i], it, step)) ? Truth::True : Truth::False;
       } catch (...) {
         current_fault({});
         truth = Truth::Error;
@@ -209,7 +214,8 @@ Value MachineSystem::show_result(StepId step, const Word* result) const {
   return shown;
 }
 
-void MachineSystem::send(const Trace& trace, size_t run, const RunSink& sink) const {
+void MachineSystem::send(std::span<const StepId> steps, size_t run, const RunSink& sink) const {
+  const Trace trace = Trace::replay(*this, steps);
   for (size_t position = 0; position <= trace.length(); ++position) {
     const bool has_state = trace.has_state(position);
     const Loaded state = load(trace.state(position), has_state ? 1 : 0);

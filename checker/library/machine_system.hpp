@@ -7,6 +7,9 @@
 
 namespace vervet::api::detail {
 
+/// How many states the cases may refer to.
+uint32_t count_states(const Cases& cases);
+
 class MachineSystem final : public System {
  public:
   /// Only if it `is_shared` may several threads call it. Throws Misuse.
@@ -26,7 +29,8 @@ class MachineSystem final : public System {
   Shelf& shelf() const { return shelf_; }
   Loaded load(const Word* states, size_t count = 1) const { return {state_, shelf_, states, count}; }
   Loaded load_result(StepId step, const Word* result) const;
-  void send(const Trace& trace, size_t run, const RunSink& sink) const;
+  /// Takes the steps, and hands on each with its state.
+  void send(std::span<const StepId> steps, size_t run, const RunSink& sink) const;
 
  private:
   void expand(StateBatch states, Range& steps, Successors& out, Expansion::Handler on_exception, void* context) const;

@@ -119,7 +119,7 @@ void WalkSummary::write(std::ostream& out, Format format) const {
 void list_walks(const PlannedWalks& planned, const RunSink& sink) {
   size_t run = 0;
   for (const planning::Walk& steps : planned.report.suite.walks) {
-    planned.system.send(Trace::replay(planned.system, steps), run++, sink);
+    planned.system.send(steps, run++, sink);
   }
 }
 

@@ -253,6 +253,33 @@ TEST_CASE("states on the shelf give the same trace on any number of threads") {
   traces_agree(spelling(weak), &BadlyHashed::text);
 }
 
+TEST_CASE("storing only the bits that vary loses no state, and changes no trace") {
+  struct Wide {
+    int64_t x = 0, y = 0, rare = -1, rarer = 5;
+  };
+  for (const int surprises : {0, 1, 2}) {
+    CAPTURE(surprises);
+    vervet::Machine<Wide> machine;
+    machine.action("x").does([](Wide& it) { it.x = (it.x + 1) % 300; });
+    machine.action("y").does([](Wide& it) { it.y = (it.y + 1) % 100; });
+    // No short random run comes by these.
+    machine.action("rare")
+        .when([=](const Wide& it) { return surprises > 0 && it.x == 290 && it.y == 1; })
+        .does([](Wide& it) { it.rare = 7; });
+    machine.action("rarer")
+        .when([=](const Wide& it) { return surprises > 1 && it.rare == 7 && it.x == 5 && it.y == 90; })
+        .does([](Wide& it) { it.rarer = 1LL << 40; });
+    machine.invariant("near", [](const Wide& it) { return it.x + it.y < 60; });
+    machine.step("moves", [](const Wide& before, const Wide& after) { return before.x != 299 || after.x != 0; });
+    const auto whole = vervet::check(machine, {.threads = 2});
+    CHECK(whole.states == 30'000 * uint64_t(surprises + 1));
+    CHECK(whole.trace("moves").steps == std::vector<std::string>(300, "x"));
+    const auto wide = vervet::check(machine, {.limits = {.max_states = 10'000}});
+    CHECK(whole.trace("near").steps == wide.trace("near").steps);
+    CHECK(whole.trace("near").states.back().y == 60);
+  }
+}
+
 TEST_CASE("states that grow for ever end at the memory limit") {
   vervet::Machine<std::string> machine;
   machine.action("add", vervet::values({'a', 'b'})).does([](std::string& text, char letter) {

@@ -31,7 +31,7 @@ class [[nodiscard("an action needs .does(effect)")]] ActionDraft {
   template <class F>
   auto when(F guard) const {
     static_assert(std::is_same_v<GuardFunction, detail::Always>, "vervet: an action has one guard");
-    static_assert(detail::Guard<F, State, Given...>,
+    static_assert(detail::plainly<detail::Guard<F, State, Given...>>,
                   "vervet: a guard takes (const State&), or that and the action's arguments, and returns bool");
     if constexpr (detail::Guard<F, State, Given...>) {
       return ActionDraft<State, F, Given...>(spec_, arguments_, std::move(guard));
@@ -43,12 +43,13 @@ class [[nodiscard("an action needs .does(effect)")]] ActionDraft {
   /// What the effect returns, if anything, is the action's result.
   template <class F>
   auto does(F effect) const {
-    static_assert(detail::Effect<F, State, Given...>,
+    static_assert(detail::plainly<detail::Effect<F, State, Given...>>,
                   "vervet: an effect takes (State&), by reference, and then one argument for each domain");
     if constexpr (detail::Effect<F, State, Given...> && detail::Storable<State>) {
       using R = detail::Returned<F, State, Given...>;
       if constexpr (!std::is_void_v<R>) {
-        static_assert(detail::Storable<R>, "vervet: an action's result must be of a type that could be a state");
+        static_assert(detail::plainly<detail::Storable<R>>,
+                      "vervet: an action's result must be of a type that could be a state");
         spec_->result = &detail::type_of<R>;
       }
       spec_->kernel.reset(new detail::ActionKernel<State, GuardFunction, F, Given...>(arguments_, guard_, effect));

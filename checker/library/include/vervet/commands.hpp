@@ -10,6 +10,13 @@ namespace detail {
 struct ChangesNothing {
   void operator()(const auto&...) const {}
 };
+
+/// Takes the rest of a declaration that has failed to compile, so that no more errors follow.
+struct Mistaken {
+  Mistaken when(const auto&) const { return {}; }
+  Mistaken expects(const auto&) const { return {}; }
+  void does(const auto&) const {}
+};
 }  // namespace detail
 
 template <class Object, class Baseline, class GuardFunction, class Expect, class... Source>
@@ -106,6 +113,8 @@ class Commands {
     if constexpr (fits) {
       return CommandDraft<Object, Baseline, detail::Always, detail::ChangesNothing, Source...>(spec, {sources...}, {},
                                                                                                {});
+    } else {
+      return detail::Mistaken();
     }
   }
 

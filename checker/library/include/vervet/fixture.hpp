@@ -66,7 +66,7 @@ class Fixture {
   /// that says whether the object accepted it.
   template <class R, class... Given, class F>
   Fixture& on(const Action<R, Given...>& action, F act) {
-    static_assert(detail::Effect<F, Object, Given...>,
+    static_assert(detail::plainly<detail::Effect<F, Object, Given...>>,
                   "vervet: 'on' takes a function of (Object&), by reference, and then the action's arguments");
     if constexpr (detail::Effect<F, Object, Given...>) {
       using Answer = detail::Returned<F, Object, Given...>;
@@ -145,7 +145,8 @@ class Fixture {
 
   template <class F>
   static detail::Bindings::Operation operation(F function) {
-    static_assert(detail::Effect<F, Object>, "vervet: reopen, undo and redo take (Object&), by reference");
+    static_assert(detail::plainly<detail::Effect<F, Object>>,
+                  "vervet: reopen, undo and redo take (Object&), by reference");
     return [function](void* object) {
       if constexpr (detail::Effect<F, Object>) (void)std::invoke(function, object_at(object));
     };

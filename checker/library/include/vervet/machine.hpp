@@ -8,7 +8,7 @@ namespace vervet::api {
 
 template <class State>
 class Machine {
-  static_assert(detail::Storable<State>,
+  static_assert(detail::plainly<detail::Storable<State>>,
                 "vervet: a state must be copyable, hold no pointers, and let two values be told apart. Give each class "
                 "in it that has private members vervet_key(const T&), or operator== and std::hash, or a "
                 "BOOST_DESCRIBE_CLASS that lists every member");
@@ -102,7 +102,7 @@ class Machine {
   /// The same, for some steps.
   template <class F>
   void step(Name name, const Steps& on, F test) {
-    static_assert(detail::Question<F, State, State>,
+    static_assert(detail::plainly<detail::Question<F, State, State>>,
                   "vervet: a step property takes (const State& before, const State& after), and returns bool. For one "
                   "action, its arguments and then its result may follow");
     if constexpr (detail::Question<F, State, State>) {
@@ -179,7 +179,7 @@ class Machine {
                                   return bool(detail::call_with(claim, given, state_at(it.state)));
                                 });
     } else {
-      static_assert(detail::Question<F, State, Given...>,
+      static_assert(detail::plainly<detail::Question<F, State, Given...>>,
                     "vervet: a predicate takes (const State&), then one argument for each domain, and returns bool");
       return Condition(nullptr);
     }

@@ -14,7 +14,7 @@ class View {
   template <class State, class F>
   View(const Machine<State>& machine, F look) : state(machine.blueprint().state) {
     using Image = std::decay_t<std::invoke_result_t<const F&, const State&>>;
-    static_assert(detail::Storable<Image>, "vervet: a view must return a type that could be a state");
+    static_assert(detail::plainly<detail::Storable<Image>>, "vervet: a view must return a type that could be a state");
     image = &detail::type_of<Image>;
     pack = [look](const void* it, detail::Shelf& shelf, detail::Word* out) {
       const auto packed = detail::pack<Image>(std::invoke(look, *static_cast<const State*>(it)), shelf);

@@ -19,6 +19,10 @@ namespace vervet::api::detail {
 template <class... Each>
 struct Types {};
 
+/// Hides a concept from a static_assert, which would add its own long account to our one sentence.
+template <bool Truth>
+inline constexpr bool plainly = Truth;
+
 /// Compilers write template arguments into a function's name, which is the only place to learn them from.
 template <class T>
 constexpr std::string_view spell_type() {

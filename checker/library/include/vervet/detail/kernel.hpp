@@ -2,6 +2,7 @@
 // so the only indirect call is one for the whole batch.
 #pragma once
 
+#include <algorithm>
 #include <vervet/detail/calling.hpp>
 #include <vervet/detail/packing.hpp>
 #include <vervet/domain.hpp>
@@ -43,54 +44,65 @@ class Kernel {
   virtual void expand(uint32_t list, uint32_t step, Expansion& batch) const = 0;
 };
 
-/// The part of an Expansion that changes with each successor, as locals that no store can alias.
-template <class State>
-class Output {
+/// A few successors that are not packed yet.
+template <class State, class R>
+class Drafts {
  public:
-  static constexpr size_t words = words_of<State>;
+  static constexpr uint32_t room = Packed<State> ? std::clamp(uint32_t{8192 / sizeof(State)}, 1U, 64U) : 1U;
 
-  Output(Expansion& batch, uint32_t step) : batch_(batch), step_(step) {}
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-  ~Output() {
-    batch_.listed = listed_;
-    batch_.fired += fired_;
-  }
-
-  template <class R>
-  [[gnu::always_inline]] void add_result(const R& result) {
-    const auto packed = pack(result, *batch_.shelf);
-    Word* place = batch_.results + (listed_ * batch_.result_words);
-    std::memset(place, 0, batch_.result_words * sizeof(Word));
-    std::memcpy(place, &packed, sizeof packed);
-  }
-
-  [[gnu::always_inline]] void add(uint32_t source, const State& next) {
-    const auto packed = pack(next, *batch_.shelf);
-    Word change = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < words; ++i) {
-      change |= packed[i] ^ sources_[(source * words) + i];
-      states_[(listed_ * words) + i] = packed[i];
+  [[gnu::always_inline]] State& copy(uint32_t index, const State& source) {
+    if constexpr (Packed<State>) {
+      return *std::construct_at(std::addressof(states_[index].value), source);
+    } else {
+      return states_[index].emplace(source);
     }
-    const std::array<uint32_t, 2> origin{source, step_};
-    std::memcpy(origins_ + (listed_ * sizeof origin), &origin, sizeof origin);
-    const bool moved = change != 0;
-    moved_[source] |= static_cast<uint8_t>(moved);
-    listed_ += static_cast<uint32_t>(moved) | keep_self_loops_;
-    ++fired_;
   }
+
+  [[gnu::noinline]] void hand_in(uint32_t count, uint32_t step, Expansion& batch) const {
+    constexpr size_t words = words_of<State>;
+    // Copies, which no store can alias.
+    const Expansion out = batch;
+    size_t listed = out.listed;
+    for (uint32_t i = 0; i < count; ++i) {
+      const std::array<uint32_t, 2> origin{sources[i], step};
+      const auto packed = pack(state(i), *out.shelf);
+      Word change = 0;
+#pragma GCC unroll 8
+      for (size_t word = 0; word < words; ++word) {
+        change |= packed[word] ^ out.packed_sources[(origin[0] * words) + word];
+        out.states[(listed * words) + word] = packed[word];
+      }
+      if constexpr (!std::is_void_v<R>) {
+        std::memset(out.results + (listed * out.result_words), 0, out.result_words * sizeof(Word));
+        std::memcpy(out.results + (listed * out.result_words), &results[i], sizeof results[i]);
+      }
+      std::memcpy(static_cast<char*>(out.origins) + (listed * sizeof origin), &origin, sizeof origin);
+      out.moved[origin[0]] |= static_cast<uint8_t>(change != 0);
+      listed += static_cast<size_t>(change != 0) | static_cast<size_t>(out.keep_self_loops);
+    }
+    batch.listed = static_cast<uint32_t>(listed);
+    batch.fired += count;
+  }
+
+  std::array<uint32_t, room> sources;
+  std::array<std::array<Word, words_of<std::conditional_t<std::is_void_v<R>, bool, R>>>, room> results;
 
  private:
-  Expansion& batch_;
-  uint32_t step_;
-  uint32_t listed_ = batch_.listed;
-  uint32_t fired_ = 0;
-  uint32_t keep_self_loops_ = batch_.keep_self_loops ? 1 : 0;
-  const Word* sources_ = batch_.packed_sources;
-  Word* states_ = batch_.states;
-  char* origins_ = static_cast<char*>(batch_.origins);
-  uint8_t* moved_ = batch_.moved;
+  /// Unlike a Hollow, it costs nothing to make.
+  union Raw {
+    Raw() {}  // NOLINT(modernize-use-equals-default): that would delete it
+    State value;
+  };
+
+  const State& state(uint32_t index) const {
+    if constexpr (Packed<State>) {
+      return states_[index].value;
+    } else {
+      return *states_[index];
+    }
+  }
+
+  std::array<std::conditional_t<Packed<State>, Raw, std::optional<State>>, room> states_;
 };
 
 template <class State, class GuardFunction, class EffectFunction, class... Given>
@@ -103,24 +115,38 @@ class ActionKernel final : public Kernel {
     return allows(guard_, *static_cast<const State*>(state), arguments_[list]);
   }
 
+  // Three passes over a few states at a time: guards then need no branch, and a state is not read in whole words
+  // right after one of its bytes was written, which stalls the processor.
   void expand(uint32_t list, uint32_t step, Expansion& batch) const override {
     const auto arguments = arguments_[list];
     const void* const* sources = batch.sources;
-    Output<State> output(batch, step);
-    for (uint32_t source = 0, count = batch.count; source < count; ++source) {
-      try {
-        const State& state = *static_cast<const State*>(sources[source]);
-        if (!allows(guard_, state, arguments)) continue;
-        State next(state);
-        if constexpr (std::is_void_v<R>) {
-          call_with(effect_, arguments, next);
-        } else {
-          output.template add_result<R>(call_with(effect_, arguments, next));
+    Drafts<State, R> drafts;
+    for (uint32_t first = 0, count = batch.count; first < count; first += drafts.room) {
+      uint32_t enabled = 0;
+      for (uint32_t source = first, end = std::min(count, first + drafts.room); source < end; ++source) {
+        try {
+          drafts.sources[enabled] = source;
+          enabled += allows(guard_, *static_cast<const State*>(sources[source]), arguments) ? 1U : 0U;
+        } catch (...) {
+          batch.on_exception(batch.context, source, step);
         }
-        output.add(source, next);
-      } catch (...) {
-        batch.on_exception(batch.context, source, step);
       }
+      uint32_t made = 0;
+      for (uint32_t i = 0; i < enabled; ++i) {
+        const uint32_t source = drafts.sources[made] = drafts.sources[i];
+        try {
+          State& next = drafts.copy(made, *static_cast<const State*>(sources[source]));
+          if constexpr (std::is_void_v<R>) {
+            call_with(effect_, arguments, next);
+          } else {
+            drafts.results[made] = pack<R>(call_with(effect_, arguments, next), *batch.shelf);
+          }
+          ++made;
+        } catch (...) {
+          batch.on_exception(batch.context, source, step);
+        }
+      }
+      if (made > 0) drafts.hand_in(made, step, batch);
     }
   }
 
@@ -140,9 +166,13 @@ class StartKernel final : public Kernel {
   bool is_enabled(const void*, uint32_t) const override { return false; }
 
   void expand(uint32_t list, uint32_t step, Expansion& batch) const override {
-    Output<State> output(batch, step);
     try {
-      if (const std::optional<State> state = make_(list)) output.add(0, *state);
+      const std::optional<State> state = make_(list);
+      if (!state) return;
+      Drafts<State, void> drafts;
+      drafts.sources[0] = 0;
+      drafts.copy(0, *state);
+      drafts.hand_in(1, step, batch);
     } catch (...) {
       batch.on_exception(batch.context, 0, step);
     }
