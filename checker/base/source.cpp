@@ -14,6 +14,7 @@ namespace vervet {
 namespace {
 
 constexpr size_t max_file_bytes = size_t{1} << 30;
+constexpr uint32_t block_bytes = 256;
 constexpr size_t max_diagnostics = 20;
 constexpr size_t max_quote_characters = 100;
 
@@ -39,14 +40,22 @@ SourceFile::SourceFile(std::string path, std::string_view text) : path_(std::mov
     } else {
       text_ += rest.substr(0, rest.size() - text.size());
     }
+    if (const size_t end = characters_before_.size() * block_bytes; text_.size() >= end) {
+      const std::string_view block = std::string_view(text_).substr(end - block_bytes, block_bytes);
+      characters_before_.push_back(characters_before_.back() + static_cast<uint32_t>(count_characters(block)));
+    }
   }
+}
+
+uint32_t SourceFile::characters_before(uint32_t offset) const {
+  const std::string_view in_block = text().substr(offset - (offset % block_bytes), offset % block_bytes);
+  return characters_before_[offset / block_bytes] + static_cast<uint32_t>(count_characters(in_block));
 }
 
 Location SourceFile::locate(uint32_t offset) const {
   const auto next_line = std::ranges::upper_bound(line_starts_, offset);
-  const uint32_t start = *(next_line - 1);
   return {path_, static_cast<uint32_t>(next_line - line_starts_.begin()),
-          static_cast<uint32_t>(count_characters(text().substr(start, offset - start)) + 1)};
+          characters_before(offset) - characters_before(*(next_line - 1)) + 1};
 }
 
 std::string_view SourceFile::line(uint32_t number) const {

@@ -30,9 +30,13 @@ class SourceFile {
   std::string_view line(uint32_t number) const;
 
  private:
+  uint32_t characters_before(uint32_t offset) const;
+
   std::string path_;
   std::string text_;
   std::vector<uint32_t> line_starts_{0};
+  /// The characters before each block of bytes, so that a column is found at once on a line of any length.
+  std::vector<uint32_t> characters_before_{0};
 };
 
 /// A stretch of a source file, which must outlive it.

@@ -15,7 +15,9 @@ using Utf8 = boost::locale::utf::utf_traits<char>;
 
 /// Edits, with a swap of neighbours as one, and case ignored (Damerau, 1964).
 size_t edit_distance(std::string_view a, std::string_view b) {
-  const auto same = [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); };
+  const auto same = [](char x, char y) {
+    return std::tolower(static_cast<unsigned char>(x)) == std::tolower(static_cast<unsigned char>(y));
+  };
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   std::vector<size_t> above = row;

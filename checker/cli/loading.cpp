@@ -43,9 +43,9 @@ std::unique_ptr<ir::Model> load_model(const ir::Request& request) {
   const bool is_drawing = graphwalker::is_drawing(request.paths[0]);
   if (request.paths.size() > 1 && !is_drawing)
     throw InputError(fmt::format("expected one model, and found {}", request.paths.size()));
-  std::unique_ptr<ir::Model> model = is_drawing       ? graphwalker::load(request)
-                                     : ending == ".m" ? murphi::load(request)
-                                                      : vet::load(request);
+  std::unique_ptr<ir::Model> model = is_drawing                         ? graphwalker::load(request)
+                                     : ending == ".m" || ending == ".M" ? murphi::load(request)
+                                                                        : vet::load(request);
   for (const Diagnostic& warning : model->warnings) print_warning(warning);
   return model;
 }

@@ -13,6 +13,8 @@
 
 namespace vervet {
 
+inline unsigned lowest_bit(unsigned bits) { return static_cast<unsigned>(__builtin_ctz(bits)); }
+
 struct alignas(64) Bucket {
   static constexpr unsigned size = 16;
 
@@ -37,7 +39,7 @@ struct alignas(64) Bucket {
   }
 
   /// The first free slot, or `size`.
-  unsigned filled() const { return static_cast<unsigned>(__builtin_ctz(matching(~0U, 0) | (1U << size))); }
+  unsigned filled() const { return lowest_bit(matching(~0U, 0) | (1U << size)); }
 };
 
 }  // namespace vervet

@@ -172,7 +172,7 @@ class Store::Access {
       const Bucket& bucket = table_[home(queries.codes[k])];
       const unsigned matches = bucket.matching(~id_mask_, tag(queries.codes[k]));
       const uint32_t slot =
-          bucket.slots[__builtin_ctz(matches | (1U << (Bucket::size - 1)))].load(std::memory_order_acquire);
+          bucket.slots[lowest_bit(matches | (1U << (Bucket::size - 1)))].load(std::memory_order_acquire);
       const uint32_t id = likely[k % ahead] = slot & id_mask_ & -static_cast<uint32_t>(matches != 0);
       __builtin_prefetch(entry(id));
       if (Words != 1) __builtin_prefetch(entry(id) + bytes_ - 1);
@@ -223,7 +223,7 @@ class Store::Access {
       const unsigned filled = bucket.filled();
       if (shared_) std::atomic_signal_fence(std::memory_order_seq_cst);
       for (unsigned matches = bucket.matching(~id_mask_, tag(code)); matches != 0; matches &= matches - 1) {
-        const uint32_t id = bucket.slots[__builtin_ctz(matches)].load(std::memory_order_acquire) & id_mask_;
+        const uint32_t id = bucket.slots[lowest_bit(matches)].load(std::memory_order_acquire) & id_mask_;
         if (equals(entry(id), state)) return id;
       }
       if (filled == Bucket::size) {

@@ -15,6 +15,7 @@ inline constexpr uint64_t argument_lists = uint64_t{1} << 24;
 /// Of a property that is decided once for each argument list, and of a `fair` line.
 inline constexpr uint64_t separate_instances = uint64_t{1} << 16;
 inline constexpr uint64_t while_rounds = 1'000'000;
+inline constexpr double constant_seconds = 10;
 /// The memory that the locals of calls in progress take.
 inline constexpr uint64_t stack_bytes = uint64_t{2} << 20;
 

@@ -7,7 +7,9 @@
 #include <mutex>
 #include <utility>
 
+#include "base/budget.hpp"
 #include "ir/explain.hpp"
+#include "ir/limits.hpp"
 #include "ir/outline.hpp"
 #include "ir/unpack.hpp"
 #include "native/kernel_set.hpp"
@@ -209,9 +211,15 @@ std::unique_ptr<NativeSystem> compile_variant(std::shared_ptr<ir::Model> variant
 std::vector<Word> evaluate(const ir::Function& constant) {
   Compiler compiler;
   const KernelSource source = std::vector{&constant};
-  const NativeLens lens({&constant}, compiler.compile({}, {}, {&source, 1}, Tier::Diagnostic)[0].as<ValueKernel>());
-  std::vector<Word> packed(lens.words());
-  if (const auto fault = lens.look(nullptr, packed.data())) throw InputError(constant.span, fault->message);
+  const auto kernel = compiler.compile({}, {}, {&source, 1}, Tier::Diagnostic)[0].as<ValueKernel>();
+  const Budget budget({.timeout_seconds = ir::limits::constant_seconds});
+  Fault fault;
+  Runtime runtime{.stop = &budget.stop_flag(), .fault = &fault};
+  std::vector<Word> packed(words_for(constant.result->bits));
+  if (kernel(&runtime, nullptr, packed.data()) != 0) {
+    throw InputError(constant.span,
+                     budget.stopped() ? "while working out this constant, " + budget.why_stopped() : fault.message);
+  }
   return packed;
 }
 
