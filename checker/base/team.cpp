@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <system_error>
 #include <utility>
 
 namespace vervet {
@@ -29,8 +30,13 @@ Team::~Team() {
 }
 
 void Team::run(const std::function<void(unsigned)>& job) {
-  while (threads_.size() + 1 < size_) {
-    threads_.emplace_back([this, member = static_cast<unsigned>(threads_.size() + 1)] { serve(member); });
+  try {
+    while (threads_.size() + 1 < size_) {
+      threads_.emplace_back([this, member = static_cast<unsigned>(threads_.size() + 1)] { serve(member); });
+    }
+  } catch (const std::system_error&) {
+    // Each thread's stack is memory too, and those that did start would leave none for the work.
+    throw std::bad_alloc();
   }
   job_ = &job;
   busy_ = size_ - 1;

@@ -21,6 +21,7 @@ class Team {
 
   unsigned size() const { return size_; }
   /// Calls `job(member)` for every member, the caller being member 0, and rethrows what any of them threw.
+  /// Throws std::bad_alloc if the threads cannot start.
   void run(const std::function<void(unsigned)>& job);
   /// Hands `work(member, begin, end)` pieces of 0..count, on this thread alone if there is only one piece.
   void share(size_t count, size_t piece, const std::function<void(unsigned, size_t, size_t)>& work);

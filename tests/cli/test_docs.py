@@ -46,5 +46,6 @@ class Docs(Case):
 
     def test_links(self):
         for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-            for target in re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text(encoding="utf-8")):
+            prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
+            for target in re.findall(r"\]\((?!\w+:)([^)#]+)", prose):
                 self.assertTrue((page.parent / target).exists(), f"{page.name} links to {target}")
