@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <numeric>
 #include <unordered_map>
 
 namespace vervet {
@@ -20,6 +21,19 @@ std::vector<uint32_t> match_values(const Parameter& from, const Parameter& to) {
       matches[rank] = found->second;
   }
   return matches;
+}
+
+/// For each new parameter, the position of the old one. Traces and adapters know arguments by name, so where the names
+/// are only put in another order they decide. Otherwise some were renamed, and the positions do.
+std::vector<size_t> match_parameters(const ActionOutline& from, const ActionOutline& to) {
+  std::vector<size_t> positions(to.parameters.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  std::vector<size_t> by_name;
+  for (const Parameter& parameter : to.parameters) {
+    const auto namesake = std::ranges::find(from.parameters, parameter.name, &Parameter::name);
+    by_name.push_back(static_cast<size_t>(namesake - from.parameters.begin()));
+  }
+  return std::ranges::is_permutation(by_name, positions) ? by_name : positions;
 }
 
 struct ActionOf {
@@ -77,23 +91,26 @@ class Aligner {
     const auto ranked_alike = [](const ir::Variable* x, const ir::Variable* y) {
       return Likeness(*x->type, 0, *y->type, 0).is_bitwise();
     };
-    if (std::ranges::equal(a.effect->parameters, b.effect->parameters, ranked_alike)) {
+    const std::vector<size_t> sources = match_parameters(*old_action.outline, *new_action.outline);
+    if (std::ranges::is_sorted(sources) &&
+        std::ranges::equal(a.effect->parameters, b.effect->parameters, ranked_alike)) {
       add(both, old_action.outline->steps.size());
     } else {
-      add_argument_lists(both, *old_action.outline, *new_action.outline);
+      add_argument_lists(both, *old_action.outline, *new_action.outline, sources);
     }
   }
 
-  void add_argument_lists(Stretch both, const ActionOutline& from, const ActionOutline& to) {
+  void add_argument_lists(Stretch both, const ActionOutline& from, const ActionOutline& to,
+                          const std::vector<size_t>& sources) {
     std::vector<std::vector<uint32_t>> matches;
     for (size_t i = 0; i < from.parameters.size(); ++i)
-      matches.push_back(match_values(from.parameters[i], to.parameters[i]));
+      matches.push_back(match_values(from.parameters[sources[i]], to.parameters[i]));
     std::vector<bool> matched(to.steps.size());
     for (uint32_t list = 0; list < from.steps.size(); ++list) {
       const std::vector<uint32_t> ranks = argument_ranks(from.parameters, list);
       uint32_t other = 0;
       for (size_t i = 0; i < ranks.size() && other != no_rank; ++i) {
-        const uint32_t rank = matches[i][ranks[i]];
+        const uint32_t rank = matches[i][ranks[sources[i]]];
         other = rank == no_rank ? no_rank : (other * to.parameters[i].size) + rank;
       }
       if (other != no_rank) matched[other] = true;

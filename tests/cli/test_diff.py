@@ -116,6 +116,15 @@ class Diff(Case):
         for change in ("s |= {e}", "s = {e}"), ("q.push(R(x: x,", "q.push(R(x: x * (1 - len(q)),"):
             self.assert_differ(old + start, new.replace(*change) + start, "state", ["put", "put"])
 
+    def test_parameters_in_another_order_are_matched_by_name(self):
+        def model(parameters, body):
+            return f"var n: 0..99\naction put({parameters}) {{ n = {body} }}"
+        old = model("p: 0..1, q: 0..2, r: 0..3", "p + 2 * q + 6 * r")
+        self.assertEqual(self.diff(old, model("q: 0..2, r: 0..3, p: 0..1", "p + 2 * q + 6 * r"))["result"], "holds")
+        self.assertEqual(self.diff(old, model("a: 0..1, b: 0..2, r: 0..3", "a + 2 * b + 6 * r"))["result"], "holds")
+        self.assert_differ(old, model("q: 0..2, r: 0..4, p: 0..1", "p + 2 * q + 6 * r"), "enabled", ["put"])
+        self.assert_differ(model("p: 0..1, q: 0..1", "p"), model("q: 0..1, p: 0..1", "q"), "state", ["put"])
+
     def test_properties_and_unshared_variables_play_no_part(self):
         report = self.diff(COUNTER + "invariant never: false", "var extra: bool\n" + COUNTER)
         self.assertEqual((report["result"], report["uncompared"]), ("holds", ["extra"]))
