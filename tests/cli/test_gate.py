@@ -34,6 +34,14 @@ class Gate(Case):
             self.write(text, f"specs/{name}.vet")
 
 
+class Json(Gate):
+    def test_it_says_why_a_symmetric_type_was_not_reduced(self):
+        model = "type C = symmetric(2)\nvar last: optional C\naction clear { last = none }\n"
+        self.assertNotIn("unreduced", self.check(self.write(model + "action pick(c: C) { last = c }")))
+        [reason] = self.check(self.write(model + "action pick { for c in C { last = c } }"))["unreduced"]
+        self.assertRegex(reason, r"model.vet:4\b.*'C'")
+
+
 class Folders(Gate):
     def test_the_worst_result_is_the_exit_code_and_hides_no_other(self):
         wanted = {}
