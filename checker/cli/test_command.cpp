@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <csignal>
 #include <iostream>
 
 #include "adapter/program.hpp"
@@ -91,6 +92,12 @@ adapter::ProgramOptions program_from(const Arguments& arguments, const native::N
   return options;
 }
 
+/// The program has a process group of its own, which a closing terminal does not reach, so a hangup must end the test
+/// in good order. Under nohup it stays ignored.
+void treat_hangup_as_interrupt() {
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) std::signal(SIGHUP, [](int) { std::raise(SIGTERM); });
+}
+
 /// A log that cannot be kept is no reason not to test: the seed is printed too.
 void log_seed(const SeedRecord& record, bool was_given, std::optional<SeedLogEntry>& entry) {
   try {
@@ -169,6 +176,7 @@ int run_test(const Arguments& given) {
   }
   if (shard.count > 1) context.driver += fmt::format(", shard {}/{}", shard.index + 1, shard.count);
 
+  treat_hangup_as_interrupt();
   std::optional<adapter::Program> program(std::in_place, *system, drawn, program_options);
   std::optional<SeedLogEntry> entry;
   log_seed(record_of(test_options(), arguments, system->model()), given.has("seed"), entry);

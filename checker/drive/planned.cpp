@@ -14,6 +14,8 @@ namespace drive {
 namespace {
 
 constexpr size_t most_missed_listed = 1000;
+/// How often the subject is asked before a choice is given up.
+constexpr int least_patience = 200;
 
 Move move_for(const Outline& outline, StepId step) {
   return {outline.starts.contains(number_of(step)) ? Move::Kind::Start : Move::Kind::Step, step};
@@ -43,7 +45,7 @@ class Patience {
     uint64_t tries = 20;
     for (const Parameter& parameter : outline_.action_of(wanted).parameters)
       tries *= parameter.observed ? parameter.size : 1;
-    return asked - last_chosen_[transition_key(node, wanted)] >= std::max<uint64_t>(tries, 200);
+    return asked - last_chosen_[transition_key(node, wanted)] >= std::max<uint64_t>(tries, least_patience);
   }
 
  private:
@@ -69,6 +71,44 @@ void improvise(walk::Planner& planner, const walk::Coverage& coverage, const Out
     }
     session.settle();
   }
+}
+
+/// Why a saved run was not followed to its end.
+struct Departure {
+  std::string why;
+  /// The subject chose another way, and may not the next time.
+  bool by_choice = false;
+};
+
+/// Whether the run's last move is one that the model does not enable.
+bool ends_disabled(const System& system, std::span<const Move> run) {
+  Tracker model(system);
+  Outcome last = Outcome::Taken;
+  for (const Move move : run) last = model.apply(move);
+  return last == Outcome::Disabled;
+}
+
+std::optional<Departure> replay(const Moves& run, const System& system, const Subject& subject, Session& session,
+                                Budget& budget) {
+  for (size_t position = 0; position < run.size(); ++position) {
+    const Move move = run[position];
+    budget.throw_if_stopped();
+    if (!move.has_step()) {
+      session.settle();
+      if (move.kind == Move::Kind::Close) break;
+      if (!(move.kind == Move::Kind::Reopen ? subject.abilities().reopen : subject.abilities().undo))
+        return Departure{fmt::format("the trace has '{}', which the program does not support", to_string(move.kind))};
+    }
+    const std::optional<StepId> taken = session.play(move);
+    if (!taken) return Departure{"the trace ends where the model does"};
+    if (*taken == move.step) continue;
+    // A failure's trace may end with a forbidden choice, which a mended program does not make.
+    if (position + 1 == run.size() && ends_disabled(system, run)) break;
+    return Departure{fmt::format("the program chose otherwise in all {} tries, the last time at step {}, {}",
+                                 least_patience, position, system.outline().action_of(move.step).name),
+                     true};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -132,29 +172,15 @@ TestResult test_with_runs(const System& system, Subject& subject, std::span<cons
   };
   drive::Examination examination(system, subject, {.allows_disabled = std::ranges::any_of(runs, has_disabled_step)},
                                  budget);
-  drive::Session& session = examination.session();
-  const auto replay = [&](const Moves& run) -> std::optional<std::string> {
-    for (const Move move : run) {
-      budget.throw_if_stopped();
-      if (!move.has_step()) {
-        session.settle();
-        if (move.kind == Move::Kind::Close) break;
-        if (!(move.kind == Move::Kind::Reopen ? subject.abilities().reopen : subject.abilities().undo))
-          return fmt::format("the trace has '{}', which the program does not support", to_string(move.kind));
-      }
-      const std::optional<StepId> taken = session.play(move);
-      if (!taken) return "the trace ends where the model does";
-      if (*taken != move.step) {
-        return fmt::format("the program chose {} where the trace has {}", system.outline().show(*taken),
-                           system.outline().show(move.step));
-      }
-    }
-    return std::nullopt;
-  };
   return examination.conduct([&](TestResult& result) {
     if (runs.empty()) result.vacuous = "there is no trace to replay";
     for (size_t i = shard.index; i < runs.size(); i += shard.count) {
-      if (auto why = replay(runs[i])) result.incomplete = std::move(why);
+      std::optional<drive::Departure> departure;
+      int tries = 0;
+      do {
+        departure = drive::replay(runs[i], system, subject, examination.session(), budget);
+      } while (departure && departure->by_choice && ++tries < drive::least_patience);
+      if (departure) result.incomplete = (runs.size() > 1 ? fmt::format("trace {}: ", i + 1) : "") + departure->why;
     }
   });
 }

@@ -57,8 +57,10 @@ std::optional<StepId> Session::play_observed(Move move) {
     return std::nullopt;
   }
   if (compares_ && chose && outcome == Outcome::Disabled) {
+    // The trace shows the arguments, with the values that were drawn for them.
     complain(Complaint::Cause::Difference,
-             fmt::format("the program chose {}, which the model does not allow here", outline_.show(move.step)));
+             fmt::format("the program made a choice for {} that the model does not allow here",
+                         outline_.action_of(move.step).name));
   }
   judge({move, outcome}, reply.refused, model_.state().data(), model_.result());
   return move.step;

@@ -142,10 +142,17 @@ class Processes(DrivingCase):
             self.assertEqual(self.survivors(), [])
 
     def test_none_is_left_after_an_interrupt(self):
+        self.assert_none_is_left_after(signal.SIGINT)
+
+    def test_none_is_left_after_the_terminal_closes(self):
+        self.addCleanup(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL))
+        self.assert_none_is_left_after(signal.SIGHUP)
+
+    def assert_none_is_left_after(self, number):
         process, _ = self.start(self.family("time.sleep(60)"))
         while not (self.ids.exists() and self.ids.read_text()):
             time.sleep(0.01)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
         self.assertEqual(process.wait(20), 3)
         self.assertIn("interrupted", process.stdout.read())
         self.assertEqual(self.survivors(), [])

@@ -203,6 +203,31 @@ class Observed(DrivingCase):
         self.assert_fails(LINK, self.program(sending("False")), steps=["send(1, False)"] * 2, message="does not allow")
         self.assert_fails(LINK, self.program(sending("7")), steps=["send(1, False)"], message="not of its type")
 
+    def test_a_forbidden_choice_has_drawn_values_and_its_trace_passes_once_it_is_mended(self):
+        model = """type Name = symmetric(1) as text("x", 3..3)
+            var n: 0..1
+            action pick(who: Name, observed i: 0..1) when i == 1 { n = i }"""
+
+        def picking(choice):
+            return self.program(f"reply = dict(state=dict(n=int(op == 'step')), observed=dict(i={choice}))")
+        failure = self.assert_fails(model, picking(0), steps=["pick(xxx, 0)"], message="pick .*does not allow")
+        self.assertNotIn("Name#", failure["message"])
+        trace = self.write(json.dumps(failure["trace"]), "trace.json")
+        self.drive(model, picking(0), "--replay", trace, result="violated")
+        self.drive(model, picking(1), "--replay", trace, result="holds")
+
+    def test_a_replay_waits_for_the_choices_of_its_trace(self):
+        model = "var n: 0..3\naction roll(observed face: 0..3) { n = face }"
+        steps = [{"action": "roll", "args": {"face": face}} for face in (3, 2)]
+        trace = self.write(json.dumps({"start": {}, "steps": steps}), "trace.json")
+
+        def rolling(faces):
+            return self.program("n = next(faces) if action else 0",
+                                "reply = dict(state={'n': n}, observed={'face': n})",
+                                before=f"import itertools; faces = itertools.cycle({faces})")
+        self.assertEqual(self.drive(model, rolling([0, 3, 1, 3, 2]), "--replay", trace, result="holds")["runs"], 3)
+        self.assertIn("step 2, roll", self.drive(model, rolling([3]), "--replay", trace, result="incomplete")["reason"])
+
 
 class Plans(DrivingCase):
     def transitions_taken(self):
