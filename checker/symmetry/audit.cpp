@@ -5,6 +5,7 @@
 #include "ir/builder.hpp"
 #include "symmetry/layout.hpp"
 #include "symmetry/loops.hpp"
+#include "symmetry/stale_slots.hpp"
 
 namespace vervet::symmetry {
 namespace {
@@ -12,8 +13,14 @@ namespace {
 using Kind = Type::Kind;
 
 bool takes_a_slot(const Node& node) {
-  return (node.op == Op::Index || node.op == Op::Occupied || node.op == Op::Remove) &&
-         node[0].type->is(Kind::Multiset) && node[0].type->has_symmetry;
+  return (node.op == Op::Index || node.op == Op::Occupied || node.op == Op::Remove) && node[0].type->is(Kind::Multiset);
+}
+
+bool fills_a_multiset(const Node& loop) {
+  bool fills = false;
+  for_each_node_and_callee(loop,
+                           [&](const Node& node) { fills |= node.op == Op::Push && node[0].type->is(Kind::Multiset); });
+  return fills;
 }
 
 /// The type whose values a conversion takes for numbers, or for the positions of an array.
@@ -37,15 +44,24 @@ class Audit {
 
   std::vector<Objection> run() && {
     find_slots();
+    check_chosen_slots();
     for (const Node* body : program_.bodies()) visit(*body, nullptr, *body);
-    return std::move(objections_);
+    std::vector<Objection> relevant;
+    for (auto& [objection, about] : objections_) {
+      objection.types = symmetric_types_in(*about);
+      // Until the step ends, a multiset keeps the order of the loop that filled it, whatever its elements are.
+      if (about->has_multiset) {
+        for (const Type* order : filling_orders_) find_symmetric_types(*order, objection.types);
+      }
+      std::erase_if(objection.types, [&](const Type* type) { return std::ranges::count(types_, type) == 0; });
+      if (!objection.types.empty()) relevant.push_back(std::move(objection));
+    }
+    return relevant;
   }
 
  private:
   void object(Objection objection, const Type& about) {
-    objection.types = symmetric_types_in(about);
-    std::erase_if(objection.types, [&](const Type* type) { return std::ranges::count(types_, type) == 0; });
-    if (!objection.types.empty()) objections_.push_back(std::move(objection));
+    if (about.has_symmetry || about.has_multiset) objections_.emplace_back(std::move(objection), &about);
   }
 
   void object(const Node& node, const Type& about, std::string reason) {
@@ -66,6 +82,15 @@ class Audit {
     for (size_t known = 0; known < slots_.size();) {
       known = slots_.size();
       for (const auto& call : program_.calls()) pass_slots(*call.first);
+    }
+  }
+
+  void check_chosen_slots() {
+    std::map<const Type*, std::set<const Variable*>> by_type;
+    for (const auto& [slot, multiset] : slots_) by_type[multiset->type].insert(slot);
+    for (auto& [type, slots] : by_type) {
+      if (const Node* use = find_stale_slot(program_, *type, std::move(slots)))
+        object(*use, *type, "another element may have taken the place of the chosen one");
     }
   }
 
@@ -94,7 +119,8 @@ class Audit {
 
   void visit(const Node& node, const Node* reduction, const Node& whole_body) {
     check_value(node);
-    if (const Type* order = order_of(node); order != nullptr && order->has_symmetry) {
+    if (const Type* order = order_of(node); order != nullptr && (order->has_symmetry || order->has_multiset)) {
+      if (std::ranges::count(filling_orders_, order) == 0 && fills_a_multiset(node)) filling_orders_.push_back(order);
       if (auto objection = object_to(program_, {node, reduction, whole_body})) object(std::move(*objection), *order);
     }
     for (size_t i = 0; i < node.args.size(); ++i) {
@@ -159,7 +185,10 @@ class Audit {
   std::span<const Type* const> types_;
   std::map<const Variable*, const Node*> slots_;
   std::set<std::pair<const Type*, std::vector<Word>>> constants_;
-  std::vector<Objection> objections_;
+  /// The orders of the loops that add to a multiset.
+  std::vector<const Type*> filling_orders_;
+  /// Each with the type that it is about.
+  std::vector<std::pair<Objection, const Type*>> objections_;
 };
 
 }  // namespace
