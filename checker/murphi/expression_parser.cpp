@@ -152,7 +152,7 @@ int64_t ExpressionParser::number() {
 Syntax ExpressionParser::expressions() {
   const Span first = in.peek().span;
   Parts all = parts_of(expression());
-  while (in.accept(",")) all.push_back(expression());
+  while (in.accept(",") && !in.at(")") && !in.at(":")) all.push_back(expression());
   return finish(Form::List, first, std::move(all));
 }
 
@@ -295,7 +295,7 @@ Syntax ExpressionParser::names() {
   const Span first = in.peek().span;
   Parts all;
   do all.push_back(finish(Form::Name, name()));
-  while (in.accept(","));
+  while (in.accept(",") && !in.at(":"));
   in.expect(":");
   return finish(Form::List, first, std::move(all));
 }

@@ -29,6 +29,12 @@ const Node* require_kind(const Node* value, Kind kind) {
   return value;
 }
 
+/// An undefined scalarset or union may be compared, or picked by `?:`. For any other scalar that is an error.
+const Node* as_operand(Context& context, const Node* value) {
+  const Type* type = value->type->required();
+  return type->is(Kind::Symmetric) || type->is(Kind::Union) ? value : defined(context, value);
+}
+
 const Node* lower_prefix(Context& context, const Syntax& syntax) {
   ir::Builder& build = context.build;
   if (syntax.text == "!") return build.test(Op::Not, syntax.span, {lower_condition(context, syntax[0])});
@@ -74,10 +80,11 @@ const Node* lower_infix(Context& context, const Syntax& syntax) {
 const Node* lower_ternary(Context& context, const Syntax& syntax) {
   ir::Builder& build = context.build;
   const Node* condition = lower_condition(context, syntax[0]);
-  const Node* then = defined(context, lower(context, syntax[1]));
-  const Node* otherwise = defined(context, lower(context, syntax[2]));
-  const Type* type = common_type(context, then->type, otherwise->type);
+  const Node* then = as_operand(context, lower(context, syntax[1]));
+  const Node* otherwise = as_operand(context, lower(context, syntax[2]));
+  const Type* type = common_type(context, then->type->required(), otherwise->type->required());
   if (type == nullptr) fail_type(otherwise, describe(then->type));
+  if (then->type->is(Kind::Optional) || otherwise->type->is(Kind::Optional)) type = stored(context, type);
   return build.make(Op::Choose, type, syntax.span,
                     {condition, build.convert(then, type), build.convert(otherwise, type)});
 }
@@ -100,20 +107,26 @@ const Node* lower_is_undefined(Context& context, const Syntax& syntax) {
 
 const Node* lower_is_member(Context& context, const Syntax& syntax) {
   ir::Builder& build = context.build;
-  const Node* value = defined(context, lower(context, syntax[0]));
+  const Node* value = lower(context, syntax[0]);
+  const Type* type = value->type->required();
   const Type* sought = lower_type(context, syntax[1]);
-  if (!value->type->is(Kind::Union)) fail_type(value, "a union");
-  if (!convertible(*value->type, *sought))
+  if (!type->is(Kind::Union)) fail_type(value, "a union");
+  if (!convertible(*type, *sought))
     throw InputError(syntax[1].span, fmt::format("{} is not part of {}", describe(sought), describe(value->type)));
   Nodes steps;
   if (value->has_effects) value = bind_once(context, value, value->span, steps);
   Nodes tests;
-  for (int64_t index = 0; const Type* member : value->type->parts) {
+  for (int64_t index = 0; const Type* member : type->parts) {
     if (convertible(*member, *sought))
-      tests.push_back(build.make(Op::IsMember, build.types().boolean(), syntax.span, {value}, index));
+      tests.push_back(build.make(Op::IsMember, build.types().boolean(), syntax.span, {defined(context, value)}, index));
     ++index;
   }
   const Node* is_member = junction(context, Op::Or, syntax.span, tests);
+  if (value->type != type) {
+    // An undefined value equals no member.
+    const Node* is_defined = build.test(Op::NotEqual, syntax.span, {value, build.zero(value->type, syntax.span)});
+    is_member = junction(context, Op::And, syntax.span, {is_defined, is_member});
+  }
   if (steps.empty()) return is_member;
   return build.test(Op::Any, syntax.span,
                     {context.block({steps[0], build.statement(Op::Yield, syntax.span, {is_member})})});
@@ -195,10 +208,8 @@ const Node* equality(Context& context, Op op, const Span& span, const Node* left
     throw InputError(span, fmt::format("cannot compare {} with {}", describe(left->type), describe(right->type)));
   if (common->has_multiset) throw InputError(span, "multisets cannot be compared", "use 'multisetcount'");
   const auto comparable = [&](const Node* value) {
-    // An undefined scalarset or union equals only itself. Comparing any other undefined scalar is an error.
-    const Type* type = value->type->required();
-    if (!type->is(Kind::Symmetric) && !type->is(Kind::Union)) value = defined(context, value);
-    if (type->is(Kind::Integer)) return value;
+    value = as_operand(context, value);
+    if (value->type->is(Kind::Integer)) return value;
     return context.build.convert(value, value->type->is(Kind::Optional) ? stored(context, common) : common);
   };
   return context.build.test(op, span, {comparable(left), comparable(right)});

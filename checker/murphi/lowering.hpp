@@ -27,7 +27,7 @@ struct Context {
   Scopes scopes;
   /// What a `return` here must give, if anything.
   const Type* result = nullptr;
-  /// Records and unions with the same parts are one type.
+  /// Enums, records and unions with the same parts are one type.
   std::map<std::pair<std::vector<std::string>, std::vector<const Type*>>, const Type*> structures;
   std::map<uint32_t, const Type*> scalarset_of_size;
   /// The routines that may reach an `assume` statement.

@@ -1,4 +1,4 @@
-// Types. Enums and scalarsets are known by their declaration, and all others by their structure.
+// Types. Scalarsets are known by their declaration, and all others by their structure.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -30,7 +30,8 @@ const Type* named_type(Context& context, const Span& name) {
 const Type* enum_type(Context& context, const Syntax& syntax, const std::string& name) {
   std::vector<std::string> members;
   for (const Syntax& member : syntax.parts) members.push_back(member.name());
-  const Type* type = context.types().new_enum(name.empty() ? syntax.span.quote() : name, std::move(members));
+  const Type*& type = context.structures[{members, {}}];
+  if (type == nullptr) type = context.types().new_enum(name.empty() ? syntax.span.quote() : name, std::move(members));
   for (Word rank = 0; const Syntax& member : syntax.parts)
     context.scopes.declare(member.word, context.build.literal(type, {rank++}, member.word));
   return type;
