@@ -18,6 +18,7 @@ bool is_in_a_name(char byte) {
 
 void show_bool(bool truth, Value& out) { out = Value::boolean(truth); }
 void show_signed(int64_t number, Value& out) { out = Value::integer(number); }
+void show_float(float number, Value& out) { out = Value::name(fmt::to_string(number)); }
 void show_float(double number, Value& out) { out = Value::name(fmt::to_string(number)); }
 void show_text(std::string_view text, Value& out) { out = Value::string(std::string(text)); }
 void show_name(std::string_view name, Value& out) { out = Value::name(std::string(name)); }

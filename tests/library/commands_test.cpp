@@ -74,7 +74,7 @@ TEST_CASE("failures shrink in steps and in data") {
 
 TEST_CASE("an argument that depends on the state stays valid while the run shrinks") {
   auto commands = stack([](Numbers&) {});
-  commands.command("get", [](const Numbers& it) { return vervet::number(0, it.size() - 1); })
+  commands.command("get", [](const auto& it) { return vervet::number(0, it.size() - 1); })
       .when([](const Numbers& it) { return !it.empty(); })
       .expects([](Numbers& it, size_t index) { return it.at(index); })
       .does([](Numbers& it, size_t index) { return it.at(index % 3); });

@@ -304,5 +304,7 @@ TEST_CASE("fields and enumerators are shown by name") {
   CHECK(shown(Described()) == R"(text_ = "", count_ = 0)");
   CHECK(shown(Keyed("k")) == R"(state = "k")");
   CHECK(shown(std::map<int, bool>{{2, true}}) == "state = {[2, true]}");
+  struct Nothing {};
+  CHECK(shown(std::pair(Nothing(), 0.1F)) == "state = [Nothing(), 0.1]");
   CHECK(shown(UINT64_MAX) == "state = 18446744073709551615");
 }

@@ -173,9 +173,9 @@ class Machine {
     } else if constexpr (std::is_invocable_r_v<Condition, const F&, const Given&...>) {
       return detail::call_with(claim, arguments[list]);
     } else if constexpr (detail::Question<F, State, Given...> && detail::Storable<State>) {
-      // The list may refer to the domains, so they are kept too.
       return detail::named_test(detail::call_text(name.text, arguments.specs(), list), detail::type_of<State>,
                                 [claim, given = arguments[list], arguments](const detail::Case& it) {
+                                  (void)arguments;  // kept, since the list may refer to its values
                                   return bool(detail::call_with(claim, given, state_at(it.state)));
                                 });
     } else {

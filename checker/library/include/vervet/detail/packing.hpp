@@ -16,7 +16,7 @@ template <class T>
 constexpr size_t count_bits() {
   constexpr Shape shape = shape_of<T>;
   constexpr auto sum = []<class... Part>(Types<Part...>) {
-    return std::min(not_fixed, (count_bits<Part>() + ... + 0));
+    return std::min(not_fixed, (count_bits<Part>() + ... + size_t{0}));
   };
   if constexpr (!std::is_trivially_destructible_v<T>) {
     return not_fixed;

@@ -19,6 +19,7 @@ enum class Group : uint8_t { List, Array, Set };
 void show_bool(bool truth, Value& out);
 void show_signed(int64_t number, Value& out);
 void show_unsigned(uint64_t number, Value& out);
+void show_float(float number, Value& out);
 void show_float(double number, Value& out);
 void show_text(std::string_view text, Value& out);
 void show_name(std::string_view name, Value& out);
@@ -86,7 +87,7 @@ void show(const T& value, Value& out) {
     std::is_signed_v<T> ? show_signed(static_cast<int64_t>(value), out)
                         : show_unsigned(static_cast<uint64_t>(value), out);
   } else if constexpr (shape == Shape::Float) {
-    show_float(static_cast<double>(value), out);
+    show_float(static_cast<std::conditional_t<std::is_same_v<T, float>, float, double>>(value), out);
   } else if constexpr (shape == Shape::Text) {
     show_text(value, out);
   } else if constexpr (shape == Shape::Bits) {

@@ -148,7 +148,8 @@ class TapeOf final : public Tape {
 
   Slot adapt(Slot slot) override {
     if (!allows_any()) return no_slot;
-    if constexpr ((Generator<Source> && ...)) return allows(parts_.guard, baseline(), lists_[slot]) ? slot : no_slot;
+    if constexpr ((std::is_same_v<Source, GeneratorFor<Source, Baseline>> && ...))
+      return allows(parts_.guard, baseline(), lists_[slot]) ? slot : no_slot;
     List list = lists_[slot];
     bool changed = false;
     for_each_argument(list, [&]<class S, class T>(size_t, const S& source, T& value) {
