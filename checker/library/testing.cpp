@@ -17,7 +17,7 @@ void complain(std::string_view name, Showable expected, Showable actual) {
   Difference difference{std::string(name)};
   expected.show(expected.value, difference.expected);
   actual.show(actual.value, difference.actual);
-  throw std::move(difference);
+  throw difference;
 }
 
 Complaint complaint_about(std::span<const Difference> differences) {

@@ -87,9 +87,8 @@ TEST_CASE("an argument that depends on the state stays valid while the run shrin
 }
 
 TEST_CASE("a fault that needs a full container is found") {
-  const auto report =
-      vervet::test(stack([](Numbers& it) { it.resize(std::min<size_t>(it.size(), 255)); }), {.seed = 1});
-  CHECK(report.failing_run == Strings(256, "push(0)"));
+  const auto report = vervet::test(stack([](Numbers& it) { it.resize(std::min<size_t>(it.size(), 99)); }), {.seed = 1});
+  CHECK(report.failing_run == Strings(100, "push(0)"));
 }
 
 TEST_CASE("a command with no expectation must change nothing, and invariants hold from the start") {

@@ -95,7 +95,7 @@ class Fixture {
 
   /// After every step, `actual(object)` must equal `expected(state)`.
   template <class OfObject, class OfState>
-  Fixture& compare(std::string name, OfObject actual, OfState expected) {
+  Fixture& compare(const std::string& name, OfObject actual, OfState expected) {
     constexpr bool fits =
         std::is_invocable_v<const OfObject&, Object&> && std::is_invocable_v<const OfState&, const State&>;
     static_assert(fits, "vervet: 'compare' takes a name, a function of the object, and a function of (const State&)");

@@ -44,7 +44,7 @@ class Machine {
 
   /// `action(name, domains...).when(guard).does(effect)`. The guard is optional.
   template <class... Domains>
-  [[nodiscard("an action needs .does(effect)")]] auto action(Name name, const Domains&... domains) {
+  [[nodiscard("an action needs .does(effect)")]] auto action(const Name& name, const Domains&... domains) {
     return [&]<class... Given>(const detail::Arguments<Given...>& arguments) {
       return ActionDraft<State, detail::Always, Given...>(blueprint_.add_action(name, arguments.specs()), arguments,
                                                           {});
@@ -53,7 +53,7 @@ class Machine {
 
   /// `predicate(name, test)` is a Condition. `predicate(name, domains..., test)` makes one from arguments.
   template <class... Rest>
-  auto predicate(Name name, const Rest&... rest) const {
+  auto predicate(const Name& name, const Rest&... rest) const {
     return detail::with_domains(
         [&]<class... Given, class F>(const detail::Arguments<Given...>& arguments, F test) {
           const auto with = [=](const Given&... given) {
@@ -73,35 +73,35 @@ class Machine {
   // A property is `(name, domains..., claim)`, and must hold for every argument list. The claim is a Condition, a
   // function from the arguments to one, or a test of `(const State&, arguments...)`.
   template <class... Rest>
-  void invariant(Name name, const Rest&... rest) {
+  void invariant(const Name& name, const Rest&... rest) {
     add_property(name, detail::Claim::Invariant, rest...);
   }
   template <class... Rest>
-  void reachable(Name name, const Rest&... rest) {
+  void reachable(const Name& name, const Rest&... rest) {
     add_property(name, detail::Claim::Reachable, rest...);
   }
   template <class... Rest>
-  void ltl(Name name, const Rest&... rest) {
+  void ltl(const Name& name, const Rest&... rest) {
     add_property(name, detail::Claim::Ltl, rest...);
   }
   template <class... Rest>
-  void ctl(Name name, const Rest&... rest) {
+  void ctl(const Name& name, const Rest&... rest) {
     add_property(name, detail::Claim::Ctl, rest...);
   }
   /// Such a state is a proper end, and not a deadlock.
   template <class F>
-  void final(Name name, const F& claim) {
+  void final(const Name& name, const F& claim) {
     add_property(name, detail::Claim::Final, claim);
   }
 
   /// `test(before, after)` holds for every transition.
   template <class F>
-  void step(Name name, F test) {
+  void step(const Name& name, F test) {
     step(name, any_action(), test);
   }
   /// The same, for some steps.
   template <class F>
-  void step(Name name, const Steps& on, F test) {
+  void step(const Name& name, const Steps& on, F test) {
     static_assert(detail::plainly<detail::Question<F, State, State>>,
                   "vervet: a step property takes (const State& before, const State& after), and returns bool. For one "
                   "action, its arguments and then its result may follow");
@@ -111,7 +111,7 @@ class Machine {
   }
   /// For one action, the test may go on to take its arguments, and after those its result.
   template <class F, class R, class... Given>
-  void step(Name name, const Action<R, Given...>& on, F test) {
+  void step(const Name& name, const Action<R, Given...>& on, F test) {
     if constexpr (detail::Question<F, State, State, Given...>) {
       add_step(name, on, [test, arguments = on.arguments](const detail::Case& it) {
         return bool(detail::call_with(test, arguments[it.list], state_at(it.state), state_at(it.after)));

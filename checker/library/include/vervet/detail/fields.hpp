@@ -61,6 +61,7 @@ struct AnyBase {
   operator T() const = delete;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these macros write code, not expressions
 #define VERVET_FIELD_LIMIT 49
 #define VERVET_BRACES(z, n, data) {},
 
@@ -114,6 +115,7 @@ constexpr auto has_bit_fields(const T& value) {
 #undef VERVET_ADDRESS
 #undef VERVET_BRACES
 #undef VERVET_FIELD_LIMIT
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class T>
 concept Addressable = Aggregate<T> && !decltype(has_bit_fields(std::declval<T>()))::value;
