@@ -15,15 +15,24 @@ constexpr size_t start_action = 0;
 size_t action_of(size_t edge) { return edge + 1; }
 size_t edge_of(size_t action) { return action - 1; }
 
+/// A start edge makes no jump as the first step, but may later on, so vertices and requirements tell the two apart.
+size_t first_step(const Drawing& drawing) { return action_of(drawing.edges.size()); }
+
+std::vector<size_t> takers_of(const Drawing& drawing, size_t edge) {
+  if (edge == drawing.start_edge) return {action_of(edge), first_step(drawing)};
+  return {action_of(edge)};
+}
+
 /// For each vertex, the actions that are sure to visit it.
 std::vector<std::vector<size_t>> visitors_of(const Drawing& drawing) {
   std::vector<std::vector<size_t>> visitors(drawing.vertices.size());
   if (drawing.start_vertex) visitors[*drawing.start_vertex].push_back(start_action);
   for (size_t index = 0; index < drawing.edges.size(); ++index) {
     const DrawnEdge& edge = drawing.edges[index];
-    visitors[edge.target].push_back(action_of(index));
+    for (const size_t action : takers_of(drawing, index)) visitors[edge.target].push_back(action);
     const bool may_jump = edge.source && drawing.groups[drawing.group_of[*edge.source]].size() > 1;
-    if (may_jump && index != drawing.start_edge) visitors[*edge.source].push_back(action_of(index));
+    if (may_jump && drawing.is_on_a_path[drawing.group_of[*edge.source]])
+      visitors[*edge.source].push_back(action_of(index));
   }
   return visitors;
 }
@@ -36,15 +45,26 @@ std::vector<walk::Tag> requirement_tags(const Drawing& drawing) {
   };
   const auto visitors = visitors_of(drawing);
   for (size_t vertex = 0; vertex < visitors.size(); ++vertex) add(drawing.vertices[vertex], visitors[vertex]);
-  for (size_t edge = 0; edge < drawing.edges.size(); ++edge) add(drawing.edges[edge], {action_of(edge)});
+  for (size_t edge = 0; edge < drawing.edges.size(); ++edge) add(drawing.edges[edge], takers_of(drawing, edge));
   std::vector<walk::Tag> tags;
   for (auto& [name, own] : actions) tags.push_back({name, std::move(own)});
   return tags;
 }
 
 bool has_a_path(const Drawing& drawing, const walk::Tag& tag) {
-  return std::ranges::any_of(
-      tag.actions, [&](size_t action) { return action == start_action || !drawing.why_no_path(edge_of(action)); });
+  return std::ranges::any_of(tag.actions, [&](size_t action) {
+    return action == start_action || action == first_step(drawing) || !drawing.why_no_path(edge_of(action));
+  });
+}
+
+bool lies_behind_a_jump(const Drawing& drawing, const walk::Tag& tag, walk::Cover cover) {
+  for (size_t index = 0; index < drawing.vertices.size(); ++index) {
+    const graphwalker::Vertex& vertex = drawing.vertices[index];
+    const bool has_tag = cover == walk::Cover::Vertices ? vertex.title == tag.name
+                                                        : std::ranges::count(vertex.requirements, tag.name) > 0;
+    if (has_tag && drawing.is_on_a_path[drawing.group_of[index]]) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -52,11 +72,16 @@ bool has_a_path(const Drawing& drawing, const walk::Tag& tag) {
 void add_drawing(const Drawing& drawing, walk::Options& options) {
   const auto place_of = [&](size_t vertex) { return static_cast<uint32_t>(drawing.group_of[vertex] + 1); };
   const auto before_start = static_cast<uint32_t>(drawing.groups.size() + 1);
+  options.sets_first_step_apart =
+      drawing.start_edge && (options.cover == walk::Cover::Vertices || options.cover == walk::Cover::Requirements);
   options.sketch.push_back({start_action, 0, drawing.start_vertex ? place_of(*drawing.start_vertex) : before_start});
   for (size_t index = 0; index < drawing.edges.size(); ++index) {
     const DrawnEdge& edge = drawing.edges[index];
     const auto action = static_cast<uint32_t>(action_of(index));
-    if (index == drawing.start_edge) options.sketch.push_back({action, before_start, place_of(edge.target)});
+    if (index == drawing.start_edge) {
+      const auto first = options.sets_first_step_apart ? static_cast<uint32_t>(first_step(drawing)) : action;
+      options.sketch.push_back({first, before_start, place_of(edge.target)});
+    }
     if (edge.source) options.sketch.push_back({action, place_of(*edge.source), place_of(edge.target)});
   }
   if (options.cover == walk::Cover::Requirements) options.tags = requirement_tags(drawing);
@@ -89,7 +114,10 @@ std::vector<NamedGoal> list_impossible(const Drawing& drawing, const walk::Plann
   for (const walk::Tag& tag : planner.unmet_tags()) {
     const bool is_drawn = has_a_path(drawing, tag);
     if (cover == walk::Cover::Actions || (is_drawn && !planner.saw_everything())) continue;
-    impossible.push_back({tag.name, is_drawn ? "no path to it gets past the guards" : "no path leads to it"});
+    impossible.push_back({tag.name, is_drawn ? "no path to it gets past the guards"
+                                    : lies_behind_a_jump(drawing, tag, cover)
+                                        ? "only a jump leads to it, and no edge leaves it to jump for"
+                                        : "no path leads to it"});
   }
   return impossible;
 }

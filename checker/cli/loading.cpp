@@ -50,12 +50,18 @@ std::unique_ptr<ir::Model> load_model(const ir::Request& request) {
   return model;
 }
 
-std::unique_ptr<native::NativeSystem> load_unbounded_drawing(const Arguments& arguments) {
+std::unique_ptr<native::NativeSystem> load_bounded_drawing(const Arguments& arguments, int64_t bound,
+                                                           bool may_cap_counters) {
   ir::Request request = request_for(arguments.files, arguments);
-  request.bound = int64_t{1} << 53;
+  request.bound = bound;
+  request.may_cap_counters = may_cap_counters;
   std::unique_ptr<ir::Model> model = graphwalker::load(request);
   ir::keep_only_the_machine(*model);
   return native::compile(std::move(model));
+}
+
+std::unique_ptr<native::NativeSystem> load_unbounded_drawing(const Arguments& arguments) {
+  return load_bounded_drawing(arguments, int64_t{1} << 53, false);
 }
 
 std::unique_ptr<native::NativeSystem> load_machine(const Arguments& arguments, bool may_cap_counters) {

@@ -15,6 +15,9 @@ ir::Request request_for(std::vector<std::string> paths, const Arguments& argumen
 std::unique_ptr<ir::Model> load_model(const ir::Request& request);
 /// The one model that the arguments name, without properties or history, as walks and tests want it.
 std::unique_ptr<native::NativeSystem> load_machine(const Arguments& arguments, bool may_cap_counters = false);
+/// The drawing that the arguments name, read again with this bound, and without its warnings.
+std::unique_ptr<native::NativeSystem> load_bounded_drawing(const Arguments& arguments, int64_t bound,
+                                                           bool may_cap_counters);
 /// The drawing that the arguments name, with counters that may go as far as JavaScript's: to replay, not to search.
 std::unique_ptr<native::NativeSystem> load_unbounded_drawing(const Arguments& arguments);
 

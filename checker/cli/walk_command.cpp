@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/drawn_planning.hpp"
 #include "cli/drawn_walks.hpp"
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
@@ -25,7 +26,7 @@ class WalkCommand {
         output_(arguments),
         system_(load_machine(arguments, may_cap_counters(arguments))),
         drawing_(graphwalker::drawing_of(system_->model())),
-        uncapped_(drawing_ != nullptr && drawing_->has_capped_counters ? load_unbounded_drawing(arguments) : nullptr),
+        uncapped_(may_pass_the_ranges() ? load_unbounded_drawing(arguments) : nullptr),
         options_(choose_options()),
         budget_(limits_from(arguments)),
         report_{.system = uncapped_ ? *uncapped_ : *system_,
@@ -42,9 +43,12 @@ class WalkCommand {
       return 0;
     }
     try {
-      const walk::Planner planner(*system_, options_, budget_);
-      if (planner.error()) return show_error(*planner.error()->trace);
-      plan(planner);
+      if (!may_stop_searching_early() || !plan_near_the_start(*drawing_, *system_, options_, report_)) {
+        const walk::Planner planner(*system_, options_, budget_);
+        if (planner.error()) return show_error(*planner.error()->trace);
+        plan(planner);
+      }
+      if (may_pass_the_ranges()) spare_restarts(*drawing_, arguments_, options_, report_);
       write_suite();
       return exit_code(report_.result());
     } catch (const Stopped&) {
@@ -57,6 +61,16 @@ class WalkCommand {
  private:
   bool is_for_a_harness() const { return format_ == "graphwalker" || format_ == "altwalker"; }
 
+  bool may_pass_the_ranges() const {
+    return drawing_ != nullptr && may_cap_counters(arguments_) &&
+           (drawing_->has_capped_counters || drawing_->widest_bound > 0);
+  }
+
+  bool may_stop_searching_early() const {
+    return drawing_ != nullptr && !drawing_->may_fail && walk::counts_no_states(options_.cover) &&
+           !arguments_.has("max-states");
+  }
+
   walk::Options choose_options() const {
     walk::Options options = cover_options(*system_, arguments_, walk::Cover::States);
     if (!is_for_a_harness()) return options;
@@ -68,13 +82,9 @@ class WalkCommand {
   }
 
   void plan(const walk::Planner& planner) {
-    plan_suite(planner, report_, format_ == "json" ? SIZE_MAX : 100);
-    if (drawing_ == nullptr) return;
-    report_.impossible = list_impossible(*drawing_, planner, options_.cover);
-    for (NamedGoal& goal : list_hidden(*drawing_, planner)) {
-      report_.missed.push_back(std::move(goal));
-      ++report_.goals;
-    }
+    const size_t most_named = format_ == "json" ? SIZE_MAX : 100;
+    if (drawing_ == nullptr) return plan_suite(planner, report_, most_named);
+    plan_drawn_suite(*drawing_, planner, report_, most_named);
   }
 
   void write_suite() {
@@ -155,6 +165,7 @@ class WalkCommand {
     if (format_ == "json" && !output_.is_file() && !has_begun_) {
       report_.suite = {};
       report_.covered = 0;
+      report_.missed.clear();
       report_.cut_short = why;
       output_.write([&](std::ostream& out) { write_json(out, report_); });
     }
@@ -169,7 +180,7 @@ class WalkCommand {
   Output output_;
   std::unique_ptr<native::NativeSystem> system_;
   const graphwalker::Drawing* drawing_;
-  /// Where the plan is made on capped counters, this shows their true values.
+  /// Where counters may leave the ranges that they have in `system_`, this shows their true values.
   std::unique_ptr<native::NativeSystem> uncapped_;
   walk::Options options_;
   Budget budget_;

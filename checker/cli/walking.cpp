@@ -9,6 +9,15 @@
 #include "graphwalker/load.hpp"
 
 namespace vervet::cli {
+namespace {
+
+walk::Cover cover_from(const Arguments& arguments, walk::Cover usual) {
+  const auto name = arguments.text("cover");
+  if (!name) return usual;
+  return static_cast<walk::Cover>(std::ranges::find(walk::cover_names, *name) - walk::cover_names.begin());
+}
+
+}  // namespace
 
 Options walk_options() {
   return {{"cover", join(std::vector<std::string>(walk::cover_names.begin(), walk::cover_names.end()), "|"),
@@ -19,18 +28,14 @@ Options walk_options() {
 }
 
 bool may_cap_counters(const Arguments& arguments) {
-  const std::string cover = arguments.text("cover").value_or("actions");
-  const bool counts_no_states = cover == "actions" || cover == "vertices" || cover == "requirements";
-  return counts_no_states && !arguments.has("view") && !arguments.has("bound");
+  return walk::counts_no_states(cover_from(arguments, walk::Cover::Actions)) && !arguments.has("view") &&
+         !arguments.has("bound");
 }
 
 walk::Options cover_options(const native::NativeSystem& system, const Arguments& arguments, walk::Cover usual) {
   using walk::Cover;
   const graphwalker::Drawing* drawing = graphwalker::drawing_of(system.model());
-  walk::Options options{.cover = drawing != nullptr ? Cover::Actions : usual};
-  if (const auto name = arguments.text("cover")) {
-    options.cover = static_cast<Cover>(std::ranges::find(walk::cover_names, *name) - walk::cover_names.begin());
-  }
+  walk::Options options{.cover = cover_from(arguments, drawing != nullptr ? Cover::Actions : usual)};
   options.restart_cost = arguments.number("restart-cost", 0, walk::most_restart_cost).value_or(options.restart_cost);
   if (const auto length = arguments.number("max-length", 1, INT32_MAX))
     options.max_length = static_cast<uint32_t>(*length);

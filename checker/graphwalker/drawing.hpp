@@ -44,6 +44,10 @@ struct Drawing {
   std::vector<Diagnostic> warnings;
   /// Whether some counter of the model that it became stops short of its true value.
   bool has_capped_counters = false;
+  /// The furthest from zero that a counter with a bound may go there, or 0.
+  int64_t widest_bound = 0;
+  /// Whether a script there might read an unset variable, divide by zero or overflow.
+  bool may_fail = false;
 
   // These are set by `finish`.
   /// Exactly one of the two.

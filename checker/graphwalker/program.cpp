@@ -62,6 +62,7 @@ Program::Program(Drawing& drawing, const ir::Request& request) : drawing_(drawin
   for (const auto& part : view) errors.attempt([&] { check(part.second.terms[0], part.second, false); });
   errors.throw_if_failed();
   find_what_is_set();
+  drawing.may_fail = may_fail();
   choose_ranges(request);
 }
 
@@ -236,6 +237,20 @@ void Program::find_what_is_set() {
           "no guard depends on it, so walks ignore it, but GraphWalker would stop here");
     });
   });
+}
+
+bool Program::may_fail() const {
+  bool found =
+      std::ranges::any_of(variables, [](const ScriptVariable& own) { return own.matters && !own.is_set_at_start; });
+  const auto inspect = [&](const Term& term) {
+    if (term.op != Op::Multiply && term.op != Op::Remainder) return;
+    found |= term.op == Op::Multiply || term.operands[1].kind != Kind::Number || term.operands[1].number == 0;
+  };
+  for (const auto& guard : guards) guard.second.terms[0].for_each(inspect);
+  for_each_assignment([&](const Script&, size_t target, const Term& value) {
+    if (variables[target].matters) value.for_each(inspect);
+  });
+  return found;
 }
 
 bool Program::changes_state(const Element& element) const {

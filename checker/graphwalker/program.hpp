@@ -73,6 +73,7 @@ class Program {
   void check(const Term& term, const Script& script, bool is_condition) const;
   void find_what_matters();
   void find_what_is_set();
+  bool may_fail() const;
   void choose_ranges(const ir::Request& request);
   void cap_counters();
   void bound_counters(std::optional<int64_t> bound);

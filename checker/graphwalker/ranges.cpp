@@ -118,6 +118,7 @@ void Program::bound_counters(std::optional<int64_t> bound) {
     if (variables[i].limit != ScriptVariable::Limit::Bound) continue;
     const int64_t limit = bound.value_or(std::min(largest_default, largest[i] + stride[i] + margin));
     variables[i].range = {std::min(variables[i].range.low, -limit), std::max(variables[i].range.high, limit)};
+    drawing_.widest_bound = std::max(drawing_.widest_bound, limit);
   }
 }
 

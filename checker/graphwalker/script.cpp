@@ -67,10 +67,17 @@ class Parser {
   }
 
   std::vector<Assignment> actions() {
-    while (skip_separators(), !tokens_.at_end()) {
-      const bool declares = tokens_.at_any(declarations);
-      if (declares) tokens_.take();
-      if (tokens_.at_any(steps)) {
+    for (bool declares = false; skip_separators(), !tokens_.at_end();) {
+      if (tokens_.at_any(declarations)) {
+        tokens_.take();
+        declares = true;
+      } else if (tokens_.previous().text() != ",") {
+        declares = false;
+      }
+      if (declares && (tokens_.at(";", 1) || tokens_.at(",", 1) || tokens_.peek(1).kind == Token::Kind::End ||
+                       tokens_.peek(1).kind == Token::Kind::Word)) {
+        name();  // `var n` alone sets nothing
+      } else if (tokens_.at_any(steps)) {
         const char sign = tokens_.take().text()[0];
         change(name(), sign, number(1));
       } else {

@@ -201,6 +201,9 @@ void write_fixture(std::ostream& out, const SuiteReport& report) {
       parameters.push_back(fmt::format("{} {}", methods[i].types[parameters.size()], identifier(parameter.name, used)));
     }
     const bool has_result = outline.actions[i].has_result;
+    const std::string& action = outline.actions[i].name;
+    if (!methods[i].name.starts_with(action) && !outline.is_start(outline.actions[i]))
+      out << "  // for '" << printable(action) << "'\n";
     out << fmt::format("  {} {}({}) {{{}}}\n", has_result ? "auto" : "void", methods[i].name, join(parameters),
                        has_result ? " return \"the result\"; " : "");
   }

@@ -55,6 +55,8 @@ struct Course {
   /// For each node, the fewest edges from the root (so 1 for an initial state), or `none`; and the last of those.
   std::vector<uint32_t> depth;
   std::vector<EdgeId> parent;
+  /// For a drawing, each node's strong component as drawn. A rising counter splits the course's own into single nodes.
+  std::vector<uint32_t> regions;
   uint64_t restart_cost = 0;
   uint32_t max_length = none;
 

@@ -14,6 +14,10 @@ enum class Cover : uint8_t { States, Transitions, Actions, Pairs, Pairwise, Vert
 inline constexpr std::array<std::string_view, 7> cover_names{"states",   "transitions", "actions",     "pairs",
                                                              "pairwise", "vertices",    "requirements"};
 inline std::string_view to_string(Cover cover) { return cover_names[static_cast<size_t>(cover)]; }
+/// Whether the goals are known before any state is.
+inline bool counts_no_states(Cover cover) {
+  return cover == Cover::Actions || cover == Cover::Vertices || cover == Cover::Requirements;
+}
 
 /// A goal that any one of some actions or starts meets, given as indices of the outline's actions.
 struct Tag {
@@ -38,6 +42,8 @@ struct Options {
   std::vector<Tag> tags;
   /// For a model drawn as a graph, every move that it might make. It says what a bound cannot have hidden.
   std::vector<Move> sketch;
+  /// Whether tags and the sketch call a walk's first step by the index after the last action, and not by its own.
+  bool sets_first_step_apart = false;
   uint64_t restart_cost = 10;
   std::optional<uint32_t> max_length;
 };

@@ -27,8 +27,15 @@ class Greedy {
       if (course_.cost(tour) <= course_.cost(best)) best = std::move(tour);
     };
     const auto is_start = [&](EdgeId edge) { return course_.is_start(edge); };
-    if (course_.cost(best) > good_enough && std::ranges::count_if(best, is_start) > 1) {
+    const auto may_spare_restarts = [&] {
+      return course_.cost(best) > good_enough && std::ranges::count_if(best, is_start) > 1;
+    };
+    if (may_spare_restarts()) {
       components_ = course_.strong_components();
+      keep_if_good(complete({}, false));
+    }
+    if (may_spare_restarts() && !course_.regions.empty()) {
+      components_ = course_.regions;
       keep_if_good(complete({}, false));
     }
     uint64_t other_work = 0;

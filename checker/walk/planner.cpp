@@ -68,6 +68,7 @@ Planner::~Planner() = default;
 const std::optional<Violated>& Planner::error() const { return parts_->survey.error; }
 const std::optional<std::string>& Planner::cut_short() const { return parts_->survey.cut_short; }
 bool Planner::saw_everything() const { return !parts_->survey.steps_to_hidden; }
+bool Planner::hit_limit() const { return parts_->survey.hit_limit(); }
 const Course& Planner::course() const { return parts_->survey.course; }
 const std::vector<Tag>& Planner::unmet_tags() const { return parts_->survey.unmet_tags; }
 

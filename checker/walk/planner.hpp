@@ -66,6 +66,8 @@ class Planner {
   const std::optional<std::string>& cut_short() const;
   /// Whether nothing was hidden, not even where no goal could lie.
   bool saw_everything() const;
+  /// Whether the search ran out of states or memory.
+  bool hit_limit() const;
   const Course& course() const;
   /// As in "press(5) in mode = Setup". `rewrite` may put drawn values in place of symmetric ones.
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite = {}) const;

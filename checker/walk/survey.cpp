@@ -207,13 +207,15 @@ void Survey::label_pairs() {
 
 void Survey::label_tags(std::vector<Tag> tags) {
   const Outline& outline = system.outline();
-  std::vector<bool> is_taken(outline.actions.size());
+  const size_t first_step = outline.actions.size();
+  std::vector<bool> is_taken(first_step + 1);
   for (EdgeId edge = 0; edge < course.edges(); ++edge) {
     if (course.reach(edge) == none) continue;
-    course.label[edge] = static_cast<uint32_t>(outline.action_index(course.step[edge]));
+    const bool is_apart = options.sets_first_step_apart && course.reach(edge) == 1;
+    course.label[edge] = static_cast<uint32_t>(is_apart ? first_step : outline.action_index(course.step[edge]));
     is_taken[course.label[edge]] = true;
   }
-  std::vector<std::vector<GoalId>> goals_of(outline.actions.size());
+  std::vector<std::vector<GoalId>> goals_of(is_taken.size());
   for (Tag& tag : tags) {
     if (std::ranges::none_of(tag.actions, [&](size_t action) { return is_taken[action]; })) {
       unmet_tags.push_back(std::move(tag));
@@ -228,7 +230,7 @@ void Survey::label_tags(std::vector<Tag> tags) {
     course.label_goals.insert(course.label_goals.end(), goals.begin(), goals.end());
     course.close_label();
   }
-  std::vector<bool> is_on_a_path(outline.actions.size(), options.sketch.empty());
+  std::vector<bool> is_on_a_path(is_taken.size(), options.sketch.empty());
   if (!options.sketch.empty()) draw_sketch();
   for (EdgeId edge = 0; sketch && edge < sketch->edges(); ++edge) {
     if (sketch->reach(edge) != none) is_on_a_path[sketch->label[edge]] = true;
@@ -259,6 +261,13 @@ void Survey::draw_sketch() {
     sketch->close_node();
   }
   sketch->measure_depths();
+  const std::vector<uint32_t> components = sketch->strong_components();
+  std::vector<uint32_t> region_after(course.first_goal.size());
+  for (const Move move : options.sketch) region_after[move.action] = components[move.to];
+  course.regions.assign(course.nodes(), none);
+  for (EdgeId edge = 0; edge < course.edges(); ++edge) {
+    if (course.label[edge] != none) course.regions[course.target[edge]] = region_after[course.label[edge]];
+  }
 }
 
 void Survey::label_argument_pairs() {

@@ -16,6 +16,7 @@ class Survey {
 
   /// Whether the node, which is not the root, stands for this state.
   bool is_state(Node node, const Word* state) const;
+  bool hit_limit() const { return found_.hit_limit; }
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite) const;
 
   const System& system;

@@ -126,7 +126,8 @@ class Rules(DrawingCase):
         self.assertEqual(json.loads(lines[4]),
                          {"modelName": "Two", "currentElementID": "e0", "currentElementName": "e_0"})
         self.assertEqual(self.check(path)["properties"][0]["trace"]["steps"][-1]["state"]["vertex"], "v_d")
-        self.assertEqual(self.dead(path, "--cover", "vertices"), {"v_x": "no path leads to it"})
+        self.assertEqual(self.dead(path, "--cover", "vertices"),
+                         {"v_x": "only a jump leads to it, and no edge leaves it to jump for"})
 
     def test_a_label_that_no_other_model_has_allows_no_jump(self):
         path = self.draw(model([("a", "b"), ("c", "a")], b={"sharedState": "S"}, c={"sharedState": "S"}))
@@ -178,6 +179,43 @@ class Rules(DrawingCase):
         narrow = self.walk(path, "--bound", 2)
         self.assertLessEqual(narrow["lower_bound"], best)
         self.assertGreater(narrow["cost"], best)
+
+    def test_the_default_bound_forces_no_restart(self):
+        path = self.draw(model([("a", "b", "", "n++"), *[("b", "a")] * 50, ("a", "c", "n > 0", "n--")],
+                               actions=["n = 0"]))
+        report = self.walk(path)
+        self.assertEqual((report["cost"], report["lower_bound"], report["walks"][0]["steps"][-1]["state"]["n"]),
+                         (101, 101, 49))
+        self.assertEqual(len(set(self.replayed_edges([path]))), 52)
+        self.assertGreater(len(self.walk(path, "--bound", 10)["walks"]), 1)
+
+    def test_many_flags_need_no_search_of_all_their_states(self):
+        flags = [f"f{index}" for index in range(40)]
+        edges = [("a", "a", sign + flag, f"{flag} = !{flag}") for flag in flags for sign in ("!", "")]
+        path = self.draw(model(edges, actions=[f"{flag} = false" for flag in flags]))
+        report = self.walk(path, "--max-memory", "500M")
+        self.assertEqual((report["result"], report["cost"], report["lower_bound"]), ("holds", 80, 80))
+
+    def test_an_error_far_from_the_start_is_found_though_every_edge_is_near(self):
+        for guard in ("n < 30000 || late", "1 % (30000 - n) >= 0"):
+            path = self.draw(model([("a", "a", guard, "n++"), ("b", "a", "", "late = true")], actions=["n = 0"]))
+            self.assertEqual(self.walk(path, "--bound", 40000)["result"], "violated")
+
+    def test_a_start_edge_that_is_taken_again_visits_its_shared_source(self):
+        shared = {"sharedState": "S"}
+        path = self.draw(model([("a", "b")], "One", "e0", a=shared, b={"sharedState": "T"}),
+                         model([("c", "d")], "Two", None, c={"sharedState": "T"}, d=shared))
+        report = self.walk(path, "--cover", "vertices")
+        self.assertEqual((report["covered"], report["cost"], report["impossible"]), (4, 3, []))
+
+    def test_a_declaration_needs_no_value(self):
+        path = self.draw(model([("a", "a", "n == 1 && m == 2")], actions=["var n, m = 2, k; let j\nn = 1", "var i"]))
+        self.assertEqual(self.walk(path)["covered"], 1)
+        self.assert_refused([self.draw(model([("a", "a")], actions=["var n; m"]))], "expected an assignment")
+
+    def test_the_fixture_says_which_edge_a_renamed_method_is_for(self):
+        run = vervet("walk", self.write(graphml(["Start", "v"], [(0, 1, "開く")]), "a.graphml"), "--format", "fixture")
+        self.assertIn("  // for '開く'\n  void _", run.stdout)
 
     def test_a_real_error_behind_a_bound_is_found(self):
         path = self.draw(model([("a", "a", "n >= 0", "n++"), ("a", "b"), ("b", "c"), ("c", "d", "late"),
