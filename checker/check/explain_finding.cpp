@@ -32,7 +32,7 @@ uint32_t first_instance_with(const System& system, PredicateId predicate, const 
 std::vector<std::string> explain_finding(const System& system, const Finding& finding) {
   const Trace& trace = finding.trace;
   if (finding.goal.kind == Goal::Kind::Deadlock)
-    return {"no action can change this state, and no 'final' says that it is a proper end"};
+    return {"no action can change this state, and the model does not call it a proper end"};
   if (!finding.predicate) return {};
 
   const size_t last = trace.length();

@@ -30,6 +30,7 @@ Value container(const Type& type) {
   const Type& index = *type.index;
   return {.kind = Value::Kind::Array,
           .number = index.values.low,
+          .text = index.is(Kind::Bool) ? "bool" : "",
           .keys = index.is(Kind::Enum) || index.is(Kind::Union) ? &index.names : nullptr,
           .family = index.is(Kind::Symmetric) ? &index.family : nullptr};
 }

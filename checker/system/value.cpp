@@ -14,6 +14,7 @@ using Kind = Value::Kind;
 
 std::string index_name(const Value& array, size_t index) {
   if (array.keys != nullptr) return (*array.keys)[index];
+  if (array.text == "bool") return index == 0 ? "false" : "true";
   if (array.family != nullptr) return member_of(*array.family, static_cast<int64_t>(index));
   return std::to_string(array.number + static_cast<int64_t>(index));
 }

@@ -32,7 +32,7 @@ struct Value {
   Kind kind = Kind::None;
   /// Also the index of a symmetric value, and of an array's first element.
   int64_t number = 0;
-  /// Also the name of a record's type, and the model's own word for None.
+  /// Also the name of a record's type, the model's own word for None, and "bool" for an array that bool indexes.
   std::string text;
   std::vector<Value> items;
   /// The fields of a record, or the names that index an array.

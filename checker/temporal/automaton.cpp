@@ -4,7 +4,9 @@
 #include <bit>
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/strong_components.hpp>
-#include <span>
+#include <set>
+
+#include "base/bits.hpp"
 
 namespace vervet::temporal {
 namespace {
@@ -32,12 +34,28 @@ using Terms = std::vector<Term>;
 struct TooLarge {};
 
 template <class Item>
-uint64_t bit_for(std::vector<Item>& items, Item item) {
-  const auto index = static_cast<size_t>(std::ranges::find(items, item) - items.begin());
-  if (index == most_atoms) throw TooLarge();
-  if (index == items.size()) items.push_back(item);
-  return uint64_t{1} << index;
+uint64_t bit_for(const std::vector<Item>& items, Item item) {
+  return uint64_t{1} << (std::ranges::find(items, item) - items.begin());
 }
+
+struct Inventory {
+  Inventory(const Ltl& ltl, Ltl::Id formula) {
+    std::set<Ltl::Id> seen{formula};
+    for (std::vector<Ltl::Id> pending{formula}; !pending.empty() && fits();) {
+      const Ltl::Id next = pending.back();
+      pending.pop_back();
+      const Ltl::Node& node = ltl[next];
+      if (node.op == Op::Until) untils.push_back(next);
+      if (node.op <= Op::Fails && std::ranges::count(atoms, node.atom) == 0) atoms.push_back(node.atom);
+      std::ranges::copy_if(node.operands, std::back_inserter(pending),
+                           [&](Ltl::Id operand) { return seen.insert(operand).second; });
+    }
+  }
+  bool fits() const { return std::max(atoms.size(), untils.size()) <= most_atoms; }
+
+  std::vector<Atom> atoms;
+  std::vector<Ltl::Id> untils;
+};
 
 /// Drops each term that asks more than another (Gastin and Oddoux, "Fast LTL to Büchi automata translation", 2001).
 Terms simplified(Terms terms) {
@@ -56,14 +74,22 @@ Terms simplified(Terms terms) {
 
 class Tableau {
  public:
-  Tableau(Ltl& ltl, const Budget& budget) : ltl_(ltl), budget_(budget) {}
-
-  Automaton build(Ltl::Id formula) {
+  /// With no letters, for all.
+  Tableau(Ltl& ltl, Ltl::Id formula, std::span<const Letter> letters, const Budget& budget)
+      : ltl_(ltl),
+        budget_(budget),
+        inventory_(ltl, formula),
+        letters_(letters),
+        most_transitions_(letters.empty() ? 5'000 : 250'000) {
+    automaton_.atoms = inventory_.atoms;
     state_for(formula);
+  }
+
+  Automaton build() {
     size_t transitions = 0;
     for (size_t state = 0; state < automaton_.states.size(); ++state) {
-      for (const Term& term : expand(automaton_.states[state].formula)) {
-        if (++transitions > most_transitions) throw TooLarge();
+      for (const Term& term : terms_of(automaton_.states[state].formula)) {
+        if (++transitions > most_transitions_) throw TooLarge();
         const uint32_t target = state_for(ltl_.junction(Op::And, term.later));
         automaton_.states[state].transitions.push_back({term.holds, term.fails, target, term.postponed});
       }
@@ -76,15 +102,34 @@ class Tableau {
   uint32_t state_for(Ltl::Id formula) {
     const auto [known, is_unseen] = state_of_formula_.try_emplace(formula);
     if (!is_unseen) return known->second;
-    const auto [entry, is_new] = state_of_terms_.emplace(expand(formula), automaton_.states.size());
+    const auto [entry, is_new] = state_of_terms_.emplace(terms_of(formula), automaton_.states.size());
+    if ((terms_seen_ += entry->first.size()) > 2 * most_transitions_) throw TooLarge();
     if (is_new) automaton_.states.push_back({formula});
     if (entry->first == Terms(1)) automaton_.satisfied = entry->second;
     return known->second = entry->second;
   }
 
+  Terms terms_of(Ltl::Id formula) {
+    if (letters_.empty() || formula == Ltl::yes) return expand(formula);
+    Terms terms;
+    for (const Letter letter : letters_) {
+      letter_ = letter;
+      expansions_.clear();
+      for (const Term& term : expand(formula))
+        terms.push_back({letter, ~letter & low_bits(automaton_.atoms.size()), term.postponed, term.later});
+    }
+    return terms;
+  }
+
+  Terms literal(const Ltl::Node& node) const {
+    const Letter bit = bit_for(automaton_.atoms, node.atom);
+    if (!letters_.empty()) return Terms(((letter_ & bit) != 0) == (node.op == Op::Holds) ? 1 : 0);
+    return {node.op == Op::Holds ? Term{.holds = bit} : Term{.fails = bit}};
+  }
+
   Terms both(const Terms& left, const Terms& right) const {
     budget_.throw_if_stopped();
-    if (left.size() * right.size() > 8 * most_transitions) throw TooLarge();
+    if (left.size() * right.size() > 2 * most_transitions_) throw TooLarge();
     Terms terms;
     for (const Term& a : left) {
       for (const Term& b : right) {
@@ -93,7 +138,6 @@ class Tableau {
         std::ranges::set_union(a.later, b.later, std::back_inserter(term.later));
       }
     }
-    if (terms.size() > most_transitions) throw TooLarge();
     return simplified(std::move(terms));
   }
 
@@ -107,8 +151,8 @@ class Tableau {
     const Ltl::Node& node = ltl_[formula];
     Terms terms;
     switch (node.op) {
-      case Op::Holds: terms = {{.holds = bit_for(automaton_.atoms, node.atom)}}; break;
-      case Op::Fails: terms = {{.fails = bit_for(automaton_.atoms, node.atom)}}; break;
+      case Op::Holds:
+      case Op::Fails: terms = literal(node); break;
       case Op::Next: terms = {{.later = node.operands}}; break;
       case Op::And:
         terms.emplace_back();
@@ -118,7 +162,8 @@ class Tableau {
         for (const Ltl::Id operand : node.operands) terms = either(std::move(terms), expand(operand));
         break;
       case Op::Until:
-        terms = both(expand(node.operands[0]), {{.postponed = bit_for(untils_, formula), .later = {formula}}});
+        terms =
+            both(expand(node.operands[0]), {{.postponed = bit_for(inventory_.untils, formula), .later = {formula}}});
         terms = either(std::move(terms), expand(node.operands[1]));
         break;
       case Op::Release:
@@ -130,8 +175,13 @@ class Tableau {
 
   Ltl& ltl_;
   const Budget& budget_;
+  Inventory inventory_;
+  std::span<const Letter> letters_;
+  size_t most_transitions_;
+  size_t terms_seen_ = 0;
+  /// The one that is being expanded for.
+  Letter letter_ = 0;
   Automaton automaton_;
-  std::vector<Ltl::Id> untils_;
   std::map<Ltl::Id, Terms> expansions_;
   std::map<Ltl::Id, uint32_t> state_of_formula_;
   std::map<Terms, uint32_t> state_of_terms_;
@@ -170,9 +220,19 @@ void prune(Automaton& automaton) {
 
 }  // namespace
 
+std::optional<std::vector<Atom>> atoms_of(const Ltl& ltl, Ltl::Id formula) {
+  const Inventory inventory(ltl, formula);
+  return inventory.fits() ? std::optional(inventory.atoms) : std::nullopt;
+}
+
 std::optional<Automaton> translate(Ltl& ltl, Ltl::Id formula, const Budget& budget) {
+  return translate_for(ltl, formula, {}, budget);
+}
+
+std::optional<Automaton> translate_for(Ltl& ltl, Ltl::Id formula, std::span<const Letter> letters,
+                                       const Budget& budget) {
   try {
-    Automaton automaton = Tableau(ltl, budget).build(formula);
+    Automaton automaton = Tableau(ltl, formula, letters, budget).build();
     prune(automaton);
     return automaton;
   } catch (const TooLarge&) {

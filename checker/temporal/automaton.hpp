@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "base/budget.hpp"
 #include "temporal/ltl.hpp"
@@ -39,9 +40,15 @@ struct Automaton {
 };
 
 inline constexpr size_t most_atoms = 64;
-inline constexpr size_t most_transitions = 200'000;
 
-/// Returns nothing past those limits, or with more than `most_atoms` untils. Throws Stopped.
+/// The atoms of a formula, or nothing if it has more than `most_atoms` of them, or of untils.
+std::optional<std::vector<Atom>> atoms_of(const Ltl& ltl, Ltl::Id formula);
+
+/// Returns nothing if the automaton is large. Both throw Stopped.
 std::optional<Automaton> translate(Ltl& ltl, Ltl::Id formula, const Budget& budget);
+/// An automaton for runs of these letters alone. With many atoms few of their combinations occur, and this is far
+/// smaller.
+std::optional<Automaton> translate_for(Ltl& ltl, Ltl::Id formula, std::span<const Letter> letters,
+                                       const Budget& budget);
 
 }  // namespace vervet::temporal

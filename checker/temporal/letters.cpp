@@ -1,5 +1,7 @@
 #include "temporal/letters.hpp"
 
+#include <set>
+
 namespace vervet::temporal {
 namespace {
 
@@ -46,6 +48,17 @@ Letters::Letters(const Runs& runs, std::span<const Atom> atoms, uint32_t instanc
 
 Letters::Letters(const StateSet& states) : of_states_(states.size() + sizeof(Letter), states.get_allocator()) {
   std::ranges::copy(states, of_states_.begin());
+}
+
+std::vector<Letter> Letters::all(const Runs& runs) const {
+  std::set<Letter> letters;
+  for (const Range ids : runs.ids) {
+    for (uint32_t id = ids.begin; id < ids.end; ++id) {
+      const uint32_t last = step_atoms_ != 0 ? runs.graph.edges(StateId{id}).size() : 0;
+      for (uint32_t edge = 0; edge <= last; ++edge) letters.insert(of_state(StateId{id}) | of_step(StateId{id}, edge));
+    }
+  }
+  return {letters.begin(), letters.end()};
 }
 
 void Letters::label_steps(const Runs& runs, std::span<const Atom> atoms, uint32_t instance) {

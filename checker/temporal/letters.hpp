@@ -28,6 +28,9 @@ class Letters {
     return step_atoms_ == 0 ? 0 : read(of_steps_, first_step_[number_of(state)] + edge);
   }
 
+  /// Each that some edge or stop has, once.
+  std::vector<Letter> all(const Runs& runs) const;
+
  private:
   Letter read(const BigVector<uint8_t>& letters, size_t index) const {
     Letter letter = 0;

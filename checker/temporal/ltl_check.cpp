@@ -12,17 +12,29 @@
 namespace vervet::temporal {
 namespace {
 
+/// One way in which a run can satisfy a formula.
+struct Alternative {
+  Ltl::Id formula;
+  std::vector<Atom> atoms;
+  /// Unless it is large, and so is made for each instance from the letters that occur.
+  std::optional<Automaton> automaton;
+};
+
 /// Looks for a fair run that one automaton accepts.
 class RunSearch {
  public:
-  RunSearch(const Runs& runs, const Ltl& ltl, const Automaton& automaton, uint32_t instance)
+  RunSearch(const Runs& runs, Ltl& ltl, const Alternative& alternative, uint32_t instance)
       : runs_(runs),
         ltl_(ltl),
-        automaton_(automaton),
-        letters_(runs, automaton.atoms, instance),
-        product_{runs, automaton, letters_},
+        letters_(runs, alternative.atoms, instance),
+        tailored_(alternative.automaton ? std::nullopt
+                                        : translate_for(ltl, alternative.formula, letters_.all(runs), runs.budget)),
+        automaton_(alternative.automaton ? *alternative.automaton
+                   : tailored_           ? *tailored_
+                                         : throw AutomatonTooLarge()),
+        product_{runs, automaton_, letters_},
         reached_(product_),
-        accepts_at_rest_(automaton.states.size()) {
+        accepts_at_rest_(automaton_.states.size()) {
     reach();
   }
 
@@ -100,8 +112,9 @@ class RunSearch {
 
   const Runs& runs_;
   const Ltl& ltl_;
-  const Automaton& automaton_;
   Letters letters_;
+  const std::optional<Automaton> tailored_;
+  const Automaton& automaton_;
   Product product_;
   NodeMap<bool> reached_;
   std::vector<std::unordered_map<Letter, bool>> accepts_at_rest_;
@@ -110,22 +123,20 @@ class RunSearch {
   std::optional<FairCycles> cycles_;
 };
 
-/// Automata, of which one accepts a run exactly if the run satisfies the formula.
-std::vector<Automaton> automata_for(Ltl& ltl, const Formula& formula, const PropertyOutline& property,
-                                    const Budget& budget) {
-  std::vector<Automaton> automata;
+std::vector<Alternative> alternatives_of(Ltl& ltl, const Formula& formula, const PropertyOutline& property,
+                                         const Budget& budget) {
+  std::vector<Alternative> alternatives;
   for (const Ltl::Id part : ltl.alternatives(ltl.add(formula, true))) {
-    std::optional<Automaton> automaton = translate(ltl, part, budget);
-    if (!automaton) {
-      throw InputError(
-          property.heading.where,
-          fmt::format("'{}' is past the limit of {} different conditions, or of {} transitions in its automaton",
-                      property.heading.name, most_atoms, with_commas(most_transitions)),
-          "split it, give it parameters, or move assumptions into 'fair' lines");
+    const auto atoms = atoms_of(ltl, part);
+    if (!atoms) {
+      throw InputError(property.heading.where,
+                       fmt::format("'{}' is past the limit of {} different conditions or temporal operators",
+                                   property.heading.name, most_atoms),
+                       "split it, give it parameters, or move assumptions into 'fair' lines");
     }
-    automata.push_back(std::move(*automaton));
+    alternatives.push_back({part, *atoms, translate(ltl, part, budget)});
   }
-  return automata;
+  return alternatives;
 }
 
 Formula negation_of(const PropertyOutline& property) { return Formula::of(Formula::Op::Not, property.formula); }
@@ -139,18 +150,20 @@ Formula occurrence_of_trigger(const PropertyOutline& property) {
 
 void refuse_oversized_ltl(const PropertyOutline& property, const Budget& budget) {
   Ltl ltl;
-  automata_for(ltl, negation_of(property), property, budget);
-  automata_for(ltl, occurrence_of_trigger(property), property, budget);
+  alternatives_of(ltl, negation_of(property), property, budget);
+  alternatives_of(ltl, occurrence_of_trigger(property), property, budget);
 }
 
 std::optional<Violated> refute_ltl(const Runs& runs, const PropertyOutline& property) {
   Ltl ltl;
   std::optional<Run> best;
   uint32_t culprit = 0;
-  for (const Automaton& automaton : automata_for(ltl, negation_of(property), property, runs.budget)) {
+  for (const Alternative& alternative : alternatives_of(ltl, negation_of(property), property, runs.budget)) {
     // Once there is a counterexample, only a shorter finite one is worth more searching.
-    for (uint32_t instance = 0; instance < property.instances && (!best || automaton.satisfied); ++instance) {
-      RunSearch search(runs, ltl, automaton, instance);
+    for (uint32_t instance = 0;
+         instance < property.instances && (!best || !alternative.automaton || alternative.automaton->satisfied);
+         ++instance) {
+      RunSearch search(runs, ltl, alternative, instance);
       if (best ? !search.has_finite_run() : !search.has_run()) continue;
       Run run = search.shortest_run();
       if (best && !best->loop && best->edges.size() <= run.edges.size()) continue;
@@ -168,9 +181,9 @@ std::optional<Violated> refute_ltl(const Runs& runs, const PropertyOutline& prop
 
 bool ltl_trigger_happens(const Runs& runs, const PropertyOutline& property) {
   Ltl ltl;
-  for (const Automaton& automaton : automata_for(ltl, occurrence_of_trigger(property), property, runs.budget)) {
+  for (const Alternative& alternative : alternatives_of(ltl, occurrence_of_trigger(property), property, runs.budget)) {
     for (uint32_t instance = 0; instance < property.instances; ++instance) {
-      if (RunSearch(runs, ltl, automaton, instance).has_run()) return true;
+      if (RunSearch(runs, ltl, alternative, instance).has_run()) return true;
     }
   }
   return false;

@@ -5,7 +5,9 @@
 
 namespace vervet::temporal {
 
-/// Throws InputError if the property's automata are past the limits.
+struct AutomatonTooLarge : std::exception {};
+
+/// Throws InputError if the property has too many atoms.
 void refuse_oversized_ltl(const PropertyOutline& property, const Budget& budget);
 std::optional<Violated> refute_ltl(const Runs& runs, const PropertyOutline& property);
 bool ltl_trigger_happens(const Runs& runs, const PropertyOutline& property);

@@ -37,6 +37,8 @@ Verdict TemporalChecker::decide(const PropertyOutline& property) {
     if (!property.trigger || (is_ltl ? ltl_trigger_happens(runs, property) : ctl_trigger_happens(runs, sets, property)))
       return Holds{};
     return never_triggered(property);
+  } catch (const AutomatonTooLarge&) {
+    return Incomplete{"its automaton has over 250,000 transitions; move its assumptions into 'fair' lines"};
   } catch (const AtomFailed&) {
     return Incomplete{"evaluating it is an error"};
   }

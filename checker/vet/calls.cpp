@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "vet/lowering.hpp"
@@ -15,6 +16,7 @@ const Node* lower_record(Context& context, const Syntax& call, const Type* recor
   if (!record->is(Kind::Record))
     throw InputError(call.word, fmt::format("'{}' is not a record or a function", call.name()));
   Nodes fields(record->parts.size());
+  std::vector<size_t> written_order;
   for (const Syntax& given : call.children) {
     if (!given.is(Syntax::Kind::Labelled))
       throw InputError(given.span, "a record's fields are given by name", "write field: value");
@@ -26,6 +28,7 @@ const Node* lower_record(Context& context, const Syntax& call, const Type* recor
     if (fields[field] != nullptr)
       throw InputError(given.word, fmt::format("the field '{}' is given twice", given.name()));
     fields[field] = lower_as(context, given[0], record->parts[field]);
+    written_order.push_back(field);
   }
   for (size_t field = 0; field < fields.size(); ++field) {
     if (fields[field] != nullptr) continue;
@@ -35,7 +38,18 @@ const Node* lower_record(Context& context, const Syntax& call, const Type* recor
     }
     fields[field] = context.build.zero(record->parts[field], call.span);
   }
-  return context.build.make(Op::Make, record, call.span, std::move(fields));
+  ir::Builder& build = context.build;
+  if (std::ranges::is_sorted(written_order) || std::ranges::none_of(fields, &Node::has_effects))
+    return build.make(Op::Make, record, call.span, std::move(fields));
+  // A call evaluates the fields in the order in which they are written.
+  std::vector<const Variable*> parameters;
+  Nodes arguments;
+  for (const size_t field : written_order) {
+    parameters.push_back(build.variable(record->names[field], record->parts[field], call.span));
+    arguments.push_back(std::exchange(fields[field], build.read(parameters.back(), call.span)));
+  }
+  return build.call(build.returning(record->name, build.make(Op::Make, record, call.span, fields), parameters),
+                    call.span, arguments);
 }
 
 const Node* lower_def_call(Context& context, const Syntax& call, const ir::Function* function, bool needs_value) {

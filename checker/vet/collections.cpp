@@ -90,6 +90,21 @@ const Node* as_array(Context& context, const Node* list, const Type* array) {
   return build.call(build.returning(span.quote(), whole, {elements}), span, {list});
 }
 
+/// A range with one more value at each end, which can stand for all that lies beyond, if a set can be that large.
+const Type* around(Context& context, const Type& type) {
+  if (!type.is(Kind::Integer) || type.count + 2 > ir::limits::set_values) return nullptr;
+  const auto wider = bound(Op::Add, type.values, {-1, 1});
+  return wider ? context.types().range(*wider) : nullptr;
+}
+
+const Node* clamped(Context& context, const Node* value, ir::Interval limits) {
+  ir::Builder& build = context.build;
+  const Node* number = coerce(context, value, context.types().integer());
+  return build.arithmetic(Op::Minimum, value->span,
+                          build.arithmetic(Op::Maximum, value->span, number, build.integer(limits.low)),
+                          build.integer(limits.high));
+}
+
 Loop range_loop(Context& context, const Span& name, const Syntax& range) {
   ir::Builder& build = context.build;
   const Node* first = lower_integer(context, range[0]);
@@ -179,7 +194,10 @@ const Node* lower_brackets(Context& context, const Syntax& syntax, Expected expe
   if (is_comprehension(syntax)) {
     const Clauses clauses(context, syntax[0]);
     const auto [value, type] = lower_elements(context, std::span(syntax[0].children).first(1), element);
-    if (const Variable* index = clauses.sole_index(); index != nullptr && list == nullptr) {
+    const Variable* index = list == nullptr ? clauses.sole_index() : nullptr;
+    // A written range gives indices from 0, whether its ends are constants or not.
+    if (index != nullptr &&
+        (array != nullptr || !syntax[0][1][0].is(Syntax::Kind::Binary) || index->type->values.low == 0)) {
       const Type* whole = ir::Builder::checked(types.array(index->type, type), syntax.span);
       return context.build.add(
           {.op = Op::Tabulate, .type = whole, .span = syntax.span, .args = value, .variable = index});
@@ -215,8 +233,11 @@ const Node* lower_braces(Context& context, const Syntax& syntax, Expected expect
     for (const Node* value : values) hull = hull.hull(close_bounds(*value));
     type = unify(context, values, {context.types().range(hull), true});
   }
-  if (type->count > ir::limits::set_values && element.type != nullptr)
-    type = unify(context, values, {element.type, true});
+  if (type->count > ir::limits::set_values && element.type != nullptr) {
+    const Type* window = expected.only_matched ? around(context, *element.type) : nullptr;
+    for (const Node*& value : values) value = window != nullptr ? clamped(context, value, window->values) : value;
+    type = unify(context, values, {window != nullptr ? window : element.type, true});
+  }
   const Type* set = ir::Builder::checked(context.types().set(type), syntax.span);
   if (clauses) return clauses->reduce(Op::Collect, set, syntax.span, values[0]);
   return context.build.make(Op::Make, set, syntax.span, std::move(values));

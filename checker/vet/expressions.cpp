@@ -172,7 +172,8 @@ Nodes lower_alike(Context& context, const std::vector<const Syntax*>& all, Expec
     for (size_t i = 0; i < all.size(); ++i) {
       if (needs_a_hint(context, *all[i]) != hinted) continue;
       values[i] = lower(context, *all[i], expected);
-      if (expected.type == nullptr && values[i]->type->count > 1) expected = {values[i]->type, false};
+      if (expected.type == nullptr && (values[i]->type->count > 1 || values[i]->type->is(Type::Kind::Enum)))
+        expected = {values[i]->type, false};
     }
   }
   return values;

@@ -91,7 +91,10 @@ class FormulaLowering {
       return condition != nullptr ? std::optional(from_condition(condition)) : std::nullopt;
     }
     const bool sought_anywhere = syntax.is(Kind::Call, "always") || syntax.is(Kind::Call, "AG");
-    if (sought_anywhere || syntax.is(Kind::Call, "leads_to")) property_.trigger_at_start = false;
+    if (sought_anywhere || syntax.is(Kind::Call, "leads_to")) {
+      property_.trigger_at_start = false;
+      move_on_in_time();
+    }
     if (sought_anywhere) return trigger(syntax[0]);
     if (syntax.is(Kind::Binary, "implies") || syntax.is(Kind::Call, "leads_to")) return formula(syntax[0]);
     if (!syntax.is(Kind::Call, "all")) return std::nullopt;
@@ -140,15 +143,43 @@ class FormulaLowering {
       if (condition->op == Op::Implies) junction.operands[0] = Formula::of(Connective::Not, junction.operands[0]);
       return junction;
     }
-    const auto [atom, is_new] = atoms_.try_emplace({condition->span.text(), condition->op, parameters_});
+    Nodes guarded = is_total(*condition) ? Nodes() : shields_;
+    const auto [atom, is_new] = atoms_.try_emplace({condition->span.text(), condition->op, parameters_, guarded});
     if (is_new) {
-      Nodes guarded = fixed_filters_;
       guarded.push_back(condition);
+      const Node* whole = guarded.size() == 1 ? condition : context_.build.test(Op::And, condition->span, guarded);
       atom->second = context_.build.atom(
-          fixed_filters_.empty() ? condition : context_.build.test(Op::And, condition->span, guarded), parameters_,
-          on_step ? PredicateOutline::Scope::Departure : PredicateOutline::Scope::State);
+          whole, parameters_,
+          mentions_step(*whole) ? PredicateOutline::Scope::Departure : PredicateOutline::Scope::State);
     }
     return atom->second;
+  }
+
+  /// At another time, only a shield that reads no state still says anything.
+  void move_on_in_time() {
+    std::erase_if(shields_, [&](const Node* shield) {
+      return mentions_step(*shield) || !context_.build.returning("shield", shield)->reads.empty();
+    });
+  }
+
+  /// The formulas of a node's children, each shielded by what a short circuit would have tested before it.
+  std::vector<Formula> operands_of(const Syntax& syntax) {
+    const Nodes outer = shields_;
+    if (is_operator(syntax)) move_on_in_time();
+    const bool is_or = syntax.is(Kind::Binary, "or");
+    const bool short_circuits = is_or || syntax.is(Kind::Binary, "and") || syntax.is(Kind::Binary, "implies");
+    const auto negated = [&](const Node* test) { return context_.build.test(Op::Not, test->span, {test}); };
+    std::vector<Formula> parts;
+    for (const Syntax& operand : syntax.children) {
+      parts.push_back(formula(operand));
+      if (syntax.is(Kind::Choose) && parts.size() == 2 && shields_.size() > outer.size())
+        shields_.back() = negated(shields_.back());
+      if (is_temporal(operand) || !(short_circuits || (syntax.is(Kind::Choose) && parts.size() == 1))) continue;
+      const Node* test = lower_condition(context_, operand);
+      shields_.push_back(is_or ? negated(test) : test);
+    }
+    shields_ = outer;
+    return parts;
   }
 
   Formula either(const Formula& condition, Formula then, Formula otherwise) {
@@ -169,8 +200,7 @@ class FormulaLowering {
       throw InputError(syntax.span, "a temporal formula is not a value",
                        "join formulas with and, or, not, implies, all or any");
     }
-    std::vector<Formula> parts;
-    for (const Syntax& operand : syntax.children) parts.push_back(formula(operand));
+    std::vector<Formula> parts = operands_of(syntax);
     if (is_operator(syntax)) return apply_operator(syntax, std::move(parts));
     if (syntax.is(Kind::Choose)) return either(parts[0], parts[1], parts[2]);
     if (sign == "implies") return Formula::implies(parts[0], parts[1]);
@@ -197,11 +227,10 @@ class FormulaLowering {
 
   std::optional<Formula> filtered(const Node* filter, bool for_all, const Body& body) {
     const Formula passes = from_condition(filter);
-    // A filter that reads no state means the same at all times, so it can shield the atoms under it from errors.
-    const bool is_fixed = context_.build.returning("filter", filter)->reads.empty() && !mentions_step(*filter);
-    if (is_fixed) fixed_filters_.push_back(filter);
+    const Nodes outer = shields_;
+    shields_.push_back(filter);
     auto inner = body();
-    if (is_fixed) fixed_filters_.pop_back();
+    shields_ = outer;
     if (!inner) return std::nullopt;
     Formula result = for_all ? Formula::implies(passes, *inner) : Formula::of(Connective::And, passes, *inner);
     result.text = inner->text;
@@ -241,8 +270,9 @@ class FormulaLowering {
   ir::Property& property_;
   /// Of each atom: the variables of the quantifiers around it, innermost first, then the property's own.
   std::vector<const Variable*> parameters_;
-  Nodes fixed_filters_;
-  std::map<std::tuple<std::string_view, Op, std::vector<const Variable*>>, Formula> atoms_;
+  /// What must be true for the atom in hand to matter. It is not evaluated otherwise, so it is no error there.
+  Nodes shields_;
+  std::map<std::tuple<std::string_view, Op, std::vector<const Variable*>, Nodes>, Formula> atoms_;
 };
 
 }  // namespace

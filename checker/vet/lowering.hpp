@@ -36,6 +36,8 @@ struct Context {
   Names names;
   std::map<std::string_view, size_t> actions;
   Permissions may;
+  /// The types that the model writes out, unlike those that are worked out from literals.
+  std::set<const Type*> written_types;
 
   ir::Types& types() const { return build.types(); }
   ir::Model& model() const { return build.model(); }
@@ -46,6 +48,8 @@ struct Expected {
   const Type* type = nullptr;
   /// Whether the value will be stored as that type, and is not only compared with one.
   bool stored = false;
+  /// Of a set: whether all that matters of the literal in hand is which members of this type it has, and if any other.
+  bool only_matched = false;
 
   /// What is inside any optional, if that is of this kind.
   const Type* as(Type::Kind kind) const {

@@ -26,8 +26,21 @@ const Node* concatenate(Context& context, const Span& span, const Node* left, co
   return context.build.make(Op::Concatenate, ir::Builder::checked(type, span), span, std::move(lists));
 }
 
+Nodes lower_sides(Context& context, const Syntax& syntax, Expected expected = {}) {
+  const std::string_view sign = syntax.name();
+  const size_t literal = syntax[1].is(Syntax::Kind::Braces) ? 1 : 0;
+  const bool only_matches = syntax[literal].is(Syntax::Kind::Braces) &&
+                            syntax[1 - literal].kind < Syntax::Kind::Brackets && sign != "|" &&
+                            (sign != "-" || literal == 1);
+  if (!only_matches) return lower_alike(context, {&syntax[0], &syntax[1]}, expected);
+  Nodes sides(2);
+  sides[1 - literal] = lower(context, syntax[1 - literal], expected);
+  sides[literal] = lower(context, syntax[literal], {.type = sides[1 - literal]->type, .only_matched = true});
+  return sides;
+}
+
 const Node* lower_ordering(Context& context, const Syntax& syntax) {
-  Nodes sides = lower_alike(context, {&syntax[0], &syntax[1]});
+  Nodes sides = lower_sides(context, syntax);
   for (const Node*& side : sides) side = required(context, side);
   const std::string_view sign = syntax.name();
   ir::Builder& build = context.build;
@@ -89,13 +102,13 @@ const Node* lower_binary(Context& context, const Syntax& syntax, Expected expect
   if (sign == "..") throw InputError(syntax.span, "a range is not a value", "use it after 'in', or as a type");
   if (sign.starts_with('<') || sign.starts_with('>')) return lower_ordering(context, syntax);
   if (sign == "==" || sign == "!=") {
-    const Nodes sides = lower_alike(context, {&syntax[0], &syntax[1]});
+    const Nodes sides = lower_sides(context, syntax);
     return require_equality(context, sign == "==" ? Op::Equal : Op::NotEqual, syntax.span, sides[0], sides[1]);
   }
   // All that goes into a union or a concatenation ends up in the result; an intersection may drop what does not fit.
   const Type* collection = expected.as(sign == "+" ? Kind::List : Kind::Set);
   const bool stored = collection != nullptr && expected.stored && (sign == "|" || sign == "+");
-  const Nodes sides = lower_alike(context, {&syntax[0], &syntax[1]}, {collection, stored});
+  const Nodes sides = lower_sides(context, syntax, {collection, stored});
   return combine(context, sign, syntax.span, sides[0], sides[1]);
 }
 

@@ -168,6 +168,8 @@ class Parser {
     }
     std::vector<std::string> known(declaration_words.begin(), declaration_words.end());
     known.insert(known.end(), property_words.begin(), property_words.end());
+    const std::string_view last = in_.previous().text();
+    if (last == "always" || last == "eventually" || last == "next") in_.fail("'('", fmt::format("write {}(…)", last));
     in_.fail("a declaration", in_.at("=") ? "write == to compare" : suggest(in_.peek().text(), known));
   }
 
@@ -292,6 +294,13 @@ class Parser {
     return rest;
   }
 
+  std::string advice_on_statement(const Syntax& start) const {
+    if (start.is(Kind::Name, "elif")) return "write 'else if'";
+    if (start.is(Kind::Name, "continue")) return "there is no 'continue'; put the rest of the loop in an 'if'";
+    const bool is_shorthand = in_.at("=", 1) || (in_.at("+") && in_.at("+", 1)) || (in_.at("-") && in_.at("-", 1));
+    return is_shorthand ? "the assignments are =, +=, -=, |= and &=" : "a statement is an assignment or a call";
+  }
+
   Syntax statement(bool returns_value) {
     const Span first = in_.peek().span;
     if (in_.at("let")) return variable(Kind::Let);
@@ -321,7 +330,7 @@ class Parser {
       const Span sign = in_.take().span;
       return node(Kind::Assign, first, sign, children(std::move(target), expression()));
     }
-    if (!target.is(Kind::Call) && !target.is(Kind::Method)) in_.fail("'='", "a statement is an assignment or a call");
+    if (!target.is(Kind::Call) && !target.is(Kind::Method)) in_.fail("'='", advice_on_statement(target));
     return target;
   }
 

@@ -25,7 +25,9 @@ size_t find_action(Context& context, const Syntax& syntax) {
   if (found == context.actions.end()) {
     std::vector<std::string> known;
     for (const auto& entry : context.actions) known.emplace_back(entry.first);
-    throw InputError(syntax.word, fmt::format("unknown action '{}'", syntax.name()), suggest(syntax.name(), known));
+    const std::string guess = suggest(syntax.name(), known);
+    throw InputError(syntax.word, fmt::format("unknown action '{}'", syntax.name()),
+                     guess.empty() ? "an action must be declared before its use" : guess);
   }
   if (found->second == SIZE_MAX) throw InputError(std::vector<Diagnostic>{});
   if (syntax.is(Kind::Call)) expect_arguments(syntax, parameters_of(context, found->second).size());

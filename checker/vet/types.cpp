@@ -121,23 +121,24 @@ bool any_part(const Type& type, const Test& test) {
          std::ranges::any_of(type.parts, [&](const Type* part) { return any_part(*part, test); });
 }
 
-/// A `var` that starts from a literal is likely to be given other integers later.
-const Type* widened(ir::Types& types, const Type* type) {
+/// A `var` whose type comes from literals is likely to be given other integers later.
+const Type* widened(Context& context, const Type* type) {
+  ir::Types& types = context.types();
   if (type->is(Type::Kind::Integer)) return types.integer();
-  if (type->is(Type::Kind::Array)) return types.array(type->index, widened(types, type->element));
-  if (type->is(Type::Kind::List)) return types.list(type->length, widened(types, type->element));
-  if (type->is(Type::Kind::Optional)) return types.optional(widened(types, type->element));
-  if (!type->is(Type::Kind::Set) || !type->element->is(Type::Kind::Integer)) return type;
-  const auto most = static_cast<int64_t>(ir::limits::set_values);
-  const ir::Interval wide{type->element->values.low < 0 ? -most / 2 : 0,
-                          type->element->values.low < 0 ? (most / 2) - 1 : most - 1};
-  return wide.contains(type->element->values) ? types.set(types.range(wide)) : type;
+  if (type->element == nullptr || context.written_types.contains(type)) return type;
+  if (type->is(Type::Kind::Array)) return types.array(type->index, widened(context, type->element));
+  if (type->is(Type::Kind::List)) return types.list(type->length, widened(context, type->element));
+  if (type->is(Type::Kind::Optional)) return types.optional(widened(context, type->element));
+  constexpr auto half = static_cast<int64_t>(ir::limits::set_values / 2);
+  const ir::Interval wide{-half, half - 1};
+  return type->element->is(Type::Kind::Integer) && wide.contains(type->element->values) ? types.set(types.range(wide))
+                                                                                        : type;
 }
 
 }  // namespace
 
 const Type* lower_type(Context& context, const Syntax& syntax, std::string_view name) {
-  return ir::Builder::checked(lower_unchecked(context, syntax, name), syntax.span);
+  return *context.written_types.insert(ir::Builder::checked(lower_unchecked(context, syntax, name), syntax.span)).first;
 }
 
 const Type* lower_finite_type(Context& context, const Syntax& syntax) {
@@ -160,9 +161,7 @@ const Type* inferred_type(Context& context, const Node& value, bool is_mutable) 
   if (any_part(*value.type, [](const Type& part) { return part.is(Type::Kind::Nothing); })) {
     throw InputError(value.span, "this value does not say what the variable will hold", "state its type: var x: T = …");
   }
-  const bool is_literal =
-      value.span.text().starts_with('[') || (value.span.text().starts_with('{') && value.op != Op::Collect);
-  return is_literal ? ir::Builder::checked(widened(context.types(), value.type), value.span) : value.type;
+  return ir::Builder::checked(widened(context, value.type), value.span);
 }
 
 bool needs_a_choice(const Type& type) {
