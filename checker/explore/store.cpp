@@ -8,7 +8,6 @@ namespace {
 
 using store_detail::recent_slots;
 
-constexpr uint32_t ids_per_run = 1024;
 constexpr double fullest = 0.86;
 /// What a state takes in a table that is full.
 constexpr double slot_bytes = sizeof(uint32_t) / fullest;
@@ -98,6 +97,8 @@ void Store::load(Range ids, Word* out) const {
 bool Store::take_ids(Writer& writer) {
   Range run;
   if (taken_.load(std::memory_order_relaxed) < capacity_) {
+    // Long runs keep neighbours together, for one thread to expand with its cache of recent states.
+    const uint32_t ids_per_run = std::clamp(capacity_ / 512, 256U, 16384U);
     const uint32_t first = taken_.fetch_add(ids_per_run);
     run = {std::min(first, capacity_), std::min(first + ids_per_run, capacity_)};
   } else if (const size_t next = leftovers_.empty() ? 0 : leftovers_taken_++; next < leftovers_.size()) {

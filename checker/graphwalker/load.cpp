@@ -169,7 +169,11 @@ class Lowering {
       return build_.make(Op::Choose, then->type, span, {truth(left, script), then, otherwise});
     }
     if (ir::is_arithmetic(term.op))
-      return build_.arithmetic(term.op, span, number(left, script), number(right, script));
+      return build_.add({.op = term.op,
+                         .type = build_.types().integer(),
+                         .span = span,
+                         .args = {number(left, script), number(right, script)},
+                         .text = script.description});
     if (term.is_strict && program_.sort_of(left) != program_.sort_of(right))
       return build_.boolean(term.op == Op::NotEqual, span);
     if (program_.sort_of(left) != Sort::String)

@@ -48,6 +48,7 @@ struct Node {
   int64_t number = 0;
   /// A compound literal, packed.
   std::vector<Word> packed;
+  /// As Op says; for arithmetic, what to call it where the span is not its source.
   std::string text;
   const Variable* variable = nullptr;
   const Function* function = nullptr;

@@ -14,7 +14,7 @@ namespace vervet::native {
 namespace {
 
 std::string message_for(const ir::Node& node, Failure failure, int64_t value) {
-  const std::string text = node.span.quote();
+  const std::string text = is_arithmetic(node.op) && !node.text.empty() ? node.text : node.span.quote();
   switch (failure) {
     case Failure::OutOfRange:
       if (!node.type->required()->is_scalar())

@@ -13,7 +13,11 @@ namespace {
 using Kind = Value::Kind;
 
 std::string index_name(const Value& array, size_t index) {
-  if (array.keys != nullptr) return (*array.keys)[index];
+  if (array.keys != nullptr) {
+    const bool is_text = array.family != nullptr && array.family->appearance &&
+                         array.family->appearance->kind != Appearance::Kind::Number;
+    return is_text ? to_string(Value::string((*array.keys)[index])) : (*array.keys)[index];
+  }
   if (array.text == "bool") return index == 0 ? "false" : "true";
   if (array.family != nullptr) return member_of(*array.family, static_cast<int64_t>(index));
   return std::to_string(array.number + static_cast<int64_t>(index));
@@ -23,7 +27,7 @@ std::string items_of(const Value& value) {
   std::string text;
   for (size_t i = 0; i < value.items.size(); ++i) {
     if (i > 0) text += ", ";
-    if (value.keys != nullptr) text += (*value.keys)[i] + ": ";
+    if (value.keys != nullptr) text += index_name(value, i) + ": ";
     text += to_string(value.items[i]);
   }
   return text;

@@ -37,7 +37,9 @@ def lists(big):
 def many_argument_lists(big):
     return f"""
         var x: 0..{99_999 if big else 9_999}
-        action go(a: 0..99, b: 0..49) when (x + a * b) % 101 == 0 {{ x = (x * 7 + a + b) % {100_000 if big else 10_000} }}
+        action go(a: 0..99, b: 0..49) when (x + a * b) % 101 == 0 {{
+          x = (x * 7 + a + b) % {100_000 if big else 10_000}
+        }}
         """ + ANY_END
 
 
@@ -67,12 +69,14 @@ def counters(count, size):
 
 
 def many_properties(big):
-    return counters(5, 10) + "".join(f"invariant i{i}: n[{i % 5}] * {i} != 99991\nstep s{i} on up({i % 5}): n != old(n)\n"
+    return counters(5, 10) + "".join(f"invariant i{i}: n[{i % 5}] * {i} != 99991\n"
+                                     f"step s{i} on up({i % 5}): n != old(n)\n"
                                      for i in range(300 if big else 30))
 
 
 def many_violations(big):
-    return counters(5, 10) + "".join(f"invariant i{i}: n[0] + n[1] * 10 + n[2] * 100 != {i}\n" for i in range(300 if big else 30))
+    return counters(5, 10) + "".join(f"invariant i{i}: n[0] + n[1] * 10 + n[2] * 100 != {i}\n"
+                                     for i in range(300 if big else 30))
 
 
 def many_lines(big):
@@ -86,7 +90,9 @@ def depth_first(big):
 
 
 def ctl(big):
-    return counters(7 if big else 6, 8) + "strong fair up(i)\nctl back: AG(EF(all(x == 0 for x in n)) and AF(n[0] == 0))"
+    return counters(7 if big else 6, 8) + """
+        strong fair up(i)
+        ctl back: AG(EF(all(x == 0 for x in n)) and AF(n[0] == 0))"""
 
 
 def many_promises(big):
@@ -99,8 +105,8 @@ def many_promises(big):
 
 # With each, its options and exit code.
 SHAPES = {sets_of_records: [0], lists: [0], many_argument_lists: [0], wide_states: [0], chain: [0],
-          long_trace: [1, "--format", "json"], long_lasso: [1], many_properties: [0], many_violations: [1], many_lines: [0],
-          depth_first: [0, "--search", "dfs"], ctl: [0], many_promises: [0]}
+          long_trace: [1, "--format", "json"], long_lasso: [1], many_properties: [0], many_violations: [1],
+          many_lines: [0], depth_first: [0, "--search", "dfs"], ctl: [0], many_promises: [0]}
 
 
 def describe(run):

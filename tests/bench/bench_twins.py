@@ -13,7 +13,8 @@ from pathlib import Path
 from harness import CLANG, ROOT, SHARED, VERVET, heading, measure, require, row
 
 # With each, a depth-first stack that is just large enough for SPIN, which clears all that it is given.
-SAFETY = [("commit", 9, 10_000), ("philosophers", 13, 14_000_000), ("filter", 5, 10_000_000), ("pipeline", 8, 6_000_000)]
+SAFETY = [("commit", 9, 10_000), ("philosophers", 13, 14_000_000), ("filter", 5, 10_000_000),
+          ("pipeline", 8, 6_000_000)]
 LIVENESS = [("philosophers", 12, 10_000_000), ("filter", 5, 10_000_000), ("pipeline", 7, 3_000_000)]
 COMPILE = [CLANG, "-O3", "-march=native", "-w"]
 
@@ -58,7 +59,8 @@ def safety(folder):
         ours, states = run_vervet(model, 1)
         on_two, states_on_two = run_vervet(model, 2)
         promela = write_twin(folder, family, size, "promela")
-        peers = [run_spin(promela, states, ["-DSAFETY"], f"-m{depth}"), run_spin(promela, states, ["-DSAFETY", "-DBFS"]),
+        peers = [run_spin(promela, states, ["-DSAFETY"], f"-m{depth}"),
+                 run_spin(promela, states, ["-DSAFETY", "-DBFS"]),
                  run_rumur(write_twin(folder, family, size, "murphi"))]
         counts = [states_on_two, *(count for _, count in peers)]
         require(all(count == states for count in counts), f"{family} has {states} states, but also {counts}")
@@ -72,7 +74,8 @@ def liveness(folder):
     heading("model", "states", "vervet", "SPIN `pan -a`", "ratio")
     for family, size, depth in LIVENESS:
         ours, states = run_vervet(write_twin(folder, family, size, "vet", "live"), 1)
-        spin, _ = run_spin(write_twin(folder, family, size, "promela", "live"), 2 * states, ["-DNOFAIR"], "-a", f"-m{depth}")
+        promela = write_twin(folder, family, size, "promela", "live")
+        spin, _ = run_spin(promela, 2 * states, ["-DNOFAIR"], "-a", f"-m{depth}")
         row(f"{family} {size}", states, cell(ours), cell(spin), f"{spin.seconds / ours.seconds:.1f}x")
 
 
@@ -81,15 +84,15 @@ def small(folder):
     for family, size in [("commit", 5), ("philosophers", 7), ("filter", 3)]:
         promela = write_twin(folder, family, size, "promela")
         # For so small a search, SPIN does best with no optimisation and a small table.
-        spin = measure("sh", "-c", f"spin -a {promela.name} && cc -O0 -w -DSAFETY -DNOREDUCE -o pan pan.c && ./pan -w16",
-                       cwd=folder, repeat=3)
+        pipeline = f"spin -a {promela.name} && cc -O0 -w -DSAFETY -DNOREDUCE -o pan pan.c && ./pan -w16"
+        spin = measure("sh", "-c", pipeline, cwd=folder, repeat=3)
         as_murphi = write_twin(folder, family, size, "murphi").rename(folder / "small.m")
         for model in (write_twin(folder, family, size, "vet"), as_murphi):
             ours = measure(VERVET, "check", model, "--deadlock", "off", "--format", "json", repeat=10)
             states = json.loads(ours.output)["states"]
             require(f" {states} states, stored" in spin.output, f"SPIN does not count {states} states")
-            row(f"{family} {size} (`{model.suffix}`)", states, f"{ours.seconds * 1000:.0f} ms", f"{spin.seconds * 1000:.0f} ms",
-                f"{spin.seconds / ours.seconds:.0f}x")
+            row(f"{family} {size} (`{model.suffix}`)", states, f"{ours.seconds * 1000:.0f} ms",
+                f"{spin.seconds * 1000:.0f} ms", f"{spin.seconds / ours.seconds:.0f}x")
 
 
 def countdown(_):

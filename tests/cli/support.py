@@ -14,6 +14,7 @@ VERVET = BUILD / "vervet"
 SHARED = Path(os.environ["VERVET_SHARED"]) if "VERVET_SHARED" in os.environ else None
 needs_shared = unittest.skipUnless(SHARED, "VERVET_SHARED is not set")
 SANITIZED = BUILD.name != "release"
+large = unittest.skipIf(SANITIZED, "too slow under the sanitizers, which see the same code on smaller input")
 # Keeps the seed log of these runs out of the user's own.
 STATE_HOME = tempfile.TemporaryDirectory()
 atexit.register(STATE_HOME.cleanup)
@@ -52,7 +53,7 @@ class Case(unittest.TestCase):
         return report
 
     def assert_report(self, report, expectations):
-        """Each expectation is `states=N`, `transitions=N`, `depth=N`, `result=R`, `PROPERTY=R` or `PROPERTY=R@STEPS`."""
+        """Each expectation is `states=N`, any other key of the report, `PROPERTY=R` or `PROPERTY=R@STEPS`."""
         properties = {entry["name"]: entry for entry in report["properties"]}
         found = []
         for expectation in expectations:

@@ -42,14 +42,15 @@ class Usage(Case):
 
     def test_property_narrows_the_check_but_hides_no_error(self):
         report = self.check("specs/microwave.vet", "-D", "BORROW_BUG=true", "--property", "door_is_shut")
-        self.assertEqual([(entry["name"], entry["result"]) for entry in report["properties"]], [("door_is_shut", "holds")])
+        self.assertEqual({entry["name"]: entry["result"] for entry in report["properties"]}, {"door_is_shut": "holds"})
         faulty = self.write("var x: 0..1\naction up { x += 1 }\ninvariant fine: x < 2")
         self.assert_report(self.check(faulty, "--property", "fine"), ["fine=incomplete", "errors=violated@2"])
 
 
 class Input(Case):
     def test_files_as_editors_save_them(self):
-        for name, data in [("crlf", COUNTER.replace("\n", "\r\n").encode()), ("cr", COUNTER.replace("\n", "\r").encode()),
+        for name, data in [("crlf", COUNTER.replace("\n", "\r\n").encode()),
+                           ("cr", COUNTER.replace("\n", "\r").encode()),
                            ("bom", b"\xef\xbb\xbf" + COUNTER.encode()), ("no end", COUNTER.strip().encode()),
                            ("größe 日本", COUNTER.replace(" = ", "\u00a0= ").encode())]:
             with self.subTest(name):
@@ -73,7 +74,8 @@ class Input(Case):
     def test_imports_are_relative_and_read_once(self):
         self.write('import "../top.vet"\nimport "b.vet"\naction flip { x = not x }', "sub/a.vet")
         self.write("var x: bool", "sub/b.vet")
-        self.assert_report(self.check(self.write('import "sub/a.vet"\nimport "sub/../sub/b.vet"', "top.vet")), ["states=2"])
+        top = self.write('import "sub/a.vet"\nimport "sub/../sub/b.vet"', "top.vet")
+        self.assert_report(self.check(top), ["states=2"])
 
     def test_depth_past_a_limit_is_refused_and_below_it_works(self):
         shapes = {"parentheses": lambda n: "invariant i: " + "(" * n + "x" + ")" * n,
@@ -112,17 +114,20 @@ class Output(Case):
             init(w: S) { who = w }
             action go(e: E) -> E when e == B { q.push(e); s = {R(e: B), R(o: 2), R()}; return A }
             invariant stop: len(q) == 0""")
-        start = {"r": {"e": "A", "o": None}, "by_enum": {"A": False, "B": False}, "a": [-1, -1], "q": [], "s": [], "who": 0}
+        start = {"r": {"e": "A", "o": None}, "by_enum": {"A": False, "B": False},
+                 "a": [-1, -1], "q": [], "s": [], "who": 0}
         members = [{"e": "A", "o": None}, {"e": "A", "o": 2}, {"e": "B", "o": None}]
         errors, stop = self.check(model, "--symmetry", "off")["properties"][1:]
         self.assertEqual(stop["trace"], {
             "start": {"args": {"w": 0}, "state": start},
-            "steps": [{"action": "go", "args": {"e": "B"}, "returns": "A", "state": {**start, "q": ["B"], "s": members}}]})
+            "steps": [{"action": "go", "args": {"e": "B"}, "returns": "A",
+                       "state": {**start, "q": ["B"], "s": members}}]})
         self.assertNotIn("state", errors["trace"]["steps"][-1])
         self.assertIn("needs room for more than 2", errors["trace"]["steps"][-1]["error"])
 
     def test_the_same_report_at_any_thread_count(self):
-        model = self.write(f'import "{ROOT}/specs/microwave_liveness.vet"\ninvariant short: seconds_left() < 3000 or mode != Paused\n'
+        model = self.write(f'import "{ROOT}/specs/microwave_liveness.vet"\n'
+                           "invariant short: seconds_left() < 3000 or mode != Paused\n"
                            "ctl ends: AG(AF(mode == Setup))")
         reports = [self.check(model, "--threads", threads) for threads in (1, 2, 3, 8)]
         for report in reports:
@@ -175,4 +180,5 @@ class WriteFailures(Case):
             for command in self.COMMANDS:
                 for stream in (full, closed):
                     with self.subTest(command[0], stream=stream):
-                        self.assert_cannot_write(vervet(*command, capture_output=False, stdout=stream, stderr=subprocess.PIPE))
+                        run = vervet(*command, capture_output=False, stdout=stream, stderr=subprocess.PIPE)
+                        self.assert_cannot_write(run)

@@ -4,18 +4,21 @@ import subprocess
 import xml.etree.ElementTree as XML
 
 from driving import EDITOR, EDITOR_MODEL, MICROWAVE, MONKEYS, OVEN, DrivingCase, calls
+from support import large
 
 BORROW = ["press(1)", "press(0)", "press(0)", "press(0)", "start", "tick"]
 FAULTY_OVEN = [OVEN, "--borrow-bug"]
 
 
 class Microwave(DrivingCase):
+    @large
     def test_the_right_controller_passes_every_transition(self):
         report = self.drive(MICROWAVE, [OVEN], result="holds")
         self.assertEqual([report[key] for key in ("goals", "covered", "states", "transitions")],
                          [329_991, 329_991, 49_997, 329_991])
         self.assertEqual((report["never_ran"], report["never_compared"]), ([], []))
 
+    @large
     def test_the_right_controller_passes_each_monkey(self):
         for monkey in MONKEYS:
             self.assertEqual(self.drive(MICROWAVE, [OVEN], "--monkey", monkey, result="holds")["steps"], 100_000)
@@ -25,6 +28,7 @@ class Microwave(DrivingCase):
         self.assertEqual(failure["expected"]["state"]["display"], [0, 9, 5, 9])
         self.assertEqual(failure["actual"]["state"]["display"], [0, 0, 0, 0])
 
+    @large
     def test_monkeys_that_compare_find_the_borrow_fault(self):
         for monkey in MONKEYS[1:]:
             for seed in range(5):

@@ -217,6 +217,10 @@ class Rules(DrawingCase):
         run = vervet("walk", self.write(graphml(["Start", "v"], [(0, 1, "開く")]), "a.graphml"), "--format", "fixture")
         self.assertIn("  // for '開く'\n  void _", run.stdout)
 
+    def test_an_error_in_arithmetic_names_its_script(self):
+        report = self.check(self.draw(model([("a", "a", "1 % n == 0")], actions=["n = 0"])))
+        self.assertIn("the guard `1 % n == 0` of the edge e_0' divides by zero", report["properties"][1]["notes"][0])
+
     def test_a_real_error_behind_a_bound_is_found(self):
         path = self.draw(model([("a", "a", "n >= 0", "n++"), ("a", "b"), ("b", "c"), ("c", "d", "late"),
                                 ("d", "a", "", "late = true")],

@@ -2,7 +2,7 @@
 import itertools
 import random
 
-from support import ROOT
+from support import ROOT, SANITIZED, large
 from walking import WalkCase, cheapest_cover, reachable_goals
 
 COVERS = ("states", "transitions", "actions", "pairs", "pairwise")
@@ -105,11 +105,11 @@ class Covers(WalkCase):
                     self.assertEqual((report["cost"], report["lower_bound"]), (best, best))
 
     def test_small_random_models(self):
-        for seed in range(50):
+        for seed in range(10 if SANITIZED else 50):
             self.try_table(seed, 1 + seed % 7)
 
     def test_large_random_models(self):
-        for seed in range(12):
+        for seed in range(3 if SANITIZED else 12):
             self.try_table(seed, 30 * (1 + seed))
 
     def test_examples(self):
@@ -129,12 +129,14 @@ class Covers(WalkCase):
                     if cover == "transitions":
                         self.assertEqual((report["cost"], report["lower_bound"]), (optimum, optimum))
 
+    @large
     def test_the_order_of_actions_does_not_spoil_a_state_cover(self):
         heading, *actions = (ROOT / "models/microwave.vet").read_text().split("\naction ")
         self.write((ROOT / "models/display.vet").read_text(), "display.vet")
         report = self.walk(self.write("\naction ".join([heading, *reversed(actions)])))
         self.assertLessEqual(report["cost"], 61000)
 
+    @large
     def test_microwave(self):
         report = self.walk("models/microwave.vet")
         self.assertEqual(len(replay(report, "states", str, str, lambda *step: None)), 49997)

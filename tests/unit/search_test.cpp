@@ -206,7 +206,7 @@ void compare_under_limits(const System& system, const SlowSearch& slow, CheckOpt
 
 TEST_CASE("random models agree with a slow search") {
   std::set<Result> results;
-  for (uint64_t seed = 0; seed < 150; ++seed) {
+  for (uint64_t seed = 0; seed < testing::affordable(150); ++seed) {
     Dice dice(seed);
     const std::string text = random_model(dice);
     CAPTURE(text);

@@ -30,6 +30,15 @@ std::unique_ptr<native::NativeSystem> compile_text(std::string_view text,
 /// From a path in the source tree, such as "models/lock.vet".
 std::unique_ptr<native::NativeSystem> compile_file(std::string_view path);
 
+/// How many of `wanted` seeds to try. Under the sanitizers each takes ten times as long.
+constexpr uint64_t affordable(uint64_t wanted) {
+#ifdef NDEBUG
+  return wanted;
+#else
+  return wanted / 5;
+#endif
+}
+
 /// The same numbers with every standard library.
 class Dice {
  public:

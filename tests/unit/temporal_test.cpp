@@ -95,7 +95,7 @@ struct Case {
 TEST_CASE("LTL verdicts and counterexamples agree with trying every short run") {
   size_t holding = 0;
   size_t endless = 0;
-  for (uint64_t seed = 0; seed < 400; ++seed) {
+  for (uint64_t seed = 0; seed < affordable(400); ++seed) {
     const Case random(seed, true);
     const TinyModel& model = random.model;
     const auto results = random.decide();
@@ -126,12 +126,12 @@ TEST_CASE("LTL verdicts and counterexamples agree with trying every short run") 
         CHECK((trace != nullptr && !trace->loop() && trace->length() <= shortest_refutation));
     }
   }
-  CHECK(holding > 1000);
-  CHECK(endless > 500);
+  CHECK(holding > affordable(1000));
+  CHECK(endless > affordable(500));
 }
 
 TEST_CASE("CTL verdicts agree with the fixed points, and endless counterexamples are fair") {
-  for (uint64_t seed = 0; seed < 300; ++seed) {
+  for (uint64_t seed = 0; seed < affordable(300); ++seed) {
     const Case random(seed, false);
     const auto results = random.decide();
     for (size_t i = 0; i < results.size(); ++i) {
@@ -152,7 +152,7 @@ TEST_CASE("CTL verdicts agree with the fixed points, and endless counterexamples
 
 TEST_CASE("after a limit a counterexample is real, and nothing holds") {
   size_t found_early = 0;
-  for (uint64_t seed = 0; seed < 200; ++seed) {
+  for (uint64_t seed = 0; seed < affordable(200); ++seed) {
     const bool is_ltl = seed % 2 == 0;
     const Case random(seed, is_ltl);
     const uint64_t limit = 1 + (seed % 3);
@@ -168,5 +168,5 @@ TEST_CASE("after a limit a counterexample is real, and nothing holds") {
       if (is_ltl) check_counterexample(random.model, random.formulas[i], *random.system, *trace_of(results[i].verdict));
     }
   }
-  CHECK(found_early > 100);
+  CHECK(found_early > affordable(100));
 }
