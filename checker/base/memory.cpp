@@ -96,7 +96,8 @@ MemoryBudget::MemoryBudget(size_t process_limit) {
 
 void MemoryBudget::claim(size_t bytes) {
   if (bytes > unlimited) throw std::bad_alloc();
-  if ((left_ -= static_cast<std::ptrdiff_t>(bytes)) >= 0) return;
+  const auto wanted = static_cast<std::ptrdiff_t>(bytes);
+  if (left_.fetch_sub(wanted) >= wanted) return;
   release(bytes);
   throw std::bad_alloc();
 }

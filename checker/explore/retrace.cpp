@@ -40,14 +40,15 @@ class Retracer {
       std::ranges::fill(scratch(0).states, 0);
       scan(scratch(0), 1, outline_.starts);
     } else {
-      Frontier frontier(level, sizes_.states);
+      const bool shared = level.size() > 1 || level[0].size() > 4 * sizes_.states;
+      Frontier frontier(level, sizes_.states, shared ? team_.size() : 1);
       const auto scan_level = [&](unsigned member) {
-        for (Range batch = frontier.take(); !batch.empty(); batch = frontier.take()) {
+        for (Range batch = frontier.take(member); !batch.empty(); batch = frontier.take(member)) {
           store_.load(batch, scratch(member).states.data());
           scan(scratch(member), batch.size(), outline_.steps);
         }
       };
-      level.size() > 1 || level[0].size() > 4 * sizes_.states ? team_.run(scan_level) : scan_level(0);
+      shared ? team_.run(scan_level) : scan_level(0);
     }
     for (Trail* trail : trails) {
       wanted_.reset(filter_slot(trail->state.data()));

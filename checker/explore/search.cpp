@@ -140,10 +140,10 @@ class Search {
     for (const Range range : states) count += range.size();
     const bool shared = team_.size() > 1 && count >= 2 * uint64_t{sizes_.states};
     if (shared) hire(team_.size());
-    // Neighbours have many successors in common, so long pieces spare work, as far as there are enough to go round.
-    const uint64_t batches = std::clamp<uint64_t>(count / sizes_.states / team_.size() / 16, 1, 16);
-    Frontier frontier(states, static_cast<uint32_t>(batches * sizes_.states));
-    const auto work = [&](unsigned member) { outcomes_[member] = workers_[member].work(frontier, task, level); };
+    Frontier frontier(states, sizes_.states, shared ? team_.size() : 1);
+    const auto work = [&](unsigned member) {
+      outcomes_[member] = workers_[member].work(frontier, member, task, level);
+    };
     const auto some_worker = [&](Outcome outcome) { return std::ranges::find(outcomes_, outcome) != outcomes_.end(); };
     do {
       std::ranges::fill(outcomes_, Outcome::Done);

@@ -8,17 +8,6 @@ BatchSizes::BatchSizes(const Outline& outline)
     : successors(static_cast<uint32_t>(std::clamp<size_t>(16384 / (outline.words() + outline.result_words), 16, 2048))),
       states(std::min(max_batch, successors / 4)) {}
 
-Range Frontier::take() {
-  const std::scoped_lock lock(mutex_);
-  if (current_.empty() && !ranges_.empty()) {
-    current_ = ranges_.front();
-    ranges_ = ranges_.subspan(1);
-  }
-  const Range piece{current_.begin, current_.begin + std::min(piece_, current_.size())};
-  current_.begin = piece.end;
-  return piece;
-}
-
 Worker::Worker(const System& system, Store& store, Graph* graph, const Symmetry* symmetry, Watcher watcher,
                const Budget& budget)
     : system_(system),
@@ -44,14 +33,14 @@ void Worker::begin_with_starts() {
 }
 
 void Worker::abandon() {
-  piece_ = batch_ = steps_ = {};
+  batch_ = steps_ = {};
   has_unstored_ = false;
 }
 
-Worker::Outcome Worker::work(Frontier& frontier, Task task, int64_t level) {
+Worker::Outcome Worker::work(Frontier& frontier, unsigned thread, Task task, int64_t level) {
   while (true) {
     if (batch_.empty()) {
-      if (!next_batch(frontier)) return Outcome::Done;
+      if (!begin_batch(frontier.take(thread))) return Outcome::Done;
       if (task != Task::Probe) watcher_.inspect_states(batch(), level);
     }
     const Outcome outcome = task == Task::Expand  ? expand_batch(level)
@@ -63,11 +52,9 @@ Worker::Outcome Worker::work(Frontier& frontier, Task task, int64_t level) {
   }
 }
 
-bool Worker::next_batch(Frontier& frontier) {
-  if (piece_.empty()) piece_ = frontier.take();
-  batch_ = {piece_.begin, piece_.begin + std::min(piece_.size(), sizes_.states)};
+bool Worker::begin_batch(Range ids) {
+  batch_ = ids;
   if (batch_.empty()) return false;
-  piece_.begin = batch_.end;
   store_.load(batch_, states_.data());
   steps_ = outline_.steps;
   std::fill_n(successors_.moved.begin(), batch_.size(), 0);

@@ -1,9 +1,8 @@
 // One thread's part in a round of the search: take a batch, inspect it, expand it, store what is new.
 #pragma once
 
-#include <mutex>
-
 #include "base/budget.hpp"
+#include "explore/frontier.hpp"
 #include "explore/graph.hpp"
 #include "explore/symmetry.hpp"
 #include "explore/watcher.hpp"
@@ -16,20 +15,6 @@ struct BatchSizes {
 
   uint32_t successors;
   uint32_t states;
-};
-
-/// The states of one round, handed out in pieces.
-class Frontier {
- public:
-  Frontier(std::span<const Range> ranges, uint32_t piece) : ranges_(ranges), piece_(piece) {}
-  /// Empty once all are taken.
-  Range take();
-
- private:
-  std::mutex mutex_;
-  std::span<const Range> ranges_;
-  Range current_;
-  uint32_t piece_;
 };
 
 class Worker {
@@ -48,7 +33,7 @@ class Worker {
   /// Makes the starts the next thing that `work` takes.
   void begin_with_starts();
   /// After NeedsRoom, the next call goes on where this one left off.
-  Outcome work(Frontier& frontier, Task task, int64_t level);
+  Outcome work(Frontier& frontier, unsigned thread, Task task, int64_t level);
   /// Forgets the work in hand.
   void abandon();
 
@@ -58,7 +43,7 @@ class Worker {
 
  private:
   StateBatch batch() const { return {states_.data(), batch_.size()}; }
-  bool next_batch(Frontier& frontier);
+  bool begin_batch(Range ids);
   Outcome expand_batch(int64_t level);
   Outcome probe_batch();
   void canonicalise_successors();
@@ -79,7 +64,6 @@ class Worker {
   std::vector<uint8_t> had_fault_;
 
   // Where it has got to.
-  Range piece_;
   Range batch_;
   Range steps_;
   bool has_unstored_ = false;

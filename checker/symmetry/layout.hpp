@@ -23,7 +23,7 @@ struct Field {
 
   Word in(const Word* words) const {
     Word bits;
-    std::memcpy(&bits, static_cast<const char*>(static_cast<const void*>(words)) + (offset / 8), sizeof bits);
+    std::memcpy(&bits, reinterpret_cast<const char*>(words) + (offset / 8), sizeof bits);
     return (bits >> (offset % 8)) & mask;
   }
 };

@@ -103,7 +103,8 @@ class Tableau {
     const auto [known, is_unseen] = state_of_formula_.try_emplace(formula);
     if (!is_unseen) return known->second;
     const auto [entry, is_new] = state_of_terms_.emplace(terms_of(formula), automaton_.states.size());
-    if ((terms_seen_ += entry->first.size()) > 2 * most_transitions_) throw TooLarge();
+    terms_seen_ += entry->first.size();
+    if (terms_seen_ > 2 * most_transitions_) throw TooLarge();
     if (is_new) automaton_.states.push_back({formula});
     if (entry->first == Terms(1)) automaton_.satisfied = entry->second;
     return known->second = entry->second;

@@ -164,7 +164,7 @@ States TinyFormula::states_where(const TinyModel& model) const {
   const States all = without({});
   const States first = operands[0].states_where(model);
   const States last = operands.back().states_where(model);
-  const States either = states_with(model, [&](int state) { return first.contains(state) || last.contains(state); });
+  States either = states_with(model, [&](int state) { return first.contains(state) || last.contains(state); });
   const auto before = [&](const States& goal) {
     return states_with(model, [&](int state) {
       return steps_into(model, state, all) ? steps_into(model, state, goal) : goal.contains(state);

@@ -62,9 +62,8 @@ class [[nodiscard("a command needs .does(function)")]] CommandDraft {
       static_assert(answers, "vervet: 'expects' returns a value, so 'does' must return the one to compare it with");
       if constexpr (answers) {
         using Tape = detail::TapeOf<Object, Baseline, GuardFunction, Expect, F, Source...>;
-        spec_->new_tape = [parts = typename Tape::Parts{sources_, guard_, expect_, act}](detail::Stage& stage) {
-          return std::unique_ptr<detail::Tape>(new Tape(parts, stage));
-        };
+        spec_->new_tape = [parts = typename Tape::Parts{sources_, guard_, expect_, std::move(act)}](
+                              detail::Stage& stage) { return std::unique_ptr<detail::Tape>(new Tape(parts, stage)); };
       }
     }
   }
@@ -111,8 +110,8 @@ class Commands {
     const auto spec = std::make_shared<detail::CommandSpec>(detail::CommandSpec{std::move(name), {}});
     commands_.push_back(spec);
     if constexpr (fits) {
-      return CommandDraft<Object, Baseline, detail::Always, detail::ChangesNothing, Source...>(spec, {sources...}, {},
-                                                                                               {});
+      return CommandDraft<Object, Baseline, detail::Always, detail::ChangesNothing, Source...>(
+          spec, {std::move(sources)...}, {}, {});
     } else {
       return detail::Mistaken();
     }

@@ -56,7 +56,7 @@ class Machine {
   auto predicate(const Name& name, const Rest&... rest) const {
     return detail::with_domains(
         [&]<class... Given, class F>(const detail::Arguments<Given...>& arguments, F test) {
-          const auto with = [=](const Given&... given) {
+          auto with = [=](const Given&... given) {
             const std::optional<uint32_t> list = arguments.find(given...);
             if (!list) detail::refuse_arguments(name);
             return condition(name, arguments, *list, test);

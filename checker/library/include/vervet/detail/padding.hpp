@@ -22,7 +22,7 @@ struct MemberMarker {
     } else if constexpr (std::is_class_v<T> || std::is_union_v<T>) {
       __builtin_dump_struct(&part, *this);
     } else if (const auto offset = reinterpret_cast<uintptr_t>(&part) - object; offset < size) {
-      std::memset(mask + offset, 0xFF, sizeof part);
+      std::memset(mask + offset, 0xFF, sizeof(decltype(part)));
     } else if constexpr (requires { mark(*part), sizeof *part; }) {
       // What printf cannot print is passed by its address.
       if (reinterpret_cast<uintptr_t>(part) - object < size) mark(*part);
