@@ -36,7 +36,8 @@ Output::Output(std::optional<std::string> path) : path_(path == "-" ? std::nullo
   std::error_code error;
   const fs::file_status status = fs::status(*path_, error);
   if (fs::is_directory(status)) fail(*path_, EISDIR);
-  is_special_ = fs::is_other(status) || path_->starts_with("/dev/");
+  // These name one of our own streams, which the shell may have pointed at a file.
+  is_special_ = fs::is_other(status) || path_->starts_with("/dev/std") || path_->starts_with("/dev/fd/");
   target_ = is_special_ ? fs::path(*path_) : fs::weakly_canonical(fs::current_path() / *path_, error);
   if (fs::exists(status) && access(target_.c_str(), W_OK) != 0) fail(*path_, errno);
   if (!is_special_ && !std::ofstream(Draft(target_).path)) fail(*path_, errno);

@@ -1,6 +1,8 @@
 """The HTML pages, in a browser and by keyboard. With VERVET_SCREENSHOTS set, each test leaves a picture there."""
 import os
 import re
+import shutil
+import unittest
 from pathlib import Path
 
 from browser import Browser
@@ -15,6 +17,7 @@ def luminance(colour):
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
+@unittest.skipUnless(shutil.which("chromium"), "there is no Chromium")
 class Pages(Case):
     @classmethod
     def setUpClass(cls):
