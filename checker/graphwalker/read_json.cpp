@@ -22,7 +22,8 @@ json::value parse(const SourceFile& file) {
   tolerant.allow_trailing_commas = true;
   json::stream_parser parser({}, tolerant);
   json::error_code error;
-  const auto read = static_cast<uint32_t>(parser.write(file.text(), error));
+  // After a broken comment, Boost 1.81 says that it has read more than there is.
+  const auto read = static_cast<uint32_t>(std::min(parser.write(file.text(), error), file.text().size()));
   if (!error) parser.finish(error);
   if (error) throw InputError(file.locate(read), "this is not valid JSON: " + error.message());
   return parser.release();

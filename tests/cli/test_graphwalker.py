@@ -303,6 +303,7 @@ class Rules(DrawingCase):
 
     def test_broken_files(self):
         for name, text, phrase in (("a.json", '{"models": [\n{]}', "a.json:2:2: error: this is not valid JSON"),
+                                   ("a.json", '{"models": /x}', "not valid JSON"),
                                    ("a.json", "", "not valid JSON"), ("a.json", "{}", "no GraphWalker model"),
                                    ("a.json", '{"models": [{"edges": 3}]}', "must be a list"),
                                    ("a.json", '{"models": [{"edges": [{"id": "e", "targetVertexId": "x"}]}]}',
