@@ -9,12 +9,6 @@
 namespace vervet::adapter {
 namespace {
 
-std::u32string characters_of(std::string_view text) {
-  std::u32string characters;
-  while (!text.empty()) characters += take_character(text);
-  return characters;
-}
-
 Value text_of(const std::u32string& characters) {
   std::string text;
   for (const char32_t character : characters) append_character(text, character);

@@ -8,8 +8,7 @@
 namespace vervet {
 
 std::u32string expand_alphabet(std::string_view text) {
-  std::u32string written;
-  while (!text.empty()) written += take_character(text);
+  const std::u32string written = characters_of(text);
   if (written.find(invalid_character) != std::u32string::npos)
     throw std::invalid_argument("this alphabet is not UTF-8");
   std::u32string alphabet;

@@ -46,6 +46,12 @@ char32_t take_character(std::string_view& text) {
   return valid ? character : invalid_character;
 }
 
+std::u32string characters_of(std::string_view text) {
+  std::u32string characters;
+  while (!text.empty()) characters += take_character(text);
+  return characters;
+}
+
 void append_character(std::string& text, char32_t character) { Utf8::encode(character, std::back_inserter(text)); }
 
 size_t count_characters(std::string_view text) {

@@ -12,6 +12,7 @@ inline constexpr char32_t invalid_character = 0xFFFFFFFF;
 
 /// Removes the first UTF-8 character from non-empty `text`, and returns it, or `invalid_character`.
 char32_t take_character(std::string_view& text);
+std::u32string characters_of(std::string_view text);
 void append_character(std::string& text, char32_t character);
 size_t count_characters(std::string_view text);
 /// `text` without its first `count` characters.

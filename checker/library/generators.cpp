@@ -12,12 +12,6 @@
 namespace vervet::api {
 namespace {
 
-std::u32string decoded(std::string_view text) {
-  std::u32string characters;
-  while (!text.empty()) characters += take_character(text);
-  return characters;
-}
-
 std::string encoded(std::u32string_view characters) {
   std::string text;
   for (const char32_t character : characters) append_character(text, character);
@@ -59,7 +53,7 @@ std::string Text::operator()(Dice& dice) const {
 }
 
 std::string Text::nearest(const std::string& value) const {
-  std::u32string characters = decoded(value);
+  std::u32string characters = characters_of(value);
   characters.resize(std::clamp(characters.size(), shortest_, longest_), simplest());
   for (char32_t& character : characters) {
     if (!alphabet_.empty() && alphabet_.find(character) == std::u32string::npos) character = simplest();
@@ -70,7 +64,7 @@ std::string Text::nearest(const std::string& value) const {
 std::vector<std::string> Text::simpler(const std::string& value) const {
   // Finer cuts than these wait until the text is shorter.
   constexpr size_t most_pieces = 64;
-  const std::u32string characters = decoded(value);
+  const std::u32string characters = characters_of(value);
   const size_t size = characters.size();
   std::vector<std::string> candidates;
   const auto for_each_piece = [&](size_t widest, const auto& change) {
