@@ -9,18 +9,21 @@ class Machine:
         self.stock = 2
 
     def coin(self, value: int) -> None:
-        self.credit += value
+        if self.credit < 3:
+            self.credit += value
 
     def buy(self) -> None:
-        self.credit -= 3
-        self.stock -= 1
+        if self.credit >= 3 and (self.stock > 0 or "--oversell" in sys.argv):
+            self.credit -= 3
+            self.stock -= 1
 
     def refund(self) -> int:
         change, self.credit = self.credit, 0
         return min(change, 3) if "--stingy" in sys.argv else change
 
     def restock(self) -> None:
-        self.stock = 2
+        if self.stock == 0:
+            self.stock = 2
 
 
 for line in sys.stdin:
