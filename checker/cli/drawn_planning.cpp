@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
-#include "cli/drawn_walks.hpp"
 #include "cli/loading.hpp"
+#include "cli/walking.hpp"
+#include "graphwalker/load.hpp"
 
 namespace vervet::cli {
 namespace {
+
+using SharedPlanner = std::shared_ptr<walk::Planner>;
 
 constexpr uint64_t few_states = 20'000;
 constexpr uint64_t some_states = 200'000;
@@ -21,57 +24,92 @@ Limits limits_within(const Budget& budget, uint64_t states) {
   return limits;
 }
 
+/// A planner that sees at most so many states, and keeps alive what it refers to.
+SharedPlanner trial_planner(std::shared_ptr<const System> system, const walk::Options& options, const Budget& budget,
+                            uint64_t states) {
+  struct Trial {
+    Trial(std::shared_ptr<const System> model, const walk::Options& options, Limits limits)
+        : system(std::move(model)), budget(std::move(limits)), planner(*system, options, budget) {}
+
+    std::shared_ptr<const System> system;
+    Budget budget;
+    walk::Planner planner;
+  };
+  const auto trial = std::make_shared<Trial>(std::move(system), options, limits_within(budget, states));
+  return {trial, &trial->planner};
+}
+
 bool has_no_restart_to_spare(const walk::Suite& suite) {
   return suite.walks.size() <= 1 || suite.cost == suite.lower_bound;
 }
 
-}  // namespace
-
-void plan_drawn_suite(const graphwalker::Drawing& drawing, const walk::Planner& planner, SuiteReport& report,
-                      size_t most_named) {
-  report.missed.clear();
-  plan_suite(planner, report, most_named);
-  report.impossible = list_impossible(drawing, planner, report.cover);
-  for (NamedGoal& goal : list_hidden(drawing, planner)) {
-    report.missed.push_back(std::move(goal));
-    ++report.goals;
+bool covers_everything(const walk::Planner& planner) {
+  if (planner.error() || planner.cut_short()) return false;
+  for (walk::GoalId goal = 0; goal < planner.course().goals; ++goal) {
+    if (planner.obstacle(goal)) return false;
   }
+  return true;
 }
 
-bool plan_near_the_start(const graphwalker::Drawing& drawing, const System& system, const walk::Options& options,
-                         SuiteReport& report) {
+/// Keeps the cheaper suite and the higher bound, which holds for the drawing itself.
+void keep_the_better(SharedPlanner& best, const SharedPlanner& other) {
+  if (!best) best = other;
+  const uint64_t lower_bound = std::max(best->whole_suite().lower_bound, other->whole_suite().lower_bound);
+  if (other->whole_suite().cost < best->whole_suite().cost) best = other;
+  best->whole_suite().lower_bound = lower_bound;
+}
+
+/// Leaves `best` null where the states nearest to the start are not enough.
+void plan_near_the_start(SharedPlanner& best, const System& system, const walk::Options& options,
+                         const Budget& budget) {
   for (const uint64_t states : {few_states, some_states, many_states}) {
-    Budget trial(limits_within(report.budget, states));
-    const walk::Planner planner(system, options, trial);
-    if (planner.error()) return false;
-    if (planner.hit_limit() && planner.cut_short()) continue;
-    plan_drawn_suite(drawing, planner, report, SIZE_MAX);
-    const walk::Suite& suite = report.suite;
-    if (!planner.hit_limit() || states == many_states) return true;
-    if (states == few_states ? suite.cost == suite.lower_bound : has_no_restart_to_spare(suite)) return true;
+    const SharedPlanner planner = trial_planner({std::shared_ptr<void>(), &system}, options, budget, states);
+    if (planner->error() || !planner->hit_limit()) {
+      best = planner;
+      return;
+    }
+    if (planner->cut_short()) continue;
+    keep_the_better(best, planner);
+    const walk::Suite& suite = best->whole_suite();
+    if (states == few_states ? suite.cost == suite.lower_bound : has_no_restart_to_spare(suite)) return;
   }
-  return false;
 }
 
-void spare_restarts(const graphwalker::Drawing& drawing, const Arguments& arguments, const walk::Options& options,
-                    SuiteReport& report) {
+/// Tries wider bounds, while the best suite so far has several walks and might be cheaper.
+void spare_restarts(SharedPlanner& best, int64_t bound, const Arguments& arguments, const walk::Options& options,
+                    const Budget& budget) {
   constexpr int64_t growth = 4;
   constexpr int64_t most_growth = 256;
-  if (drawing.widest_bound == 0 || report.result() != Result::Holds) return;
-  for (int64_t factor = growth; factor <= most_growth && !has_no_restart_to_spare(report.suite); factor *= growth) {
-    const auto system = load_bounded_drawing(arguments, drawing.widest_bound * factor, true);
-    Budget trial(limits_within(report.budget, some_states));
-    const walk::Planner planner(*system, options, trial);
-    if (planner.error() || planner.cut_short()) return;
-    walk::Coverage coverage(planner);
-    walk::Suite suite = planner.plan(coverage);
-    planner.replay(suite, coverage);
-    const uint64_t lower_bound = std::max(suite.lower_bound, report.suite.lower_bound);
-    if (coverage.covered() != report.covered) return;
-    if (suite.cost < report.suite.cost) report.suite = std::move(suite);
-    report.suite.lower_bound = lower_bound;
-    if (planner.hit_limit() || planner.saw_everything()) return;
+  if (!covers_everything(*best)) return;
+  for (int64_t factor = growth; factor <= most_growth && !has_no_restart_to_spare(best->whole_suite());
+       factor *= growth) {
+    const SharedPlanner wider =
+        trial_planner(load_bounded_drawing(arguments, bound * factor, true), options, budget, some_states);
+    if (!covers_everything(*wider)) break;
+    keep_the_better(best, wider);
+    if (wider->hit_limit() || wider->saw_everything()) break;
   }
+}
+
+}  // namespace
+
+SharedPlanner choose_planner(const native::NativeSystem& system, const Arguments& arguments,
+                             const walk::Options& options, Budget& budget) {
+  const graphwalker::Drawing* drawing = graphwalker::drawing_of(system.model());
+  const bool covers_elements = drawing != nullptr && walk::counts_no_states(options.cover);
+  SharedPlanner planner;
+  try {
+    // Where a script can fail, an error further on would go unseen.
+    if (covers_elements && !drawing->may_fail && !arguments.has("max-states"))
+      plan_near_the_start(planner, system, options, budget);
+    if (!planner) planner = std::make_shared<walk::Planner>(system, options, budget);
+    if (covers_elements && may_cap_counters(arguments) && drawing->widest_bound > 0)
+      spare_restarts(planner, drawing->widest_bound, arguments, options, budget);
+  } catch (const std::bad_alloc&) {
+    // A whole suite is worth more than the hope of a cheaper one.
+    if (!planner) throw;
+  }
+  return planner;
 }
 
 }  // namespace vervet::cli

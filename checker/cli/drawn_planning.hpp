@@ -3,22 +3,14 @@
 #pragma once
 
 #include "cli/arguments.hpp"
-#include "graphwalker/drawing.hpp"
-#include "report/suite.hpp"
+#include "native/native_system.hpp"
+#include "walk/planner.hpp"
 
 namespace vervet::cli {
 
-/// Plans the report's suite, and names the edges, vertices or requirements that it leaves out.
-void plan_drawn_suite(const graphwalker::Drawing& drawing, const walk::Planner& planner, SuiteReport& report,
-                      size_t most_named);
-
-/// Whether the states nearest to the start were enough to fill in the report. The drawing must have no script that
-/// can fail, since an error further on would go unseen.
-bool plan_near_the_start(const graphwalker::Drawing& drawing, const System& system, const walk::Options& options,
-                         SuiteReport& report);
-
-/// Replaces a whole suite of several walks by a cheaper one, if wider bounds allow that.
-void spare_restarts(const graphwalker::Drawing& drawing, const Arguments& arguments, const walk::Options& options,
-                    SuiteReport& report);
+/// The planner for a cover of any model that `load_machine` gave. That of a drawing may have seen only the states
+/// nearest to the start, or have wider bounds than `system`. It must outlive neither `system` nor the budget.
+std::shared_ptr<walk::Planner> choose_planner(const native::NativeSystem& system, const Arguments& arguments,
+                                              const walk::Options& options, Budget& budget);
 
 }  // namespace vervet::cli

@@ -57,6 +57,12 @@ bool has_a_path(const Drawing& drawing, const walk::Tag& tag) {
   });
 }
 
+bool may_be_met(const Drawing& drawing, const walk::Tag& tag) {
+  return std::ranges::any_of(tag.actions, [&](size_t action) {
+    return action == start_action || action == first_step(drawing) || !drawing.is_dead[edge_of(action)];
+  });
+}
+
 bool lies_behind_a_jump(const Drawing& drawing, const walk::Tag& tag, walk::Cover cover) {
   for (size_t index = 0; index < drawing.vertices.size(); ++index) {
     const graphwalker::Vertex& vertex = drawing.vertices[index];
@@ -82,7 +88,8 @@ void add_drawing(const Drawing& drawing, walk::Options& options) {
       const auto first = options.sets_first_step_apart ? static_cast<uint32_t>(first_step(drawing)) : action;
       options.sketch.push_back({first, before_start, place_of(edge.target)});
     }
-    if (edge.source) options.sketch.push_back({action, place_of(*edge.source), place_of(edge.target)});
+    if (edge.source && !drawing.is_dead[index])
+      options.sketch.push_back({action, place_of(*edge.source), place_of(edge.target)});
   }
   if (options.cover == walk::Cover::Requirements) options.tags = requirement_tags(drawing);
   if (options.cover != walk::Cover::Vertices) return;
@@ -92,7 +99,9 @@ void add_drawing(const Drawing& drawing, walk::Options& options) {
 }
 
 std::vector<NamedGoal> list_impossible(const Drawing& drawing, const walk::Planner& planner, walk::Cover cover) {
-  const std::vector<size_t> never_enabled = planner.never_enabled();
+  std::vector<size_t> never_enabled = planner.never_enabled();
+  if (!planner.saw_everything())
+    std::erase_if(never_enabled, [&](size_t action) { return !drawing.is_dead[edge_of(action)]; });
   std::vector<bool> is_reached(drawing.groups.size());
   if (drawing.start_vertex) is_reached[drawing.group_of[*drawing.start_vertex]] = true;
   for (size_t edge = 0; edge < drawing.edges.size(); ++edge) {
@@ -104,7 +113,7 @@ std::vector<NamedGoal> list_impossible(const Drawing& drawing, const walk::Plann
     const DrawnEdge& edge = drawing.edges[edge_of(action)];
     if (const auto why = drawing.why_no_path(edge_of(action))) {
       impossible.push_back({edge.title, *why});
-    } else if (planner.saw_everything()) {
+    } else {
       impossible.push_back({edge.title, is_reached[drawing.group_of[*edge.source]]
                                             ? fmt::format("its guard is never true: {}", edge.guard)
                                             : fmt::format("no path to its source, {}, gets past the guards",
@@ -112,9 +121,8 @@ std::vector<NamedGoal> list_impossible(const Drawing& drawing, const walk::Plann
     }
   }
   for (const walk::Tag& tag : planner.unmet_tags()) {
-    const bool is_drawn = has_a_path(drawing, tag);
-    if (cover == walk::Cover::Actions || (is_drawn && !planner.saw_everything())) continue;
-    impossible.push_back({tag.name, is_drawn ? "no path to it gets past the guards"
+    if (cover == walk::Cover::Actions || (may_be_met(drawing, tag) && !planner.saw_everything())) continue;
+    impossible.push_back({tag.name, has_a_path(drawing, tag) ? "no path to it gets past the guards"
                                     : lies_behind_a_jump(drawing, tag, cover)
                                         ? "only a jump leads to it, and no edge leaves it to jump for"
                                         : "no path leads to it"});
@@ -125,7 +133,7 @@ std::vector<NamedGoal> list_impossible(const Drawing& drawing, const walk::Plann
 std::vector<NamedGoal> list_hidden(const Drawing& drawing, const walk::Planner& planner) {
   std::vector<NamedGoal> hidden;
   for (const walk::Tag& tag : planner.unmet_tags()) {
-    if (planner.cut_short() && has_a_path(drawing, tag))
+    if (planner.cut_short() && may_be_met(drawing, tag))
       hidden.push_back({tag.name, "no way to it lies in what was explored"});
   }
   return hidden;

@@ -43,12 +43,10 @@ class WalkCommand {
       return 0;
     }
     try {
-      if (!may_stop_searching_early() || !plan_near_the_start(*drawing_, *system_, options_, report_)) {
-        const walk::Planner planner(*system_, options_, budget_);
-        if (planner.error()) return show_error(*planner.error()->trace);
-        plan(planner);
-      }
-      if (may_pass_the_ranges()) spare_restarts(*drawing_, arguments_, options_, report_);
+      std::shared_ptr<const walk::Planner> planner = choose_planner(*system_, arguments_, options_, budget_);
+      if (planner->error()) return show_error(*planner->error()->trace);
+      plan(*planner);
+      planner.reset();
       write_suite();
       return exit_code(report_.result());
     } catch (const Stopped&) {
@@ -66,11 +64,6 @@ class WalkCommand {
            (drawing_->has_capped_counters || drawing_->widest_bound > 0);
   }
 
-  bool may_stop_searching_early() const {
-    return drawing_ != nullptr && !drawing_->may_fail && walk::counts_no_states(options_.cover) &&
-           !arguments_.has("max-states");
-  }
-
   walk::Options choose_options() const {
     walk::Options options = cover_options(*system_, arguments_, walk::Cover::States);
     if (!is_for_a_harness()) return options;
@@ -82,9 +75,13 @@ class WalkCommand {
   }
 
   void plan(const walk::Planner& planner) {
-    const size_t most_named = format_ == "json" ? SIZE_MAX : 100;
-    if (drawing_ == nullptr) return plan_suite(planner, report_, most_named);
-    plan_drawn_suite(*drawing_, planner, report_, most_named);
+    plan_suite(planner, report_, format_ == "json" ? SIZE_MAX : 100);
+    if (drawing_ == nullptr) return;
+    report_.impossible = list_impossible(*drawing_, planner, report_.cover);
+    for (NamedGoal& goal : list_hidden(*drawing_, planner)) {
+      report_.missed.push_back(std::move(goal));
+      ++report_.goals;
+    }
   }
 
   void write_suite() {

@@ -48,6 +48,8 @@ struct Drawing {
   int64_t widest_bound = 0;
   /// Whether a script there might read an unset variable, divide by zero or overflow.
   bool may_fail = false;
+  /// For walks: the edges that none can take, as far as that shows without a search of every state.
+  std::vector<bool> is_dead;
 
   // These are set by `finish`.
   /// Exactly one of the two.

@@ -8,7 +8,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "base/text.hpp"
-#include "graphwalker/program.hpp"
+#include "graphwalker/dead_edges.hpp"
 #include "ir/builder.hpp"
 
 namespace vervet::graphwalker {
@@ -246,6 +246,14 @@ class Lowering {
     return guard == program_.guards.end() ? build_.boolean(true) : truth(guard->second.terms[0], guard->second);
   }
 
+  /// Whether a walk at the edge's target could make the jump, and take the edge back there.
+  const Node* passes_after(Nodes jump, const DrawnEdge& edge) {
+    constexpr int64_t mark = 1;
+    jump.push_back(build_.make(Op::Cover, nullptr, edge.span, {guard_of(edge)}, mark));
+    const Node* trial = build_.make(Op::Trial, build_.types().boolean(), edge.span, {block(std::move(jump))}, mark);
+    return build_.test(Op::And, edge.span, {is_at(place_of_[edge.target]), trial});
+  }
+
   void add_edge(size_t index) {
     const DrawnEdge& edge = drawing_.edges[index];
     Nodes ways;
@@ -260,6 +268,7 @@ class Lowering {
         // The guard must see what the jump's actions did.
         Nodes jump;
         for (const size_t vertex : drawing_.jump(other, source)) jump.push_back(actions_of(drawing_.vertices[vertex]));
+        if (other == edge.target) loops_.push_back(passes_after(jump, edge));
         jump.push_back(build_.when(build_.test(Op::Not, {}, {guard_of(edge)}), build_.statement(Op::Discard, {})));
         ways.push_back(is_at(place_of_[other]));
         body.push_back(build_.when(ways.back(), block(std::move(jump))));
@@ -315,6 +324,7 @@ std::unique_ptr<ir::Model> load(const ir::Request& request) {
   const Program program(drawing, request);
   Lowering(*model, drawing, program).run();
   model->warnings = drawing.warnings;
+  if (request.for_walks) drawing.is_dead = prove_edges_dead(drawing, program);
   for (size_t index = 0; index < drawing.edges.size() && !request.for_walks; ++index) {
     const DrawnEdge& edge = drawing.edges[index];
     if (const auto why = drawing.why_no_path(index)) {

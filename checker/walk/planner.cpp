@@ -58,6 +58,7 @@ struct Planner::Parts {
 
   Survey survey;
   Router router;
+  std::optional<Suite> whole_suite;
 };
 
 Planner::Planner(const System& system, Options options, Budget& budget)
@@ -95,6 +96,7 @@ std::vector<size_t> Planner::never_enabled() const {
 Suite Planner::plan(const Coverage& coverage) const {
   const Survey& survey = parts_->survey;
   OpenGoals open = coverage.open();
+  if (parts_->whole_suite && std::ranges::count(open, false) == 0) return *parts_->whole_suite;
   for (GoalId goal = 0; goal < course().goals; ++goal) {
     if (!course().is_usable(survey.nearest[goal])) open[goal] = false;
   }
@@ -106,6 +108,11 @@ Suite Planner::plan(const Coverage& coverage) const {
   }
   const Charge charge(survey.budget, found.tour.size() * 3 * sizeof(StepId));
   return suite_of(course(), found.tour, found.lower_bound);
+}
+
+Suite& Planner::whole_suite() {
+  if (!parts_->whole_suite) parts_->whole_suite = plan(Coverage(*this));
+  return *parts_->whole_suite;
 }
 
 Suite Planner::shard(const Suite& suite, uint32_t index, uint32_t count, Coverage& coverage) const {

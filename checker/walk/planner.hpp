@@ -80,6 +80,8 @@ class Planner {
 
   /// Walks that meet every open goal that has no obstacle.
   Suite plan(const Coverage& coverage) const;
+  /// The same with every goal open. It is kept, and `plan` then gives it too; a caller may raise its lower bound.
+  Suite& whole_suite();
   /// Part `index` (from 0) of `count` about equal parts of a planned suite; long walks are cut. Gives up the goals
   /// that fall to the other parts.
   Suite shard(const Suite& suite, uint32_t index, uint32_t count, Coverage& coverage) const;

@@ -97,6 +97,21 @@ class Random(DrawingCase):
                 self.assertNotIn("not_finished", capped)
                 self.assertEqual((capped["covered"], capped["cost"]), (wide["covered"], wide["cost"]))
 
+    def test_no_edge_that_a_search_takes_is_proved_dead(self):
+        guards = ["", "p", "!p && q", "p || n > 1", "n % 2 == 1", "s == 'x'", "!s", "n === p", "q ? n : 0", "n != p"]
+        effects = ["", "p = !p", "q = p", "n = (n + 1) % 3", "n = 2 - n * 1", "s = q ? 'x' : 'y'", "s = ''"]
+        proved = 0
+        for seed in range(40):
+            dice = random.Random(seed)
+            edges = [(dice.choice("abc"), dice.choice("abc"), dice.choice(guards), dice.choice(effects))
+                     for _ in range(14)]
+            path = self.draw(model(edges, actions=["p = q = false; n = 0; s = ''"], a={}))
+            with self.subTest(seed=seed):
+                dead = set(self.dead(path, "--max-states", 1))
+                self.assertEqual(dead, set(self.check(path, "--deadlock", "off")["never_enabled"]))
+                proved += len(dead)
+        self.assertGreater(proved, 100)
+
     def test_jumps_between_models_replay(self):
         for seed in range(40):
             dice = random.Random(seed)
@@ -169,7 +184,7 @@ class Rules(DrawingCase):
         self.assertEqual([entry["goal"] for entry in report["impossible"]], ["e_31"])
 
     def test_a_counter_that_falls_or_is_computed_with_keeps_its_bound(self):
-        for guard, action in (("n == 3 && n == 4", "n--"), ("n % 2 == 5", ""), ("m == 3 && m == 4", "m = n")):
+        for guard, action in (("n == 3 && n == 4", "n--"), ("n % 2 == 5", ""), ("n < 0 || m < 0", "m = n")):
             path = self.draw(model([("a", "a", "", "n++"), ("a", "a", guard, action)], actions=["n = m = 0"]))
             self.assertIn("would pass its bound", self.walk(path)["not_finished"])
 
@@ -195,6 +210,28 @@ class Rules(DrawingCase):
         path = self.draw(model(edges, actions=[f"{flag} = false" for flag in flags]))
         report = self.walk(path, "--max-memory", "500M")
         self.assertEqual((report["result"], report["cost"], report["lower_bound"]), ("holds", 80, 80))
+
+    def test_dead_edges_among_many_flags_are_proved_dead(self):
+        flags = [f"f{index}" for index in range(40)]
+        edges = [("a", "a", sign + flag, f"{flag} = !{flag}") for flag in flags for sign in ("!", "")]
+        edges += [("a", "a", "", "on = !on; off = !off; copy = never; n++"), ("a", "a", "on && off", "late = true"),
+                  ("a", "a", "never && " + " && ".join(flags)), ("a", "a", "copy || late"), ("a", "a", "n < 0"),
+                  ("a", "b", "f0"), ("b", "c", "!f0"), ("c", "a")]
+        path = self.draw(model(edges, actions=[" = ".join([*flags, "on = never = copy = late = false"]),
+                                               "off = true; n = 0"]))
+        report = self.walk(path, "--max-memory", "500M")
+        self.assertEqual((report["result"], report["covered"]), ("holds", 82))
+        self.assertEqual([it["goal"] for it in report["impossible"]], [f"e_{i}" for i in (81, 82, 83, 84, 86, 87)])
+        self.assertEqual(report["impossible"][-1]["reason"], "no path to its source, v_c, gets past the guards")
+        self.assertEqual(list(self.dead(path, "--cover", "vertices"))[-1], "v_c")
+
+    def test_an_edge_that_leads_back_through_a_jump_is_no_dead_end(self):
+        shared = {"sharedState": "S"}
+        for guard, result in (("global.on", "holds"), ("!global.on", "violated")):
+            path = self.draw(model([("b", "a", guard, "global.on = false")], "One", actions=["global.on = false"],
+                                   a=shared, b=shared),
+                             model([], "Two", None, x={**shared, "actions": ["global.on = true"]}))
+            self.assertEqual(self.check(path)["result"], result)
 
     def test_an_error_far_from_the_start_is_found_though_every_edge_is_near(self):
         for guard in ("n < 30000 || late", "1 % (30000 - n) >= 0"):
