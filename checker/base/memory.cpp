@@ -142,10 +142,14 @@ void Pages::grow(size_t bytes) {
   size_ = bytes;
 }
 
-void Pages::clear() {
-  if (size_ > 0) munmap(data_, size_);
-  budget_->release(std::exchange(size_, 0));
-  data_ = nullptr;
+void Pages::expect_sparse_use() { madvise(data_, size_, MADV_NOHUGEPAGE); }
+
+void Pages::shrink(size_t bytes) {
+  bytes = mapped_size(bytes);
+  if (bytes >= size_) return;
+  munmap(as<char>() + bytes, size_ - bytes);
+  budget_->release(std::exchange(size_, bytes) - bytes);
+  if (bytes == 0) data_ = nullptr;
 }
 
 }  // namespace vervet

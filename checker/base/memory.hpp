@@ -50,7 +50,11 @@ class Pages {
 
   /// Keeps the contents, perhaps at a new address.
   void grow(size_t bytes);
-  void clear();
+  /// Gives back the pages past so many bytes.
+  void shrink(size_t bytes);
+  /// Keeps them small, so that those that are never touched cost nothing.
+  void expect_sparse_use();
+  void clear() { shrink(0); }
   size_t size() const { return size_; }
   template <class T>
   T* as() const {

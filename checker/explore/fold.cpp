@@ -20,15 +20,22 @@ void put_id(Word* folded, size_t place, uint32_t id) {
 Fold::Fold(size_t words, MemoryBudget& memory)
     : words_(words),
       parts_per_state_((words + 1) / 2),
-      folded_words_(words_for(folded_bits())),
-      parts_(part_words * 64, Store::most_states, memory) {}
+      folded_words_(words_for(32 * parts_per_state_)),
+      // Parts are read straight from their log.
+      parts_(part_words * 64, Store::most_states, memory, Store::no_trial) {}
+
+size_t Fold::table_bytes() const { return parts_.id_end() * (sizeof(Part) + Store::usual_slot_bytes); }
+
+void Fold::make_room(Team& team) {
+  if (!parts_.make_room(team)) throw std::bad_alloc();
+}
 
 void Fold::prepare_for(size_t threads) {
   while (scratch_.size() < threads)
     scratch_.push_back({parts_.new_writer(), std::vector<Remembered>(size_t{1} << cache_bits)});
 }
 
-const Word* Fold::fold(size_t thread, const Word* states, size_t count) {
+const Word* Fold::encode(size_t thread, const Word* states, size_t count) {
   auto& [writer, cache, folded, missed, places, ids] = scratch_[thread];
   // An odd id leaves half a word, which stays zero.
   folded.resize(std::max(folded.size(), count * folded_words_));
@@ -64,12 +71,15 @@ std::vector<Word> Fold::find(const Word* state) const {
   return folded;
 }
 
-void Fold::unfold(const Word* folded, size_t count, Word* states) const {
-  for (size_t row = 0; row < count; ++row, folded += folded_words_, states += words_) {
-    for (size_t index = 0; index < parts_per_state_; ++index) {
-      const uint8_t* part = parts_.bytes_of(static_cast<StateId>(folded[index / 2] >> (32 * (index % 2))));
-      std::memcpy(states + (2 * index), part, sizeof(Word));
-      if ((2 * index) + 1 < words_) std::memcpy(states + (2 * index) + 1, part + sizeof(Word), sizeof(Word));
+void Fold::decode(Word* rows, size_t count) const {
+  // From the end, so that no id is overwritten before it is read.
+  for (size_t row = count; row-- > 0;) {
+    Word* state = rows + (row * words_);
+    for (size_t index = parts_per_state_; index-- > 0;) {
+      const Word ids = rows[(row * folded_words_) + (index / 2)];
+      const uint8_t* part = parts_.bytes_of(static_cast<StateId>(ids >> (32 * (index % 2))));
+      std::memcpy(state + (2 * index), part, sizeof(Word));
+      if ((2 * index) + 1 < words_) std::memcpy(state + (2 * index) + 1, part + sizeof(Word), sizeof(Word));
     }
   }
 }

@@ -3,27 +3,27 @@
 // words is stored once, and a state becomes the ids of its parts: a quarter of the size, and as exact as before.
 #pragma once
 
+#include "explore/encoding.hpp"
 #include "explore/store.hpp"
 
 namespace vervet {
 
-class Fold {
+class Fold final : public Encoding {
  public:
   static constexpr size_t part_words = 2;
 
   /// For states of so many words.
   Fold(size_t words, MemoryBudget& memory);
 
-  size_t folded_bits() const { return 32 * parts_per_state_; }
-  Store& parts() { return parts_; }
-
-  /// The folded states, which last until this thread's next call, or null if the parts ran out of room.
-  const Word* fold(size_t thread, const Word* states, size_t count);
-  /// Empty if a part is not stored.
-  std::vector<Word> find(const Word* state) const;
-  void unfold(const Word* folded, size_t count, Word* states) const;
-  /// No thread may be folding.
-  void prepare_for(size_t threads);
+  size_t bits() const override { return 32 * parts_per_state_; }
+  size_t table_bytes() const override;
+  const Word* encode(size_t thread, const Word* states, size_t count) override;
+  std::vector<Word> find(const Word* state) const override;
+  void decode(Word* rows, size_t count) const override;
+  void prepare_for(size_t threads) override;
+  void set_shared(bool shared) override { parts_.set_shared(shared); }
+  void make_room(Team& team) override;
+  void close() override { parts_.close(); }
 
  private:
   using Part = std::array<Word, part_words>;

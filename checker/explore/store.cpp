@@ -1,6 +1,6 @@
 #include "explore/store.hpp"
 
-#include "explore/fold.hpp"
+#include "explore/encoding.hpp"
 #include "explore/store_access.hpp"
 
 namespace vervet {
@@ -22,76 +22,79 @@ void Store::Writer::hand_over(BigVector<Range>& ranges) {
   fresh_.clear();
 }
 
-Store::Store(uint64_t state_bits, uint64_t max_states, MemoryBudget& memory)
-    : widths_{words_for(state_bits)},
-      words_(words_for(state_bits)),
-      state_bytes_(std::max<size_t>(4, (state_bits + 7) / 8)),
+Store::Store(uint64_t state_bits, uint64_t max_states, MemoryBudget& memory, size_t trial_bytes)
+    : first_trial_bytes_(trial_bytes),
+      next_trial_bytes_(trial_bytes),
       max_states_(static_cast<uint32_t>(std::min<uint64_t>(max_states, most_states))),
       memory_(memory),
       log_(memory),
-      table_(memory) {}
+      table_(memory) {
+  set_width(state_bits);
+}
 
 Store::~Store() = default;
 
 Store::Writer& Store::new_writer() {
   const size_t number = writers_.size();
   writers_.emplace_back().number_ = number;
-  for (const auto& fold : folds_) fold->prepare_for(writers_.size());
+  for (const auto& encoding : encodings_) encoding->prepare_for(writers_.size());
   return writers_.back();
 }
 
 void Store::set_shared(bool shared) {
   shared_ = shared;
-  for (const auto& fold : folds_) fold->parts().set_shared(shared);
+  for (const auto& encoding : encodings_) encoding->set_shared(shared);
 }
 
 void Store::close() {
   table_.clear();
-  for (const auto& fold : folds_) fold->parts().close();
+  for (const auto& encoding : encodings_) encoding->close();
 }
 
 bool Store::insert(Writer& writer, const Word* states, size_t count, StateId* ids) {
   if (count == 0) return true;
-  for (const auto& fold : folds_) {
-    states = fold->fold(writer.number_, states, count);
+  for (const auto& encoding : encodings_) {
+    states = encoding->encode(writer.number_, states, count);
     if (states == nullptr) return false;
   }
   const bool fitted = capacity_ > 0 && with_access([&](const auto& access) {
                         // A successor with no likely slot is compared with state 0, so that must exist.
                         if (taken_.load(std::memory_order_relaxed) == 0) access.add(*this, writer, states);
-                        if (access.insert(*this, writer, states, static_cast<uint32_t>(count), ids)) return true;
-                        // The cache now lists states that did not get in, so it starts again, as it does when the store
-                        // first needs one.
-                        writer.recent_.resize(ids == nullptr && words_ <= widest_cached && capacity_ > 4 * recent_slots
-                                                  ? recent_slots * words_
-                                                  : 0);
-                        for (size_t word = 0; word < writer.recent_.size(); word += words_)
-                          access.load({0, 1}, &writer.recent_[word]);
-                        return false;
+                        if (writer.recent_.empty() && ids == nullptr) start_cache(writer);
+                        return access.insert(*this, writer, states, static_cast<uint32_t>(count), ids);
                       });
-  if (!fitted) ran_out_ = true;
-  return fitted;
+  if (fitted) return true;
+  // The cache now lists states that did not get in.
+  writer.recent_.clear();
+  ran_out_ = true;
+  return false;
+}
+
+void Store::start_cache(Writer& writer) const {
+  if (words_ > widest_cached || capacity_ <= 4 * recent_slots) return;
+  writer.recent_.resize(recent_slots * words_);
+  load_encoded({0, 1}, writer.recent_.data());
+  for (size_t word = words_; word < writer.recent_.size(); ++word) writer.recent_[word] = writer.recent_[word - words_];
 }
 
 std::optional<StateId> Store::find(const Word* state) const {
-  std::vector<Word> folded;
-  for (const auto& fold : folds_) {
-    folded = fold->find(state);
-    if (folded.empty()) return std::nullopt;
-    state = folded.data();
+  std::vector<Word> encoded;
+  for (const auto& encoding : encodings_) {
+    encoded = encoding->find(state);
+    if (encoded.empty()) return std::nullopt;
+    state = encoded.data();
   }
   if (capacity_ == 0) return std::nullopt;
   return with_access([&](const auto& access) { return access.find(state); });
 }
 
+void Store::load_encoded(Range ids, Word* out) const {
+  with_access([&](const auto& access) { access.load(ids, out); });
+}
+
 void Store::load(Range ids, Word* out) const {
-  std::vector<Word> rows(folds_.empty() ? 0 : ids.size() * words_);
-  with_access([&](const auto& access) { access.load(ids, folds_.empty() ? out : rows.data()); });
-  for (size_t level = folds_.size(); level-- > 0;) {
-    std::vector<Word> wider(level > 0 ? ids.size() * widths_[level] : 0);
-    folds_[level]->unfold(rows.data(), ids.size(), level > 0 ? wider.data() : out);
-    rows = std::move(wider);
-  }
+  load_encoded(ids, out);
+  for (size_t i = encodings_.size(); i-- > 0;) encodings_[i]->decode(out, ids.size());
 }
 
 bool Store::take_ids(Writer& writer) {
@@ -123,14 +126,11 @@ bool Store::share_out_leftovers() {
 }
 
 bool Store::make_room(Team& team) {
-  for (const auto& fold : folds_) {
-    if (!fold->parts().make_room(team)) throw std::bad_alloc();
-  }
+  make_room_in_encodings(team);
   if (!ran_out_.exchange(false)) return true;
   taken_ = id_end();
   if (capacity_ == max_states_) return share_out_leftovers();
-  const bool is_large = log_.size() >= std::min(size_t{16} << 20, memory_.left() / 2);
-  if (may_fold_ && words_ > Fold::part_words && is_large) may_fold_ = try_to_fold(team);
+  try_encodings(team);
   if (capacity_ == table_capacity_) grow_table(team);
   grow_log();
   return true;
@@ -175,38 +175,6 @@ void Store::fill_table(Team& team, size_t used_bytes) {
       });
     });
   }
-}
-
-bool Store::try_to_fold(Team& team) {
-  auto fold = std::make_unique<Fold>(words_, memory_);
-  fold->prepare_for(writers_.size());
-  const size_t folded_words = words_for(fold->folded_bits());
-  const size_t folded_bytes = fold->folded_bits() / 8;
-  // Folding costs time, so it has to save a third of the log.
-  const double most_parts = ((static_cast<double>(state_bytes_) * 2 / 3) - static_cast<double>(folded_bytes)) *
-                            capacity_ / ((Fold::part_words * sizeof(Word)) + slot_bytes);
-  if (memory_.left() < log_.size()) return false;
-  Pages log(memory_, capacity_ * folded_bytes);
-  constexpr uint32_t piece = 64;
-  std::vector<Word> states(piece * words_);
-  for (const Range run : ids()) {
-    for (uint32_t first = run.begin; first < run.end; first += piece) {
-      const Range rows{first, std::min(run.end, first + piece)};
-      with_access([&](const auto& access) { access.load(rows, states.data()); });
-      const Word* folded = nullptr;
-      while ((folded = fold->fold(0, states.data(), rows.size())) == nullptr) fold->parts().make_room(team);
-      if (fold->parts().id_end() > most_parts) return false;
-      for (uint32_t i = 0; i < rows.size(); ++i)
-        std::memcpy(log.as<char>() + ((first + i) * folded_bytes), folded + (i * folded_words), folded_bytes);
-    }
-  }
-  log_ = std::move(log);
-  widths_.push_back(words_ = folded_words);
-  state_bytes_ = folded_bytes;
-  folds_.push_back(std::move(fold));
-  for (Writer& writer : writers_) writer.recent_.clear();
-  fill_table(team, table_.size());
-  return true;
 }
 
 std::vector<Range> Store::ids() const {

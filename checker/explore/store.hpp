@@ -1,7 +1,7 @@
 // The set of visited states. Each is written once, byte-packed, to a log, where its position is its id. A hash
 // table of 32-bit slots, each a few bits of hash above an id, finds it again, and the log has the last word: a
 // hash never stands in for a state. The table grows by being rebuilt from the log, so two never exist at once.
-// Once a log of wide states is large, they are folded (fold.hpp), if a trial shows that this saves much.
+// Once the log is large, the states are given a shorter form (encoding.hpp), if a trial shows that this saves much.
 #pragma once
 
 #include <array>
@@ -20,11 +20,13 @@ namespace vervet {
 
 enum class StateId : uint32_t {};
 
+class Encoding;
 class Fold;
 
 class Store {
  public:
   static constexpr uint32_t most_states = (1U << 31) - 2;
+  static constexpr size_t no_trial = SIZE_MAX;
 
   /// One thread's hand in the store. Each takes ids a run at a time, so a few are never used.
   class Writer {
@@ -41,7 +43,8 @@ class Store {
     std::vector<Word> recent_;
   };
 
-  Store(uint64_t state_bits, uint64_t max_states, MemoryBudget& memory);
+  /// Encodings are tried once the log has `trial_bytes`, or sooner where memory is short, unless that is `no_trial`.
+  Store(uint64_t state_bits, uint64_t max_states, MemoryBudget& memory, size_t trial_bytes = size_t{16} << 20);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
@@ -73,26 +76,40 @@ class Store {
 
  private:
   friend Fold;
+  /// What a state takes in the table, on average.
+  static constexpr size_t usual_slot_bytes = 6;
+  static size_t bytes_for(size_t bits) { return std::max<size_t>(4, (bits + 7) / 8); }
+
   template <size_t Words>
   class Access;
   template <class Work>
   auto with_access(const Work& work) const;
 
   const uint8_t* bytes_of(StateId id) const { return log_.as<uint8_t>() + (number_of(id) * state_bytes_); }
+  void start_cache(Writer& writer) const;
   bool take_ids(Writer& writer);
   bool share_out_leftovers();
   void grow_log();
   void grow_table(Team& team);
   void fill_table(Team& team, size_t used_bytes);
-  bool try_to_fold(Team& team);
 
-  /// Of a state as it is given, then after each fold.
-  std::vector<size_t> widths_;
-  std::vector<std::unique_ptr<Fold>> folds_;
-  bool may_fold_ = true;
+  // store_encoding.cpp
+  void try_encodings(Team& team);
+  /// Encodes each logged state, until `visit(ids, encoded)` returns false. Returns whether it never did.
+  bool encode_log(Encoding& encoding, Team& team, const std::function<bool(Range, const Word*)>& visit) const;
+  void adopt(std::unique_ptr<Encoding> encoding, Team& team);
+  void make_room_in_encodings(Team& team);
+  void set_width(size_t bits);
+  void load_encoded(Range ids, Word* out) const;
+
+  /// Each works on what the one before it gives.
+  std::vector<std::unique_ptr<Encoding>> encodings_;
+  /// The sizes of log at which one is tried.
+  size_t first_trial_bytes_;
+  size_t next_trial_bytes_;
   /// Of a state as it is logged.
-  size_t words_;
-  size_t state_bytes_;
+  size_t words_ = 0;
+  size_t state_bytes_ = 0;
   uint32_t max_states_;
   MemoryBudget& memory_;
   Pages log_;

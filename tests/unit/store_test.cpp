@@ -1,55 +1,66 @@
-// The state store against std::map, at every width that has code of its own, and through folding.
+// The state store against std::map, at every width that has code of its own, and through each encoding.
 #include "explore/store.hpp"
 
 #include <doctest/doctest.h>
 
+#include <functional>
 #include <map>
 
+#include "explore/shorthand.hpp"
 #include "support.hpp"
 
 using namespace vervet;
 
 namespace {
 
-/// A state for each number. Its words repeat often, as those of real states do, unless `scattered`.
-std::vector<Word> state_for(uint64_t number, uint64_t bits, bool scattered) {
-  std::vector<Word> state(words_for(bits));
-  for (uint64_t i = 0; i < bits; i += 64) {
-    const uint64_t digit = scattered || bits <= 128 ? number : (number >> (i / 128 % 4 * 4)) % 16;
-    set_bits(state.data(), i, std::min<uint64_t>(64, bits - i), (digit * 0x9E3779B97F4A7C15) & low_bits(bits - i));
+constexpr uint64_t scatter = 0x9E3779B97F4A7C15;
+
+struct Trial {
+  uint64_t bits = 0;
+  /// One word of the state for a number. The numbers grow as the trial goes on.
+  std::function<Word(uint64_t number, size_t index)> word;
+  unsigned threads = 1;
+  size_t memory_limit = size_t{1} << 30;
+  size_t trial_bytes = size_t{16} << 20;
+
+  std::vector<Word> state(uint64_t number) const {
+    std::vector<Word> words(words_for(bits));
+    for (size_t i = 0; i < words.size(); ++i) words[i] = word(number, i) & low_bits(bits - (64 * i));
+    return words;
   }
-  return state;
-}
+};
 
-/// Inserts overlapping batches from every thread, and returns the bytes that the store takes.
-size_t check_store(uint64_t bits, unsigned threads, bool scattered, size_t memory_limit) {
-  constexpr int numbers = 40'000;
+constexpr int numbers = 30'000;
+
+/// Inserts overlapping batches from every thread, and returns the bytes that the store takes, without its table.
+size_t check_store(const Trial& trial) {
   constexpr size_t batch = 500;
+  constexpr int rounds = 80;
   MemoryBudget memory(SIZE_MAX);
-  memory.claim(memory.left() - memory_limit);
-  Store store(bits, UINT64_MAX, memory);
-  Team team(threads);
+  memory.claim(memory.left() - trial.memory_limit);
+  Store store(trial.bits, UINT64_MAX, memory, trial.trial_bytes);
+  Team team(trial.threads);
   std::vector<Store::Writer*> writers;
-  while (writers.size() < threads) writers.push_back(&store.new_writer());
+  while (writers.size() < trial.threads) writers.push_back(&store.new_writer());
 
-  testing::Dice dice(bits);
+  testing::Dice dice(trial.bits);
   std::map<std::vector<Word>, StateId> expected;
-  const size_t words = words_for(bits);
-  for (size_t round = 0; round < numbers / batch; ++round) {
+  const size_t words = words_for(trial.bits);
+  for (int round = 1; round <= rounds; ++round) {
     std::vector<Word> states;
     for (size_t i = 0; i < batch; ++i) {
-      const auto state = state_for(static_cast<uint64_t>(dice.below(numbers)), bits, scattered);
+      const auto state = trial.state(static_cast<uint64_t>(dice.below(numbers / rounds * round)));
       states.insert(states.end(), state.begin(), state.end());
     }
-    std::vector<std::vector<StateId>> ids(threads, std::vector<StateId>(batch));
+    std::vector<std::vector<StateId>> ids(trial.threads, std::vector<StateId>(batch));
     for (std::atomic<bool> fitted = false; !fitted.exchange(true);) {
-      store.set_shared(threads > 1);
+      store.set_shared(trial.threads > 1);
       team.run([&](unsigned member) {
         if (!store.insert(*writers[member], states.data(), batch, ids[member].data())) fitted = false;
       });
       if (!fitted) REQUIRE(store.make_room(team));
     }
-    bool agrees = std::ranges::count(ids, ids[0]) == threads;
+    bool agrees = std::ranges::count(ids, ids[0]) == trial.threads;
     for (size_t i = 0; i < batch; ++i)
       agrees &=
           expected.try_emplace({&states[i * words], &states[i * words] + words}, ids[0][i]).first->second == ids[0][i];
@@ -57,26 +68,69 @@ size_t check_store(uint64_t bits, unsigned threads, bool scattered, size_t memor
   }
 
   CHECK(store.size() == expected.size());
-  std::vector<Word> loaded(words);
+  bool finds_just_those = true;
+  for (uint64_t number = 0; number < numbers + 100; ++number) {
+    const auto state = trial.state(number);
+    const auto known = expected.find(state);
+    finds_just_those &= known != expected.end() ? store.find(state.data()) == known->second : !store.find(state.data());
+  }
+  CHECK(finds_just_those);
+  store.close();
+  std::vector<Word> loaded(store.id_end() * words);
+  for (const Range run : store.ids()) store.load(run, &loaded[run.begin * words]);
   CHECK(std::ranges::all_of(expected, [&](const auto& entry) {
-    return store.load(entry.second, loaded.data()), loaded == entry.first && store.find(loaded.data()) == entry.second;
+    return std::ranges::equal(entry.first, std::span(loaded).subspan(number_of(entry.second) * words, words));
   }));
-  CHECK(store.contains(state_for(numbers + 1, bits, true).data()) ==
-        expected.contains(state_for(numbers + 1, bits, true)));
-  return memory_limit - memory.left();
+  return trial.memory_limit - memory.left();
 }
+
+/// Few values occur in each word, as in real states.
+Word repeating(uint64_t number, size_t index) { return (number >> (index / 2 % 4 * 4)) % 16 * scatter; }
 
 }  // namespace
 
 TEST_CASE("the store gives each state one id, and gives it back") {
   for (const uint64_t bits : {3U, 33U, 64U, 65U, 150U, 256U, 300U}) {
     CAPTURE(bits);
-    check_store(bits, bits % 2 == 0 ? 1 : 3, true, size_t{1} << 30);
+    check_store({bits, [](uint64_t number, size_t) { return number * scatter; }, bits % 2 == 0 ? 1U : 3U});
   }
 }
 
-TEST_CASE("wide states share their parts where that saves memory") {
+TEST_CASE("wide states share their parts when memory is short") {
   constexpr uint64_t bits = 4400;
-  constexpr size_t unfolded = 25'000 * bits / 8;
-  for (const unsigned threads : {1U, 3U}) CHECK(check_store(bits, threads, false, size_t{12} << 20) < unfolded / 3);
+  for (const unsigned threads : {1U, 3U})
+    CHECK(check_store({bits, repeating, threads, size_t{10} << 20}) < numbers * bits / 8 / 3);
+}
+
+TEST_CASE("folded states are encoded again") {
+  Trial trial{.bits = 2500, .word = repeating, .threads = 3, .trial_bytes = 1};
+  CHECK(check_store(trial) < numbers * trial.bits / 8 / 10);
+}
+
+TEST_CASE("shorthand grows by bytes and by words as more values occur") {
+  const auto diversifying = [](uint64_t number, size_t index) {
+    if (index == 0) return number;
+    return number < 12'000 ? 7 : number % (number / 400 - 28) * scatter;
+  };
+  for (const unsigned threads : {1U, 3U}) {
+    const size_t plain = check_store({400, diversifying, threads});
+    CHECK(check_store({.bits = 400, .word = diversifying, .threads = threads, .trial_bytes = 1}) < plain * 2 / 3);
+  }
+}
+
+TEST_CASE("shorthand can spell every word, even that of all ones") {
+  MemoryBudget memory(SIZE_MAX);
+  Team team(1);
+  Shorthand shorthand(1, memory);
+  shorthand.prepare_for(1);
+  std::vector<Word> states;
+  for (Word digit = 0; digit < 65'536; ++digit) states.push_back((digit * 40'503 % 65'536) * 0x0001'0001'0001'0001);
+  const Word* encoded = nullptr;
+  while ((encoded = shorthand.encode(0, states.data(), states.size())) == nullptr) shorthand.make_room(team);
+  CHECK(shorthand.bits() == 64);
+  std::vector<Word> rows(encoded, encoded + states.size());
+  CHECK(rows.back() == ~Word{0});
+  CHECK(shorthand.find(&states.back()) == std::vector{~Word{0}});
+  shorthand.decode(rows.data(), rows.size());
+  CHECK(rows == states);
 }
