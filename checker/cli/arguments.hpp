@@ -1,6 +1,7 @@
 // A command's options, and what the user gave for them.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
