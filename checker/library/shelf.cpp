@@ -9,22 +9,21 @@ Shelf::Shelf(bool is_shared, std::optional<size_t> max_memory)
     : is_shared_(is_shared), memory_limit_(std::min(max_memory.value_or(SIZE_MAX), allowed_memory())) {}
 
 Shelf::~Shelf() {
+  // In the order of the table, each value and what it holds on the heap would miss the cache.
   for (const Section& section : sections_) {
-    for (const Slot& slot : section.slots) {
-      if (slot.value != nullptr) slot.type->destroy(slot.value);
-    }
+    for (Label* label = section.newest; label != nullptr; label = label->older) label->type->destroy(label + 1);
   }
 }
 
 Shelf::Slot& Shelf::Section::find(Word name) {
   size_t index = name & (slots.size() - 1);
-  while (slots[index].value != nullptr && slots[index].name != name) index = (index + 1) & (slots.size() - 1);
+  while (slots[index].label != nullptr && slots[index].name != name) index = (index + 1) & (slots.size() - 1);
   return slots[index];
 }
 
 void Shelf::Section::grow() {
   for (const Slot& slot : std::exchange(slots, std::vector<Slot>(2 * slots.size()))) {
-    if (slot.value != nullptr) find(slot.name) = slot;
+    if (slot.label != nullptr) find(slot.name) = slot;
   }
 }
 
@@ -43,20 +42,23 @@ void Shelf::check_memory(size_t wanted) {
 }
 
 Word Shelf::put(const Type& type, const void* value, uint64_t hash) {
-  for (Word name = mix(hash, type.size);; name = mix(name, hash) + 1) {
+  for (Word name = first_name(type, hash);; name = mix(name, hash) + 1) {
     Section& section = section_of(name);
     const auto held = lock(section);
-    if (const Slot& slot = section.find(name); slot.value != nullptr) {
-      if (slot.type == &type && type.same(slot.value, value)) return name;
+    if (const Slot& slot = section.find(name); slot.label != nullptr) {
+      if (slot.label->type == &type && type.same(slot.label + 1, value)) return name;
       had_collision_.store(true, std::memory_order_relaxed);
       continue;
     }
     const bool is_crowded = 4 * (section.used + 1) > 3 * section.slots.size();
     if (is_crowded || section.used % 8 == 7) check_memory(is_crowded ? 2 * section.slots.size() * sizeof(Slot) : 0);
     if (is_crowded) section.grow();
-    void* copy = section.values.allocate(type.size, type.alignment);
+    const size_t lead = std::max(sizeof(Label), type.alignment);
+    const size_t alignment = std::max(alignof(Label), type.alignment);
+    std::byte* copy = static_cast<std::byte*>(section.values.allocate(lead + type.size, alignment)) + lead;
     type.copy(value, copy);
-    section.find(name) = {name, &type, copy};
+    section.newest = ::new (copy - sizeof(Label)) Label{&type, section.newest};
+    section.find(name) = {name, section.newest};
     ++section.used;
     return name;
   }
@@ -65,8 +67,15 @@ Word Shelf::put(const Type& type, const void* value, uint64_t hash) {
 const void* Shelf::get(Word name) {
   Section& section = section_of(name);
   const auto held = lock(section);
-  return section.find(name).value;
+  return section.find(name).label + 1;
 }
+
+void Shelf::foresee(Word name) {
+  // Another thread might be growing the table.
+  if (!is_shared_) __builtin_prefetch(&sections_[0].slots[name & (sections_[0].slots.size() - 1)]);
+}
+
+void foresee(Shelf& shelf, const Type& type, uint64_t hash) { shelf.foresee(Shelf::first_name(type, hash)); }
 
 Word shelve(Shelf& shelf, const Type& type, const void* value, uint64_t hash) { return shelf.put(type, value, hash); }
 
@@ -81,6 +90,7 @@ Loaded::Loaded(const Type& type, Shelf& shelf, const Word* words, size_t count, 
   room += -reinterpret_cast<uintptr_t>(room) & (alignment - 1);
   values_ = reinterpret_cast<const void**>(room + values_bytes);
   if (type.unpack == nullptr) {
+    for (size_t i = 0; i < count; ++i) shelf.foresee(words[i * stride]);
     for (size_t i = 0; i < count; ++i) values_[i] = shelf.get(words[i * stride]);
     return;
   }

@@ -22,19 +22,27 @@ class Shelf {
   /// Throws std::bad_alloc rather than add a value once the process is at its memory limit.
   Word put(const Type& type, const void* value, uint64_t hash);
   const void* get(Word name);
+  /// Begins to fetch what `put` or `get` will look at first.
+  void foresee(Word name);
+  static Word first_name(const Type& type, uint64_t hash) { return mix(hash, type.size); }
   /// Whether any name depends on the order in which the values came.
   bool had_collision() const { return had_collision_; }
 
  private:
+  /// It lies just before its value.
+  struct Label {
+    const Type* type;
+    Label* older;
+  };
   struct Slot {
     Word name = 0;
-    const Type* type = nullptr;
-    void* value = nullptr;
+    Label* label = nullptr;
   };
   struct alignas(64) Section {
     std::mutex mutex;
     std::vector<Slot> slots{8};
     size_t used = 0;
+    Label* newest = nullptr;
     std::pmr::monotonic_buffer_resource values;
 
     Slot& find(Word name);

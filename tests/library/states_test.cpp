@@ -48,6 +48,25 @@ uint64_t states_over_rubbish() {
   return vervet::check(machine).states;
 }
 
+template <class T>
+class Hiding {
+ public:
+  const T& get() const { return part_; }
+
+ private:
+  T part_{};
+};
+
+/// It has no padding, and yet bytes that mean nothing.
+class Slot {
+ public:
+  void borrow(char item) { item_ = item, item_.reset(); }
+
+ private:
+  std::optional<char> item_;
+  BOOST_DESCRIBE_CLASS(Slot, (), (), (), (item_))
+};
+
 struct Everything {
   bool flag = false;
   int8_t raw[3] = {};
@@ -154,6 +173,18 @@ struct std::hash<BadlyHashed> {
 TEST_CASE("padding never makes equal states differ") {
   CHECK(states_over_rubbish<Padded>() == 3);
   CHECK(states_over_rubbish<ClosedPadded>() == 3);
+}
+
+TEST_CASE("a class that hides an optional, a union or a pointer is not taken for its bytes") {
+  static_assert(!vervet::detail::Storable<Hiding<std::optional<int>>>);
+  static_assert(!vervet::detail::Storable<Hiding<std::array<std::variant<char, int>, 2>>>);
+  static_assert(!vervet::detail::Storable<Hiding<int*>>);
+  static_assert(vervet::detail::Packed<Hiding<Padded>> && vervet::detail::Packed<Hiding<long double>>);
+  vervet::Machine<Slot> machine;
+  machine.action("borrow", vervet::range('a', 'c')).does(&Slot::borrow);
+  const auto report = vervet::check(machine);
+  CHECK(report.states == 1);
+  CHECK(report["deadlock"].result == vervet::Result::Violated);
 }
 
 TEST_CASE("a packed state comes back as it went in") {

@@ -8,10 +8,11 @@ namespace vervet::api {
 
 template <class State>
 class Machine {
-  static_assert(detail::plainly<detail::Storable<State>>,
-                "vervet: a state must be copyable, hold no pointers, and let two values be told apart. Give each class "
-                "in it that has private members vervet_key(const T&), or operator== and std::hash, or a "
-                "BOOST_DESCRIBE_CLASS that lists every member");
+  static_assert(
+      detail::plainly<detail::Storable<State>>,
+      "vervet: a state must be copyable, hold no pointers, and let two values be told apart. Give each class "
+      "in it that hides a container, an optional or a union vervet_key(const T&), or operator== and std::hash, or a "
+      "BOOST_DESCRIBE_CLASS that lists every member");
 
  public:
   /// It starts from `State{}`, unless `start` says otherwise.

@@ -23,7 +23,8 @@ struct Showable {
 template <class Expected, class Actual>
 void verify(std::string_view name, const Expected& expected, const Actual& actual) {
   static_assert(plainly<Comparable<Expected, Actual>>,
-                "vervet: what is expected and what the object gives must be of one type, or comparable with ==");
+                "vervet: what is expected and what the object gives must be comparable with ==, or of one type that "
+                "could be a state");
   if constexpr (Comparable<Expected, Actual>) {
     if (!matches(expected, actual)) complain(name, Showable(expected), Showable(actual));
   }

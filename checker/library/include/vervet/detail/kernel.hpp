@@ -48,7 +48,7 @@ class Kernel {
 template <class State, class R>
 class Drafts {
  public:
-  static constexpr uint32_t room = Packed<State> ? std::clamp(uint32_t{8192 / sizeof(State)}, 1U, 64U) : 1U;
+  static constexpr uint32_t room = std::clamp(uint32_t{8192 / sizeof(State)}, 1U, Packed<State> ? 64U : 16U);
 
   [[gnu::always_inline]] State& copy(uint32_t index, const State& source) {
     if constexpr (Packed<State>) {
@@ -63,9 +63,18 @@ class Drafts {
     // Copies, which no store can alias.
     const Expansion out = batch;
     size_t listed = out.listed;
+    std::array<uint64_t, Packed<State> ? 0 : room> hashes;
+    if constexpr (!Packed<State>) {
+      for (uint32_t i = 0; i < count; ++i) foresee(*out.shelf, type_of<State>, hashes[i] = hash_of(state(i)));
+    }
     for (uint32_t i = 0; i < count; ++i) {
       const std::array<uint32_t, 2> origin{sources[i], step};
-      const auto packed = pack(state(i), *out.shelf);
+      std::array<Word, words> packed;
+      if constexpr (Packed<State>) {
+        packed = pack(state(i), *out.shelf);
+      } else {
+        packed = {shelve(*out.shelf, type_of<State>, std::addressof(state(i)), hashes[i])};
+      }
       Word change = 0;
 #pragma GCC unroll 8
       for (size_t word = 0; word < words; ++word) {

@@ -194,6 +194,8 @@ inline constexpr Type type_of = make_type<T>();
 
 class Shelf;
 Word shelve(Shelf& shelf, const Type& type, const void* value, uint64_t hash);
+/// Begins to fetch what `shelve` will look at.
+void foresee(Shelf& shelf, const Type& type, uint64_t hash);
 
 template <class T>
 [[gnu::always_inline]] inline std::array<Word, words_of<T>> pack(const T& value, Shelf& shelf) {

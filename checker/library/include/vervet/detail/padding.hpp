@@ -1,4 +1,5 @@
-// Finds the padding of a class whose members are private. Standard C++ cannot, and each compiler has its own way.
+// Finds the padding of a class whose members are private, and whether its other bytes are its value.
+// Standard C++ cannot, and each compiler has its own way.
 #pragma once
 
 #include <array>
@@ -9,6 +10,31 @@ namespace vervet::api::detail {
 
 template <class T>
 using Bytes = std::array<unsigned char, sizeof(T)>;
+
+template <class T>
+struct Zeros {
+  unsigned char bytes[sizeof(T)];
+};
+template <class T>
+concept CastsFromBytes = requires { typename std::bool_constant<((void)__builtin_bit_cast(T, Zeros<T>{}), true)>; };
+
+// A union (so an optional too) keeps leftovers, and a pointer hides what it leads to. A constant bit cast is refused
+// for just those, at any depth. Clang can be asked of every class, and GCC of those with a constexpr constructor.
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wzero-length-array"
+template <class T>
+struct Mention {
+  char something;
+  T none[0];
+};
+#pragma clang diagnostic pop
+template <class T>
+concept IsItsBytes = std::is_trivially_copyable_v<T> && CastsFromBytes<Mention<T>>;
+#else
+template <class T>
+concept IsItsBytes = std::is_trivially_copyable_v<T> && (!__is_literal_type(T) || CastsFromBytes<T>);
+#endif
 
 #ifdef __clang__
 [[noreturn]] void refuse_bit_fields(std::string_view type);

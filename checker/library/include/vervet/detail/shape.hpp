@@ -96,10 +96,10 @@ constexpr Shape classify() {
     return Shape::Fields;
   } else if constexpr (std::equality_comparable<T> && requires(const T& value) { std::hash<T>()(value); }) {
     return Shape::Hashed;
-  } else if constexpr (FullyDescribed<T> && !std::has_unique_object_representations_v<T>) {
+  } else if constexpr (FullyDescribed<T> && !(std::has_unique_object_representations_v<T> && IsItsBytes<T>)) {
     return Shape::Fields;
   } else {
-    return std::is_trivially_copyable_v<T> ? Shape::Plain : Shape::Unknown;
+    return IsItsBytes<T> ? Shape::Plain : Shape::Unknown;
   }
 }
 template <class T>

@@ -120,7 +120,7 @@ void show(const T& value, Value& out) {
     if (requires { typename T::hasher; }) sort_items(out);
   } else if constexpr (requires { T::period::num + value.count(); }) {
     show(value.count(), out);
-  } else if constexpr (shape == Shape::Plain) {
+  } else if constexpr (std::is_class_v<T> && std::is_trivially_copyable_v<T>) {
     show_bytes(bytes_without_padding(value), out);
   } else {
     show_name("?", out);
