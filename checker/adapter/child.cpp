@@ -12,6 +12,7 @@
 #include <chrono>
 #include <csignal>
 #include <fstream>
+#include <iterator>
 #include <system_error>
 
 #include "base/budget.hpp"
@@ -42,11 +43,17 @@ bool drain(Descriptor& pipe, std::string& text) {
   return count > 0;
 }
 
+std::vector<pid_t> own_children() {
+  std::ifstream list(fmt::format("/proc/self/task/{}/children", getpid()));
+  return {std::istream_iterator<pid_t>(list), {}};
+}
+
 /// Those that left the program's process group become our children when their parents end.
-void end_adopted_processes() {
-  for (pid_t id = 0; std::ifstream(fmt::format("/proc/self/task/{}/children", getpid())) >> id;) {
-    if (kill(id, SIGKILL) != 0 || waitpid(id, nullptr, 0) != id) break;
-  }
+void end_adopted_processes(const std::vector<pid_t>& spared) {
+  const auto end = [&](pid_t id) {
+    return std::ranges::count(spared, id) == 0 && kill(id, SIGKILL) == 0 && waitpid(id, nullptr, 0) == id;
+  };
+  while (std::ranges::count_if(own_children(), end) > 0) continue;
 }
 
 }  // namespace
@@ -56,7 +63,8 @@ void Descriptor::reset(int number) {
   number_ = number;
 }
 
-Child::Child(const std::vector<std::string>& command, const std::atomic<bool>* interrupt) : interrupt_(interrupt) {
+Child::Child(const std::vector<std::string>& command, const std::atomic<bool>* interrupt)
+    : interrupt_(interrupt), inherited_(own_children()) {
   std::vector<std::string> words = command;
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
@@ -94,7 +102,7 @@ Child::~Child() {
   kill(-id_, SIGKILL);
   kill(id_, SIGKILL);
   waitpid(id_, nullptr, 0);
-  end_adopted_processes();
+  end_adopted_processes(inherited_);
 }
 
 Child::Heard Child::read_line(double seconds, std::string_view& line, double& waited) {
@@ -110,7 +118,7 @@ Child::Heard Child::read_line(double seconds, std::string_view& line, double& wa
     searched_ = output_.size();
     if (output_.size() > longest_line) return Heard::Flood;
     if (!output_pipe_.is_open()) return Heard::End;
-    if (interrupt_ != nullptr && *interrupt_) throw Stopped();
+    if (interrupted()) throw Stopped();
     if (waited >= seconds) return Heard::Silence;
     if (!started) started = now();
     if (!exchange(std::min(tick, seconds - waited)) && ending() && !drain(output_pipe_, output_)) return Heard::End;
@@ -124,9 +132,12 @@ void Child::await_output(double seconds) {
 }
 
 std::optional<Child::Ending> Child::finish(double seconds) {
-  input_.reset();
   const double started = now();
-  while (!ending() && now() - started < seconds && output_.size() <= longest_line) exchange(0.001);
+  const auto patience = [&] { return interrupted() ? std::min(seconds, time_to_leave) : seconds; };
+  do {
+    if (unsent_.empty()) input_.reset();
+    exchange(0.001);
+  } while (!ending() && now() - started < patience() && output_.size() <= longest_line);
   drain(output_pipe_, output_);
   return ending();
 }

@@ -28,8 +28,10 @@ class Descriptor {
 };
 
 inline constexpr size_t longest_line = size_t{16} << 20;
+/// In seconds, for a program whose work is no longer wanted.
+inline constexpr double time_to_leave = 0.2;
 
-/// One at a time: it ends every process that this one has started or adopted.
+/// One at a time: it ends every process that this one has started or adopted since.
 class Child {
  public:
   enum class Heard : uint8_t { Line, Silence, End, Flood };
@@ -51,8 +53,9 @@ class Child {
   std::string_view unread() const { return std::string_view(output_).substr(read_); }
   /// Waits at most so long for some.
   void await_output(double seconds);
-  /// Closes its input, and gives it so long to end.
+  /// Closes its input once all is sent, and gives it so long to end, or a moment after an interrupt.
   std::optional<Ending> finish(double seconds);
+  bool interrupted() const { return interrupt_ != nullptr && *interrupt_; }
   /// The end of its standard error.
   std::string errors();
 
@@ -64,6 +67,8 @@ class Child {
   std::optional<Ending> ending() const;
 
   const std::atomic<bool>* interrupt_;
+  /// The shell's children, as in `vervet … > >(tee log)`, which are not ours to end.
+  std::vector<pid_t> inherited_;
   pid_t id_ = 0;
   Descriptor input_;
   Descriptor output_pipe_;

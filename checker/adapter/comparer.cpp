@@ -24,10 +24,7 @@ void reject_reply(std::string message, const json::object& reply) {
 }
 
 Comparer::Comparer(const System& system, std::vector<Observable> observables, const DrawnValues& drawn)
-    : system_(system),
-      observables_(std::move(observables)),
-      drawn_(drawn),
-      variables_(*system.show_state(std::vector<Word>(system.outline().words()).data()).keys) {}
+    : system_(system), observables_(std::move(observables)), drawn_(drawn), variables_(variable_names(system)) {}
 
 void Comparer::compare(const json::object& reply, const Expectation& expected) {
   if (!fields_) learn_fields(reply);

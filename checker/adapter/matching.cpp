@@ -13,14 +13,6 @@ namespace {
 namespace json = boost::json;
 using Kind = Value::Kind;
 
-/// Some languages write 5 as 5.0.
-std::optional<int64_t> whole_number(const json::value& value) {
-  if (value.is_int64()) return value.get_int64();
-  if (!value.is_double() || !(std::abs(value.get_double()) <= 0x1p53)) return std::nullopt;
-  const auto whole = static_cast<int64_t>(value.get_double());
-  return static_cast<double>(whole) == value.get_double() ? std::optional(whole) : std::nullopt;
-}
-
 /// Equal for all ways to write one value, so it ignores order.
 size_t hash_of(const json::value& value) {
   size_t hash = 0;
@@ -52,6 +44,17 @@ bool matches_in_any_order(const Value& set, const json::array& items) {
 }
 
 }  // namespace
+
+std::vector<std::string> variable_names(const System& system) {
+  return *system.show_state(std::vector<Word>(system.outline().words()).data()).keys;
+}
+
+std::optional<int64_t> whole_number(const json::value& value) {
+  if (value.is_int64()) return value.get_int64();
+  if (!value.is_double() || !(std::abs(value.get_double()) <= 0x1p53)) return std::nullopt;
+  const auto whole = static_cast<int64_t>(value.get_double());
+  return static_cast<double>(whole) == value.get_double() ? std::optional(whole) : std::nullopt;
+}
 
 bool matches(const Value& value, const json::value& json) {
   switch (value.kind) {

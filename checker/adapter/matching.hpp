@@ -6,12 +6,17 @@
 #include <unordered_map>
 
 #include "draw/drawn_values.hpp"
+#include "system/system.hpp"
 
 namespace vervet::adapter {
 
 /// Deeper than any type of a model, and shallow enough for the stack.
 inline constexpr size_t deepest_json = 256;
 
+std::vector<std::string> variable_names(const System& system);
+
+/// Some languages write 5 as 5.0.
+std::optional<int64_t> whole_number(const boost::json::value& value);
 /// Whether `json` is a way to write the value. Sets and the keys of objects may come in any order.
 bool matches(const Value& value, const boost::json::value& json);
 /// `json` as a model would write it, going by `like` for what JSON does not tell apart.

@@ -28,8 +28,7 @@ constexpr double quick_reply = 0.001;
 constexpr double slow_reply = 0.1;
 // In seconds.
 constexpr double time_to_start = 2;
-constexpr double time_to_close = 2;
-constexpr double time_to_leave = 0.2;
+constexpr double least_time_to_close = 2;
 constexpr double least_patience = 0.25;
 
 std::string quote(std::string_view text) { return "'" + printable(shorten(text.substr(0, 1000), 100)) + "'"; }
@@ -102,7 +101,9 @@ Reply Program::perform(Move move) {
     close();
     return {};
   }
-  const json::object& reply = parse(await_line());
+  const std::string_view line = await_line();
+  if (impatient_) note_landmark(move, line);
+  const json::object& reply = parse(line);
   if (unanswered_ == 0) reject_surplus();
   if (const json::value* error = reply.if_contains("error"); error != nullptr && !error->is_null()) {
     is_sound_ = true;
@@ -126,12 +127,14 @@ Reply Program::perform(Move move) {
   return result;
 }
 
+double Program::patience() const {
+  return impatient_ ? std::min(options_.step_timeout, std::max(least_patience, 10 * slowest_)) : options_.step_timeout;
+}
+
 std::string_view Program::await_line() {
-  const double patience =
-      impatient_ ? std::min(options_.step_timeout, std::max(least_patience, 10 * slowest_)) : options_.step_timeout;
   std::string_view line;
   double waited = 0;
-  const Child::Heard heard = child_->read_line(patience + (replies_ == 0 ? time_to_start : 0), line, waited);
+  const Child::Heard heard = child_->read_line(patience() + (replies_ == 0 ? time_to_start : 0), line, waited);
   const std::string_view partial = child_->unread();
   if (heard == Child::Heard::Flood) {
     complain(Cause::BadReply,
@@ -215,15 +218,30 @@ void Program::read_choices(const json::object& reply, Reply& result) {
 }
 
 void Program::close() {
-  const auto ending = child_->finish(time_to_close);
-  if (ending && ending->by_signal)
+  const auto ending = child_->finish(std::max(least_time_to_close, options_.step_timeout));
+  if (!ending && child_->interrupted()) throw Stopped();
+  if (ending && ending->number != 0)
     complain(Cause::Crash, fmt::format("the program {} when its input was closed", describe(*ending)));
   reject_surplus();
-  exit_code_ = ending ? ending->number : 0;
+  lingered_ = !ending;
+}
+
+void Program::note_landmark(Move move, std::string_view reply) {
+  if (move.kind == Move::Kind::Start) landmark_ = {move, std::string(reply)};
+  landmark_.is_distinct = reply != landmark_.reply;
 }
 
 void Program::expect_silence(double seconds) {
+  skip_replies();
   if (!child_ || !is_sound_) return;
+  // A line too many would come before the reply to one more reset, so where that reply is known there is no waiting.
+  if (impatient_ && landmark_.is_distinct && child_->unread().empty()) {
+    child_->send(request_for(landmark_.start));
+    std::string_view line;
+    double waited = 0;
+    is_sound_ = child_->read_line(patience(), line, waited) == Child::Heard::Line && line == landmark_.reply;
+    if (is_sound_) return;
+  }
   child_->await_output(seconds);
   reject_surplus();
 }
@@ -237,12 +255,16 @@ void Program::reject_surplus() {
                                         quote(surplus.substr(0, surplus.find('\n')))));
 }
 
-void Program::abandon(bool afresh) {
+void Program::skip_replies() {
   double waited = 0;
   for (double left = 1; child_ && is_sound_ && unanswered_ > 0; --unanswered_, left -= waited) {
     std::string_view line;
     is_sound_ = child_->read_line(left, line, waited) == Child::Heard::Line;
   }
+}
+
+void Program::abandon(bool afresh) {
+  skip_replies();
   if (!is_sound_ || (afresh && replies_ > 0) || (child_ && !child_->unread().empty())) stop();
 }
 

@@ -44,16 +44,27 @@ class Program final : public Subject {
   std::string log() override { return child_ ? child_->errors() : ""; }
 
   const std::optional<std::string>& undecided() const { return comparer_.undecided(); }
-  /// What it exited with after its input was closed.
-  int exit_code() const { return exit_code_; }
+  /// Whether it went on running after its input was closed.
+  bool lingered() const { return lingered_; }
 
  private:
+  /// How the present run began.
+  struct Landmark {
+    Move start;
+    std::string reply;
+    /// Whether the last reply was another, so that a copy of it cannot be taken for this one.
+    bool is_distinct = false;
+  };
+
   std::string request_for(Move move) const;
+  double patience() const;
   std::string_view await_line();
   const boost::json::object& parse(std::string_view line);
   void read_abilities(const boost::json::object& reply);
   void read_choices(const boost::json::object& reply, Reply& result);
   void close();
+  void note_landmark(Move move, std::string_view reply);
+  void skip_replies();
   void reject_surplus();
   void stop();
   void forget_data();
@@ -72,7 +83,8 @@ class Program final : public Subject {
   double slowest_ = 0;
   /// Grows with each quick reply, and falls with each slow one.
   int briskness_ = 0;
-  int exit_code_ = 0;
+  bool lingered_ = false;
+  Landmark landmark_;
   Abilities abilities_;
   std::string bad_choice_;
   /// The lines for the first steps, once they have been made.

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
-#include <charconv>
+#include <filesystem>
 
 #include "adapter/matching.hpp"
+#include "adapter/named_values.hpp"
 #include "base/text.hpp"
 #include "drive/tracker.hpp"
 
@@ -53,88 +54,40 @@ void find_traces(const json::value& value, std::vector<Steps>& traces) {
   }
 }
 
-/// The values that a file has for each `as` type, in the order in which they first appear.
-class NamedValues {
- public:
-  /// `shape` is the greatest value of the type, in which every part is present.
-  void gather(const Value& shape, const json::value& json) {
-    const bool is_drawn = shape.family != nullptr && shape.family->appearance;
-    if (is_drawn && shape.kind == Value::Kind::Symmetric) return add(*shape.family, json);
-    if (shape.items.empty()) return;
-    if (json.is_array()) {
-      are_indices |= is_drawn;
-      for (const json::value& item : json.get_array()) gather(shape.items.back(), item);
-    } else if (json.is_object()) {
-      for (const auto& [key, item] : json.get_object()) {
-        int64_t number = 0;
-        if (is_drawn && shape.family->appearance->kind != Appearance::Kind::Number) {
-          add(*shape.family, json::value(key));
-        } else if (is_drawn && std::from_chars(key.begin(), key.end(), number).ec == std::errc()) {
-          add(*shape.family, number);
-        }
-        size_t part = 0;
-        while (shape.keys != nullptr && part + 1 < shape.items.size() && (*shape.keys)[part] != key) ++part;
-        gather(shape.items[part], item);
-      }
-    }
-  }
-
-  void add(const Family& family, const json::value& json) {
-    if (json.is_null()) return;
-    const Appearance& look = *family.appearance;
-    const bool fits = look.kind == Appearance::Kind::Number
-                          ? json.is_int64() && json.get_int64() >= look.low && json.get_int64() <= look.high
-                          : json.is_string();
-    are_indices |= !fits;
-    if (fits)
-      add_once(family,
-               json.is_string() ? Value::string(std::string(json.get_string())) : Value::integer(json.get_int64()));
-  }
-
-  /// Drawn values make up the numbers.
-  void put_into(DrawnValues& drawn) {
-    for (auto& [family, values] : values_) {
-      for (const Value& value : drawn.of(*family)) add_once(*family, value);
-      drawn.replace(*family, values);
-    }
-  }
-
-  /// Whether they are indices after all, as in a trace of `check`.
-  bool are_indices = false;
-
- private:
-  void add_once(const Family& family, Value value) {
-    std::vector<Value>& values = values_[&family];
-    if (values.size() < family.size && std::ranges::count(values, value) == 0) values.push_back(std::move(value));
-  }
-
-  std::map<const Family*, std::vector<Value>> values_;
-};
-
 class Reader {
  public:
-  Reader(std::string path, const System& system) : path_(std::move(path)), outline_(system.outline()), model_(system) {
+  Reader(std::string path, const System& system)
+      : path_(std::move(path)), outline_(system.outline()), model_(system), variables_(variable_names(system)) {
     for (const ActionOutline& action : outline_.actions)
       actions_[{outline_.is_start(action), action.name}].push_back(&action);
   }
 
   void gather_values(const Steps& trace, NamedValues& named) const {
-    for (size_t position = 0; position < trace.size(); ++position) {
-      for (const ActionOutline* action : actions_for(*trace[position], position)) {
+    for (const json::value* step : trace) {
+      for (const ActionOutline* action : actions_for(*step, is_start(trace, step))) {
         for (const Parameter& parameter : action->parameters) {
-          const json::value* given = argument(*trace[position], parameter);
+          const json::value* given = argument(*step, parameter);
           if (given != nullptr && parameter.size > 0) named.gather(parameter.value(parameter.size - 1), *given);
         }
       }
     }
   }
 
+  /// Whether it may be a run of this model, going by its names.
+  bool knows(const Steps& trace) const {
+    const json::value* state = field(*trace[0], "state");
+    const auto is_shared = [&](const std::string& name) { return state != nullptr && field(*state, name) != nullptr; };
+    return std::ranges::any_of(variables_, is_shared) && std::ranges::none_of(trace, [&](const json::value* step) {
+             return actions_for(*step, is_start(trace, step)).empty();
+           });
+  }
+
   Moves read(const Steps& trace, const std::string& label, Ranks& ranks) {
     Moves run;
     for (const json::value* step : trace) {
       try {
-        run.push_back(field(*step, "op") != nullptr && !run.empty() ? read_op(*step)
-                                                                    : read_step(*step, run.size(), ranks));
+        const bool starts = is_start(trace, step);
+        run.push_back(starts || text_field(*step, "op").empty() ? read_step(*step, starts, ranks) : read_op(*step));
       } catch (const InputError& error) {
         throw InputError(Location{path_}, fmt::format("{}step {}: {}", label, run.size(), error.what()));
       }
@@ -144,6 +97,10 @@ class Reader {
   }
 
  private:
+  static bool is_start(const Steps& trace, const json::value* step) {
+    return step == trace[0] || text_field(*step, "op") == to_string(Move::Kind::Start);
+  }
+
   static const json::value* argument(const json::value& step, const Parameter& parameter) {
     for (const char* key : {"args", "observed"}) {
       const json::value* arguments = field(step, key);
@@ -154,14 +111,14 @@ class Reader {
   }
 
   /// Some models give several actions one name.
-  std::vector<const ActionOutline*> actions_for(const json::value& step, size_t position) const {
-    const std::string name = text_field(step, position == 0 ? "name" : "action");
-    if (const auto found = actions_.find({position == 0, name}); found != actions_.end()) return found->second;
-    std::vector<const ActionOutline*> starts;
+  std::vector<const ActionOutline*> actions_for(const json::value& step, bool starts) const {
+    const std::string name = text_field(step, starts ? "name" : "action");
+    if (const auto found = actions_.find({starts, name}); found != actions_.end()) return found->second;
+    std::vector<const ActionOutline*> all_starts;
     for (const ActionOutline& action : outline_.actions) {
-      if (position == 0 && name.empty() && outline_.is_start(action)) starts.push_back(&action);
+      if (starts && name.empty() && outline_.is_start(action)) all_starts.push_back(&action);
     }
-    return starts;
+    return all_starts;
   }
 
   Move read_op(const json::value& step) const {
@@ -175,17 +132,17 @@ class Reader {
     throw InputError(fmt::format("unknown op {}", serialize(*field(step, "op"))));
   }
 
-  Move read_step(const json::value& step, size_t position, Ranks& ranks) {
+  Move read_step(const json::value& step, bool starts, Ranks& ranks) {
     const json::value* refused = field(step, "refused");
-    const bool may_be_disabled = position > 0 && refused != nullptr && *refused == true;
-    const std::vector<const ActionOutline*> actions = actions_for(step, position);
-    std::string problem = fmt::format("the model has no {} '{}'", position == 0 ? "start" : "action",
-                                      text_field(step, position == 0 ? "name" : "action"));
+    const bool may_be_disabled = !starts && refused != nullptr && *refused == true;
+    const std::vector<const ActionOutline*> actions = actions_for(step, starts);
+    std::string problem = fmt::format("the model has no {} '{}'", starts ? "start" : "action",
+                                      text_field(step, starts ? "name" : "action"));
     for (const ActionOutline* action : actions) {
       const std::optional<StepId> found = find_step(*action, step, ranks, problem);
       if (!found) continue;
       if (may_be_disabled || model_.probe(*found) != drive::Outcome::Disabled)
-        return {position == 0 ? Move::Kind::Start : Move::Kind::Step, *found};
+        return {starts ? Move::Kind::Start : Move::Kind::Step, *found};
       problem = fmt::format("the model does not enable {} here", outline_.show(*found));
     }
     throw InputError(problem);
@@ -211,22 +168,52 @@ class Reader {
   std::string path_;
   const Outline& outline_;
   drive::Tracker model_;
+  std::vector<std::string> variables_;
   /// By whether they are starts, and their name.
   std::map<std::pair<bool, std::string>, std::vector<const ActionOutline*>> actions_;
 };
 
+/// The report on a folder has traces of many models. Those of the model's own file must fit it, and so must those that
+/// use its names, as the traces of a spec that imports it do.
+std::vector<Steps> traces_for(const Reader& reader, const std::string& model, const json::array& files,
+                              std::vector<std::string>& passed_over) {
+  std::vector<Steps> chosen;
+  for (const json::value& entry : files) {
+    std::vector<Steps> traces;
+    find_traces(entry, traces);
+    const std::string name = text_field(entry, "file");
+    std::error_code missing;
+    if (std::filesystem::equivalent(name, model, missing) ||
+        std::ranges::all_of(traces, [&](const Steps& trace) { return reader.knows(trace); })) {
+      chosen.insert(chosen.end(), traces.begin(), traces.end());
+    } else {
+      passed_over.push_back(name);
+    }
+  }
+  return chosen;
+}
+
 }  // namespace
 
-std::vector<Moves> read_saved_runs(const std::string& path, const System& system, DrawnValues& drawn,
-                                   std::span<const Family* const> families) {
+SavedRuns read_saved_runs(const std::string& path, const System& system, DrawnValues& drawn,
+                          std::span<const Family* const> families, const std::string& model) {
   const json::value file = parse_file(path);
+  Reader reader(path, system);
+  SavedRuns saved;
   std::vector<Steps> traces;
-  find_traces(file, traces);
+  if (const json::value* files = field(file, "files"); files != nullptr && files->is_array()) {
+    traces = traces_for(reader, model, files->get_array(), saved.passed_over);
+  } else {
+    find_traces(file, traces);
+  }
+  if (traces.empty() && !saved.passed_over.empty()) {
+    throw InputError(Location{path}, "there is no trace of this model in this file",
+                     "it has traces of " + in_words(saved.passed_over));
+  }
   if (traces.empty()) {
     throw InputError(Location{path}, "there is no trace in this file",
                      "give a trace, or a JSON report of check, walk or test that has one");
   }
-  Reader reader(path, system);
   NamedValues named;
   // Only walks and tests have a seed, and drawn values.
   named.are_indices = field(file, "start") == nullptr && field(file, "seed") == nullptr;
@@ -240,10 +227,11 @@ std::vector<Moves> read_saved_runs(const std::string& path, const System& system
   if (!named.are_indices) named.put_into(drawn);
 
   Ranks ranks(named.are_indices ? nullptr : &drawn);
-  std::vector<Moves> runs;
-  for (const Steps& trace : traces)
-    runs.push_back(reader.read(trace, traces.size() > 1 ? fmt::format("trace {}, ", runs.size() + 1) : "", ranks));
-  return runs;
+  for (const Steps& trace : traces) {
+    const std::string label = traces.size() > 1 ? fmt::format("trace {}, ", saved.runs.size() + 1) : "";
+    saved.runs.push_back(reader.read(trace, label, ranks));
+  }
+  return saved;
 }
 
 }  // namespace vervet::adapter

@@ -6,9 +6,15 @@
 
 namespace vervet::adapter {
 
+struct SavedRuns {
+  std::vector<Moves> runs;
+  /// The files, in a report on several, whose traces are of other models.
+  std::vector<std::string> passed_over;
+};
+
 /// The file is a trace, or any report that holds some. Values of `as` types that it names take the place of drawn ones.
-/// Throws InputError unless there is a trace, and each is a run of the model.
-std::vector<Moves> read_saved_runs(const std::string& path, const System& system, DrawnValues& drawn,
-                                   std::span<const Family* const> families);
+/// `model` is the system's file. Throws InputError unless there is a trace of it, and each is a run of it.
+SavedRuns read_saved_runs(const std::string& path, const System& system, DrawnValues& drawn,
+                          std::span<const Family* const> families, const std::string& model = {});
 
 }  // namespace vervet::adapter

@@ -3,7 +3,6 @@
 #include <boost/json/serialize.hpp>
 
 #include "base/text.hpp"
-#include "cli/checking.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
@@ -53,7 +52,7 @@ void write_diff_text(std::ostream& out, const Diff& diff, Palette palette) {
   out << palette.as(result, to_string(result)) << ": ";
   switch (result) {
     case Result::Holds: out << "the models behave the same in all " << counted(comparison.states, "state"); break;
-    case Result::Vacuous: out << "neither model has an initial state"; break;
+    case Result::Vacuous: out << *comparison.vacuous; break;
     case Result::Incomplete:
       out << fmt::format("no difference in {}, but {}", counted(comparison.states, "state"), *comparison.unfinished);
       break;
@@ -77,12 +76,12 @@ boost::json::object outcome_in(const Side& side, const std::optional<Trace>& run
 
 void write_diff_json(std::ostream& out, const Diff& diff) {
   const Comparison& comparison = diff.comparison;
-  const std::vector<std::string> uncompared = diff.uncompared();
   boost::json::object report{{"result", to_string(comparison.result())},
                              {"states", comparison.states},
                              {"depth", comparison.depth},
-                             {"uncompared", boost::json::array(uncompared.begin(), uncompared.end())}};
+                             {"uncompared", texts_to_json(diff.uncompared())}};
   if (comparison.unfinished) report["not_finished"] = *comparison.unfinished;
+  if (comparison.result() == Result::Vacuous) report["reason"] = *comparison.vacuous;
   if (diff.difference) {
     report["difference"] = diff.difference->kind;
     report["message"] = json_text(join(diff.difference->sentences, "; "));
@@ -134,7 +133,7 @@ int run_diff(const Arguments& arguments) {
   Diff diff{{old_system->model(), *old_system}, {new_system->model(), *new_system}};
   diff.comparison = compare(diff.old_side, diff.new_side, threads, limits);
   if (diff.comparison.divergence) diff.difference = describe(diff.old_side, diff.new_side, *diff.comparison.divergence);
-  write_text_or_json(
+  write_text_or_data(
       arguments, output, [&](std::ostream& out, Palette palette) { write_diff_text(out, diff, palette); },
       [&](std::ostream& out) { write_diff_json(out, diff); });
   return exit_code(diff.comparison.result());

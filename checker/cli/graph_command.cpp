@@ -52,12 +52,24 @@ Result result_of(const Diagram& diagram) {
   return result;
 }
 
+/// History would multiply the states, so it is left out unless the view asks for it.
+std::unique_ptr<native::NativeSystem> load_for_graph(const Arguments& arguments) {
+  ir::Request request = request_for(arguments.files, arguments);
+  request.for_walks = true;
+  std::unique_ptr<ir::Model> model = load_model(request);
+  const auto reads_history = [](const ir::Function* part) {
+    return std::ranges::any_of(part->reads, &ir::Variable::history);
+  };
+  if (std::ranges::none_of(model->view, reads_history)) ir::keep_only_the_machine(*model);
+  return native::compile(std::move(model));
+}
+
 int run_graph(const Arguments& arguments) {
   const Output output(arguments);
   const std::string format = arguments.choice("format");
   const DiagramSize largest = largest_from(arguments);
   const Limits limits = limits_from(arguments);
-  const std::shared_ptr<native::NativeSystem> system = load_machine(arguments);
+  const std::shared_ptr<native::NativeSystem> system = load_for_graph(arguments);
   const ir::Model& model = system->model();
   protect_sources(model, arguments);
   const std::unique_ptr<Lens> lens = model.view.empty() ? nullptr : system->lens(model.view);

@@ -133,7 +133,7 @@ int run_mutate(const Arguments& arguments) {
   const std::shared_ptr<ir::Model> model = load_model(request_for(arguments.files, arguments));
   protect_sources(*model, arguments);
   const MutationResult result = mutate(model, options);
-  write_text_or_json(
+  write_text_or_data(
       arguments, output, [&](std::ostream& out, Palette palette) { write_mutation_text(out, result, least, palette); },
       [&](std::ostream& out) { write_mutation_json(out, result, least); });
   return exit_code(result.result(least));

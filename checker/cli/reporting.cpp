@@ -39,13 +39,19 @@ void protect_sources(const ir::Model& model, const Arguments& arguments) {
   }
 }
 
-void write_text_or_json(const Arguments& arguments, const Output& output,
+void write_text_or_data(const Arguments& arguments, const Output& output,
                         const std::function<void(std::ostream&, Palette)>& text,
-                        const std::function<void(std::ostream&)>& json) {
+                        const std::function<void(std::ostream&)>& data) {
   const bool is_text = arguments.choice("format") == "text";
-  if (!is_text || output.is_file()) output.write([&](std::ostream& out) { is_text ? text(out, {}) : json(out); });
-  if (is_text || output.is_file())
-    Output(std::nullopt).write([&](std::ostream& out) { text(out, standard_output_palette()); });
+  // A full disk must not cost the printed text, nor a closed pipe the file.
+  ErrorLog failures;
+  if (!is_text || output.is_file())
+    failures.attempt([&] { output.write([&](std::ostream& out) { is_text ? text(out, {}) : data(out); }); });
+  if (is_text || output.is_file()) {
+    failures.attempt(
+        [&] { Output(std::nullopt).write([&](std::ostream& out) { text(out, standard_output_palette()); }); });
+  }
+  failures.throw_if_failed();
 }
 
 }  // namespace vervet::cli

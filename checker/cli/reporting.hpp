@@ -1,4 +1,4 @@
-// What the commands that a CI job runs have in common: check, mutate, diff and graph.
+// What the commands that a CI job runs have in common: check, test, mutate, diff and graph.
 #pragma once
 
 #include <set>
@@ -21,8 +21,8 @@ void protect(const std::string& input, const std::string& output);
 void protect_sources(const ir::Model& model, const Arguments& arguments);
 
 /// Writes the format that was asked for. If that goes to a file, the text is printed too.
-void write_text_or_json(const Arguments& arguments, const Output& output,
+void write_text_or_data(const Arguments& arguments, const Output& output,
                         const std::function<void(std::ostream&, Palette)>& text,
-                        const std::function<void(std::ostream&)>& json);
+                        const std::function<void(std::ostream&)>& data);
 
 }  // namespace vervet::cli

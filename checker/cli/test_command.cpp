@@ -7,10 +7,11 @@
 
 #include "adapter/program.hpp"
 #include "adapter/saved_runs.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
-#include "cli/output.hpp"
+#include "cli/reporting.hpp"
 #include "cli/seeding.hpp"
 #include "cli/walking.hpp"
 #include "graphwalker/load.hpp"
@@ -20,7 +21,6 @@ namespace vervet::cli {
 namespace {
 
 Options test_options() {
-  Options options = walk_options();
   const Options own{{"monkey", "smart|vaguely-smart|dumb", "take random steps in place of a cover"},
                     {"steps", "N", "how many steps the monkey takes (default: 100,000, or until --timeout)"},
                     {"replay", "TRACE.json", "run a saved trace, or those in a report of check, walk or test"},
@@ -30,9 +30,7 @@ Options test_options() {
                     {"lockstep", "", "never send a request before the last reply has come"},
                     {"format", "text|json|junit", "the form of the report"},
                     output_option()};
-  for (const Options& more : {own, limit_options(), model_options()})
-    options.insert(options.end(), more.begin(), more.end());
-  return options;
+  return joined({walk_options(), own, limit_options(), model_options()});
 }
 
 void refuse_conflicts(const Arguments& arguments) {
@@ -46,10 +44,12 @@ void refuse_conflicts(const Arguments& arguments) {
     throw InputError("--steps needs --monkey", "a cover or a trace takes the steps that it needs");
   if (arguments.command.empty())
     throw InputError("no program is named", "put its command after '--', as in: vervet test oven.vet -- ./oven");
-  if (std::error_code missing;
-      arguments.has("replay") && arguments.has("output") &&
-      std::filesystem::equivalent(*arguments.text("replay"), *arguments.text("output"), missing))
-    throw InputError(Location{*arguments.text("replay")}, "--output would replace this input");
+  if (const auto output = arguments.text("output")) {
+    for (const std::string& trace : arguments.all("replay")) protect(trace, *output);
+    for (const std::string& word : arguments.command) {
+      if (std::error_code missing; std::filesystem::is_regular_file(word, missing)) protect(word, *output);
+    }
+  }
 }
 
 Shard shard_from(const Arguments& arguments) {
@@ -120,22 +120,18 @@ std::string repeat_command(const Arguments& arguments, const TestResult& result,
   return shell_command(repeat_words(test_options(), with_options(test_options(), arguments, changes)));
 }
 
-void write_reports(const Output& output, const std::string& format, const System& system, const TestResult& result,
+void write_reports(const Arguments& arguments, const Output& output, const System& system, const TestResult& result,
                    const TestContext& context) {
-  const bool prints_text = output.is_file() || format == "text";
-  if (prints_text) {
-    Output(std::nullopt).write([&](std::ostream& out) {
-      write_text(out, system, result, context, standard_output_palette());
-    });
-  }
-  if (format == "text" && !output.is_file()) return;
-  output.write([&](std::ostream& out) {
-    if (format == "text") return write_text(out, system, result, context);
-    if (format == "junit") return write_junit(out, system, result, context);
-    write_json(out, system, result, context);
-    out << '\n';
-  });
-  if (!prints_text && result.result() == Result::Violated) std::cerr << "repeat with:\n  " << context.repeat << '\n';
+  const std::string format = arguments.choice("format");
+  write_text_or_data(
+      arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, system, result, context, palette); },
+      [&](std::ostream& out) {
+        if (format == "junit") return write_junit(out, system, result, context);
+        write_json(out, system, result, context);
+        out << '\n';
+      });
+  if (format != "text" && !output.is_file() && result.result() == Result::Violated)
+    std::cerr << "repeat with:\n  " << context.repeat << '\n';
 }
 
 int run_test(const Arguments& given) {
@@ -146,6 +142,7 @@ int run_test(const Arguments& given) {
   const MonkeyOptions monkey = monkey_from(arguments, shard);
   const bool is_cover = !arguments.has("monkey") && !arguments.has("replay");
   const auto machine = load_machine(arguments, is_cover && may_cap_counters(arguments));
+  protect_sources(machine->model(), arguments);
   // A drawing's counters are bounded for the sake of the search. The program's are not.
   const auto unbounded = graphwalker::drawing_of(machine->model()) != nullptr && !arguments.has("bound")
                              ? load_unbounded_drawing(arguments)
@@ -163,7 +160,10 @@ int run_test(const Arguments& given) {
     test = [&](Subject& subject) { return test_with_monkey(*system, subject, monkey, budget); };
   } else if (const auto trace = arguments.text("replay")) {
     context.driver = "replay";
-    test = [&, runs = adapter::read_saved_runs(*trace, *system, drawn, context.families)](Subject& subject) {
+    adapter::SavedRuns saved = adapter::read_saved_runs(*trace, *system, drawn, context.families, context.model);
+    if (!saved.passed_over.empty())
+      print_warning({Location{*trace}, "the traces of other models are left out: " + in_words(saved.passed_over)});
+    test = [&, runs = std::move(saved.runs)](Subject& subject) {
       return test_with_runs(*system, subject, runs, shard, budget);
     };
   } else {
@@ -183,14 +183,12 @@ int run_test(const Arguments& given) {
   std::cerr << fmt::format("seed {}\n", context.seed);
   TestResult result = test(*program);
   if (!result.incomplete) result.incomplete = program->undecided();
-  if (!result.failure && program->exit_code() != 0) {
-    print_warning(
-        {Location{}, fmt::format("the program exited with code {} when its input was closed", program->exit_code())});
-  }
+  if (!result.failure && program->lingered())
+    print_warning({Location{}, "the program did not exit when its input was closed, and was killed"});
   program.reset();
   if (entry) entry->finish(result.result());
   context.repeat = repeat_command(arguments, result, shard);
-  write_reports(output, arguments.choice("format"), *system, result, context);
+  write_reports(arguments, output, *system, result, context);
   return exit_code(result.result());
 }
 

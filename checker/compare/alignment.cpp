@@ -146,7 +146,8 @@ class Aligner {
 
 }  // namespace
 
-Alignment::Alignment(const Side& old_side, const Side& new_side) {
+Alignment::Alignment(const Side& old_side, const Side& new_side)
+    : has_bounds(old_side.model.front_end.has_value() || new_side.model.front_end.has_value()) {
   Aligner aligner(*this);
   const bool one_start_each = old_side.model.starts.size() == 1 && new_side.model.starts.size() == 1;
   aligner.add_actions(actions_of(old_side, true), actions_of(new_side, true), one_start_each);

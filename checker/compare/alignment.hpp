@@ -46,6 +46,8 @@ struct Alignment {
   std::vector<std::pair<size_t, size_t>> shared;
   /// Whether states that agree are equal bit for bit.
   bool same_layout = false;
+  /// Whether a front end may have put bounds on either, to keep it finite.
+  bool has_bounds = false;
 };
 
 }  // namespace vervet

@@ -53,10 +53,8 @@ void describe_values(const ShownStep& a, const ShownStep& b, const Alignment& al
 }  // namespace
 
 Result Comparison::result() const {
-  return divergence    ? Result::Violated
-         : unfinished  ? Result::Incomplete
-         : states == 0 ? Result::Vacuous
-                       : Result::Holds;
+  if (divergence) return Result::Violated;
+  return unfinished ? Result::Incomplete : vacuous ? Result::Vacuous : Result::Holds;
 }
 
 Comparison compare(const Side& old_side, const Side& new_side, unsigned threads, const Limits& limits) {
@@ -66,9 +64,15 @@ Comparison compare(const Side& old_side, const Side& new_side, unsigned threads,
   Comparison comparison;
   const auto on_finding = [&](const Finding& found) { comparison.divergence = divergence_of(found.trace, alignment); };
   const Exploration found = explore(pair, {.threads = threads, .fail_fast = true, .on_finding = on_finding}, budget);
-  if (!comparison.divergence) comparison.unfinished = found.cut_short;
-  if (!comparison.divergence && !comparison.unfinished && pair.both_failed())
-    comparison.unfinished = "a step fails in both models, so what lies beyond it is unknown";
+  if (!comparison.divergence) {
+    if (pair.both_failed()) comparison.unfinished = "a step fails in both models, so what lies beyond it is unknown";
+    if (pair.met_bound()) comparison.unfinished = "a counter reached its bound, so what lies beyond that is unknown";
+    if (found.cut_short) comparison.unfinished = found.cut_short;
+  }
+  const bool has_variables = !old_side.model.state.empty() || !new_side.model.state.empty();
+  if (has_variables && alignment.shared.empty() && !pair.compared_result())
+    comparison.vacuous = "the models enable the same steps, but share no variable and no result to compare";
+  if (found.states == 0) comparison.vacuous = "neither model has an initial state";
   comparison.states = found.states;
   comparison.depth = found.depth;
   comparison.seconds = budget.seconds();

@@ -17,12 +17,13 @@ struct Comparison {
   std::optional<Divergence> divergence;
   /// Why there may be a difference that was not found.
   std::optional<std::string> unfinished;
+  /// Why finding no difference would mean nothing.
+  std::optional<std::string> vacuous;
   /// Pairs of states.
   uint64_t states = 0;
   uint64_t depth = 0;
   double seconds = 0;
 
-  /// Vacuous where neither model has an initial state.
   Result result() const;
 };
 

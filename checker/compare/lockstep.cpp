@@ -95,20 +95,22 @@ class Lockstep::Round {
     const std::span new_origins(new_.found.origins.data(), new_.found.count);
     for (uint32_t i = 0; i < new_origins.size(); ++i) outcome(new_origins[i], new_first_) = i;
     for (const Origin& fault : new_.found.faults) outcome(fault, new_first_) = failed;
+    if (stretch_.result && old_.found.count > 0 && !pair_.compared_result_) pair_.compared_result_ = true;
 
     for (uint32_t i = 0; i < old_.found.count; ++i) {
       const Origin origin = old_.found.origins[i];
       const uint32_t other = std::exchange(outcome(origin, old_first_), disabled);
       if (other < failed && agree(i, other)) {
         add(in_pair(origin, old_first_), i, other);
-      } else {
+      } else if (other != failed || !is_at_bound(new_, origin)) {
         out_.faults.push_back(in_pair(origin, old_first_));
       }
     }
     for (const Origin& fault : old_.found.faults) {
-      if (std::exchange(outcome(fault, old_first_), disabled) == failed) {
+      const uint32_t other = std::exchange(outcome(fault, old_first_), disabled);
+      if (other == failed) {
         pair_.both_failed_ = true;
-      } else {
+      } else if (other == disabled || !is_at_bound(old_, fault)) {
         out_.faults.push_back(in_pair(fault, old_first_));
       }
     }
@@ -118,6 +120,15 @@ class Lockstep::Round {
     };
     std::ranges::for_each(new_origins, only_in_new);
     std::ranges::for_each(new_.found.faults, only_in_new);
+  }
+
+  /// Two drawings that mean the same may have been given different bounds. `origin` is in the old model.
+  bool is_at_bound(const Half& half, Origin origin) const {
+    if (!pair_.alignment_.has_bounds) return false;
+    const StepId step = stretch_.in_model(&half == &old_ ? stretch_.old_first : stretch_.new_first,
+                                          number_of(in_pair(origin, old_first_).step));
+    if (!half.system.step_fault(half.batch.words + (origin.source * half.found.words), step).at_bound) return false;
+    return pair_.met_bound_ = true;
   }
 
   bool agree(uint32_t old_index, uint32_t new_index) const {

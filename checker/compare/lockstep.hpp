@@ -21,6 +21,9 @@ class Lockstep final : public BareSystem {
 
   /// Whether some step was an error in both. Such a step is no difference, and has no successor.
   bool both_failed() const { return both_failed_; }
+  /// Whether a step was left out because it would pass a bound that keeps a model finite.
+  bool met_bound() const { return met_bound_; }
+  bool compared_result() const { return compared_result_; }
 
  private:
   class Round;
@@ -31,6 +34,8 @@ class Lockstep final : public BareSystem {
   const Alignment& alignment_;
   Outline outline_;
   mutable std::atomic<bool> both_failed_ = false;
+  mutable std::atomic<bool> met_bound_ = false;
+  mutable std::atomic<bool> compared_result_ = false;
   mutable std::mutex lending_;
   mutable std::vector<std::unique_ptr<Scratch>> spare_;
 };

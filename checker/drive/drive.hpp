@@ -30,7 +30,7 @@ struct MonkeyOptions {
 };
 
 struct Failure {
-  /// From a Start to the move that failed.
+  /// From a Start to the move that failed. It has another Start if the failure needs what that leaves behind.
   Moves run;
   Complaint complaint;
   /// The steps after the start, before shrinking.
@@ -63,6 +63,8 @@ struct TestResult {
   uint64_t states = 0;
   uint64_t transitions = 0;
   bool counts_are_partial = false;
+  /// The whole test has steps, and all fell to other shards.
+  bool is_empty_shard = false;
   std::optional<GoalCount> cover;
   std::vector<std::string> never_ran;
   std::vector<std::string> never_compared;

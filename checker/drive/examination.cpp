@@ -9,7 +9,7 @@ namespace vervet::drive {
 namespace {
 
 constexpr size_t most_transitions = size_t{1} << 21;
-constexpr const char* no_initial_state = "the model has no initial state";
+constexpr size_t most_moves_remembered = size_t{1} << 21;
 
 }  // namespace
 
@@ -30,6 +30,7 @@ Examination::Examination(const System& system, Subject& subject, Rules rules, Bu
       session_(system, subject, rules.compares, &budget.stop_flag()),
       ledger_(std::make_unique<Ledger>(system.outline(), budget.memory())) {
   session_.on_passed = [this](const Passed& passed) { count(passed); };
+  if (subject.can_close()) session_.moves_to_remember = most_moves_remembered;
 }
 
 Examination::~Examination() = default;
@@ -38,8 +39,8 @@ TestResult Examination::conduct(const std::function<void(TestResult&)>& moves) {
   try {
     finish(moves);
   } catch (const Misbehaved& misbehaved) {
-    const auto count_move = [this](const Passed& passed) { count(passed); };
-    const Shrunk shrunk = shrink(system_, subject_, session_, misbehaved.complaint, rules_, budget_, count_move);
+    const Shrunk shrunk =
+        shrink(system_, subject_, session_, misbehaved.complaint, rules_, budget_, session_.on_passed);
     result_.failure = shrunk.failure;
     count({shrunk.first_failed, Outcome::Fault, nullptr});
     if (shrunk.first_failed.has_step()) ledger_->ran[system_.outline().action_index(shrunk.first_failed.step)] = true;
@@ -50,15 +51,17 @@ TestResult Examination::conduct(const std::function<void(TestResult&)>& moves) {
   }
   if (session_.model_error()) explain_model_error(*session_.model_error());
   const Outline& outline = system_.outline();
-  for (size_t i = 0; i < outline.actions.size(); ++i) {
+  for (size_t i = 0; i < outline.actions.size() && !result_.is_empty_shard; ++i) {
     if (!ledger_->ran[i] && !outline.is_start(outline.actions[i])) result_.never_ran.push_back(outline.actions[i].name);
   }
   result_.states = ledger_->places.count();
   result_.transitions = ledger_->transitions.size();
   if (result_.runs > 0) result_.never_compared = subject_.variables_never_compared();
-  if (result_.result() == Result::Holds && result_.runs == 0) result_.vacuous = "no step falls to this shard";
-  if (result_.result() == Result::Holds && rules_.compares && !subject_.compared_anything())
-    result_.vacuous = "the program reported no variable and no result to compare";
+  if (result_.result() == Result::Holds && !result_.is_empty_shard) {
+    if (rules_.compares && !subject_.compared_anything())
+      result_.vacuous = "the program reported no variable and no result to compare";
+    if (result_.runs == 0) result_.vacuous = "no step was asked for";
+  }
   result_.seconds = budget_.seconds();
   return std::move(result_);
 }
@@ -68,7 +71,7 @@ void Examination::finish(const std::function<void(TestResult&)>& moves) {
   const std::vector<Word> blank(first.words);
   for (Range starts = system_.outline().starts; first.count == 0 && first.faults.empty();) {
     if (starts.empty()) {
-      result_.vacuous = no_initial_state;
+      result_.vacuous = "the model has no initial state";
       return;
     }
     system_.expand({blank.data(), 1}, starts, first);

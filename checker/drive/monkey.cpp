@@ -149,6 +149,7 @@ TestResult test_with_monkey(const System& system, Subject& subject, const Monkey
   drive::Examination examination(system, subject, rules, budget);
   budget.report_activity("testing");
   return examination.conduct([&](TestResult& result) {
+    result.is_empty_shard = steps == 0 && options.steps > 0;
     if (drive::Romp(system, subject, examination.session(), options, budget).take(steps)) return;
     (result.steps == 0 ? result.vacuous : result.incomplete) = "the monkey found no start that enables an action";
   });

@@ -133,10 +133,12 @@ TestResult test_with_cover(const System& system, Subject& subject, const walk::O
     so_far.incomplete = planner->cut_short();
     coverage.emplace(*planner);
     walk::Suite suite = planner->plan(*coverage);
-    if (shard.count > 1) suite = planner->shard(suite, shard.index, shard.count, *coverage);
-    own_goals = coverage->open();
-    if (suite.walks.empty() && std::ranges::count(own_goals, true) == 0 && shard.count == 1)
+    const bool has_walks = !suite.walks.empty();
+    if (!has_walks && std::ranges::count(coverage->open(), true) == 0)
       so_far.vacuous = "the model has nothing of this kind to cover";
+    if (shard.count > 1) suite = planner->shard(suite, shard.index, shard.count, *coverage);
+    so_far.is_empty_shard = has_walks && suite.walks.empty();
+    own_goals = coverage->open();
     budget.report_activity("testing");
     drive::Session& session = examination.session();
     session.model().keep_history(false);
@@ -173,7 +175,7 @@ TestResult test_with_runs(const System& system, Subject& subject, std::span<cons
   drive::Examination examination(system, subject, {.allows_disabled = std::ranges::any_of(runs, has_disabled_step)},
                                  budget);
   return examination.conduct([&](TestResult& result) {
-    if (runs.empty()) result.vacuous = "there is no trace to replay";
+    result.is_empty_shard = !runs.empty() && shard.index >= runs.size();
     for (size_t i = shard.index; i < runs.size(); i += shard.count) {
       std::optional<drive::Departure> departure;
       int tries = 0;

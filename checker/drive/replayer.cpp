@@ -2,11 +2,25 @@
 
 namespace vervet::drive {
 
+Failure failure_of(const Session& session, Subject& subject, const Complaint& complaint, double silence) {
+  Failure failure{.run = session.run(), .complaint = complaint, .log = subject.log()};
+  try {
+    if (silence > 0 && complaint.cause == Complaint::Cause::Difference) subject.expect_silence(silence);
+  } catch (const Misbehaved& out_of_step) {
+    failure.complaint = out_of_step.complaint;
+  } catch (const Stopped&) {
+    return failure;
+  }
+  return failure;
+}
+
 Replayer::Replayer(const System& system, Subject& subject, Rules rules, Budget& budget)
     : subject_(subject),
       rules_(rules),
       budget_(budget),
-      session_(system, subject, rules.compares, budget.limits().interrupt) {}
+      session_(system, subject, rules.compares, budget.limits().interrupt) {
+  session_.joins_runs = true;
+}
 
 std::optional<Failure> Replayer::attempt(const Moves& run, size_t lockstep_from, int tries) {
   for (strayed_ = true; strayed_ && tries-- > 0;) {
@@ -27,7 +41,7 @@ std::optional<Failure> Replayer::attempt(const Moves& run, size_t lockstep_from,
       session_.settle();
       if (silence > 0) subject_.expect_silence(silence);
     } catch (const Misbehaved& misbehaved) {
-      return Failure{.run = session_.run(), .complaint = misbehaved.complaint, .log = subject_.log()};
+      return failure_of(session_, subject_, misbehaved.complaint, silence);
     }
   }
   return std::nullopt;

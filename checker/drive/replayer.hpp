@@ -5,6 +5,10 @@
 
 namespace vervet::drive {
 
+/// Of a session that has just thrown. After a line too many each reply is held against the wrong move, so a difference
+/// stands only if the subject then keeps silent for so many seconds.
+Failure failure_of(const Session& session, Subject& subject, const Complaint& complaint, double silence);
+
 class Replayer {
  public:
   Replayer(const System& system, Subject& subject, Rules rules, Budget& budget);

@@ -81,6 +81,7 @@ void Session::settle(size_t count) {
 Moves Session::abandon(bool afresh) {
   Moves unheard;
   for (size_t i = heard_; i < waiting_.size(); ++i) unheard.push_back(waiting_[i].move);
+  run_.clear();
   waiting_.clear();
   expected_.clear();
   heard_ = 0;
@@ -89,7 +90,11 @@ Moves Session::abandon(bool afresh) {
 }
 
 Reply Session::perform(Move move) {
-  if (move.kind == Move::Kind::Start) run_.clear();
+  if (move.kind == Move::Kind::Start && !joins_runs) {
+    if (past_.size() > moves_to_remember) past_.clear();
+    if (moves_to_remember > 0) past_.insert(past_.end(), run_.begin(), run_.end());
+    run_.clear();
+  }
   run_.push_back(move);
   return subject_.perform(move);
 }

@@ -32,10 +32,15 @@ class Session {
   Tracker& model() { return model_; }
   /// From the last Start, up to the last move that the subject was heard, or waited for, on.
   const Moves& run() const { return run_; }
+  /// The runs before that one, as far back as `moves_to_remember` allows.
+  const Moves& past() const { return past_; }
   const std::optional<Moves>& model_error() const { return model_error_; }
 
   std::function<void(const Passed&)> on_passed;
   bool lockstep = false;
+  size_t moves_to_remember = 0;
+  /// Whether `run()` goes on past a Start, until it is abandoned.
+  bool joins_runs = false;
 
  private:
   struct Waiting {
@@ -55,6 +60,7 @@ class Session {
   bool compares_;
   Tracker model_;
   Moves run_;
+  Moves past_;
   std::vector<Waiting> waiting_;
   /// For each of those, a state and a result.
   std::vector<Word> expected_;

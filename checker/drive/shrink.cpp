@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 #include <map>
+#include <numeric>
 #include <set>
 #include <unordered_set>
 
@@ -28,6 +29,10 @@ constexpr double most_seconds_elsewhere = 5;
 /// How often a run is tried while the subject's own choices keep leading it elsewhere.
 constexpr int tries_to_shrink = 8;
 constexpr int tries_to_confirm = 200;
+
+/// How many seconds a line too many is waited for.
+constexpr double short_silence = 0.05;
+constexpr double long_silence = 0.5;
 
 constexpr int most_replays = 10;
 constexpr size_t last_in_lockstep = 1024;
@@ -69,8 +74,39 @@ class Shrinker {
     if (!found) return false;
     if (unheard.empty() || heard + 1 < best_.run.size()) return true;
     for (const auto& [one, state] : passed) count({one.move, one.outcome, state.data()});
-    keep(std::move(*found));
-    best_.original_length = best_.run.size() - 1;
+    adopt(std::move(*found));
+    return true;
+  }
+
+  /// A leak, or what a reset leaves behind, shows only after the run that caused it. Looks back ever further for
+  /// earlier runs after which this one fails, and halves those down to one.
+  bool blame(std::span<const Move> past) {
+    set_patience(true);
+    std::vector<size_t> bounds;
+    for (size_t i = 0; i <= past.size(); ++i) {
+      if (i == past.size() || past[i].kind == Move::Kind::Start) bounds.push_back(i);
+    }
+    const double deadline = budget_.seconds() + most_seconds;
+    std::optional<Failure> found;
+    const auto fails_after = [&](size_t first, size_t end) {
+      if (budget_.seconds() > deadline) return false;
+      Moves moves(past.data() + bounds[first], past.data() + bounds[end]);
+      moves.insert(moves.end(), best_.run.begin(), best_.run.end());
+      replayer_.session().abandon(true);
+      found = replayer_.attempt(moves, moves.size(), 1);
+      return found && found->complaint.cause == best_.complaint.cause;
+    };
+    size_t end = bounds.size() - 1;
+    size_t width = 1;
+    for (; end > 0 && !fails_after(end - width, end); width = std::min(2 * width, end)) end -= width;
+    if (end == 0) return false;
+    size_t first = end - width;
+    while (end - first > 1) {
+      const size_t middle = std::midpoint(first, end);
+      (fails_after(first, middle) ? end : first) = middle;
+    }
+    if (!fails_after(first, end)) return false;
+    adopt(std::move(*found));
     return true;
   }
 
@@ -117,8 +153,9 @@ class Shrinker {
  private:
   /// Most candidates pass, so only a verdict is worth a long wait for a reply, or for a line too many.
   void set_patience(bool is_verdict) {
-    subject_.set_impatient(!is_verdict && best_.complaint.cause == Cause::Hang);
-    replayer_.silence = best_.complaint.cause != Cause::BadReply ? 0 : is_verdict ? 0.5 : 0.02;
+    const Cause cause = best_.complaint.cause;
+    subject_.set_impatient(!is_verdict && (cause == Cause::Hang || cause == Cause::BadReply));
+    replayer_.silence = cause != Cause::BadReply ? 0 : is_verdict ? long_silence : short_silence;
   }
 
   void with_effort(const std::function<void()>& work) {
@@ -280,6 +317,10 @@ class Shrinker {
 
   /// Keeps the run if it is simpler and fails too.
   bool try_run(const Moves& candidate) {
+    // What a run that is never closed leaves behind would be blamed on the next.
+    if (best_.run.back().kind == Move::Kind::Close && best_.complaint.cause == Cause::Crash &&
+        candidate.back() != best_.run.back())
+      return false;
     Moves run;
     size_t hash = 0;
     for (Move move : candidate) {
@@ -296,7 +337,8 @@ class Shrinker {
 
   bool fails_alike(const Moves& run) {
     if (effort() > most_moves_ || budget_.seconds() > deadline_) throw OutOfEffort();
-    std::optional<Failure> found = replayer_.attempt(run, was_heard(best_.complaint) ? run.size() : 0, tries_to_shrink);
+    const bool may_lose_replies = best_.complaint.cause == Cause::Crash || best_.complaint.cause == Cause::Hang;
+    std::optional<Failure> found = replayer_.attempt(run, may_lose_replies ? 0 : run.size(), tries_to_shrink);
     if (!found || found->complaint.cause != best_.complaint.cause || is_simpler(best_.run, found->run)) return false;
     const bool is_same_run = run == best_.run;
     if (!is_same_run && found->run == best_.run) return false;
@@ -308,6 +350,12 @@ class Shrinker {
     best_.run = std::move(found.run);
     best_.complaint = std::move(found.complaint);
     best_.log = std::move(found.log);
+  }
+
+  /// In place of the run that seemed to fail.
+  void adopt(Failure found) {
+    keep(std::move(found));
+    best_.original_length = best_.run.size() - 1;
   }
 
   /// The state after each move.
@@ -361,7 +409,7 @@ class Shrinker {
 
 Shrunk shrink(const System& system, Subject& subject, Session& failed, const Complaint& complaint, Rules rules,
               Budget& budget, const std::function<void(const Passed&)>& count) {
-  Shrunk shrunk{{.run = failed.run(), .complaint = complaint, .log = subject.log()}, failed.run().back()};
+  Shrunk shrunk{failure_of(failed, subject, complaint, short_silence), failed.run().back()};
   Failure& failure = shrunk.failure;
   failure.original_length = failure.run.size() - 1;
   budget.report_activity("shrinking");
@@ -375,11 +423,12 @@ Shrunk shrink(const System& system, Subject& subject, Session& failed, const Com
     has_repeated = shrinker.jump() || has_repeated || (is_located && shrinker.locate({}, count));
     if (has_repeated) shrinker.reduce(false);
     bool repeats = !shrinker.vanished() && shrinker.repeats();
-    if (!repeats && !shrinker.vanished() && failure.run != original.run) {
+    if (!repeats) {
       // What a reset leaves behind may have made short runs fail, so start again, on a new subject each time.
       Failure doubtful = std::exchange(failure, original);
-      if (shrinker.repeats()) {
-        shrinker.reduce(true);
+      const bool was_shortened = !shrinker.vanished() && doubtful.run != original.run;
+      if ((was_shortened && shrinker.repeats()) || shrinker.blame(failed.past())) {
+        shrinker.reduce(was_shortened || failure.complaint.cause != Cause::BadReply);
         repeats = shrinker.repeats();
       } else {
         failure = std::move(doubtful);
@@ -388,7 +437,7 @@ Shrunk shrink(const System& system, Subject& subject, Session& failed, const Com
     failure.flaky = !repeats || (shrinker.simplify_data() && !shrinker.repeats());
     if (failure.flaky)
       failure.notes.emplace_back("it depends on chance, on timing, or on something that a reset leaves behind");
-    if (shrinker.vanished() && !unheard.empty())
+    if (failure.flaky && shrinker.vanished() && !unheard.empty())
       failure.notes.emplace_back(
           "requests were sent ahead of the replies; if the program cannot take that, use --lockstep");
   } catch (const Stopped&) {

@@ -111,11 +111,11 @@ class Subject {
   /// Drops the moves that were announced and not performed. The next is a Start, which finds nothing left from
   /// earlier moves if `afresh`.
   virtual void abandon(bool /*afresh*/) {}
-  /// Waits so long for anything that it says unasked, which would otherwise be heard only with the next move.
+  /// Ends a run by waiting so long for anything that it says unasked, which would otherwise pass for the next reply.
   virtual void expect_silence(double /*seconds*/) {}
   /// Whether the end of the test is a move, which can fail.
   virtual bool can_close() const { return false; }
-  /// While a failure is shrunk, a hang may be called early.
+  /// While a failure is shrunk, a hang or a silence may be called early.
   virtual void set_impatient(bool /*impatient*/) {}
   /// Tries simpler values for the `as` types, and keeps each change after which `still_fails`.
   virtual void simplify_data(const std::function<bool()>& /*still_fails*/) {}

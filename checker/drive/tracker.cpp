@@ -1,9 +1,8 @@
 #include "drive/tracker.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include "drive/drive.hpp"
+#include "base/budget.hpp"
 
 namespace vervet::drive {
 namespace {
@@ -112,51 +111,3 @@ Outcome Tracker::travel(std::deque<Word>& from, std::deque<Word>& to) {
 }
 
 }  // namespace vervet::drive
-
-namespace vervet {
-
-std::string_view to_string(Move::Kind kind) {
-  constexpr std::array names{"reset", "step", "reopen", "undo", "redo", "close"};
-  return names[static_cast<size_t>(kind)];
-}
-
-StepId step_with(const ActionOutline& action, std::span<const uint32_t> ranks) {
-  uint32_t list = 0;
-  for (size_t i = 0; i < ranks.size(); ++i) list = (list * action.parameters[i].size) + ranks[i];
-  return StepId{action.steps.begin + list};
-}
-
-ShownTrace show_run(const System& system, const Moves& run) {
-  struct Position {
-    Move move;
-    drive::Outcome outcome;
-    std::vector<Word> state;
-    std::vector<Word> result;
-  };
-  auto positions = std::make_shared<std::vector<Position>>();
-  drive::Tracker model(system);
-  for (const Move move : run) {
-    const drive::Outcome outcome = model.apply(move);
-    positions->push_back({move,
-                          outcome,
-                          {model.state().begin(), model.state().end()},
-                          {model.result(), model.result() + system.outline().result_words}});
-  }
-  const auto step_at = [&system, positions](size_t index) {
-    const auto& [move, outcome, state, result] = (*positions)[index];
-    ShownStep shown;
-    if (move.has_step()) {
-      shown = show_step(system.outline(), move.step);
-      shown.refused = outcome != drive::Outcome::Taken;
-      if (!shown.refused && system.outline().action_of(move.step).has_result)
-        shown.result = system.show_result(move.step, result.data());
-    } else {
-      shown.op = to_string(move.kind);
-    }
-    shown.state = system.show_state(state.data());
-    return shown;
-  };
-  return {run.size() - 1, step_at};
-}
-
-}  // namespace vervet

@@ -23,9 +23,10 @@ void add_location(json::object& object, const Location& where) {
 json::object step_to_json(const ShownStep& step, bool is_start, const json::storage_ptr& storage) {
   json::object object(storage);
   if (!step.op.empty()) object["op"] = step.op;
+  is_start |= step.op == "reset";
   if (step.op.empty() && !is_start) object["action"] = step.action;
   if (is_start && step.action != "start") object["name"] = step.action;
-  if (step.op.empty()) object["args"] = arguments_to_json(step, storage);
+  if (step.op.empty() || is_start) object["args"] = arguments_to_json(step, storage);
   if (step.refused) object["refused"] = true;
   if (step.result) object["returns"] = to_json(*step.result, storage);
   if (step.state) object["state"] = to_json(*step.state, storage);

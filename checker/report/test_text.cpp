@@ -44,6 +44,7 @@ void write_failure(std::ostream& out, const System& system, const TestResult& re
 }
 
 void write_coverage(std::ostream& out, const TestResult& result) {
+  if (result.is_empty_shard) out << "no step falls to this shard: the others take them all\n";
   if (const auto& cover = result.cover) {
     for (size_t i = 0; i < std::min(cover->missed.size(), most_missed); ++i)
       out << "not covered: " << printable(cover->missed[i].goal + ": " + cover->missed[i].reason) << '\n';

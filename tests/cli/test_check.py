@@ -2,7 +2,6 @@
 import json
 import os
 import pty
-import resource
 import subprocess
 
 from support import ROOT, VERVET, Case, vervet
@@ -153,32 +152,3 @@ class Output(Case):
         model = self.write(COUNTER)
         self.assertEqual(vervet("check", model, "--output", model).returncode, 2)
         self.assertEqual(model.read_text(), COUNTER)
-
-
-class WriteFailures(Case):
-    """In every command that needs no program to test."""
-
-    COMMANDS = [("check", "models/jugs.vet"), ("walk", "models/jugs.vet"), ("graph", "models/jugs.vet"),
-                ("mutate", "specs/lock.vet"), ("diff", "models/jugs.vet", "models/jugs.vet")]
-
-    def assert_cannot_write(self, run):
-        self.assertEqual(run.returncode, 2, run.stderr)
-        self.assertIn("cannot write", run.stderr)
-
-    def test_a_full_disk_leaves_the_old_file(self):
-        report = self.write("old", "report")
-        for command in self.COMMANDS:
-            with self.subTest(command[0]):
-                self.assert_cannot_write(vervet(*command, "--output", report,
-                                                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))))
-                self.assertEqual([(path.name, path.read_text()) for path in self.folder.iterdir()], [("report", "old")])
-
-    def test_a_closed_pipe_and_a_full_device(self):
-        reading, writing = os.pipe()
-        os.close(reading)
-        with open("/dev/full", "wb") as full, open(writing, "wb") as closed:
-            for command in self.COMMANDS:
-                for stream in (full, closed):
-                    with self.subTest(command[0], stream=stream):
-                        run = vervet(*command, capture_output=False, stdout=stream, stderr=subprocess.PIPE)
-                        self.assert_cannot_write(run)

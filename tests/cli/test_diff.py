@@ -135,6 +135,25 @@ class Diff(Case):
         self.assertEqual(self.diff(*[COUNTER.replace("0..5", "0..2")] * 2)["result"], "incomplete")
         self.assertEqual(self.diff(*["init when false {}"] * 2)["result"], "vacuous")
 
+    def test_models_that_share_nothing_to_compare_are_vacuous(self):
+        old = "var a: 0..2\naction turn { a = (a + 1) % 3 }\n"
+        new = "var b: 0..2\naction turn { b = 2 }\n"
+        self.assertIn("share no variable", self.diff(old, new)["reason"])
+        for guard, result in ("false", "vacuous"), ("true", "holds"):
+            getter = f"action used -> bool when {guard} {{ return true }}"
+            self.assertEqual(self.diff(old + getter, new + getter)["result"], result)
+
+    def test_the_bound_on_a_counter_is_no_difference(self):
+        paths = []
+        for guard in "n > 2", "n >= 3":
+            edges = [{"id": "add", "actions": ["n++;"]}, {"id": "pay", "guard": guard}]
+            paths.append(self.write(json.dumps({"models": [{
+                "name": "shop", "startElementId": "v", "actions": ["n = 0;"], "vertices": [{"id": "v", "name": "v"}],
+                "edges": [{"name": edge["id"], "sourceVertexId": "v", "targetVertexId": "v", **edge} for edge in edges]
+            }]}), f"{len(paths)}.json"))
+        for pair in paths, paths[::-1]:
+            self.assertRegex(vervet("diff", *pair).stdout, "incomplete: .* a counter reached its bound")
+
     def test_the_trace_is_the_same_on_any_number_of_threads(self):
         model = "models/microwave.vet"
         traces = [json.loads(vervet("diff", model, model, "--new-define=BORROW_BUG=true", "--format=json",

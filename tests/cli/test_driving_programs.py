@@ -1,4 +1,5 @@
 """Programs that misbehave: each fails with its cause and a shrunk trace, and leaves no process behind."""
+import json
 import signal
 import subprocess
 import time
@@ -73,6 +74,36 @@ class Misbehaviour(DrivingCase):
     def test_a_crash_on_the_way_out(self):
         self.assert_fails(COUNTER, self.program(COUNTING, after="os.abort()"), steps=["close"], message="SIGABRT")
 
+    def test_a_leak_report_fails_the_test_and_is_traced_to_its_run(self):
+        program = self.program(COUNTING, "leaks = leaks or n == 3", before="leaks = False",
+                               after="sys.exit('8 bytes leaked' if leaks else 0)")
+        traces = [{"start": {}, "steps": [{"action": "up"}] * (4 if run == 2 else 1)} for run in range(9)]
+        for options in ((), ("--replay", self.write(json.dumps(traces), "traces.json"))):
+            failure = self.assert_fails(COUNTER, program, *options, steps=[*THREE_UP, "close"], message="with code 1")
+            self.assertEqual((failure["cause"], failure["stderr"]), ("crash", "8 bytes leaked\n"))
+        self.assertRegex(self.vervet("test", self.model(COUNTER), "--format=junit", "--", *program).stdout,
+                         '(?s)<failure .*exited with code 1 when its input was closed.*8 bytes leaked')
+
+    def test_a_program_that_stays_is_killed(self):
+        run = self.vervet("test", self.model(COUNTER), "--step-timeout", 2, "--",
+                          *self.program(COUNTING, after="time.sleep(1000)"))
+        self.assertEqual(run.returncode, 0)
+        self.assertIn("did not exit", run.stderr)
+
+    def test_a_reset_that_forgets_something_is_in_the_trace(self):
+        program = self.program("if op == 'reset' and n == 4: op = None", COUNTING, before="n = 0")
+        steps = ["up"] * 4 + ["reset"]
+        failure = self.assert_fails(COUNTER, program, "--monkey", "smart", steps=steps, message="n is 4")
+        trace = self.write(json.dumps(failure["trace"]), "trace.json")
+        self.assert_fails(COUNTER, program, "--replay", trace, steps=steps)
+        self.drive(COUNTER, self.program(COUNTING), "--replay", trace, result="holds")
+
+    def test_a_double_reply_is_no_difference_and_is_not_flaky(self):
+        program = self.program(COUNTING.replace("n < 5", "n < 20"), "if n == 12: print(json.dumps(reply), flush=True)")
+        for monkey in MONKEYS:
+            self.assert_fails(COUNTER.replace("5", "20"), program, "--monkey", monkey, steps=["up"] * 12,
+                              message="more than one line")
+
     def test_standard_error_is_shown_and_cannot_block(self):
         program = self.program(COUNTING, "print('noise ' * 20_000, file=sys.stderr)",
                                "if n == 3: print('last words', file=sys.stderr); reply['state']['n'] = 9")
@@ -140,6 +171,11 @@ class Processes(DrivingCase):
         for body, result in (("pass", "holds"), ("if n == 1: os._exit(3)", "violated")):
             self.drive(COUNTER, self.family(body), result=result)
             self.assertEqual(self.survivors(), [])
+
+    def test_a_child_of_the_shell_is_left_alone(self):
+        run = subprocess.run(["bash", "-c", '"$@" > >(cat)', "bash", VERVET, "test", self.model(COUNTER), "--",
+                              *self.program(COUNTING)], capture_output=True, text=True, check=True)
+        self.assertIn("holds", run.stdout)
 
     def test_none_is_left_after_an_interrupt(self):
         self.assert_none_is_left_after(signal.SIGINT)

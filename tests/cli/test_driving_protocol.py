@@ -253,6 +253,25 @@ class Plans(DrivingCase):
             runs.append(self.requests()[:50])
         self.assertNotEqual(*runs)
 
+    def test_a_shard_may_be_empty_unless_all_are(self):
+        program = self.program(COUNTING)
+        trace = self.write('{"start": {}, "steps": [{"action": "up"}]}', "trace.json")
+        for options in ((), ("--monkey", "smart", "--steps", 5), ("--replay", trace)):
+            self.assertEqual(self.drive(COUNTER, program, *options, "--shard", "99/99", result="holds")["runs"], 0)
+        self.drive("var n: 0..5\naction up when false { }", program, "--shard", "2/2", result="vacuous")
+
+    def test_the_report_on_a_folder_gives_the_traces_of_this_model(self):
+        model = self.write(COUNTER + "invariant low: n < 1", "specs/counter.vet")
+        self.write('import "counter.vet"\ninvariant lower: n < 3', "specs/spec.vet")
+        self.write("var n: 0..1\naction flip { n = 1 - n }\ninvariant zero: n == 0", "specs/other.vet")
+        self.write("var on: bool\naction wait { }\ninvariant lit: on", "specs/third.vet")
+        report = self.write(json.dumps(self.check(self.folder / "specs")), "report.json")
+        result = self.drive(model, self.program(COUNTING), "--replay", report, result="holds")
+        self.assertEqual((result["runs"], result["steps"]), (3, 5))
+        self.write(COUNTER.replace("up", "rise"), "specs/counter.vet")
+        self.assert_refused("test", model, "--replay", report, "--", "cat", message="no action 'up'")
+        self.assert_refused("test", QUEUE, "--replay", report, "--", "cat", message="no trace of this model")
+
     def test_the_options_of_walk(self):
         program = self.program(COUNTING)
         self.assertEqual(self.drive(COUNTER, program, "--cover", "states", result="holds")["steps"], 5)

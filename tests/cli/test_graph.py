@@ -54,6 +54,13 @@ class Graph(Case):
                               [(source, ", ".join(sorted(calls)) if len(calls) < 4 else "add(…)", target)
                                for (source, target), calls in folded.items()])
 
+    def test_history_is_left_out_unless_the_view_reads_it(self):
+        path = self.write("var on: bool\nvar used: bool\naction press { on = not on }\nafter press { used = true }")
+        self.assertEqual(len(self.read(path)[0]), 2)
+        self.assertEqual(self.read(path, "--view", "used")[1],
+                         [("used = false", "press", "used = true"), ("used = true", "press", "used = true")])
+        self.graph(path, "--view", "used", "--format=html")
+
     def test_a_large_graph_suggests_a_view_that_works(self):
         output = self.write("kept", "out.dot")
         run = self.graph("models/microwave.vet", "-o", output, code=3)
