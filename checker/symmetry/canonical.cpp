@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "symmetry/colouring.hpp"
+#include "symmetry/lane_sorter.hpp"
 
 namespace vervet::symmetry {
 namespace {
@@ -178,7 +179,9 @@ class TreeSearch final : public Canonicaliser {
 }  // namespace
 
 std::unique_ptr<Canonicaliser> make_canonicaliser(const Layout& layout, const std::atomic<bool>* stop) {
-  return std::make_unique<TreeSearch>(layout, stop);
+  auto thorough = std::make_unique<TreeSearch>(layout, stop);
+  if (auto plan = plan_lanes(layout)) return make_lane_sorter(layout, std::move(*plan), std::move(thorough));
+  return thorough;
 }
 
 }  // namespace vervet::symmetry

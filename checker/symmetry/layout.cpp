@@ -75,7 +75,9 @@ class Flattener {
   void add_pointer(const Type& type, uint64_t offset, uint64_t salt) {
     const auto [table, is_new] = target_tables_.emplace(&type, narrow(layout_.targets.size()));
     for (uint64_t rank = 0; is_new && rank < type.count; ++rank) layout_.targets.push_back(group_.point_at(type, rank));
-    add_cell(Cell::Kind::Pointer, offset, type.bits, salt).table = table->second;
+    Cell& cell = add_cell(Cell::Kind::Pointer, offset, type.bits, salt);
+    cell.table = table->second;
+    cell.threshold = narrow(type.count);
   }
 
   void add_set(const Type& type, uint64_t offset, uint64_t salt) {
@@ -230,7 +232,14 @@ void Layout::rename(const Word* __restrict from, const Renaming& renaming, Word*
       to[bit / 64] |= Word{1} << (bit % 64);
     }
   }
-  for (const Part& multiset : multisets) ir::sort_multiset(to, multiset.offset, *multiset.type);
+  sort_multisets(to);
+}
+
+void Layout::sort_multisets(Word* state) const {
+  for (const auto [type, offset] : multisets) {
+    const bool has_two = type->length > 1 && get_bits(state, offset + type->stride(), 1) != 0;
+    if (has_two) ir::sort_multiset(state, offset, *type);
+  }
 }
 
 }  // namespace vervet::symmetry

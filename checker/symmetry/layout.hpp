@@ -57,7 +57,7 @@ struct Cell {
   /// Of a pointer: where its values start in Layout::targets. Of a set: where its bits do in Layout::members.
   /// Of a gate: the first cell past it.
   uint32_t table = 0;
-  /// A gate is open when its field is greater. Of a set: the rank of the field's first bit.
+  /// A gate is open when its field is greater. Of a set: the rank of the field's first bit. Of a pointer: its values.
   uint32_t threshold = 0;
   Kind kind = Kind::Plain;
 };
@@ -80,6 +80,8 @@ struct Layout {
 
   /// Both buffers are a word longer than `words`.
   void rename(const Word* from, const Renaming& renaming, Word* to) const;
+  /// After a renaming, which leaves the slots that are in use first.
+  void sort_multisets(Word* state) const;
 
   Group group;
   size_t words;

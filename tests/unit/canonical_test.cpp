@@ -106,6 +106,11 @@ Permutations identity(const std::vector<const Type*>& families) {
   return permutations;
 }
 
+void shuffle(std::vector<uint64_t>& values, Dice& dice) {
+  for (size_t i = 1; i < values.size(); ++i)
+    std::swap(values[i], values[static_cast<size_t>(dice.below(static_cast<int>(i) + 1))]);
+}
+
 State canonical(Canonicaliser& canonicaliser, State state) {
   canonicaliser.canonicalise(state.data(), 1);
   return state;
@@ -125,6 +130,7 @@ TEST_CASE("every renaming of a state has one canonical form, which is one of the
         types.new_record("S", {"x", "y"}, {random_type(dice, types, scalars, 4), random_type(dice, types, scalars, 2)});
     const Layout layout(Group({a, b}), std::array{Part{whole}}, whole->bits);
     const auto canonicaliser = make_canonicaliser(layout);
+    State batch;
     for (uint64_t sample = 0; sample < 4; ++sample) {
       std::set<State> orbit;
       Permutations permutations = identity({a, b});
@@ -136,6 +142,14 @@ TEST_CASE("every renaming of a state has one canonical form, which is one of the
                std::ranges::next_permutation(permutations[b]).found);
       std::set<State> forms;
       for (const State& state : orbit) forms.insert(canonical(*canonicaliser, state));
+      // Nor does the form depend on the states that come with it, here those of the earlier samples.
+      for (const State& state : orbit) batch.insert(batch.end(), state.begin(), state.end());
+      State together = batch;
+      canonicaliser->canonicalise(together.data(), together.size() / layout.words);
+      for (auto end = together.end(); const State& state : orbit) {
+        forms.emplace(end - std::ssize(state), end);
+        end -= std::ssize(state);
+      }
       REQUIRE(forms.size() == 1);
       REQUIRE(orbit.contains(*forms.begin()));
       renamed_states += orbit.size();
@@ -157,8 +171,7 @@ class Graphs {
 
   State form_of(const Edges& edges, Dice& dice) {
     std::vector<uint64_t> names = identity({point_}).at(point_);
-    for (size_t i = 1; i < names.size(); ++i)
-      std::swap(names[i], names[static_cast<size_t>(dice.below(static_cast<int>(i) + 1))]);
+    shuffle(names, dice);
     State state(layout_.words);
     for (const auto& [from, to] : edges) {
       set_bits(state.data(), (names[from] * names.size()) + names[to], 1, 1);
@@ -174,6 +187,27 @@ class Graphs {
   Layout layout_;
   std::unique_ptr<Canonicaliser> canonicaliser_;
 };
+
+TEST_CASE("families of every size are sorted") {
+  Dice dice(3);
+  for (uint32_t size = 2; size <= 34; ++size) {
+    ir::Types types;
+    const Type* family = types.new_symmetric({"P", size});
+    const Type* array = types.array(family, types.range({0, 31}));
+    const Layout layout(Group({family}), std::array{Part{array}}, array->bits);
+    const auto canonicaliser = make_canonicaliser(layout);
+    std::set<State> forms;
+    std::vector<Word> values(size);
+    std::iota(values.begin(), values.end(), 0);
+    for (int again = 0; again < 50; ++again) {
+      shuffle(values, dice);
+      State state(layout.words);
+      for (size_t i = 0; i < size; ++i) set_bits(state.data(), i * 5, 5, values[i] % 29);
+      forms.insert(canonical(*canonicaliser, state));
+    }
+    CHECK(forms.size() == 1);
+  }
+}
 
 TEST_CASE("there are 156 graphs on six points") {
   Graphs graphs(6);
