@@ -28,3 +28,4 @@ class Grammar(unittest.TestCase):
 
     def test_words_that_are_not_reserved_can_be_names(self):
         self.assertEqual(scopes("  step = count + set"), {"=": "keyword", "+": "keyword"})
+        self.assertEqual(scopes("when on and ready"), {"when": "keyword", "and": "keyword"})
