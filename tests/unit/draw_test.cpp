@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <stdexcept>
 
 #include "base/text.hpp"
 #include "draw/drawn_values.hpp"
