@@ -46,8 +46,8 @@ turns the same model into tests of real code. This is the command line and the C
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # The program runs without these. The library needs the ones that it was built with.
+  # The program runs without these. Graphviz lays out diagrams, and the library needs what it was built with.
   set(boost ${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR})
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libboost${boost}-dev, libboost-json${boost}-dev, libfmt-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, libboost${boost}-dev, libboost-json${boost}-dev, libfmt-dev")
   include(CPack)
 endif()
