@@ -43,6 +43,12 @@ bool drain(Descriptor& pipe, std::string& text) {
   return count > 0;
 }
 
+/// For a program that cannot start.
+std::string advice_on(const std::string& program) {
+  if (access(program.c_str(), F_OK) == 0) return "a script needs its interpreter first, or ./ and the right to run";
+  return program.find(' ') != std::string::npos ? "give the command as separate words, without quotes around it" : "";
+}
+
 std::vector<pid_t> own_children() {
   std::ifstream list(fmt::format("/proc/self/task/{}/children", getpid()));
   return {std::istream_iterator<pid_t>(list), {}};
@@ -93,7 +99,8 @@ Child::Child(const std::vector<std::string>& command, const std::atomic<bool>* i
   failure_writer.reset();
   if (id_ < 0 || read(failure_reader.get(), &error, sizeof error) > 0) {
     if (id_ > 0) waitpid(id_, nullptr, 0);
-    throw InputError(fmt::format("cannot start '{}': {}", command[0], std::generic_category().message(error)));
+    throw InputError(fmt::format("cannot start '{}': {}", command[0], std::generic_category().message(error)),
+                     advice_on(command[0]));
   }
   for (const Descriptor* ours : {&input_, &output_pipe_, &error_pipe_}) fcntl(ours->get(), F_SETFL, O_NONBLOCK);
 }

@@ -171,9 +171,8 @@ const json::object& Program::parse(std::string_view line) {
   parser_.write(line, error);
   if (!error) reply_.emplace(parser_.release());
   if (error || !reply_->is_object()) {
-    reject_reply(fmt::format("the program printed {}, which is not a reply: not a JSON object. "
-                             "Other output belongs on standard error",
-                             quote(line)),
+    reject_reply(fmt::format("the program printed {}, which is not a reply: not a JSON object{}", quote(line),
+                             line.starts_with('{') ? " on one line" : ". Other output belongs on standard error"),
                  {{"line", json_text(line.substr(0, 1000))}});
   }
   return reply_->get_object();

@@ -215,8 +215,6 @@ SavedRuns read_saved_runs(const std::string& path, const System& system, DrawnVa
                      "give a trace, or a JSON report of check, walk or test that has one");
   }
   NamedValues named;
-  // Only walks and tests have a seed, and drawn values.
-  named.are_indices = field(file, "start") == nullptr && field(file, "seed") == nullptr;
   for (const Family* family : families) {
     const json::value* all = field(file, "values");
     const json::value* own = all != nullptr ? field(*all, family->name) : nullptr;
@@ -224,9 +222,11 @@ SavedRuns read_saved_runs(const std::string& path, const System& system, DrawnVa
     for (const json::value& value : own->get_array()) named.add(*family, value);
   }
   for (size_t i = 0; i < traces.size() && !families.empty(); ++i) reader.gather_values(traces[i], named);
-  if (!named.are_indices) named.put_into(drawn);
+  // Only walks and tests have a seed, and drawn values. A trace on its own may be of either kind.
+  const bool are_drawn = field(file, "seed") != nullptr || (field(file, "start") != nullptr && !named.are_indices);
+  if (are_drawn) named.put_into(drawn);
 
-  Ranks ranks(named.are_indices ? nullptr : &drawn);
+  Ranks ranks(are_drawn ? &drawn : nullptr);
   for (const Steps& trace : traces) {
     const std::string label = traces.size() > 1 ? fmt::format("trace {}, ", saved.runs.size() + 1) : "";
     saved.runs.push_back(reader.read(trace, label, ranks));

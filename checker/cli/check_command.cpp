@@ -72,11 +72,7 @@ class CheckRun {
         reports_(reports_from(arguments)),
         options_(check_options(arguments)),
         specs_(find_specs(arguments.files)),
-        is_batch_(specs_.size() > 1 || std::ranges::any_of(arguments.files,
-                                                           [](const std::string& path) {
-                                                             std::error_code unreadable;
-                                                             return std::filesystem::is_directory(path, unreadable);
-                                                           })),
+        is_batch_(specs_.size() > 1 || std::ranges::any_of(arguments.files, is_folder)),
         prints_text_(reports_.back().format == "text") {
     if (specs_.empty()) throw InputError("no model is named", "give a folder, or a .vet, .m, .json or .graphml file");
     if (arguments.has("view") && !wants("html")) throw InputError("--view only folds the diagram of an html report");

@@ -1,16 +1,17 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/json/serialize.hpp>
 #include <charconv>
 #include <cmath>
 #include <iostream>
 
 #include "base/text.hpp"
-#include "cli/checking.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 #include "cli/reporting.hpp"
+#include "cli/spec_files.hpp"
 #include "mutate/mutate.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
@@ -97,7 +98,7 @@ void write_mutation_json(std::ostream& out, const MutationResult& result, std::o
                           {"killed", result.count(Fate::Killed)},
                           {"equivalent", result.count(Fate::Equivalent)},
                           {"undecided", result.count(Fate::Undecided)},
-                          {"caught_nothing", json::array(result.caught_nothing.begin(), result.caught_nothing.end())}});
+                          {"caught_nothing", texts_to_json(result.caught_nothing)}});
   out << fmt::format(",\"score\":{},\"seconds\":{:.4f}", result.score() ? percentage(*result.score()) : "null",
                      result.seconds);
   for (const auto& [key, fate] : {std::pair{"survivors", Fate::Survived},
@@ -122,6 +123,8 @@ std::function<void(size_t, size_t)> progress_lines() {
 }
 
 int run_mutate(const Arguments& arguments) {
+  if (std::ranges::any_of(arguments.files, is_folder))
+    throw InputError("mutate takes one file, not a folder", "run it once for each spec");
   const Output output(arguments);
   const std::optional<double> least = least_score_from(arguments);
   const MutateOptions options{.check = {.threads = threads_from(arguments),

@@ -30,7 +30,7 @@ Arguments arguments_of(const Options& options, const SeedRecord& record) {
 }
 
 SeedRecord last_run(const std::vector<std::string>& files) {
-  std::vector<SeedRecord> records = read_seed_log();
+  std::vector<SeedRecord> records = read_seed_log(print_warning);
   std::erase_if(records, std::not_fn(is_from_command_line));
   if (records.empty()) throw InputError("--seed last: no test has run yet", "the log is " + seed_log_path().string());
   const std::string model = files.empty() ? "" : full_path(files[0]);

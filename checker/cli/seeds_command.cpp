@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/output.hpp"
 #include "report/json.hpp"
 #include "report/seed_log.hpp"
@@ -16,7 +17,7 @@ int run_seeds(const Arguments& arguments) {
   if (!arguments.files.empty())
     throw InputError(fmt::format("seeds takes no file, and found '{}'", arguments.files[0]));
   const Output output(arguments);
-  std::vector<SeedRecord> records = read_seed_log();
+  std::vector<SeedRecord> records = read_seed_log(print_warning);
   const uint64_t shown = std::min<uint64_t>(records.size(), arguments.number("last", 1).value_or(records.size()));
   records.erase(records.begin(), records.end() - static_cast<ptrdiff_t>(shown));
   std::map<std::vector<std::string>, std::string> fingerprints;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 
 #include "base/text.hpp"
@@ -20,11 +21,6 @@ fs::path identity_of(const fs::path& path) {
   std::error_code error;
   const fs::path canonical = fs::canonical(path, error);
   return error ? path : canonical;
-}
-
-bool is_folder(const fs::path& path) {
-  std::error_code unreadable;
-  return fs::is_directory(path, unreadable);
 }
 
 class Finder {
@@ -64,7 +60,7 @@ class Finder {
     for (const fs::path& path : paths) {
       if (is_folder(path)) {
         entry->second |= add_folder(path);
-      } else if (path.extension() == ".vet") {
+      } else if (boost::iequals(path.extension().string(), ".vet")) {
         add_file(path, true);
         entry->second = true;
       }
@@ -108,6 +104,11 @@ void refuse_unknown_properties(const std::vector<Spec>& specs, const std::vector
 }
 
 }  // namespace
+
+bool is_folder(const std::string& path) {
+  std::error_code unreadable;
+  return fs::is_directory(path, unreadable);
+}
 
 std::vector<Spec> find_specs(const std::vector<std::string>& operands) {
   Finder finder;

@@ -17,6 +17,7 @@ struct Spec {
   std::string skipped;
 };
 
+bool is_folder(const std::string& path);
 /// In the order given, and by name within a folder, each once. A folder with no model is a spec with an error.
 std::vector<Spec> find_specs(const std::vector<std::string>& operands);
 /// A file that is no valid model gets its errors, and does not keep the others from being read. Throws InputError

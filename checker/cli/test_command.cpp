@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/drawn_planning.hpp"
 #include "cli/loading.hpp"
 #include "cli/reporting.hpp"
 #include "cli/seeding.hpp"
@@ -171,7 +172,8 @@ int run_test(const Arguments& given) {
     context.driver = fmt::format("cover {}", to_string(cover.cover));
     test = [&, cover](Subject& subject) {
       return test_with_cover(
-          *system, subject, cover, shard, budget, [&](Value& value) { drawn.rewrite(value); }, machine.get());
+          *system, subject, cover, shard, budget, [&](Value& value) { drawn.rewrite(value); },
+          [&] { return choose_planner(*machine, arguments, cover, budget); });
     };
   }
   if (shard.count > 1) context.driver += fmt::format(", shard {}/{}", shard.index + 1, shard.count);

@@ -9,6 +9,10 @@
 
 namespace vervet {
 
+namespace walk {
+class Planner;
+}
+
 /// Part `index` of `count`, from 0.
 struct Shard {
   uint32_t index = 0;
@@ -39,6 +43,13 @@ struct Failure {
   bool flaky = false;
   std::vector<std::string> notes;
   std::string log;
+
+  /// Becomes the same failure as it was seen in another run.
+  void take_over(Failure seen) {
+    run = std::move(seen.run);
+    complaint = std::move(seen.complaint);
+    log = std::move(seen.log);
+  }
 };
 
 /// How far a cover got.
@@ -84,11 +95,11 @@ struct TestResult {
 
 TestResult test_with_monkey(const System& system, Subject& subject, const MonkeyOptions& options, Budget& budget);
 /// Plans a cover, and plans again wherever the subject chooses an `observed` argument that the plan did not.
-/// `rewrite` puts drawn values into the names of missed goals. A `stand_in`, which has the same runs in fewer states,
-/// is planned on in place of the system.
+/// `rewrite` puts drawn values into the names of missed goals. `make_planner` may plan on another system, which has the
+/// same runs in fewer states.
 TestResult test_with_cover(const System& system, Subject& subject, const walk::Options& options, Shard shard,
                            Budget& budget, const std::function<void(Value&)>& rewrite = {},
-                           const System* stand_in = nullptr);
+                           const std::function<std::shared_ptr<walk::Planner>()>& make_planner = {});
 /// Each run begins with a Start. An action that the model does not enable must change nothing.
 TestResult test_with_runs(const System& system, Subject& subject, std::span<const Moves> runs, Shard shard,
                           Budget& budget);

@@ -115,14 +115,15 @@ std::optional<Departure> replay(const Moves& run, const System& system, const Su
 }  // namespace drive
 
 TestResult test_with_cover(const System& system, Subject& subject, const walk::Options& options, Shard shard,
-                           Budget& budget, const std::function<void(Value&)>& rewrite, const System* stand_in) {
+                           Budget& budget, const std::function<void(Value&)>& rewrite,
+                           const std::function<std::shared_ptr<walk::Planner>()>& make_planner) {
   drive::Examination examination(system, subject, {}, budget);
-  std::optional<walk::Planner> planner;
+  std::shared_ptr<walk::Planner> planner;
   std::optional<walk::Coverage> coverage;
   std::vector<bool> own_goals;
   bool reached_the_end = false;
   TestResult result = examination.conduct([&](TestResult& so_far) {
-    planner.emplace(stand_in != nullptr ? *stand_in : system, options, budget);
+    planner = make_planner ? make_planner() : std::make_shared<walk::Planner>(system, options, budget);
     if (planner->error()) {
       const Trace& found = *planner->error()->trace;
       std::vector<StepId> steps;

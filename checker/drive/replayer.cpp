@@ -15,7 +15,8 @@ Failure failure_of(const Session& session, Subject& subject, const Complaint& co
 }
 
 Replayer::Replayer(const System& system, Subject& subject, Rules rules, Budget& budget)
-    : subject_(subject),
+    : system_(system),
+      subject_(subject),
       rules_(rules),
       budget_(budget),
       session_(system, subject, rules.compares, budget.limits().interrupt) {
@@ -39,12 +40,19 @@ std::optional<Failure> Replayer::attempt(const Moves& run, size_t lockstep_from,
         strayed_ |= *taken != move.step;
       }
       session_.settle();
-      if (silence > 0) subject_.expect_silence(silence);
+      if (silence_ > 0) subject_.expect_silence(silence_);
     } catch (const Misbehaved& misbehaved) {
-      return failure_of(session_, subject_, misbehaved.complaint, silence);
+      return failure_of(session_, subject_, misbehaved.complaint, silence_);
     }
   }
   return std::nullopt;
+}
+
+void Replayer::set_patience(Complaint::Cause sought, bool is_verdict) {
+  using enum Complaint::Cause;
+  constexpr double long_silence = 0.5;
+  subject_.set_impatient(!is_verdict && (sought == Hang || sought == BadReply));
+  silence_ = sought != BadReply ? 0 : is_verdict ? long_silence : short_silence;
 }
 
 bool Replayer::repair(Tracker& model, Move& move) const {

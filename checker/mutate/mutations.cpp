@@ -35,7 +35,7 @@ constexpr std::array swaps{Swap{Op::Equal, "==", Op::NotEqual, "!="},   Swap{Op:
                            Swap{Op::Add, "+=", Op::Subtract, "-="},     Swap{Op::Subtract, "-", Op::Add, "+"},
                            Swap{Op::Subtract, "-=", Op::Add, "+="}};
 
-bool is_murphi(const Span& span) { return span.file->path().ends_with(".m"); }
+bool is_murphi(const Span& span) { return boost::iends_with(span.file->path(), ".m"); }
 
 bool is_inside(const Span& part, const Span& whole) {
   return part.file == whole.file && part.begin < part.end && whole.begin <= part.begin && part.end <= whole.end;

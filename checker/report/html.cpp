@@ -39,12 +39,6 @@ std::string badge(std::string_view colour, std::string_view text) {
   return fmt::format(R"(<span class="badge {}">{}</span>)", colour, text);
 }
 
-json::array texts(const std::vector<std::string>& all) {
-  json::array array;
-  for (const std::string& text : all) array.emplace_back(json_text(text));
-  return array;
-}
-
 /// The data of one model, for the script.
 class ModelData {
  public:
@@ -57,7 +51,7 @@ class ModelData {
     }
     json::object data{{"prefix", shown_.id_prefix}, {"runs", std::move(runs)}};
     if (shown_.machine) data["machine"] = machine(*shown_.machine);
-    data["variables"] = texts(variables_);
+    data["variables"] = texts_to_json(variables_);
     json::array& sources = data["sources"].emplace_array();
     for (const SourceFile* source : shown_.sources)
       sources.emplace_back(json::object{{"path", json_text(source->path())}, {"text", source->text()}});
@@ -77,7 +71,7 @@ class ModelData {
     if (variables_.empty() && record.keys != nullptr) variables_ = *record.keys;
     std::vector<std::string> values;
     for (const Value& item : record.items) values.push_back(to_string(item));
-    json::object object{{"values", texts(values)}};
+    json::object object{{"values", texts_to_json(values)}};
     if (const auto node = shown_.picture ? shown_.picture->node_of(words) : std::nullopt) object["node"] = *node;
     return object;
   }

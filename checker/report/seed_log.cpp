@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/crc.hpp>
 #include <boost/json/parse.hpp>
@@ -56,12 +57,22 @@ fs::path seed_log_path() {
          "seeds.jsonl";
 }
 
-std::vector<SeedRecord> read_seed_log() {
+std::vector<SeedRecord> read_seed_log(const std::function<void(const Diagnostic&)>& warn) {
   std::vector<SeedRecord> records;
   if (std::error_code error; !fs::exists(seed_log_path(), error)) return records;
-  std::istringstream log(read_file(seed_log_path()));
-  for (std::string line; std::getline(log, line);) {
-    if (auto record = parse_record(line)) records.push_back(std::move(*record));
+  std::istringstream log(boost::erase_first_copy(read_file(seed_log_path()), "\xEF\xBB\xBF"));
+  std::vector<uint32_t> damaged;
+  uint32_t number = 1;
+  for (std::string line; std::getline(log, line); ++number) {
+    if (auto record = parse_record(line)) {
+      records.push_back(std::move(*record));
+    } else if (line.find_first_not_of(" \t\r") != std::string::npos) {
+      damaged.push_back(number);
+    }
+  }
+  if (warn && !damaged.empty()) {
+    warn({Location{seed_log_path(), damaged.back(), 1}, fmt::format("this is not the record of a test; {} left out",
+                                                                    counted(damaged.size(), "line is", "lines are"))});
   }
   return records;
 }

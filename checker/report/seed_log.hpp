@@ -3,7 +3,7 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,8 +28,9 @@ struct SeedRecord {
 
 /// Under XDG_STATE_HOME.
 std::filesystem::path seed_log_path();
-/// Oldest first. Lines that cannot be read are passed over. Throws InputError if a log is there, and unreadable.
-std::vector<SeedRecord> read_seed_log();
+/// Oldest first. Lines that are no records are passed over, and `warn` is told once. Throws InputError if a log is
+/// there, and unreadable.
+std::vector<SeedRecord> read_seed_log(const std::function<void(const Diagnostic&)>& warn = {});
 /// Changes with the contents of any of the files.
 std::string fingerprint_of(std::span<const std::string> files);
 /// The words as a POSIX shell needs them.

@@ -2,6 +2,7 @@
 import json
 from collections import Counter
 
+import drawings
 from driving import COUNTER, COUNTING, MONKEYS, DrivingCase
 from support import ROOT
 
@@ -293,6 +294,12 @@ class Plans(DrivingCase):
             self.drive(QUEUE, self.program(QUEUEING, record=True), "--replay", path, result="holds")
             self.assertEqual(self.requests()[1]["args"]["name"], self.requests()[0]["values"]["Name"][0])
 
+    def test_a_drawn_value_outside_its_type_is_not_taken_for_an_index(self):
+        model = self.write("type Id = symmetric(2) as number(5..9)\naction use(i: Id) { }")
+        walks = {"seed": 1, "walks": [{"start": {}, "steps": [{"action": "use", "args": {"i": i}} for i in (7.0, 1)]}]}
+        self.assert_refused("test", model, "--replay", self.write(json.dumps(walks), "walks.json"), "--", "cat",
+                            message="step 2: 1 is not a value")
+
     def test_traces_that_do_not_fit(self):
         for text, message in [("{\n oops", r"trace.json:2:\d+: error: this is not JSON"), ("{}", "no trace"),
                               ('{"start": {}, "steps": [{"action": "fly"}]}', "step 1: .* no action 'fly'"),
@@ -335,6 +342,14 @@ class OtherLanguages(DrivingCase):
             faulty = self.program(body.replace("n, last = 0, None", "n = 0"))
             failure = self.assert_fails(model, faulty, *options, steps=["go up(1)", "go up(2)", "drop"])
         self.drive(model, faulty, "--replay", self.write(json.dumps(failure["trace"]), "trace.json"), result="violated")
+
+    def test_a_drawing_is_planned_as_for_a_walk(self):
+        flags = [f"f{index}" for index in range(40)]
+        edges = [("a", "a", sign + flag, f"{flag} = !{flag}") for flag in flags for sign in ("!", "")]
+        drawing = {"models": [drawings.model(edges, actions=[f"{flag} = false" for flag in flags])]}
+        report = self.drive(self.write(json.dumps(drawing), "flags.json"),
+                            self.program("reply['state'] = {'vertex': 'v_a'}"), "--max-memory", "500M", result="holds")
+        self.assertEqual((report["runs"], report["steps"], report["covered"]), (1, 80, 80))
 
     def test_a_drawing_whose_counter_has_no_bound(self):
         edges = [{"name": "add", "sourceVertexId": "cart", "targetVertexId": "cart", "actions": ["items++;"]},

@@ -67,6 +67,7 @@ class Seeds(DrivingCase):
         self.run_monkey("--seed", 2**64 - 1)
         self.assertEqual([(run["seed"], run["result"]) for run in self.history()],
                          [(7, "violated"), (8, "unfinished"), (2**64 - 1, "holds")])
+        self.assertRegex(self.vervet("seeds").stderr, r"seeds.jsonl:3:1: warning: .*1 line is left out")
 
     def test_a_stored_failure_replays(self):
         self.assert_fails(EDITOR_MODEL, [*EDITOR, "--undo-bug"], "--replay", STORED / "undo_failure.json",
