@@ -71,13 +71,15 @@ void apply_priorities(Context& context, const std::vector<int64_t>& priorities) 
   if (levels.size() < 2) return;
   const Node* is_overruled = build.boolean(false);
   for (const auto& [priority, actions] : levels) {
-    Nodes enabled{is_overruled};
+    Nodes enabled;
     for (ir::Action* action : actions) {
       const Span& span = action->guard->span;
       enabled.push_back(build.enabled(*action, {}, span));
       action->guard = junction(context, Op::And, span, {action->guard, build.test(Op::Not, span, {is_overruled})});
     }
     const Span& span = enabled.back()->span;
+    // With the nearest level first, each rule looks back only as far as the last one that is enabled.
+    enabled.push_back(is_overruled);
     is_overruled = build.call(build.returning("priority", junction(context, Op::Or, span, enabled)), span, {});
   }
 }

@@ -97,7 +97,8 @@ Syntax ExpressionParser::finish(Form form, Span first, Parts parts, Span word) {
   unsigned height = 0;
   for (const Syntax& part : parts) height = std::max(height, part.height + 1);
   // Each arm ends up nested in the one before it.
-  if (form == Form::If || form == Form::Switch) height += static_cast<unsigned>(parts.size() / 2);
+  if (form == Form::If || form == Form::Switch)
+    height += static_cast<unsigned>(std::min(parts.size() / 2, most_nested_arms));
   // So does each quantifier and alias.
   if (form == Form::Forall || form == Form::Exists || form == Form::For || form == Form::Alias || form == Form::Ruleset)
     height += static_cast<unsigned>(parts[0].parts.size());

@@ -1,6 +1,7 @@
 // Statements, and the declarations and routines that hold them.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "murphi/lowering.hpp"
@@ -19,10 +20,9 @@ const Node* lower_test(Context& context, const Syntax& syntax) {
   return condition;
 }
 
-/// `arms` are conditions and blocks in turn, and then the block for when none holds.
-const Node* first_that_holds(Context& context, const Nodes& arms) {
-  const Node* rest = arms.back();
-  for (size_t i = arms.size() - 1; i > 0; i -= 2) {
+/// `arms` are conditions and blocks in turn, and `rest` is the block for when none holds.
+const Node* nest_arms(Context& context, std::span<const Node* const> arms, const Node* rest) {
+  for (size_t i = arms.size(); i > 0; i -= 2) {
     const Node* condition = arms[i - 2];
     if (!condition->is_literal()) {
       rest = context.build.when(condition, arms[i - 1], rest);
@@ -31,6 +31,30 @@ const Node* first_that_holds(Context& context, const Nodes& arms) {
     }
   }
   return rest;
+}
+
+/// The last of `arms` is that block. Too many to nest are tried in groups, one after another.
+const Node* first_that_holds(Context& context, std::span<const Node* const> arms) {
+  constexpr size_t group = 2 * most_nested_arms;
+  const Node* otherwise = arms.back();
+  arms = arms.first(arms.size() - 1);
+  if (arms.size() <= group) return nest_arms(context, arms, otherwise);
+  ir::Builder& build = context.build;
+  const Span& span = arms[0]->span;
+  const Variable* missed = build.variable("missed", build.types().integer(), span, Storage::Mutable);
+  Nodes steps{build.binding(Op::Let, missed, span, {build.integer(0)})};
+  const auto after_missing = [&](size_t count, const Node* step) {
+    const Node* number = build.integer(static_cast<int64_t>(count));
+    steps.push_back(build.when(build.test(Op::Equal, span, {build.read(missed, span), number}), step));
+  };
+  for (size_t first = 0, end = 0; first < arms.size(); first = end) {
+    end = std::min(first + group, arms.size());
+    const Node* miss =
+        build.statement(Op::Assign, span, {build.read(missed, span), build.integer(static_cast<int64_t>(end))});
+    after_missing(first, nest_arms(context, arms.subspan(first, end - first), miss));
+  }
+  after_missing(arms.size(), otherwise);
+  return context.block(std::move(steps));
 }
 
 const Node* lower_if(Context& context, const Syntax& syntax) {

@@ -76,6 +76,9 @@ enum class Form : uint8_t {
   Cover,   // also a statement
 };
 
+/// Of an If or a Switch, once it is lowered.
+inline constexpr size_t most_nested_arms = 100;
+
 struct Syntax {
   Form form = Form::Omitted;
   Span span;

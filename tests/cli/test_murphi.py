@@ -38,6 +38,14 @@ class Murphi(Case):
         walk = json.loads(vervet("walk", *self.counter(), "--view", "n = 0", "--format", "json").stdout)
         self.assertEqual((walk["goals"], walk["steps"]), (2, 1))
 
+    def test_any_number_of_arms(self):
+        # The first arm that holds is taken and no later one, though it makes their conditions true.
+        cases = "".join(f"case {i}, {i // 2}: n := {i + 1};\n" for i in range(1200))
+        tests = " elsif ".join(f"n <= {i} then n := {i + 1};\n" for i in range(1200))
+        for arms in ("switch n " + cases, "if " + tests):
+            text = f"var n: 0..1200; startstate n := 0; end; rule {arms} else n := 0; end; end;"
+            self.assert_report(self.check(self.write(text, "arms.m")), ["result=holds", "states=1201"])
+
     def test_what_is_too_deep_is_refused(self):
         loops = "for " + "; ".join(f"i{i}: 0..0" for i in range(400)) + " do "
         aliases = "alias " + "; ".join(f"a{i}: n + 0" for i in range(400)) + " do "
