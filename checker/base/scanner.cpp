@@ -105,7 +105,11 @@ class Scanner {
     }
     rest_ = after;
     if (!is_space(first)) {
-      errors_.record({since(begin), fmt::format("unexpected character '{}'", printable(since(begin).text()))});
+      const std::string_view text = since(begin).text();
+      errors_.record({since(begin), fmt::format("unexpected character '{}'", printable(text)),
+                      advise(lexicon_.advice, "a token", text)});
+      // This starts a comment in many languages, whose words would only be further errors.
+      if (first == '#') take_line();
     }
     return Token::Kind::End;
   }
@@ -153,6 +157,7 @@ int64_t number_value(const Token& token) {
 TokenCursor::TokenCursor(const Span& text, const Lexicon& lexicon, ErrorLog& errors, unsigned max_nesting)
     : tokens_(scan(text, lexicon, errors)),
       ignores_case_(lexicon.ignores_case_of_keywords),
+      advice_(lexicon.advice),
       max_nesting_(max_nesting) {}
 
 bool TokenCursor::at(std::string_view text, size_t ahead) const {
@@ -185,7 +190,8 @@ const Token& TokenCursor::expect(std::string_view text) {
 
 void TokenCursor::fail(std::string_view what, std::string hint) const {
   const std::string found = at_end() ? "the end" : fmt::format("'{}'", peek().span.quote());
-  throw InputError(peek().span, fmt::format("expected {}, found {}", what, found), std::move(hint));
+  throw InputError(peek().span, fmt::format("expected {}, found {}", what, found),
+                   hint.empty() ? advise(advice_, what, peek().text()) : std::move(hint));
 }
 
 TokenCursor::Nesting::Nesting(TokenCursor& cursor) : cursor_(cursor) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/advice.hpp"
 #include "base/source.hpp"
 
 namespace vervet {
@@ -31,6 +32,8 @@ struct Lexicon {
   std::span<const std::string_view> quotes;
   bool ignores_case_of_keywords = false;
   bool strings_span_lines = false;
+  /// For errors that have no hint of their own. A bad character is found where "a token" is expected.
+  std::span<const Advice> advice;
 };
 
 /// The tokens of a stretch of text, then an End. Bad characters are recorded and skipped.
@@ -76,6 +79,7 @@ class TokenCursor {
   std::vector<Token> tokens_;
   size_t next_ = 0;
   bool ignores_case_;
+  std::span<const Advice> advice_;
   unsigned depth_ = 0;
   unsigned max_nesting_;
 };

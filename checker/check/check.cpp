@@ -104,6 +104,8 @@ class Check {
     // A search that starts again finds it again.
     if (shown_.contains(&heading)) return;
     std::vector<std::string> notes = explain_finding(system_, finding);
+    if (kind == Goal::Kind::Deadlock && !options_.how_to_allow_an_end.empty())
+      notes.push_back(options_.how_to_allow_an_end);
     Evidence evidence{std::move(finding.trace), std::move(notes)};
     Verdict verdict = kind == Goal::Kind::Witness ? Verdict(Holds{std::move(evidence)}) : Violated{std::move(evidence)};
     announce(shown_.emplace(&heading, PropertyResult{heading, std::move(verdict)}).first->second);

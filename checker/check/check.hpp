@@ -21,6 +21,8 @@ struct CheckOptions {
   /// The names of the properties to decide, or none for all. An error in the model is reported either way.
   std::vector<std::string> only;
   bool deadlock = true;
+  /// A note for a deadlock, on how this kind of model says that it may stop.
+  std::string how_to_allow_an_end;
   bool fail_fast = false;
   /// To store one state for each orbit, as far as that is sound for the properties.
   Symmetry* symmetry = nullptr;

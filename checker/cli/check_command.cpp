@@ -202,7 +202,7 @@ Command check_command() {
           joined({{{"format", join(formats(), "|"), "the form of the report"},
                    output_option(),
                    {"report", "FORMAT=FILE", "write this report too; may be given again", true},
-                   {"view", "'EXPR, …'", "fold the diagram of an html report by these"}},
+                   {"view", "'EXPR, ...'", "fold the diagram of an html report by these"}},
                   search_options(),
                   model_options()}),
           [](const Arguments& arguments) { return CheckRun(arguments).run(); }};

@@ -45,6 +45,9 @@ CheckResult check_model(const native::NativeSystem& system, CheckOptions options
     print_warning(warning);
   });
   if (arguments.choice("symmetry") == "auto") options.symmetry = symmetry.get();
+  options.how_to_allow_an_end = system.model().sources.front().path().ends_with(".vet")
+                                    ? "if it may stop here, say so with 'final NAME: CONDITION'"
+                                    : "if it may stop here, pass --deadlock off";
   CheckResult result = check(system, options);
   result.unreduced = std::move(unreduced);
   return result;

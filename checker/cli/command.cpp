@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 #include <utility>
 
@@ -51,7 +52,10 @@ int dispatch(std::vector<std::string> words) {
   if (command == commands.end()) {
     std::vector<std::string> names{"--help", "--version"};
     for (const Command& known : commands) names.push_back(known.name);
-    const std::string guess = suggest(words[0], names);
+    std::error_code unreadable;
+    const std::string guess = std::filesystem::is_regular_file(words[0], unreadable)
+                                  ? fmt::format("did you mean 'vervet check {}'?", words[0])
+                                  : suggest(words[0], names);
     throw InputError(fmt::format("unknown command '{}'", words[0]),
                      guess.empty() ? "'vervet --help' lists the commands" : guess);
   }

@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <ctime>
 #include <iostream>
 #include <system_error>
 
@@ -16,7 +17,28 @@ namespace {
 
 // A signal handler can reach nothing but globals, and there is one terminal.
 std::atomic<bool> interrupted = false;
+std::atomic<int64_t> interrupted_at = 0;
+std::atomic<const char*> unfinished_file = nullptr;
 std::atomic<bool> progress_is_showing = false;
+
+int64_t milliseconds_now() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (now.tv_sec * 1000) + (now.tv_nsec / 1'000'000);
+}
+
+/// Some tools send one request twice, so only one that comes a while later counts as a second.
+void on_interrupt(int /*signal*/) {
+  constexpr int64_t patience = 1000;
+  int64_t first = 0;
+  interrupted = true;
+  if (interrupted_at.compare_exchange_strong(first, milliseconds_now()) || milliseconds_now() - first < patience)
+    return;
+  if (const char* path = unfinished_file) unlink(path);
+  constexpr std::string_view message = "\nvervet: error: interrupted again, before the report was complete\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+  _exit(exit_code(Result::Incomplete));
+}
 
 bool is_terminal(int descriptor) {
   const char* terminal = std::getenv("TERM");
@@ -57,9 +79,11 @@ void prepare_console() {
 }
 
 const std::atomic<bool>& catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM}) handle(signal, [](int) { interrupted = true; }, SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) handle(signal, on_interrupt, SA_RESTART);
   return interrupted;
 }
+
+void remove_if_interrupted(const char* path) { unfinished_file = path; }
 
 Palette standard_output_palette() { return palette_for(STDOUT_FILENO); }
 

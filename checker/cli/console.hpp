@@ -9,8 +9,10 @@ namespace vervet::cli {
 
 /// Makes a closed pipe, or a file that is too large, an error to report and not the end of the process.
 void prepare_console();
-/// From now on Ctrl-C, or a request to terminate, only sets this flag.
+/// From now on Ctrl-C, or a request to terminate, only sets this flag. A second one ends the process.
 const std::atomic<bool>& catch_interrupts();
+/// The file that such an end must not leave behind, or null.
+void remove_if_interrupted(const char* path);
 
 Palette standard_output_palette();
 /// Throws InputError if anything could not be written.

@@ -109,7 +109,7 @@ Command graph_command() {
            "vervet graph models/jugs.vet --format html --output jugs.html"},
           joined({{{"format", "dot|mermaid|html", "the form of the picture"},
                    output_option(),
-                   {"view", "'EXPR, …'", "draw the states in which these are equal as one node"},
+                   {"view", "'EXPR, ...'", "draw the states in which these are equal as one node"},
                    {"max-nodes", "N", "refuse a larger graph (default: 2,000, and 300 for html)"}},
                   limit_options(),
                   model_options()}),

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <iostream>
 
 #include "base/source.hpp"
@@ -19,10 +21,15 @@ namespace fs = std::filesystem;
 
 /// Removes its file unless that has been renamed.
 struct Draft {
-  explicit Draft(const fs::path& target) : path(target.parent_path() / fmt::format(".vervet-{}.part", getpid())) {}
+  explicit Draft(const fs::path& target) : path(target.parent_path() / fmt::format(".vervet-{}.part", getpid())) {
+    remove_if_interrupted(path.c_str());
+  }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
-  ~Draft() { unlink(path.c_str()); }
+  ~Draft() {
+    unlink(path.c_str());
+    remove_if_interrupted(nullptr);
+  }
 
   fs::path path;
 };
@@ -49,6 +56,10 @@ Output::Output(const Arguments& arguments) : Output(arguments.text("output")) {
     if (path_ && fs::equivalent(file, *path_, missing))
       throw InputError(Location{file}, "--output would replace this input");
   }
+  constexpr std::array endings{".json", ".xml", ".sarif", ".md", ".html", ".svg", ".png", ".cpp"};
+  if (path_ && !arguments.has("format") && std::ranges::count(endings, fs::path(*path_).extension()) > 0)
+    print_warning(
+        {Location{*path_}, fmt::format("this will be written as {}; --format chooses", arguments.choice("format"))});
 }
 
 void Output::write(const std::function<void(std::ostream&)>& contents) const {

@@ -22,7 +22,7 @@ walk::Cover cover_from(const Arguments& arguments, walk::Cover usual) {
 Options walk_options() {
   return {{"cover", join(std::vector<std::string>(walk::cover_names.begin(), walk::cover_names.end()), "|"),
            "what the walks must cover (default: states for walk, transitions for test, actions for a drawing)"},
-          {"view", "'EXPR, …'", "count states and transitions as seen through these expressions"},
+          {"view", "'EXPR, ...'", "count states and transitions as seen through these expressions"},
           {"restart-cost", "N", "how many steps it is worth to save a restart (default: 10)"},
           {"max-length", "N", "the most steps in one walk"}};
 }

@@ -1,6 +1,7 @@
 // A temporal formula whose leaves are predicates of a System.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -56,6 +57,8 @@ struct Formula {
   static Formula leads_to(Formula trigger, Formula outcome) {
     return of(Op::Always, implies(std::move(trigger), of(Op::Eventually, std::move(outcome))));
   }
+
+  bool is_temporal() const { return op >= Op::Next || std::ranges::any_of(operands, &Formula::is_temporal); }
 
   template <class Visit>
   void for_each_atom(const Visit& visit) const {

@@ -10,6 +10,11 @@ const Evidence* evidence_of(const Verdict& verdict) {
   return std::get_if<Violated>(&verdict);
 }
 
+std::string how_to_check_every_state(const PropertyOutline& property) {
+  const std::string name = property.heading.kind == PropertyKind::Ltl ? "always" : "AG";
+  return ". To check every state, write " + name + "(…)";
+}
+
 }  // namespace
 
 std::string_view to_string(Result result) {
@@ -25,8 +30,14 @@ int exit_code(Result result) {
 Vacuous never_triggered(const PropertyOutline& property) {
   const std::string trigger = property.trigger ? property.trigger->text : "";
   if (!property.trigger_at_start) return {"its trigger never happens: " + trigger};
-  const std::string fix = property.heading.kind == PropertyKind::Ltl ? "always" : "AG";
-  return {"its trigger is false in every initial state: " + trigger + ". To check every state, write " + fix + "(…)"};
+  return {"its trigger is false in every initial state: " + trigger + how_to_check_every_state(property)};
+}
+
+Holds temporal_holds(const PropertyOutline& property) {
+  if (!property.formula.is_temporal())
+    return {{.notes = {"in the initial state" + how_to_check_every_state(property)}}};
+  if (!property.trigger || !property.trigger_at_start || property.trigger->is_temporal()) return {};
+  return {{.notes = {"from the initial state" + how_to_check_every_state(property)}}};
 }
 
 const Trace* trace_of(const Verdict& verdict) {

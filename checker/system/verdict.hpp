@@ -34,6 +34,8 @@ inline Result result_of(const Verdict& verdict) { return static_cast<Result>(ver
 std::string_view to_string(Result result);
 int exit_code(Result result);
 Vacuous never_triggered(const PropertyOutline& property);
+/// With a note if the formula says less than it seems to, as it does where `always` is forgotten.
+Holds temporal_holds(const PropertyOutline& property);
 const Trace* trace_of(const Verdict& verdict);
 std::vector<std::string> notes_of(const Verdict& verdict);
 

@@ -12,10 +12,6 @@ namespace {
 
 using Op = Formula::Op;
 
-bool is_temporal(const Formula& formula) {
-  return formula.op >= Op::AX || std::ranges::any_of(formula.operands, is_temporal);
-}
-
 const char* word_for(bool truth) { return truth ? "true" : "false"; }
 
 class Demonstration {
@@ -94,7 +90,7 @@ class Demonstration {
     // All the operands have a part in it, and one run can follow only one of them.
     const Formula* followed = nullptr;
     for (const Formula& operand : formula.operands) {
-      if (!is_temporal(operand)) {
+      if (!operand.is_temporal()) {
         show(operand, truth);
       } else if (const Formula* passed_over = std::exchange(followed, &operand)) {
         note(*passed_over, truth);

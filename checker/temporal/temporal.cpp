@@ -35,7 +35,7 @@ Verdict TemporalChecker::decide(const PropertyOutline& property) {
       return std::move(*violated);
     if (!is_complete) return Incomplete{"the search did not finish"};
     if (!property.trigger || (is_ltl ? ltl_trigger_happens(runs, property) : ctl_trigger_happens(runs, sets, property)))
-      return Holds{};
+      return temporal_holds(property);
     return never_triggered(property);
   } catch (const AutomatonTooLarge&) {
     return Incomplete{"its automaton has over 250,000 transitions; move its assumptions into 'fair' lines"};

@@ -106,6 +106,16 @@ void expect_arguments(const Syntax& call, size_t count) {
                                           call.children.size()));
 }
 
+void fail_action_as_value(const Context& context, const Syntax& syntax) {
+  const std::string_view question = context.may.taken ? "taken" : "enabled";
+  throw InputError(syntax.word,
+                   fmt::format("'{}' is an action, and {}", syntax.name(),
+                               syntax.is(Syntax::Kind::Call) ? "cannot be called" : "not a value"),
+                   context.may.enabled             ? fmt::format("write {}({})", question, syntax.span.quote())
+                   : syntax.is(Syntax::Kind::Call) ? "move what is shared into a def"
+                                                   : "");
+}
+
 const Node* lower_call(Context& context, const Syntax& syntax, Expected expected, bool needs_value) {
   const std::string_view name = syntax.name();
   if (const auto* function = context.names.find<ir::Function>(name))
@@ -121,12 +131,11 @@ const Node* lower_call(Context& context, const Syntax& syntax, Expected expected
     throw InputError(syntax.word, fmt::format("'{}' calls itself, and there is no recursion", name), "use a loop");
   }
   if (is_temporal_operator(name)) {
-    throw InputError(syntax.word, fmt::format("'{}' is only for an ltl or ctl property, outside any value", name));
+    throw InputError(
+        syntax.word, fmt::format("'{}' is only for an ltl or ctl property, outside any value", name),
+        name == "always" && context.may.enabled && !context.may.taken ? "an invariant needs no 'always'" : "");
   }
-  if (context.actions.contains(name)) {
-    throw InputError(syntax.word, fmt::format("'{}' is an action, and cannot be called", name),
-                     "move what is shared into a def");
-  }
+  if (context.actions.contains(name)) fail_action_as_value(context, syntax);
   std::vector<std::string> builtins = reductions;
   builtins.insert(builtins.end(),
                   {"abs", "len", "old", "taken", "enabled", "always", "eventually", "until", "unless", "leads_to"});

@@ -61,6 +61,7 @@ const Node* lower_name(Context& context, const Syntax& syntax, Expected expected
   }
   if (named_type(context, syntax) != nullptr)
     throw InputError(syntax.span, fmt::format("'{}' is a type, not a value", name));
+  if (context.actions.contains(name)) fail_action_as_value(context, syntax);
   if (name == "result") {
     throw InputError(syntax.span, "'result' is only for a step property on actions that all have a result");
   }

@@ -113,6 +113,7 @@ ir::Interval close_bounds(const Node& value);
 
 // calls.cpp
 const Node* lower_call(Context& context, const Syntax& syntax, Expected expected, bool needs_value = true);
+[[noreturn]] void fail_action_as_value(const Context& context, const Syntax& syntax);
 void expect_arguments(const Syntax& call, size_t count);
 
 // statements.cpp

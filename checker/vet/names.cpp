@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "vet/advice.hpp"
 
 namespace vervet::vet {
 
@@ -57,6 +58,8 @@ void Names::fail_unknown(const Span& name, std::string_view what, std::vector<st
                      fmt::format("a name must be declared before its use, and this one is declared at {}",
                                  to_string(later->second.location())));
   }
+  if (const std::string hint = advise(advice_on_names, what, name.text()); !hint.empty())
+    throw InputError(name, message, hint);
   for (const auto* table : {&locals_, &globals_}) {
     for (const auto& entry : *table) also_known.emplace_back(entry.first);
   }

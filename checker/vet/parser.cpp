@@ -8,6 +8,7 @@
 #include "base/scanner.hpp"
 #include "base/text.hpp"
 #include "ir/limits.hpp"
+#include "vet/advice.hpp"
 #include "vet/syntax.hpp"
 
 namespace vervet::vet {
@@ -25,7 +26,11 @@ constexpr auto symbols =
     words("==", "!=", "<=", ">=", "+=", "-=", "|=", "&=", "->", "..", "&&", "||", "=>", "(", ")", "[", "]", "{", "}",
           ",", ":", ";", ".", "=", "<", ">", "+", "-", "*", "/", "%", "|", "&", "!");
 constexpr auto quotes = words("\"", "\"");
-constexpr Lexicon lexicon{"//", "///", symbols, quotes};
+constexpr Lexicon lexicon{.line_comment = "//",
+                          .description_comment = "///",
+                          .symbols = symbols,
+                          .quotes = quotes,
+                          .advice = advice_on_syntax};
 constexpr auto reserved = words("and", "or", "not", "implies", "in", "for", "while", "break", "if", "then", "else",
                                 "let", "var", "return", "assert", "when", "true", "false", "none");
 constexpr auto property_words = words("invariant", "step", "reachable", "ltl", "ctl", "final");
@@ -170,7 +175,8 @@ class Parser {
     known.insert(known.end(), property_words.begin(), property_words.end());
     const std::string_view last = in_.previous().text();
     if (last == "always" || last == "eventually" || last == "next") in_.fail("'('", fmt::format("write {}(…)", last));
-    in_.fail("a declaration", in_.at("=") ? "write == to compare" : suggest(in_.peek().text(), known));
+    const std::string hint = advise(advice_on_syntax, "a declaration", in_.peek().text());
+    in_.fail("a declaration", hint.empty() ? suggest(in_.peek().text(), known) : hint);
   }
 
   Syntax variable(Kind kind) {
@@ -219,10 +225,12 @@ class Parser {
   Syntax property() {
     Children parts = children(leaf(Kind::Name, in_.take().span));
     const Span first = parts[0].span;
+    const std::string form = fmt::format("write {} NAME: CONDITION", first.text());
+    if (!at_name() && !in_.at(":", 1)) in_.fail("a name", form);
     const Span word = name();
     parts.push_back(parameters());
     parts.push_back(first.text() == "step" && in_.accept("on") ? pattern() : Syntax{});
-    in_.expect(":");
+    if (!in_.accept(":")) in_.fail("':'", form);
     parts.push_back(expression());
     return node(Kind::Property, first, word, std::move(parts));
   }

@@ -110,7 +110,10 @@ const Type* lower_unchecked(Context& context, const Syntax& syntax, std::string_
   if (syntax.is(Kind::Binary, "..")) return types.range(lower_bounds(context, syntax));
   if (const Type* type = named_type(context, syntax)) return type;
   if (!syntax.is(Kind::Name) || context.names.is_value(syntax.name())) {
-    throw InputError(syntax.span, "expected a type", "a range of integers is written LO..HI");
+    throw InputError(syntax.span, "expected a type",
+                     syntax.is(Kind::Braces)  ? "declare its values first, as in enum Colour { Red, Green }"
+                     : syntax.is(Kind::Index) ? "an array is written array[3] of bool"
+                                              : "a range of integers is written LO..HI");
   }
   context.names.fail_unknown(syntax.span, "type", {"bool", "int"});
 }

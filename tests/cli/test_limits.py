@@ -1,5 +1,7 @@
 """Each limit ends each kind of search with a report, and never with a pass."""
+import contextlib
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -93,6 +95,20 @@ class Limits(Case):
                 self.assertIn("not finished: interrupted", run.stdout.read())
                 self.assertEqual(run.wait(), 1)
                 self.assert_report(json.loads(report.read_text()), ["early=violated@1", "fine=incomplete"])
+
+    def test_a_second_interrupt_ends_what_the_first_cannot(self):
+        unread = self.folder / "unread"
+        os.mkfifo(unread)
+        command = [VERVET, "check", self.write(ENDLESS + EARLY), "--format", "json", "--output", unread]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+            self.assertIn("early", run.stdout.readline())
+            for _ in range(300):
+                run.send_signal(signal.SIGINT)
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    run.wait(0.2)
+            run.kill()
+            self.assertIn("interrupted again", run.stderr.read())
+            self.assertEqual(run.wait(), 3)
 
     @unittest.skipIf(SANITIZED, "a sanitizer takes memory of its own")
     def test_max_memory_bounds_the_process(self):
