@@ -12,7 +12,7 @@ class Builder {
  public:
   Builder(const Course& course, const Demand& demand, uint64_t restart_cost)
       : network(course.nodes()), arc_of(course.edges(), none), course_(course), demand_(demand) {
-    network.arcs.reserve(size_t{course.edges()} + (2 * size_t{course.nodes()}));
+    network.arcs.reserve(size_t{course.edges()} + (2 * demand.group.size()) + (4 * size_t{course.nodes()}) + 1);
     add_doors();
     add_regions();
     add_edges();
@@ -90,13 +90,15 @@ class Builder {
       network.add_node(1);
     }
     std::vector<Node> last_source(demand_.groups, none);
+    std::vector<uint32_t> last_group(course_.nodes(), none);
     for (EdgeId edge = 0; edge < demand_.group.size(); ++edge) {
       const uint32_t group = demand_.group[edge];
       if (group == none) continue;
       if (std::exchange(last_source[group], course_.source[edge]) != course_.source[edge]) {
         network.add_arc(course_.source[edge], first + (2 * group), course_.is_start(edge) ? 0 : 1);
       }
-      network.add_arc(first + (2 * group) + 1, door_[course_.target[edge]], 0);
+      if (std::exchange(last_group[course_.target[edge]], group) != group)
+        network.add_arc(first + (2 * group) + 1, door_[course_.target[edge]], 0);
     }
   }
 

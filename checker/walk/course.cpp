@@ -6,7 +6,6 @@
 #include <boost/graph/strong_components.hpp>
 #include <boost/iterator/counting_iterator.hpp>
 #include <boost/iterator/transform_iterator.hpp>
-#include <numeric>
 
 namespace vervet::walk {
 namespace {
@@ -41,10 +40,7 @@ void Course::add_edge(Node to, StepId by) {
 
 void Course::use_labels_as_goals(uint32_t count) {
   goals = count;
-  label_goals.resize(count);
-  first_goal.resize(size_t{count} + 1);
-  std::iota(label_goals.begin(), label_goals.end(), 0);
-  std::iota(first_goal.begin(), first_goal.end(), 0);
+  first_goal.clear();
 }
 
 void Course::close_label() {

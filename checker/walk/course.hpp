@@ -44,7 +44,8 @@ struct Course {
   std::vector<Node> target;
   std::vector<StepId> step;
 
-  /// Edges with one label meet the same goals: those from `first_goal[label]` up to the next label's.
+  /// Edges with one label meet the same goals: those from `first_goal[label]` up to the next label's. Where
+  /// `first_goal` is empty, a label is the number of its one goal.
   std::vector<uint32_t> label;
   std::vector<uint32_t> first_goal{0};
   std::vector<GoalId> label_goals;
@@ -62,6 +63,7 @@ struct Course {
 
   uint32_t nodes() const { return static_cast<uint32_t>(first_edge.size() - 1); }
   uint32_t edges() const { return static_cast<uint32_t>(target.size()); }
+  size_t labels() const { return first_goal.empty() ? goals : first_goal.size() - 1; }
   Range edges_of(Node node) const { return {first_edge[node], first_edge[node + 1]}; }
   bool is_start(EdgeId edge) const { return edge < first_edge[1]; }
   /// The steps of the shortest walk that ends with the edge.
@@ -70,6 +72,7 @@ struct Course {
   bool is_usable(EdgeId edge) const { return reach(edge) != none && reach(edge) <= max_length; }
   std::span<const GoalId> goals_of(EdgeId edge) const {
     if (label[edge] == none) return {};
+    if (first_goal.empty()) return {&label[edge], 1};
     return {label_goals.data() + first_goal[label[edge]], label_goals.data() + first_goal[label[edge] + 1]};
   }
   uint32_t count_open(EdgeId edge, const OpenGoals& open) const {

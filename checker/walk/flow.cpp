@@ -67,6 +67,7 @@ class Solver {
     std::partial_sum(all_.first.begin(), all_.first.end(), all_.first.begin());
     next_ = all_.first;
     all_.links.resize(2 * arcs_.size());
+    free_.links.reserve(2 * arcs_.size());
     costs_.resize(2 * arcs_.size());
     for (uint32_t i = 0; i < arcs_.size(); ++i) {
       const Network::Arc& arc = arcs_[i];

@@ -33,15 +33,17 @@ class Planning {
       raise_bound(flow.cost);
       consider(postman_tour(course_, firm_, std::move(flow), budget_));
       if (!is_optimal()) bound_by_length(firm_);
-      if (!is_optimal()) consider(greedy_tour(course_, open_, plan_.lower_bound, budget_));
+      if (!is_optimal()) try_greedy();
     } else {
       const Demand relaxed = with_groups();
       raise_bound(balance(course_, relaxed, course_.restart_cost, budget_).cost);
       bound_by_length(relaxed);
-      consider(greedy_tour(course_, open_, plan_.lower_bound, budget_));
-      for (const bool from_the_end : {false, true}) {
-        if (!is_optimal()) reorder(from_the_end);
-      }
+      try_greedy();
+      const uint64_t greedy_cost = cost_;
+      if (!is_optimal()) reorder(false);
+      // On a large course the second way seldom gains where the first did not.
+      constexpr uint32_t few_edges = 100'000;
+      if (!is_optimal() && (cost_ < greedy_cost || course_.edges() <= few_edges)) reorder(true);
     }
     if (!is_optimal()) {
       ExactResult exact = search_exactly(course_, open_, cost_, budget_);
@@ -56,7 +58,7 @@ class Planning {
   void raise_bound(uint64_t bound) { plan_.lower_bound = std::max(plan_.lower_bound, bound); }
 
   void consider(const Tour& draft) {
-    Tour tour = tailor(course_, draft, open_, budget_);
+    Tour tour = tailor(course_, draft, open_, plan_.lower_bound, budget_);
     for (const bool from_the_end : {true, false}) {
       if (course_.cost(tour) <= plan_.lower_bound) break;
       tour = straighten(course_, tour, milestones(course_, tour, open_, from_the_end), budget_);
@@ -64,6 +66,10 @@ class Planning {
     if (course_.cost(tour) >= cost_) return;
     cost_ = course_.cost(tour);
     plan_.tour = std::move(tour);
+  }
+
+  void try_greedy() {
+    if (const auto tour = greedy_tour(course_, open_, {plan_.lower_bound, cost_}, budget_)) consider(*tour);
   }
 
   /// As long as a walk has no choice, what it meets there is met there first.
@@ -108,7 +114,7 @@ class Planning {
   Demand with_groups() const {
     std::vector<GoalId> rarest;
     std::vector<std::vector<uint32_t>> labels_of(course_.goals);
-    std::vector<uint32_t> group_of(course_.first_goal.size(), none);
+    std::vector<uint32_t> group_of(course_.labels(), none);
     std::vector<bool> is_claimed(group_of.size());
     std::vector<bool> is_listed(group_of.size());
     for (EdgeId edge = 0; edge < course_.edges(); ++edge) {

@@ -132,15 +132,19 @@ Suite Planner::shard(const Suite& suite, uint32_t index, uint32_t count, Coverag
 
 void Planner::replay(const Suite& suite, Coverage& coverage) const {
   const Survey& survey = parts_->survey;
+  // A Trace would hold every state of a long walk, and not heed the budget.
+  Successors next(survey.system.outline(), 1);
+  std::vector<Word> state(next.words);
   for (const Walk& walk : suite.walks) {
-    survey.budget.throw_if_stopped();
-    const Outline& outline = survey.system.outline();
-    const Charge charge(survey.budget, walk.size() * (1 + outline.words() + outline.result_words) * sizeof(Word));
-    const Trace trace = Trace::replay(survey.system, walk);
-    for (size_t position = 0; position < walk.size(); ++position) {
-      if (trace.fault() || !coverage.take(walk[position]) || !survey.is_state(coverage.node(), trace.state(position))) {
+    std::ranges::fill(state, 0);
+    for (const StepId step : walk) {
+      survey.budget.throw_if_stopped();
+      Range one{number_of(step), number_of(step) + 1};
+      survey.system.expand({state.data(), 1}, one, next);
+      const bool is_taken = next.count == 1 && coverage.take(step);
+      if (is_taken) survey.load_state(coverage.node(), state.data());
+      if (!is_taken || !std::equal(state.begin(), state.end(), next.state(0)))
         throw std::logic_error("a walk does not replay: the model must behave the same every time");
-      }
     }
   }
 }

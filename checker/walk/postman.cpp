@@ -99,33 +99,34 @@ class Postman {
   /// Adds edges that enter each piece that is cut off. That at least halves their number, and upsets the balance.
   void add_bridges() {
     std::vector<Node> shrunk(course_.nodes(), none);
+    std::vector<Node> places(course_.nodes(), root);
     Node count = 1;
     for (Node node = 1; node < course_.nodes(); ++node) {
       Node& piece = shrunk[pieces_.of(node)];
       if (piece == none) piece = count++;
+      places[node] = piece;
     }
-    const auto place_of = [&](Node node) { return node == root ? root : shrunk[pieces_.of(node)]; };
-    std::vector<std::pair<Node, EdgeId>> between;
+    std::vector<std::vector<EdgeId>> leaving(count);
     for (EdgeId edge = 0; edge < course_.edges(); ++edge) {
-      const Node from = place_of(course_.source[edge]);
-      if (course_.is_usable(edge) && from != place_of(course_.target[edge])) between.emplace_back(from, edge);
+      const Node from = places[course_.source[edge]];
+      if (course_.is_usable(edge) && from != places[course_.target[edge]]) leaving[from].push_back(edge);
     }
-    std::ranges::sort(between);
+    std::vector<EdgeId> between;
     Course small;
-    for (const auto& [from, edge] : between) {
-      while (small.nodes() < from) small.close_node();
-      small.add_edge(place_of(course_.target[edge]), course_.step[edge]);
+    for (const std::vector<EdgeId>& edges : leaving) {
+      for (const EdgeId edge : edges) small.add_edge(places[course_.target[edge]], course_.step[edge]);
+      between.insert(between.end(), edges.begin(), edges.end());
+      small.close_node();
     }
-    while (small.nodes() < count) small.close_node();
     small.measure_depths();
     Demand entries(small);
     for (EdgeId edge = 0; edge < course_.edges(); ++edge) {
       const Node node = course_.source[edge];
-      if (flow_.times[edge] > 0 && is_cut_off(node)) entries.enter[place_of(node)] = true;
+      if (flow_.times[edge] > 0 && is_cut_off(node)) entries.enter[places[node]] = true;
     }
     const Balance bridges = balance(small, entries, course_.restart_cost, budget_);
     for (EdgeId edge = 0; edge < small.edges(); ++edge) {
-      if (bridges.times[edge] > 0 && join(between[edge].second)) flow_.times[between[edge].second] = 1;
+      if (bridges.times[edge] > 0 && join(between[edge])) flow_.times[between[edge]] = 1;
     }
   }
 

@@ -1,6 +1,7 @@
 #include "walk/router.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 namespace vervet::walk {
@@ -8,6 +9,28 @@ namespace vervet::walk {
 void Router::avoid(EdgeId edge) {
   avoided_.resize(course_.edges());
   avoided_[edge] = true;
+}
+
+bool Router::allows(const Search& search, EdgeId edge) const {
+  if (!avoided_.empty() && avoided_[edge]) return false;
+  return search.within.empty() || search.within[course_.target[edge]] == search.within[search.from];
+}
+
+template <class Worth>
+const Hub& Router::update_hub(const Search& search, Node node, const Worth& worth, uint32_t highest) const {
+  const Range edges = course_.edges_of(node);
+  const auto [entry, is_new] = search.hubs->try_emplace(node, Hub{highest, edges.begin});
+  Hub& hub = entry->second;
+  std::unordered_set<Node> targets;
+  for (EdgeId edge = edges.begin; is_new && edge < edges.end; ++edge) {
+    if (targets.insert(course_.target[edge]).second) hub.exits.push_back(edge);
+  }
+  for (; hub.most_met > 0; --hub.most_met, hub.next = edges.begin) {
+    for (; hub.next < edges.end; ++hub.next) {
+      if (worth(hub.next) == hub.most_met && allows(search, hub.next)) return hub;
+    }
+  }
+  return hub;
 }
 
 template <class Worth>
@@ -20,8 +43,7 @@ bool Router::append_best_path(const Search& search, const Worth& worth, uint32_t
   uint32_t most_met = 0;
   const auto look_at = [&](EdgeId edge) {
     ++work_;
-    if (!avoided_.empty() && avoided_[edge]) return;
-    if (!search.within.empty() && search.within[course_.target[edge]] != search.within[search.from]) return;
+    if (!allows(search, edge)) return;
     if (const uint32_t met = worth(edge); met > most_met) {
       most_met = met;
       best = edge;
@@ -31,15 +53,25 @@ bool Router::append_best_path(const Search& search, const Worth& worth, uint32_t
     via_[next] = edge;
     queue_.push_back(next);
   };
+  const auto has_time = [&] { return work_ - work_before <= search.most_work; };
+  const auto look_around = [&](Node node) {
+    constexpr uint32_t few = 256;
+    const Range edges = course_.edges_of(node);
+    if (edges.size() > few && search.hubs != nullptr) {
+      const Hub& hub = update_hub(search, node, worth, highest);
+      if (hub.most_met > 0) look_at(hub.next);
+      for (size_t i = 0; i < hub.exits.size() && best == none && has_time(); ++i) look_at(hub.exits[i]);
+      return;
+    }
+    const auto goes_on = [&] { return most_met < highest && (edges.size() <= few || has_time()); };
+    const EdgeId first = edges.begin + (search.twist == 0 || edges.empty() ? 0 : search.twist % edges.size());
+    for (EdgeId edge = first; edge < edges.end && goes_on(); ++edge) look_at(edge);
+    for (EdgeId edge = edges.begin; edge < first && goes_on(); ++edge) look_at(edge);
+  };
   size_t done = 0;
   for (uint64_t length = 0; length < search.longest && best == none && done < queue_.size(); ++length) {
-    for (const size_t level_end = queue_.size(); done < level_end && work_ - work_before <= search.most_work; ++done) {
-      const Range edges = course_.edges_of(queue_[done]);
-      const EdgeId first = edges.begin + (search.twist == 0 || edges.empty() ? 0 : search.twist % edges.size());
-      for (EdgeId edge = first; edge < edges.end && most_met < highest; ++edge) look_at(edge);
-      for (EdgeId edge = edges.begin; edge < first && most_met < highest; ++edge) look_at(edge);
-    }
-    if (work_ - work_before > search.most_work) break;
+    for (const size_t level_end = queue_.size(); done < level_end && has_time(); ++done) look_around(queue_[done]);
+    if (!has_time()) break;
   }
   if (best == none) return false;
   const auto before = std::ssize(tour);

@@ -1,9 +1,21 @@
 // The way to the nearest open goal, by a breadth-first search that takes time only for what it visits.
 #pragma once
 
+#include <map>
+
 #include "walk/course.hpp"
 
 namespace vervet::walk {
+
+/// What searches have learnt of a node with many edges, so that each need not look at them all.
+struct Hub {
+  /// No edge meets more open goals than this, and none before `next` as many.
+  uint32_t most_met = 0;
+  EdgeId next = 0;
+  /// The first edge to each target.
+  std::vector<EdgeId> exits;
+};
+using Hubs = std::map<Node, Hub>;
 
 class Router {
  public:
@@ -19,6 +31,8 @@ class Router {
     uint32_t twist = 0;
     /// If this numbers the nodes, the path keeps to those with the number of `from`.
     std::span<const uint32_t> within;
+    /// For a series of searches that have one `within`, and between which no goal opens and no edge is avoided.
+    Hubs* hubs = nullptr;
   };
 
   /// Appends a shortest path whose last edge meets an open goal, as many as any such edge does. Returns whether there
@@ -34,6 +48,9 @@ class Router {
   /// `worth` is 0 for an edge that ends no path, and at most `highest`.
   template <class Worth>
   bool append_best_path(const Search& search, const Worth& worth, uint32_t highest, Tour& tour);
+  bool allows(const Search& search, EdgeId edge) const;
+  template <class Worth>
+  const Hub& update_hub(const Search& search, Node node, const Worth& worth, uint32_t highest) const;
 
   const Course& course_;
   std::vector<uint32_t> seen_;

@@ -111,15 +111,14 @@ void Survey::inspect_open_states() {
   cut_short = join(std::vector(reasons.begin(), reasons.end()), "; ");
 }
 
-std::vector<Word> Survey::state_at(Node node) const {
-  std::vector<Word> state(system.outline().words());
-  found_.store->load(StateId{(plain_node_.empty() ? node : plain_node_[node]) - 1}, state.data());
-  return state;
+void Survey::load_state(Node node, Word* state) const {
+  found_.store->load(StateId{(plain_node_.empty() ? node : plain_node_[node]) - 1}, state);
 }
 
-bool Survey::is_state(Node node, const Word* state) const {
-  const std::vector<Word> own = state_at(node);
-  return std::equal(own.begin(), own.end(), state);
+std::vector<Word> Survey::state_at(Node node) const {
+  std::vector<Word> state(system.outline().words());
+  load_state(node, state.data());
+  return state;
 }
 
 /// For each node that a walk can reach, a number that it shares with those that look alike.

@@ -14,8 +14,8 @@ class Survey {
  public:
   Survey(const System& model, Options wanted, Budget& limits);
 
-  /// Whether the node, which is not the root, stands for this state.
-  bool is_state(Node node, const Word* state) const;
+  /// The state that a node other than the root stands for.
+  void load_state(Node node, Word* state) const;
   bool hit_limit() const { return found_.hit_limit; }
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite) const;
 

@@ -104,7 +104,7 @@ Tour straighten(const Course& course, const Tour& tour, std::span<const size_t> 
   return straight;
 }
 
-Tour tailor(const Course& course, const Tour& tour, const OpenGoals& open, Budget& budget) {
+Tour tailor(const Course& course, const Tour& tour, const OpenGoals& open, uint64_t good_enough, Budget& budget) {
   constexpr int most_rounds = 6;
   Tour best;
   for (int round = 0; round < most_rounds; ++round) {
@@ -113,6 +113,7 @@ Tour tailor(const Course& course, const Tour& tour, const OpenGoals& open, Budge
     trim(course, next, open);
     if (round > 0 && course.cost(next) >= course.cost(best)) break;
     best = std::move(next);
+    if (course.cost(best) <= good_enough) break;
   }
   return best;
 }

@@ -15,7 +15,7 @@ Tour cut(const Course& course, const Tour& tour, std::span<const size_t> stops, 
 /// Takes short cuts between the milestones, where a brief search finds any.
 Tour straighten(const Course& course, const Tour& tour, std::span<const size_t> stops, Budget& budget);
 
-/// Cuts and trims until that gains no more. The result meets the same open goals.
-Tour tailor(const Course& course, const Tour& tour, const OpenGoals& open, Budget& budget);
+/// Cuts and trims until that gains no more, or the cost is `good_enough`. The result meets the same open goals.
+Tour tailor(const Course& course, const Tour& tour, const OpenGoals& open, uint64_t good_enough, Budget& budget);
 
 }  // namespace vervet::walk

@@ -20,6 +20,11 @@ action double { i = 2 * i % N }
 action square { i = (i * i + 1) % N }
 action third { i = i / 3 }
 """
+FORM = """
+const N = 10
+var last: 0..2
+action submit(a: 1..N, b: 1..10, c: 1..10, d: 1..5, e: bool) when a != b { last = (a + b + c + d) % 3 }
+"""
 
 
 def time_cover(name, path, cover, *options, most=None, optimal=False):
@@ -62,6 +67,10 @@ def main(folder):
     time_cover("microwave by mode and door", microwave, "transitions", "--view", "mode, door_open")
     time_cover("numbers to 5,000", numbers, "transitions", most=37_179, optimal=True)
     time_cover("numbers to 50,000", numbers, "transitions", "-D", "N=50000", optimal=True)
+    form = save("form.vet", FORM)
+    for size in (10, 100):
+        time_cover(f"a form of {size},000 inputs", form, "pairwise", "-D", f"N={size}")
+        time_cover("the same, through a view", form, "transitions", "--view", "last == 0", "-D", f"N={size}")
     time_cover("two-phase commit of 6", ROOT / "models" / "commit.vet", "transitions", "-D", "N=6", optimal=True)
     for vertices in (200, 2000):
         time_cover("guarded drawing", save("drawing.json", json.dumps(guarded_drawing(vertices), indent=1)), "actions")
@@ -70,9 +79,9 @@ def main(folder):
             time_cover(name, SHARED / "graphwalker" / name, "actions", "--restart-cost", 1000000, most=optimum)
 
     heading("the microwave's transition cover as", "seconds", "MB of memory")
-    for form in ("text", "json", "markdown", "doctest"):
-        run = measure(VERVET, "walk", microwave, "--cover", "transitions", "--format", form)
-        row(form, f"{run.seconds:.2f}", f"{run.megabytes:.0f}")
+    for kind in ("text", "json", "markdown", "doctest"):
+        run = measure(VERVET, "walk", microwave, "--cover", "transitions", "--format", kind)
+        row(kind, f"{run.seconds:.2f}", f"{run.megabytes:.0f}")
 
 
 if __name__ == "__main__":
