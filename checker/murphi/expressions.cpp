@@ -134,16 +134,13 @@ const Node* lower_is_member(Context& context, const Syntax& syntax) {
 
 const Node* lower_count(Context& context, const Syntax& syntax) {
   ir::Builder& build = context.build;
-  const Scopes::Inner scope(context.scopes);
-  Nodes steps;
-  const Slot slot = declare_slot(context, syntax[0].word, lower(context, syntax[0][0]), steps);
-  const Node* counts =
-      junction(context, Op::And, syntax.span, {occupied(context, slot), lower_condition(context, syntax[1])});
-  const Node* one =
-      build.make(Op::Choose, build.types().integer(), syntax.span, {counts, build.integer(1), build.integer(0)});
-  steps.push_back(
-      build.binding(Op::ForType, slot.position, syntax.span, {build.statement(Op::Yield, syntax.span, {one})}));
-  return build.make(Op::Sum, build.types().integer(), syntax.span, {context.block(std::move(steps))});
+  const Node* loop =
+      lower_slot_loop(context, syntax, lower(context, syntax[0][0]), [&](const Slot&, const Node* counts) {
+        const Node* one =
+            build.make(Op::Choose, build.types().integer(), syntax.span, {counts, build.integer(1), build.integer(0)});
+        return build.statement(Op::Yield, syntax.span, {one});
+      });
+  return build.make(Op::Sum, build.types().integer(), syntax.span, {loop});
 }
 
 }  // namespace

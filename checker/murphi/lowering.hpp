@@ -90,10 +90,16 @@ struct Quantifier {
 Quantifier declare_quantifier(Context& context, const Syntax& syntax, bool must_be_constant);
 /// The loops of a List of quantifiers, around the statement that `body` gives.
 const Node* lower_loops(Context& context, const Syntax& quantifiers, const std::function<const Node*()>& body);
+/// The loop of a Count or RemoveIf. `body` is given the slot, and whether it holds an element that meets the condition.
+const Node* lower_slot_loop(Context& context, const Syntax& syntax, const Node* multiset,
+                            const std::function<const Node*(const Slot&, const Node*)>& body);
 /// Whether `condition` holds for some values of the variables, if `op` is Any, or for all.
 const Node* quantify(Context& context, Op op, const Variables& variables, const Node* condition);
 
 // statements.cpp
+const Node* lower_block(Context& context, const Syntax& syntax);
+
+// declarations.cpp
 /// Declares constants, types or variables. Local variables add their first values to `lets`; without it they are state.
 void declare(Context& context, const Syntax& syntax, Nodes* lets);
 /// The local declarations and the statements of a routine or rule.

@@ -1,4 +1,4 @@
-// The quantifiers of `for`, `forall`, `exists` and `ruleset`.
+// The quantifiers of `for`, `forall`, `exists`, `ruleset` and the multiset operators.
 #include <fmt/core.h>
 
 #include "murphi/lowering.hpp"
@@ -56,6 +56,17 @@ Quantifier declare_quantifier(Context& context, const Syntax& syntax, bool must_
 
 const Node* lower_loops(Context& context, const Syntax& quantifiers, const std::function<const Node*()>& body) {
   return nest(context, quantifiers.parts, body);
+}
+
+const Node* lower_slot_loop(Context& context, const Syntax& syntax, const Node* multiset,
+                            const std::function<const Node*(const Slot&, const Node*)>& body) {
+  const Scopes::Inner scope(context.scopes);
+  Nodes steps;
+  const Slot slot = declare_slot(context, syntax[0].word, multiset, steps);
+  const Node* matches =
+      junction(context, Op::And, syntax.span, {occupied(context, slot), lower_condition(context, syntax[1])});
+  steps.push_back(context.build.binding(Op::ForType, slot.position, syntax.span, {body(slot, matches)}));
+  return context.block(std::move(steps));
 }
 
 const Node* quantify(Context& context, Op op, const Variables& variables, const Node* condition) {

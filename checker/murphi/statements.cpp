@@ -1,6 +1,4 @@
-// Statements, and the declarations and routines that hold them.
-#include <fmt/core.h>
-
+// Statements.
 #include <algorithm>
 #include <utility>
 
@@ -10,8 +8,6 @@ namespace vervet::murphi {
 namespace {
 
 using Storage = Variable::Storage;
-
-const Node* lower_block(Context& context, const Syntax& syntax);
 
 /// A condition with an error is reported, and stands in as true so that the block after it is checked too.
 const Node* lower_test(Context& context, const Syntax& syntax) {
@@ -118,15 +114,11 @@ const Node* lower_remove(Context& context, const Syntax& syntax) {
 
 const Node* lower_remove_if(Context& context, const Syntax& syntax) {
   ir::Builder& build = context.build;
-  const Scopes::Inner scope(context.scopes);
-  Nodes steps;
-  const Slot slot = declare_slot(context, syntax[0].word, lower_assignable(context, syntax[0][0]), steps);
-  const Node* goes =
-      junction(context, Op::And, syntax.span, {occupied(context, slot), lower_condition(context, syntax[1])});
-  const Node* removal =
-      build.statement(Op::Remove, syntax.span, {slot.multiset, build.read(slot.position, syntax.span)});
-  steps.push_back(build.binding(Op::ForType, slot.position, syntax.span, {build.when(goes, removal)}));
-  return context.block(std::move(steps));
+  return lower_slot_loop(
+      context, syntax, lower_assignable(context, syntax[0][0]), [&](const Slot& slot, const Node* goes) {
+        return build.when(
+            goes, build.statement(Op::Remove, syntax.span, {slot.multiset, build.read(slot.position, syntax.span)}));
+      });
 }
 
 const Node* lower_statement(Context& context, const Syntax& syntax) {
@@ -173,95 +165,13 @@ const Node* lower_statement(Context& context, const Syntax& syntax) {
   }
 }
 
+}  // namespace
+
 const Node* lower_block(Context& context, const Syntax& syntax) {
   Nodes statements;
   for (const Syntax& statement : syntax.parts)
     context.errors.attempt([&] { statements.push_back(lower_statement(context, statement)); });
   return context.build.statement(Op::Block, syntax.span, std::move(statements));
-}
-
-void declare_variables(Context& context, const Syntax& syntax, Nodes* lets) {
-  ir::Builder& build = context.build;
-  const Type* type = stored(context, lower_type(context, syntax[1]));
-  for (const Syntax& name : syntax[0].parts) {
-    Variable* variable =
-        build.variable(name.name(), type, name.word, lets != nullptr ? Storage::Mutable : Storage::State);
-    context.scopes.declare(name.word, build.read(variable, name.word));
-    if (lets != nullptr) {
-      lets->push_back(build.binding(Op::Let, variable, name.word, {build.zero(type, name.word)}));
-    } else {
-      context.model().state.push_back(variable);
-    }
-  }
-}
-
-/// All the types come first, because a parameter may hide the name of one.
-ir::Function* lower_signature(Context& context, const Syntax& syntax) {
-  ir::Function* routine = context.build.function(syntax.name(), syntax.word);
-  for (const Syntax& group : syntax[0].parts) {
-    const Type* type = stored(context, lower_type(context, group[1]));
-    const Storage storage = group.form == Form::Reference ? Storage::Reference : Storage::Fixed;
-    for (const Syntax& name : group[0].parts)
-      routine->parameters.push_back(context.build.variable(name.name(), type, name.word, storage));
-  }
-  if (syntax[1]) routine->result = stored(context, lower_type(context, syntax[1]));
-  return routine;
-}
-
-}  // namespace
-
-void declare(Context& context, const Syntax& syntax, Nodes* lets) {
-  const bool succeeded = context.errors.attempt([&] {
-    if (syntax.form == Form::Var) return declare_variables(context, syntax, lets);
-    const Meaning meaning = syntax.form == Form::Type ? Meaning(lower_type(context, syntax[1], syntax.name()))
-                                                      : constant(context, lower(context, syntax[1]));
-    for (const Syntax& name : syntax[0].parts) context.scopes.declare(name.word, meaning);
-  });
-  if (succeeded) return;
-  for (const Syntax& name : syntax[0].parts) context.scopes.declare_broken(name.word);
-}
-
-const Node* lower_body(Context& context, const Syntax& declarations, const Syntax& statements) {
-  const Scopes::Inner scope(context.scopes);
-  Nodes steps;
-  for (const Syntax& declaration : declarations.parts) declare(context, declaration, &steps);
-  steps.push_back(lower_block(context, statements));
-  return context.block(std::move(steps));
-}
-
-void declare_routine(Context& context, const Syntax& syntax) {
-  const bool succeeded = context.errors.attempt([&] {
-    ir::Function* routine = lower_signature(context, syntax);
-    context.scopes.declare(syntax.word, routine);
-    const Scopes::Inner scope(context.scopes);
-    for (const Variable* parameter : routine->parameters)
-      context.scopes.declare(parameter->span, context.build.read(parameter, parameter->span));
-    context.result = routine->result;
-    define(*routine, lower_body(context, syntax[2], syntax[3]));
-    if (may_assume(context, *routine->body)) {
-      context.assuming.insert(routine);
-    } else if (routine->parameters.empty() && routine->result != nullptr && !routine->has_effects()) {
-      context.model().observables.push_back(routine);
-    }
-  });
-  context.result = nullptr;
-  if (!succeeded) context.scopes.declare_broken(syntax.word);
-}
-
-bool may_assume(const Context& context, const Node& node) {
-  bool found = false;
-  for_each_node(node,
-                [&](const Node& part) { found |= part.op == Op::Discard || context.assuming.contains(part.function); });
-  return found;
-}
-
-void require_no_effects(Context& context, const Node* value, std::string_view what) {
-  if (!value->has_effects) return;
-  const ir::Function* alone = context.build.returning({}, value);
-  if (alone->writes.empty()) return;
-  const Variable* changed = *std::ranges::min_element(alone->writes, {}, &Variable::name);
-  throw InputError(value->span,
-                   fmt::format("{} cannot change the state, and this assigns to '{}'", what, changed->name));
 }
 
 }  // namespace vervet::murphi

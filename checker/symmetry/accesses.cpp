@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/builder.hpp"
+#include "symmetry/updates.hpp"
 
 namespace vervet::symmetry {
 namespace {
@@ -14,23 +14,6 @@ using Storage = Variable::Storage;
 
 bool is_part(const Node& node) {
   return node.op == Op::Index || node.op == Op::Field || (node.op == Op::Convert && root_of(node) != nullptr);
-}
-
-/// Whether two places may share bits, going by their variables and fields.
-bool may_overlap(const Program& program, const Place& a, const Place& b) {
-  if (a.root != b.root) {
-    if (a.root->storage != Storage::Reference && b.root->storage != Storage::Reference) return false;
-    const std::set referents = program.referents_of(a.root);
-    const auto is_shared = [&](const Variable* referent) { return referents.contains(referent); };
-    if (std::ranges::none_of(program.referents_of(b.root), is_shared)) return false;
-    // Two places of one type are the same place, or have nothing in common.
-    if (a.root->type != b.root->type) return true;
-  }
-  const auto may_match = [](const Key& x, const Key& y) {
-    return x.kind != Key::Kind::Number || y.kind != Key::Kind::Number || x.number == y.number;
-  };
-  const auto [end_of_a, end_of_b] = std::ranges::mismatch(a.path, b.path, may_match);
-  return end_of_a == a.path.end() || end_of_b == b.path.end();
 }
 
 class Collector {
@@ -65,6 +48,7 @@ class Collector {
     is_lost_ |= ++visited_ > most_nodes || accesses_.size() > most_accesses;
     if (is_lost_) return;
     if (node.op == Op::Read || is_part(node)) return record(locate(node), Mode::Read, node);
+    if (const std::optional<Update> found = as_update(program_, node)) return update(*found);
     switch (node.op) {
       case Op::Contains:
       case Op::Occupied: return record(locate_element(node[0], node[1]), Mode::Read, node);
@@ -105,16 +89,14 @@ class Collector {
     Place place = locate(node[0], is_before);
     if (node.op == Op::Index && !is_before) visit(node[1]);
     // Whether a list has an element, or an optional a value, is read from the whole of it.
-    if (!is_before && (node.op == Op::Convert || node[0].type->is(Kind::List)))
-      record({place.root, with(place.path, {Key::Kind::Number, -1})}, Mode::Read, node);
+    if (!is_before && (node.op == Op::Convert || node[0].type->is(Kind::List))) {
+      Place header = place;
+      header.path.push_back({Key::Kind::Number, -1});
+      record(std::move(header), Mode::Read, node);
+    }
     place.path.push_back(node.op == Op::Index ? key_of(node[1], is_before)
                                               : Key{Key::Kind::Number, node.op == Op::Field ? node.number : 0});
     return place;
-  }
-
-  static std::vector<Key> with(std::vector<Key> path, Key last) {
-    path.push_back(last);
-    return path;
   }
 
   Place locate_element(const Node& collection, const Node& element) {
@@ -209,7 +191,6 @@ class Collector {
   }
 
   void assign(const Node& node) {
-    if (!node.has_effects && update(node)) return;
     Place place = locate(node[0]);
     visit(node[1]);
     const Key value = held_key(node[1]);
@@ -218,44 +199,11 @@ class Collector {
       filled_.push_back({std::move(place), value});
   }
 
-  /// Records `x = x OP e`, if that is what the assignment is.
-  bool update(const Node& node) {
-    const Node& value = unconverted(node[1]);
-    const auto is_target = [&](size_t i) { return are_same(unconverted(value[i]), node[0]); };
-    if (value.args.size() != 2) return false;
-    const bool commutes =
-        value.op != Op::Subtract && value.op != Op::Difference && value.op != Op::And && value.op != Op::Or;
-    if (!is_target(0) && !(commutes && is_target(1))) return false;
-    const Node& operand = value[is_target(0) ? 1 : 0];
-    const Mode mode = mode_of(value.op, *node[0].type, operand);
-    if (mode == Mode::Write) return false;
-    if (value.op != Op::Intersection && operand.op == Op::Make && operand.args.size() == 1) {
-      record(locate_element(node[0], operand[0]), mode, node);
-    } else {
-      visit(operand);
-      record(locate(node[0]), mode, node);
-    }
-    return true;
-  }
-
-  Mode mode_of(Op op, const ir::Type& target, const Node& operand) const {
-    switch (op) {
-      case Op::Add:
-      case Op::Subtract: {
-        // A total that only grows leaves its range in every order, or in none.
-        const ir::Interval values = bounds_of(operand);
-        if (values.low < 0 && values.high > 0) return target.is_unbounded() ? Mode::Add : Mode::Write;
-        return (values.low >= 0) == (op == Op::Add) ? Mode::Increase : Mode::Decrease;
-      }
-      case Op::Maximum: return Mode::Raise;
-      case Op::Minimum: return Mode::Lower;
-      case Op::Or: return program_.can_fail(operand) ? Mode::Write : Mode::Raise;
-      case Op::And: return program_.can_fail(operand) ? Mode::Write : Mode::Lower;
-      case Op::Union: return Mode::Insert;
-      case Op::Intersection:
-      case Op::Difference: return Mode::Erase;
-      default: return Mode::Write;
-    }
+  void update(const Update& update) {
+    const Node& target = update.assignment[0];
+    if (!update.is_one_element) visit(update.operand);
+    record(update.is_one_element ? locate_element(target, update.operand) : locate(target), update.mode,
+           update.assignment);
   }
 
   void rearrange(const Node& node) {
@@ -287,7 +235,6 @@ class Collector {
   }
 
   void branch(const Node& node) {
-    if (keeps_an_extreme(node)) return;
     visit(node[0]);
     for (const bool truth : {true, false}) {
       const size_t filled = filled_.size();
@@ -297,24 +244,6 @@ class Collector {
       filled_.resize(filled);
       others_.resize(known);
     }
-  }
-
-  /// Records `if e > x { x = e }`, if that is what the statement is.
-  bool keeps_an_extreme(const Node& node) {
-    const Node& test = node[0];
-    const Node* then = node.args[1];
-    while (then->op == Op::Block && then->args.size() == 1) then = then->args[0];
-    if (test.op < Op::Less || test.op > Op::GreaterEqual || then->op != Op::Assign || node.has_effects) return false;
-    if (node[2].op != Op::Block || !node[2].args.empty()) return false;
-    for (const size_t target : {0U, 1U}) {
-      if (!are_same(unconverted(test[target]), (*then)[0]) ||
-          !are_same(unconverted(test[1 - target]), unconverted((*then)[1])))
-        continue;
-      visit(test[1 - target]);
-      record(locate((*then)[0]), (test.op <= Op::LessEqual) == (target == 0) ? Mode::Raise : Mode::Lower, *then);
-      return true;
-    }
-    return false;
   }
 
   void short_circuit(const Node& node) {
@@ -347,31 +276,11 @@ class Collector {
   bool is_lost_ = false;
 };
 
-bool are_apart(const Access& a, const Access& b, size_t step) {
-  const Key& first = a.place.path[step];
-  const Key& second = b.place.path[step];
-  return first.kind == Key::Kind::Own &&
-         (second.kind == Key::Kind::Own ||
-          (second.kind == Key::Kind::Named && std::ranges::count(a.others, second.name) > 0));
-}
-
 }  // namespace
 
 std::optional<std::vector<Access>> find_accesses(const Program& program, const Node& body, const Variable* own,
                                                  bool is_distinct) {
   return Collector(program, own, is_distinct).run(body);
-}
-
-bool may_meet(const Program& program, const Access& a, const Access& b) {
-  const auto renews = [](const Access& read, const Access& write) {
-    return std::ranges::any_of(read.renewed, [&](const Place& part) { return part.holds(write.place); });
-  };
-  if (!may_overlap(program, a.place, b.place) || renews(a, b) || renews(b, a)) return false;
-  for (size_t step = 0;
-       a.place.root->type == b.place.root->type && step < std::min(a.place.path.size(), b.place.path.size()); ++step) {
-    if (are_apart(a, b, step) || are_apart(b, a, step)) return false;
-  }
-  return true;
 }
 
 }  // namespace vervet::symmetry

@@ -5,6 +5,7 @@
 #include "ir/builder.hpp"
 #include "symmetry/layout.hpp"
 #include "symmetry/loops.hpp"
+#include "symmetry/slots.hpp"
 #include "symmetry/stale_slots.hpp"
 
 namespace vervet::symmetry {
@@ -12,9 +13,7 @@ namespace {
 
 using Kind = Type::Kind;
 
-bool takes_a_slot(const Node& node) {
-  return (node.op == Op::Index || node.op == Op::Occupied || node.op == Op::Remove) && node[0].type->is(Kind::Multiset);
-}
+constexpr const char* depends_on_slots = "this depends on the order of a multiset's elements";
 
 bool fills_a_multiset(const Node& loop) {
   bool fills = false;
@@ -40,11 +39,11 @@ const Type* numbered_by(const Type& from, const Type& to) {
 
 class Audit {
  public:
-  Audit(const Program& program, std::span<const Type* const> types) : program_(program), types_(types) {}
+  Audit(const Program& program, std::span<const Type* const> types)
+      : program_(program), types_(types), slots_(program) {}
 
   std::vector<Objection> run() && {
-    find_slots();
-    check_chosen_slots();
+    check_slots();
     for (const Node* body : program_.bodies()) visit(*body, nullptr, *body);
     std::vector<Objection> relevant;
     for (auto& [objection, about] : objections_) {
@@ -68,53 +67,12 @@ class Audit {
     object({.span = node.span, .reason = std::move(reason)}, about);
   }
 
-  /// Renaming a state sorts its multisets anew, so a slot's number may only lead back to its own element.
-  void find_slots() {
-    for (const Node* body : program_.bodies()) {
-      for_each_node(*body, [&](const Node& node) {
-        if (!takes_a_slot(node)) return;
-        const Variable* slot = variable_read_by(node[1]);
-        if (slot == nullptr || slot->storage != Variable::Storage::Fixed || program_.definition_of(slot) != nullptr ||
-            !program_.are_alike(*slots_.emplace(slot, node.args[0]).first->second, node[0]))
-          object(node, *node[0].type, "this depends on the order of a multiset's elements");
-      });
-    }
-    for (size_t known = 0; known < slots_.size();) {
-      known = slots_.size();
-      for (const auto& call : program_.calls()) pass_slots(*call.first);
-    }
-  }
-
-  void check_chosen_slots() {
-    std::map<const Type*, std::set<const Variable*>> by_type;
-    for (const auto& [slot, multiset] : slots_) by_type[multiset->type].insert(slot);
-    for (auto& [type, slots] : by_type) {
+  void check_slots() {
+    for (const Node* use : slots_.misuses()) object(*use, *(*use)[0].type, depends_on_slots);
+    for (auto& [type, slots] : slots_.by_type()) {
       if (const Node* use = find_stale_slot(program_, *type, std::move(slots)))
         object(*use, *type, "another element may have taken the place of the chosen one");
     }
-  }
-
-  void pass_slots(const Node& call) {
-    for (size_t i = 0; i < call.args.size(); ++i) {
-      const Node* multiset = multiset_of(call.function->parameters[i]);
-      if (multiset != nullptr && variable_read_by(call[i]) != nullptr)
-        slots_.emplace(variable_read_by(call[i]), multiset);
-    }
-  }
-
-  const Node* multiset_of(const Variable* slot) const {
-    const auto found = slots_.find(slot);
-    return found != slots_.end() ? found->second : nullptr;
-  }
-
-  /// Whether an argument is a slot, used as one.
-  bool is_proper_slot(const Node& node, size_t argument) const {
-    const Node* multiset = multiset_of(variable_read_by(node[argument]));
-    if (multiset == nullptr) return false;
-    if (node.op == Op::Call) return multiset_of(node.function->parameters[argument]) != nullptr;
-    if (node.op != Op::Equal && node.op != Op::NotEqual) return takes_a_slot(node) && argument == 1;
-    const Node* other = multiset_of(variable_read_by(node[1 - argument]));
-    return other != nullptr && program_.are_alike(*multiset, *other);
   }
 
   void visit(const Node& node, const Node* reduction, const Node& whole_body) {
@@ -124,7 +82,7 @@ class Audit {
       if (auto objection = object_to(program_, {node, reduction, whole_body})) object(std::move(*objection), *order);
     }
     for (size_t i = 0; i < node.args.size(); ++i) {
-      if (!is_proper_slot(node, i)) visit(node[i], is_reduction(node.op) ? &node : reduction, whole_body);
+      if (!slots_.is_proper(node, i)) visit(node[i], is_reduction(node.op) ? &node : reduction, whole_body);
     }
   }
 
@@ -135,14 +93,14 @@ class Audit {
       return collection.is(Kind::Array) ? collection.index : collection.is(Kind::List) ? nullptr : collection.element;
     }
     if (node.op != Op::ForType && node.op != Op::Tabulate) return nullptr;
-    const Node* multiset = multiset_of(node.variable);
+    const Node* multiset = slots_.multiset_of(node.variable);
     return multiset != nullptr ? multiset->type : node.variable->type;
   }
 
   void check_value(const Node& node) {
     const bool names_a_slot = node.op == Op::Read || node.op == Op::ForRange || node.op == Op::ForEach;
-    if (const Node* multiset = names_a_slot ? multiset_of(node.variable) : nullptr)
-      object(node, *multiset->type, "this depends on the order of a multiset's elements");
+    if (const Node* multiset = names_a_slot ? slots_.multiset_of(node.variable) : nullptr)
+      object(node, *multiset->type, depends_on_slots);
     // A multiset is compared with its old self only to see whether it needs sorting.
     if (is_comparison(node.op) && node[0].type->has_multiset && !node[0].is_literal() && !node[1].is_literal() &&
         node[1].op != Op::Old)
@@ -183,7 +141,7 @@ class Audit {
 
   const Program& program_;
   std::span<const Type* const> types_;
-  std::map<const Variable*, const Node*> slots_;
+  Slots slots_;
   std::set<std::pair<const Type*, std::vector<Word>>> constants_;
   /// The orders of the loops that add to a multiset.
   std::vector<const Type*> filling_orders_;

@@ -87,7 +87,11 @@ class Reduction final : public Symmetry {
     // A trial may run the code of a property that is not checked, and so is not tested.
     const bool tests_all = !program.has_trials() || properties.size() == model_.properties.size();
     for (Objection& objection : audit(program, types_)) {
-      objection.proviso&& tests_all ? provisos_.push_back(std::move(objection)) : uphold(objection);
+      if (objection.proviso && tests_all) {
+        provisos_.push_back(std::move(objection));
+      } else {
+        uphold(objection);
+      }
     }
     for (const size_t index : properties) {
       if (model_.properties[index].heading.kind == PropertyKind::Reachable)
