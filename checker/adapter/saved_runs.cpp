@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
 #include <filesystem>
 
 #include "adapter/matching.hpp"
 #include "adapter/named_values.hpp"
+#include "adapter/trace_file.hpp"
 #include "base/text.hpp"
 #include "drive/tracker.hpp"
 
@@ -16,17 +16,6 @@ namespace vervet::adapter {
 namespace {
 
 namespace json = boost::json;
-
-json::value parse_file(const std::string& path) {
-  const SourceFile file(path, read_file(path));
-  json::parse_options options;
-  options.max_depth = deepest_json;
-  json::parser parser({}, options);
-  json::error_code error;
-  const auto offset = static_cast<uint32_t>(parser.write(file.text(), error));
-  if (error) throw InputError(Span{&file, offset, offset}, "this is not JSON: " + error.message());
-  return parser.release();
-}
 
 const json::value* field(const json::value& object, std::string_view key) {
   return object.is_object() ? object.get_object().if_contains(key) : nullptr;
@@ -197,7 +186,7 @@ std::vector<Steps> traces_for(const Reader& reader, const std::string& model, co
 
 SavedRuns read_saved_runs(const std::string& path, const System& system, DrawnValues& drawn,
                           std::span<const Family* const> families, const std::string& model) {
-  const json::value file = parse_file(path);
+  const json::value file = read_trace_file(path);
   Reader reader(path, system);
   SavedRuns saved;
   std::vector<Steps> traces;

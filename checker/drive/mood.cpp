@@ -8,11 +8,17 @@ namespace {
 
 /// Of an action with more argument lists than this, only so many are looked at for one step.
 constexpr uint32_t most_lists = 64;
+constexpr uint32_t fewest_steps_remembered = 128;
+constexpr size_t most_bytes_remembered = size_t{16} << 20;
 
 }  // namespace
 
 Mood::Mood(const Outline& outline, Random& random)
-    : outline_(outline), random_(random), weights_(outline.actions.size()), sums_(weights_) {}
+    : outline_(outline), random_(random), weights_(outline.actions.size()), sums_(weights_) {
+  for (const ActionOutline& action : outline.actions) {
+    if (action.steps.size() > most_lists && !outline.is_start(action)) sampled_.push_back(action.steps);
+  }
+}
 
 bool Mood::advance(std::span<const Word> state) {
   constexpr int64_t boredom = 32;
@@ -53,23 +59,36 @@ StepId Mood::any_step() {
 std::span<const StepId> Mood::look_around(Tracker& model) {
   enabled_.clear();
   Range whole{outline_.steps.begin, outline_.steps.begin};
-  bool sampled = false;
-  for (const ActionOutline& action : outline_.actions) {
-    if (action.steps.size() <= most_lists || outline_.is_start(action)) continue;
-    whole.end = action.steps.begin;
-    model.list_enabled(whole, enabled_);
-    whole.begin = action.steps.end;
+  for (const Range lists : sampled_) {
+    whole.end = lists.begin;
+    list_enabled(model, whole);
+    whole.begin = lists.end;
     // A sample may hang over either end, so that the lists there get their share.
-    const int64_t first = random_.between(int64_t{action.steps.begin} - most_lists + 1, action.steps.end - 1);
-    model.list_enabled({static_cast<uint32_t>(std::max<int64_t>(first, action.steps.begin)),
-                        static_cast<uint32_t>(std::min<int64_t>(first + most_lists, action.steps.end))},
-                       enabled_);
-    sampled = true;
+    const int64_t first = random_.between(int64_t{lists.begin} - most_lists + 1, lists.end - 1);
+    list_enabled(model, {static_cast<uint32_t>(std::max<int64_t>(first, lists.begin)),
+                         static_cast<uint32_t>(std::min<int64_t>(first + most_lists, lists.end))});
   }
   whole.end = outline_.steps.end;
-  model.list_enabled(whole, enabled_);
-  if (enabled_.empty() && sampled) model.list_enabled(outline_.steps, enabled_);
+  list_enabled(model, whole);
+  if (enabled_.empty() && !sampled_.empty()) list_enabled(model, outline_.steps);
   return enabled_;
+}
+
+void Mood::list_enabled(Tracker& model, Range steps) {
+  if (steps.size() < fewest_steps_remembered) return model.list_enabled(steps, enabled_);
+  if (bytes_remembered_ > most_bytes_remembered) {
+    remembered_.clear();
+    bytes_remembered_ = 0;
+  }
+  key_.assign(model.state().begin(), model.state().end());
+  key_.push_back((Word{steps.begin} << 32) | steps.end);
+  const auto [entry, is_new] = remembered_.try_emplace(key_);
+  std::vector<StepId>& known = entry->second;
+  if (is_new) {
+    model.list_enabled(steps, known);
+    bytes_remembered_ += (2 * sizeof *entry) + (key_.size() * sizeof(Word)) + (known.capacity() * sizeof(StepId));
+  }
+  enabled_.insert(enabled_.end(), known.begin(), known.end());
 }
 
 StepId Mood::one_of(std::span<const StepId> enabled) {
@@ -78,7 +97,9 @@ StepId Mood::one_of(std::span<const StepId> enabled) {
   uint64_t sum = 0;
   size_t action = 0;
   for (uint32_t begin = 0, end = 0; begin < enabled.size(); begin = end) {
-    while (outline_.actions[action].steps.end <= number_of(enabled[begin])) ++action;
+    const auto is_behind = [&] { return outline_.actions[action].steps.end <= number_of(enabled[begin]); };
+    if (is_behind()) ++action;
+    if (is_behind()) action = outline_.action_index(enabled[begin]);
     while (end < enabled.size() && number_of(enabled[end]) < outline_.actions[action].steps.end) ++end;
     enabled_sums_.push_back(sum += weights_[action]);
     enabled_groups_.push_back({begin, end});

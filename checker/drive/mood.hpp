@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "draw/random.hpp"
 #include "drive/tracker.hpp"
@@ -26,6 +27,8 @@ class Mood {
   bool wants_chore() { return random_.one_in(steps_per_chore_); }
 
  private:
+  /// Appends the enabled ones. Trying very many takes longer than remembering which they were in this state.
+  void list_enabled(Tracker& model, Range steps);
   /// An index into the running sums of some weights.
   size_t by_weight(const std::vector<uint64_t>& sums);
   uint32_t rank_below(uint32_t size);
@@ -44,6 +47,12 @@ class Mood {
   /// For each of the outline's actions.
   std::vector<uint64_t> weights_;
   std::vector<uint64_t> sums_;
+  /// The steps of each action that has too many to look at all.
+  std::vector<Range> sampled_;
+  /// By a state, with the range of steps as one more word.
+  boost::unordered_flat_map<std::vector<Word>, std::vector<StepId>> remembered_;
+  size_t bytes_remembered_ = 0;
+  std::vector<Word> key_;
   std::vector<StepId> enabled_;
   std::vector<uint64_t> enabled_sums_;
   std::vector<Range> enabled_groups_;

@@ -300,8 +300,17 @@ class Plans(DrivingCase):
         self.assert_refused("test", model, "--replay", self.write(json.dumps(walks), "walks.json"), "--", "cat",
                             message="step 2: 1 is not a value")
 
+    def test_a_model_may_use_the_keys_of_a_trace_as_names(self):
+        model = self.write("""record Inner { state: array[1] of 1..1 }
+            record Outer { steps: array[1] of Inner, start: Inner }
+            var steps: 0..1
+            action go(state: Outer, start: Inner) { steps = 1 }""")
+        suite = self.write(self.vervet("walk", model, "--format", "json").stdout, "suite.json")
+        self.drive(model, self.program("reply['state'] = {'steps': len(args) // 2}"), "--replay", suite, result="holds")
+
     def test_traces_that_do_not_fit(self):
         for text, message in [("{\n oops", r"trace.json:2:\d+: error: this is not JSON"), ("{}", "no trace"),
+                              ('{"start": {}, "steps": []} {}', r"trace.json:1:28: error: this is not JSON"),
                               ('{"start": {}, "steps": [{"action": "fly"}]}', "step 1: .* no action 'fly'"),
                               ('{"start": {}, "steps": [{"action": "down"}]}', "step 1: .* does not enable down"),
                               ('{"start": {}, "steps": [{"op": "undo"}]}', "nothing to undo"),
