@@ -135,18 +135,20 @@ void Planner::replay(const Suite& suite, Coverage& coverage) const {
   // A Trace would hold every state of a long walk, and not heed the budget.
   Successors next(survey.system.outline(), 1);
   std::vector<Word> state(next.words);
+  Coverage so_far = coverage;
   for (const Walk& walk : suite.walks) {
     std::ranges::fill(state, 0);
     for (const StepId step : walk) {
       survey.budget.throw_if_stopped();
       Range one{number_of(step), number_of(step) + 1};
       survey.system.expand({state.data(), 1}, one, next);
-      const bool is_taken = next.count == 1 && coverage.take(step);
-      if (is_taken) survey.load_state(coverage.node(), state.data());
+      const bool is_taken = next.count == 1 && so_far.take(step);
+      if (is_taken) survey.load_state(so_far.node(), state.data());
       if (!is_taken || !std::equal(state.begin(), state.end(), next.state(0)))
         throw std::logic_error("a walk does not replay: the model must behave the same every time");
     }
   }
+  coverage = std::move(so_far);
 }
 
 Walk Planner::route(const Coverage& coverage) {
