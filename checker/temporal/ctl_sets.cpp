@@ -113,6 +113,10 @@ StateSet CtlSets::until(const StateSet& way, StateSet goal, Certainty certainty)
   }
   for (size_t next = 0; next < found.size(); ++next) {
     runs_.budget.throw_if_stopped();
+    if (constexpr size_t ahead = 8; next + (2 * ahead) < found.size()) {
+      __builtin_prefetch(&first_source_[number_of(found[next + (2 * ahead)])]);
+      __builtin_prefetch(sources_.data() + first_source_[number_of(found[next + ahead])]);
+    }
     for (uint64_t i = first_source_[number_of(found[next])]; i < first_source_[number_of(found[next]) + 1]; ++i) {
       const uint32_t source = number_of(sources_[i]);
       if (way[source] != 0 && std::exchange(goal[source], 1) == 0) found.push_back(sources_[i]);

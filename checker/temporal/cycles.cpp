@@ -121,6 +121,11 @@ void FairCycles::enter(Node node) {
   stack_.push_back(node);
   roots_.push_back({mark, false});
   frames_.push_back({node});
+  // One of these is next. Fetched together, they cost one wait.
+  for (const Edge edge : runs_.graph.edges(node.state)) {
+    marks_.prefetch({edge.target, node.phase});
+    runs_.graph.prefetch_place(edge.target);
+  }
 }
 
 void FairCycles::search_from(Node root) {
@@ -155,12 +160,16 @@ void FairCycles::judge(std::span<const Node> component) {
   for (const Node node : component) marks_[node] = next_component_;
   uint64_t always_postponed = ~uint64_t{0};
   std::vector<uint32_t> enabled;
-  for (size_t i = 0; i < component.size(); ++i) {
+  size_t unkept = tallies_.size();
+  // Once nothing is owed, the rest of the component cannot make it unfair.
+  for (size_t i = 0; i < component.size() && (unkept > 0 || always_postponed != 0); ++i) {
     runs_.budget.throw_if_stopped();
+    prefetch_ahead(runs_.graph, component.subspan(i));
     product_.for_each_move(component[i], [&](const Move& move) {
       if (marks_.get(move.target) != next_component_) return;
       always_postponed &= move.postponed;
-      for (const uint32_t promise : runs_.promises(move.step)) tallies_[promise].kept = true;
+      for (const uint32_t promise : runs_.promises(move.step))
+        unkept -= std::exchange(tallies_[promise].kept, true) ? 0U : 1U;
     });
     for (const Edge edge : runs_.graph.edges(component[i].state)) {
       for (const uint32_t promise : runs_.promises(edge.step)) {

@@ -72,6 +72,7 @@ class NodeMap {
     }
     return row[number_of(node.state)];
   }
+  void prefetch(Node node) const { __builtin_prefetch(rows_[node.phase] + number_of(node.state)); }
   bool has_phase(uint32_t phase) const { return rows_[phase] != nullptr; }
 
  private:
@@ -79,6 +80,15 @@ class NodeMap {
   std::vector<T*> rows_;
   std::vector<Pages> pages_;
 };
+
+/// For one who visits these in order: fetches the edges of those that come soon.
+/// Unless this is inlined, GCC sees no effect in it and drops the call.
+[[gnu::always_inline]] inline void prefetch_ahead(const Graph& graph, std::span<const Node> nodes) {
+  constexpr size_t ahead = 8;
+  if (nodes.size() <= 2 * ahead) return;
+  graph.prefetch_place(nodes[2 * ahead].state);
+  graph.prefetch_edges(nodes[ahead].state);
+}
 
 /// First in, first out. Knowing what comes next, it fetches the edges ahead of time, which a depth-first search cannot.
 class NodeQueue {
@@ -90,15 +100,11 @@ class NodeQueue {
   /// `visit` may push more.
   template <class Visit>
   void drain(const Visit& visit) {
-    constexpr size_t ahead = 8;
     for (; !next_.empty(); current_.clear()) {
       current_.swap(next_);
       for (size_t i = 0; i < current_.size(); ++i) {
         runs_.budget.throw_if_stopped();
-        if (i + (2 * ahead) < current_.size()) {
-          runs_.graph.prefetch_place(current_[i + (2 * ahead)].state);
-          runs_.graph.prefetch_edges(current_[i + ahead].state);
-        }
+        prefetch_ahead(runs_.graph, std::span(current_).subspan(i));
         visit(current_[i]);
       }
     }
