@@ -38,10 +38,12 @@ class Survey {
   /// An action, two of its parameters, and the ranks of their values.
   using ArgumentPair = std::array<uint32_t, 5>;
 
+  void claim_room(uint64_t nodes, uint64_t edges);
   void explore_states();
   void copy_graph();
   void inspect_open_states();
 
+  void label_edges();
   std::vector<uint32_t> classify_states() const;
   void label_states();
   void label_transitions();
