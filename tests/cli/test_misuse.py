@@ -19,6 +19,13 @@ MISTAKES = {
     "a guard takes (const State&)": 'oven.action("a").when([](Oven& o) { return ++o.heat; }).does([](Oven&) {});',
     "each parameter is a domain": 'oven.action("a", 5).does([](Oven&) {});',
     "a predicate takes (const State&)": 'oven.invariant("a", [](const Oven&) {});',
+    "'expects' takes": 'commands.command("a").expects([](auto n) { ++n; }).does([](Oven&) {});',
+    "must be followed by a function": 'oven.invariant("a");',
+    "the ends of a range": "enum class E { A }; (void)vervet::range(E::A, 3);",
+    "a view takes": "(void)vervet::View(oven, [](const Oven&) {});",
+    "'show' takes": 'oven.show("a", [](const Oven&) {});',
+    "a fixture's factory": "vervet::Fixture fixture(oven, Oven());",
+    "an action's result": 'oven.action("a").does([](Oven&) { return std::make_unique<int>(); });',
     "a step property takes": 'oven.step("a", [](const Oven&) { return true; });',
     "a start takes": "oven.start(vervet::range(0, 9), [] { return Oven(); });",
     "comparable with ==": 'vervet::Fixture(oven, make).compare("a", &Oven::heat, [](const Oven& o) { return o; });',
@@ -39,4 +46,5 @@ class Misuse(Case):
         self.assertEqual(len(errors), len(MISTAKES), run.stderr)
         for advice in MISTAKES:
             self.assertTrue(any(advice in error for error in errors), advice)
-        self.assertLess(run.stderr.count("\n"), 15 * len(MISTAKES), run.stderr)
+        # Compilers differ in how much of the source they quote.
+        self.assertLess(len(re.findall(r"^(?! +\d* \|).+", run.stderr, re.M)), 10 * len(MISTAKES), run.stderr)

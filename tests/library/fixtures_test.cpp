@@ -122,6 +122,15 @@ TEST_CASE("the dumb monkey compares nothing, and any other test that compares no
   CHECK(vervet::test(fixture).text.find("never compared: state") != std::string::npos);
 }
 
+TEST_CASE("C strings are compared as text") {
+  vervet::Machine<bool> machine;
+  vervet::Fixture fixture(machine, [] { return std::string("off"); });
+  fixture.on(machine.action("light").does([](bool& on) { on = true; }), [](std::string& lamp) { lamp = "on"; });
+  const auto text = [](const std::string& lamp) { return lamp.c_str(); };
+  CHECK(vervet::test(fixture.compare("state", text, [](bool on) { return on ? "on" : "off"; })));
+  CHECK_FALSE(vervet::test(fixture.compare("other", text, [](bool on) { return on ? "lit" : "off"; })));
+}
+
 TEST_CASE("a seed repeats a run") {
   const auto steps_to_failure = [](uint64_t seed) {
     return Bench(Fault::Save).test(monkey(Monkey::VaguelySmart, seed)).steps;

@@ -1,6 +1,7 @@
 // Which C++ types can be states, that equal ones are one state and others are not, and how they are shown.
 #include <doctest/doctest.h>
 
+#include <boost/circular_buffer.hpp>
 #include <boost/describe.hpp>
 #include <map>
 #include <queue>
@@ -185,6 +186,31 @@ TEST_CASE("a class that hides an optional, a union or a pointer is not taken for
   const auto report = vervet::check(machine);
   CHECK(report.states == 1);
   CHECK(report["deadlock"].result == vervet::Result::Violated);
+}
+
+TEST_CASE("the key of a base does not stand for a class that adds to it") {
+  struct Longer : Keyed {
+    int more = 0;
+  };
+  CHECK(vervet::detail::Storable<Keyed>);
+  CHECK_FALSE(vervet::detail::Storable<Longer>);
+}
+
+TEST_CASE("values that are equal, and behave differently, are two states") {
+  struct Signal {
+    double level = 0;
+    boost::circular_buffer<int> samples{1};
+  };
+  vervet::Machine<Signal> machine;
+  machine.action("invert").does([](auto&& it) { it.level = -it.level; });
+  machine.action("resize", vervet::range(1U, 3U)).does([](auto& it, auto room) { it.samples.set_capacity(room); });
+  CHECK(vervet::check(machine).states == 6);
+}
+
+TEST_CASE("a literal is a domain of its letters") {
+  vervet::Machine<char> machine('a');
+  machine.action("type", "abc").does([](char& last, char letter) { last = letter; });
+  CHECK(vervet::check(machine).states == 3);
 }
 
 TEST_CASE("a packed state comes back as it went in") {

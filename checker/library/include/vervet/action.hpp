@@ -47,12 +47,12 @@ class [[nodiscard("an action needs .does(effect)")]] ActionDraft {
                   "vervet: an effect takes (State&), by reference, and then one argument for each domain");
     if constexpr (detail::Effect<F, State, Given...> && detail::Storable<State>) {
       using R = detail::Returned<F, State, Given...>;
-      if constexpr (!std::is_void_v<R>) {
-        static_assert(detail::plainly<detail::Storable<R>>,
-                      "vervet: an action's result must be of a type that could be a state");
-        spec_->result = &detail::type_of<R>;
+      constexpr bool fits = std::is_void_v<R> || detail::Storable<R>;
+      static_assert(fits, "vervet: an action's result must be of a type that could be a state");
+      if constexpr (fits) {
+        if constexpr (!std::is_void_v<R>) spec_->result = &detail::type_of<R>;
+        spec_->kernel.reset(new detail::ActionKernel<State, GuardFunction, F, Given...>(arguments_, guard_, effect));
       }
-      spec_->kernel.reset(new detail::ActionKernel<State, GuardFunction, F, Given...>(arguments_, guard_, effect));
       return Action<R, Given...>(spec_, arguments_);
     } else {
       return Action<void, Given...>(spec_, arguments_);

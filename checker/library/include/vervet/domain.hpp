@@ -77,8 +77,11 @@ Domain<detail::Stored<T>> values(std::initializer_list<T> items) {
 /// Integers, or the members of an enum, with both ends included.
 template <class Low, class High>
 auto range(Low low, High high, const std::source_location& where = std::source_location::current()) {
-  using T = std::common_type_t<Low, High>;
-  static_assert(std::is_integral_v<T> || std::is_enum_v<T>, "vervet: a range is of integers or of an enum");
+  constexpr bool fits = requires {
+    requires std::is_integral_v<std::common_type_t<Low, High>> || std::is_enum_v<std::common_type_t<Low, High>>;
+  };
+  static_assert(fits, "vervet: the ends of a range are two integers, or two members of one enum");
+  using T = typename std::conditional_t<fits, std::common_type<Low, High>, std::type_identity<int>>::type;
   const auto first = static_cast<__int128_t>(low);
   const auto last = static_cast<__int128_t>(high);
   if (last - first >= detail::most_argument_lists) throw Misuse(where, "a range has at most 16,777,216 values");
@@ -96,6 +99,9 @@ template <DomainLike T>
 auto as_domain(const T& source) {
   if constexpr (is_a<T, Domain>) {
     return source;
+  } else if constexpr (std::is_same_v<std::remove_extent_t<T>, char>) {
+    // A literal's letters, without the zero that ends it.
+    return Domain<char>(std::string_view(source, sizeof source - (source[sizeof source - 1] == 0 ? 1 : 0)));
   } else {
     return Domain<Stored<ElementOf<T>>>(source);
   }
@@ -163,10 +169,13 @@ auto arguments_from(const Source&... sources) {
 /// `use(arguments, last)`, for a declaration whose domains come before its function.
 template <class Use, class... Each>
 auto with_domains(const Use& use, const Each&... each) {
-  const std::tuple<const Each&...> all(each...);
-  return [&]<size_t... Index>(std::index_sequence<Index...>) {
-    return use(arguments_from(std::get<Index>(all)...), std::get<sizeof...(Index)>(all));
-  }(std::make_index_sequence<sizeof...(Each) - 1>());
+  static_assert(sizeof...(Each) > 0, "vervet: the name must be followed by a function or a formula");
+  if constexpr (sizeof...(Each) > 0) {
+    const std::tuple<const Each&...> all(each...);
+    return [&]<size_t... Index>(std::index_sequence<Index...>) {
+      return use(arguments_from(std::get<Index>(all)...), std::get<sizeof...(Index)>(all));
+    }(std::make_index_sequence<sizeof...(Each) - 1>());
+  }
 }
 
 }  // namespace detail

@@ -39,9 +39,12 @@ template <class Make, class State>
 auto make_from(const Make& make, const State& start) {
   if constexpr (std::is_invocable_v<const Make&, const State&>) {
     return make(start);
-  } else {
-    static_assert(std::is_invocable_v<const Make&>, "vervet: a fixture's factory takes nothing, or (const State&)");
+  } else if constexpr (std::is_invocable_v<const Make&>) {
     return make();
+  } else {
+    static_assert(std::is_invocable_v<const Make&>,
+                  "vervet: a fixture's factory is a function of nothing, or of (const State&)");
+    return 0;
   }
 }
 
@@ -96,8 +99,7 @@ class Fixture {
   /// After every step, `actual(object)` must equal `expected(state)`.
   template <class OfObject, class OfState>
   Fixture& compare(const std::string& name, OfObject actual, OfState expected) {
-    constexpr bool fits =
-        std::is_invocable_v<const OfObject&, Object&> && std::is_invocable_v<const OfState&, const State&>;
+    constexpr bool fits = detail::Reads<OfObject, Object&> && detail::Reads<OfState, const State&>;
     static_assert(fits, "vervet: 'compare' takes a name, a function of the object, and a function of (const State&)");
     if constexpr (fits) {
       bindings_.comparisons.push_back({name, [=](void* object, const void* state) {

@@ -146,8 +146,9 @@ class Machine {
   /// Traces show the variables that are named this way, in place of the state's own fields.
   template <class F>
   void show(std::string name, F read) {
-    static_assert(std::is_invocable_v<const F&, const State&>, "vervet: a variable is read from (const State&)");
-    if constexpr (std::is_invocable_v<const F&, const State&>) {
+    static_assert(detail::plainly<detail::Reads<F, const State&>>,
+                  "vervet: 'show' takes a function from (const State&) to a value");
+    if constexpr (detail::Reads<F, const State&>) {
       blueprint_.variables.push_back({std::move(name), [read](const void* state, Value& out) {
                                         detail::show(std::invoke(read, state_at(state)), out);
                                       }});

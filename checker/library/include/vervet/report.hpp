@@ -73,7 +73,9 @@ RunSink sink_into(std::vector<Run<State>>& runs) {
   return [&runs](size_t run, size_t position, std::string step, const void* state) {
     if (runs.size() <= run) runs.resize(run + 1);
     if (position > 0) runs[run].steps.push_back(std::move(step));
-    if (state != nullptr) runs[run].states.push_back(*static_cast<const State*>(state));
+    if constexpr (std::is_copy_constructible_v<State>) {
+      if (state != nullptr) runs[run].states.push_back(*static_cast<const State*>(state));
+    }
   };
 }
 

@@ -13,13 +13,16 @@ class View {
   View() = default;
   template <class State, class F>
   View(const Machine<State>& machine, F look) : state(machine.blueprint().state) {
-    using Image = std::decay_t<std::invoke_result_t<const F&, const State&>>;
-    static_assert(detail::plainly<detail::Storable<Image>>, "vervet: a view must return a type that could be a state");
-    image = &detail::type_of<Image>;
-    pack = [look](const void* it, detail::Shelf& shelf, detail::Word* out) {
-      const auto packed = detail::pack<Image>(std::invoke(look, *static_cast<const State*>(it)), shelf);
-      std::memcpy(out, &packed, sizeof packed);
-    };
+    constexpr bool fits = requires { requires detail::Storable<detail::Returned<F, const State>>; };
+    static_assert(fits, "vervet: a view takes (const State&), and returns a type that could be a state");
+    if constexpr (fits) {
+      using Image = detail::Returned<F, const State>;
+      image = &detail::type_of<Image>;
+      pack = [look](const void* it, detail::Shelf& shelf, detail::Word* out) {
+        const auto packed = detail::pack<Image>(std::invoke(look, *static_cast<const State*>(it)), shelf);
+        std::memcpy(out, &packed, sizeof packed);
+      };
+    }
   }
 
   const detail::Type* state = nullptr;

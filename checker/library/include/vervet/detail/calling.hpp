@@ -21,8 +21,24 @@ inline constexpr bool first_is_a_copy<std::function<R(First, Rest...)>> = !std::
 template <class F>
 concept TakesACopy = first_is_a_copy<decltype(std::function{std::declval<F>()})>;
 
+template <class R, class Lambda, class First, class... Rest>
+inline constexpr bool first_is_a_copy<R (Lambda::*)(First, Rest...) const> = !std::is_reference_v<First>;
+
+/// So does `[](auto subject) {…}`, unless the subject is a pointer.
+/// An `auto&` takes no temporary, so its body is never compiled for other types.
 template <class F, class Subject, class... Given>
-concept Effect = !TakesACopy<F> && std::is_invocable_v<const F&, Subject&, const Given&...>;
+concept TakesACopyOfAny =
+    !requires(Subject pointer) { *pointer; } && std::is_invocable_v<const F&, Subject, const Given&...> &&
+    (first_is_a_copy<decltype(&F::template operator()<Subject>)> ||
+     first_is_a_copy<decltype(&F::template operator()<Subject, Given...>)>);
+
+template <class F, class Subject, class... Given>
+concept Effect = !TakesACopy<F> && std::is_invocable_v<const F&, Subject&, const Given&...> &&
+                 !TakesACopyOfAny<F, Subject, Given...>;
+
+/// Whether `F` gives a value when it is called.
+template <class F, class... Given>
+concept Reads = std::is_invocable_v<const F&, Given...> && !std::is_void_v<std::invoke_result_t<const F&, Given...>>;
 
 template <class F, class Subject, class... Given>
 using Returned = std::decay_t<std::invoke_result_t<const F&, Subject&, const Given&...>>;

@@ -1,6 +1,7 @@
 // Equality and hashing of values, part by part. Padding, capacity and the order of a hash table play no part.
 #pragma once
 
+#include <cmath>
 #include <utility>
 #include <vervet/detail/shape.hpp>
 
@@ -75,7 +76,8 @@ inline uint64_t mix(uint64_t hash, uint64_t more) {
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
-/// The same for values that are the `same`, and on every run.
+/// The same on every run, and for values that are the `same`; but it parts those that are equal and yet behave
+/// differently, so that they are two states: zeros of two signs, and rings of two capacities.
 template <class T>
 uint64_t hash_of(const T& value, uint64_t hash = 0) {
   constexpr Shape shape = shape_of<T>;
@@ -92,6 +94,7 @@ uint64_t hash_of(const T& value, uint64_t hash = 0) {
     for (auto item = std::begin(value); item != std::end(value); ++item, ++count) {
       hash = hash_of<ElementOf<T>>(*item, hash);
     }
+    if constexpr (requires(T& ring) { ring.set_capacity(ring.capacity()); }) hash = mix(hash, value.capacity());
     return mix(hash, ~count);
   } else if constexpr (shape == Shape::Adaptor) {
     return hash_of(contents(value), hash);
@@ -105,7 +108,7 @@ uint64_t hash_of(const T& value, uint64_t hash = 0) {
   } else if constexpr (shape == Shape::Plain) {
     return hash_of(bytes_without_padding(value), hash);
   } else if constexpr (shape == Shape::Float) {
-    return mix(hash, value == value ? std::hash<T>()(value) : 1);  // NOLINT(misc-redundant-expression)
+    return mix(hash, std::isnan(value) ? 1 : value == 0 && std::signbit(value) ? 2 : std::hash<T>()(value));
   } else {
     return mix(hash, std::hash<T>()(value));
   }
@@ -113,6 +116,9 @@ uint64_t hash_of(const T& value, uint64_t hash = 0) {
 
 template <class T>
 concept Integer = std::is_integral_v<T> && !std::is_same_v<T, bool>;
+
+template <class T>
+concept Letters = std::is_same_v<T, const char*> || std::is_same_v<T, char*>;
 
 template <class Expected, class Actual>
 concept Comparable = (std::is_same_v<Expected, Actual> && is_known<Expected>()) ||
@@ -123,6 +129,8 @@ template <class Expected, class Actual>
 bool matches(const Expected& expected, const Actual& actual) {
   if constexpr (Integer<Expected> && Integer<Actual>) {
     return std::cmp_equal(+expected, +actual);
+  } else if constexpr (Letters<Expected> && Letters<Actual>) {
+    return expected == actual || (expected != nullptr && actual != nullptr && std::string_view(expected) == actual);
   } else if constexpr (!std::is_same_v<Expected, Actual> || !is_known<Expected>() ||
                        (shape_of<Expected> == Shape::Plain && std::equality_comparable<Expected>)) {
     return expected == actual;

@@ -45,6 +45,15 @@ using ElementOf = std::remove_cvref_t<decltype(*std::begin(std::declval<const T&
 template <class T>
 using KeyOf = std::remove_cvref_t<decltype(vervet_key(std::declval<const T&>()))>;
 
+/// A key of a base, or of what T converts to, would merge values that differ in the rest. This overload beats those.
+namespace exactly {
+struct NoKey {};
+template <class T>
+NoKey vervet_key(const T&);
+template <class T>
+concept Unkeyed = std::is_same_v<decltype(vervet_key(std::declval<const T&>())), NoKey>;
+}  // namespace exactly
+
 /// A user's own class may hold more than its iterators show, so only these are taken to be their elements.
 template <class T>
 concept WellKnown = spell_type<T>().starts_with("std::") || spell_type<T>().starts_with("boost::");
@@ -70,7 +79,7 @@ concept FullyDescribed = Described<T> && fills<T>(FieldTypes<T>());
 
 template <class T>
 constexpr Shape classify() {
-  if constexpr (requires(const T& value) { vervet_key(value); }) {
+  if constexpr (requires(const T& value) { vervet_key(value); } && !exactly::Unkeyed<T>) {
     return Shape::Keyed;
   } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
     return sizeof(T) <= sizeof(uint64_t) ? Shape::Number : Shape::Unknown;
