@@ -42,7 +42,7 @@ class EffectFinder {
     while (aliases_.contains(root)) root = aliases_[root];
     if (root == nullptr) return;
     if (root->storage == Variable::Storage::State) function_.writes.insert(root);
-    if (root->storage == Variable::Storage::Reference) function_.writes_references = true;
+    if (root->storage == Variable::Storage::Reference) function_.written_references.insert(root);
   }
 
   void note_call(const Node& call) {
@@ -52,9 +52,8 @@ class EffectFinder {
       function_.reads.insert(callee.reads.begin(), callee.reads.end());
       function_.writes.insert(callee.writes.begin(), callee.writes.end());
     }
-    if (!callee.writes_references) return;
     for (size_t i = 0; i < call.args.size(); ++i) {
-      if (callee.parameters[i]->storage == Variable::Storage::Reference) note_write(call[i]);
+      if (callee.written_references.contains(callee.parameters[i])) note_write(call[i]);
     }
   }
 
@@ -85,7 +84,10 @@ void define(Function& function, const Node* body) {
   const auto visit = [&](const Node& node) { finder.visit(node); };
   for_each_node(*body, visit);
   // Only now is it known whether a call to itself assigns to its arguments.
-  if (function.recursive) for_each_node(*body, visit);
+  for (size_t known = 0; function.recursive && known < function.written_references.size();) {
+    known = function.written_references.size();
+    for_each_node(*body, visit);
+  }
   function.result_bounds = finder.returned();
 }
 

@@ -69,13 +69,14 @@ struct Function {
   // These include what it calls, and are filled in by `define`.
   std::set<const Variable*> reads;
   std::set<const Variable*> writes;
-  bool writes_references = false;
+  /// The parameters that stand for another place, which it assigns.
+  std::set<const Variable*> written_references;
   bool recursive = false;
   Interval result_bounds;
   /// What is blamed when the body ends without a result.
   Node ending;
 
-  bool has_effects() const { return !writes.empty() || writes_references; }
+  bool has_effects() const { return !writes.empty() || !written_references.empty(); }
 };
 
 struct Action {
