@@ -90,12 +90,16 @@ std::vector<Entry> Compiler::compile(const ir::Model& model, const Outline& outl
   Unit unit(model, outline, module, tier);
   std::vector<Entry> entries;
   std::vector<llvm::Constant*> kernels;
+  size_t in_kernels = 0;
   for (const KernelSource& source : sources) {
     const Kernel kernel = write_kernel(unit, source);
-    entries.push_back(
-        {.can_fail = kernel.can_fail, .instructions = kernel.function->getInstructionCount() + kernel.called_size});
+    const size_t size = kernel.function->getInstructionCount();
+    entries.push_back({.can_fail = kernel.can_fail, .instructions = size + kernel.called_size});
     kernels.push_back(kernel.function);
+    in_kernels += size;
   }
+  const size_t shared = module.getInstructionCount() - in_kernels;
+  for (Entry& entry : entries) entry.shared_instructions = shared;
   // One table of all the kernels costs one look-up.
   const std::string name = "kernels" + std::to_string(jit_->modules++);
   auto* type = llvm::ArrayType::get(llvm::PointerType::get(context, 0), kernels.size());

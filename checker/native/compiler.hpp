@@ -21,6 +21,8 @@ struct Entry {
   bool can_fail = true;
   /// Its size before optimising, with the functions that would be inlined.
   size_t instructions = 0;
+  /// The size of all the functions that it and the kernels compiled with it call.
+  size_t shared_instructions = 0;
 
   template <class Signature>
   Signature as() const {

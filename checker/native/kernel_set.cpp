@@ -80,25 +80,37 @@ void KernelSet::Stopwatch::charge(size_t kernel) const {
   if (spent * eagerness > slot.price + (4 * nanoseconds_per_module)) kernels_.something_is_hot_ = true;
 }
 
+std::vector<size_t> KernelSet::claim_warm_kernels() {
+  // Those that are merely warm go along, to share the cost of a module. Other threads take what this one leaves.
+  const int64_t shared_price = shared_price_;
+  const int64_t largest_purchase = std::max<int64_t>(25'000'000, 4 * shared_price);
+  std::vector<size_t> chosen;
+  int64_t price = 0;
+  int64_t spent = 0;
+  for (size_t i = 0; i < slots_.size() && price < largest_purchase; ++i) {
+    if (slots_[i].spent * eagerness * 2 < slots_[i].price || slots_[i].claimed) continue;
+    chosen.push_back(i);
+    price += slots_[i].price;
+    spent += slots_[i].spent;
+  }
+  if (spent * eagerness < shared_price) chosen.clear();
+  if (price < largest_purchase || chosen.empty()) something_is_hot_ = false;
+  std::erase_if(chosen, [&](size_t i) { return slots_[i].claimed.exchange(true); });
+  return chosen;
+}
+
 void KernelSet::optimise_what_is_hot() noexcept {
   if (!something_is_hot_.load(std::memory_order_relaxed)) return;
-  // Those that are merely warm go along, to share the cost of a module. Other threads take what this one leaves.
-  constexpr int64_t largest_purchase = 25'000'000;
   std::vector<size_t> chosen;
   try {
-    std::vector<KernelSource> sources;
-    int64_t price = 0;
-    for (size_t i = 0; i < slots_.size() && price < largest_purchase; ++i) {
-      if (slots_[i].spent * eagerness * 2 < slots_[i].price || slots_[i].claimed.exchange(true)) continue;
-      chosen.push_back(i);
-      sources.push_back(sources_[i]);
-      price += slots_[i].price;
-    }
-    if (price < largest_purchase) something_is_hot_ = false;
+    chosen = claim_warm_kernels();
     if (chosen.empty()) return;
+    std::vector<KernelSource> sources;
+    for (const size_t kernel : chosen) sources.push_back(sources_[kernel]);
     const std::vector<Entry> entries = compiler_.compile(model_, outline_, sources, Tier::Optimised);
     for (size_t i = 0; i < chosen.size(); ++i)
       slots_[chosen[i]].address.store(entries[i].address, std::memory_order_release);
+    shared_price_ = static_cast<int64_t>(entries[0].shared_instructions) * nanoseconds_per_instruction;
   } catch (const std::exception&) {
     // Unrolled, the code may be past the limit on locals. The quick code is still right.
     something_is_hot_ = false;

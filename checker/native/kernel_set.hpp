@@ -62,6 +62,7 @@ class KernelSet {
     std::atomic<bool> claimed = false;
   };
 
+  std::vector<size_t> claim_warm_kernels();
   void optimise_what_is_hot() noexcept;
 
   const ir::Model& model_;
@@ -71,6 +72,8 @@ class KernelSet {
   std::vector<Slot> slots_;
   std::atomic<size_t> unoptimised_ = 0;
   std::atomic<bool> something_is_hot_ = false;
+  /// What the last purchase paid for the functions that its kernels call. The next may have to pay it again.
+  std::atomic<int64_t> shared_price_ = 0;
   std::mutex diagnosing_;
   std::map<size_t, Entry> diagnostics_;
 };
