@@ -138,6 +138,12 @@ class Misbehaviour(DrivingCase):
     def test_a_command_that_cannot_start(self):
         for command in (self.folder / "missing", self.write("", "not_executable"), self.folder):
             self.assert_refused("test", self.model(COUNTER), "--", command, message="cannot start")
+        self.assert_refused("test", self.model(COUNTER), "--", "python3 program.py", message="separate words")
+
+    def test_the_report_replaces_neither_the_program_nor_an_import(self):
+        program, outer = self.program(COUNTING), self.write('import "model.vet"', "outer.vet")
+        for path in program[-1], self.model(COUNTER):
+            self.assert_refused("test", outer, "-o", path, "--", *program, message="would replace")
 
     def test_the_program_starts_once(self):
         starts = self.folder / "starts"

@@ -94,6 +94,11 @@ class Folders(Gate):
         self.assertEqual(self.results("a.json", "specs", "b.json", "--deadlock=off", code=0),
                          {"a.json, b.json": "holds", "specs/good.vet": "holds"})
 
+    def test_an_ending_in_capitals_is_not_passed_over(self):
+        self.specs(good=GOOD)
+        self.write(BAD, "specs/BAD.VET")
+        self.assertEqual(self.results("specs", code=1)["specs/BAD.VET"], "violated")
+
     def test_fail_fast_leaves_the_rest_undecided(self):
         self.specs(a=BAD, b=GOOD)
         self.assertEqual(list(self.results("specs", "--fail-fast", code=1).values()), ["violated", "incomplete"])
