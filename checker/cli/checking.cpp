@@ -8,6 +8,13 @@
 
 namespace vervet::cli {
 
+Option threads_option() { return {"threads", "N", "how many threads may work (default: one for each core)"}; }
+
+unsigned threads_from(const Arguments& arguments) {
+  constexpr uint64_t most_threads = 1024;
+  return static_cast<unsigned>(arguments.number("threads", 1, most_threads).value_or(available_cores()));
+}
+
 Options search_options() {
   Options options{
       {"property", "NAME", "decide only this property; may be given again", true},
@@ -15,21 +22,19 @@ Options search_options() {
       {"deadlock", "on|off", "whether a state that cannot change is a violation"},
       {"symmetry", "auto|off", "store one state for each orbit of the symmetric types, where that is sound"},
       {"search", "bfs|dfs", "breadth-first gives the shortest counterexamples"},
-      {"threads", "N", "how many threads may search (default: one for each core)"},
+      threads_option(),
       {"max-depth", "N", "go no further than this many steps from the start"}};
   for (const Option& limit : limit_options()) options.push_back(limit);
   return options;
 }
 
 CheckOptions check_options(const Arguments& arguments) {
-  constexpr uint64_t most_threads = 1024;
-  CheckOptions options{
-      .strategy = arguments.choice("search") == "dfs" ? Strategy::DepthFirst : Strategy::BreadthFirst,
-      .threads = static_cast<unsigned>(arguments.number("threads", 1, most_threads).value_or(available_cores())),
-      .only = arguments.all("property"),
-      .deadlock = arguments.choice("deadlock") == "on",
-      .fail_fast = arguments.has("fail-fast"),
-      .limits = limits_from(arguments)};
+  CheckOptions options{.strategy = arguments.choice("search") == "dfs" ? Strategy::DepthFirst : Strategy::BreadthFirst,
+                       .threads = threads_from(arguments),
+                       .only = arguments.all("property"),
+                       .deadlock = arguments.choice("deadlock") == "on",
+                       .fail_fast = arguments.has("fail-fast"),
+                       .limits = limits_from(arguments)};
   if (!options.deadlock && std::ranges::count(options.only, "deadlock") > 0) {
     throw InputError(
         "--property deadlock and --deadlock off do not work together: one asks for what the other leaves out");

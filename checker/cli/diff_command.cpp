@@ -3,6 +3,7 @@
 #include <boost/json/serialize.hpp>
 
 #include "base/text.hpp"
+#include "cli/checking.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"

@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "base/text.hpp"
+#include "cli/checking.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/team.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 
@@ -12,13 +11,6 @@ Options joined(std::initializer_list<Options> groups) {
   Options all;
   for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());
   return all;
-}
-
-Option threads_option() { return {"threads", "N", "how many threads may work (default: one for each core)"}; }
-
-unsigned threads_from(const Arguments& arguments) {
-  constexpr uint64_t most_threads = 1024;
-  return static_cast<unsigned>(arguments.number("threads", 1, most_threads).value_or(available_cores()));
 }
 
 void refuse_unused_defines(const Arguments& arguments, const std::set<std::string>& used) {

@@ -10,9 +10,6 @@
 namespace vervet::cli {
 
 Options joined(std::initializer_list<Options> groups);
-Option threads_option();
-unsigned threads_from(const Arguments& arguments);
-
 /// With several models, a -D is an error only if none of them has the constant.
 void refuse_unused_defines(const Arguments& arguments, const std::set<std::string>& used);
 /// Throws InputError if writing `output` would replace `input`.
