@@ -36,8 +36,31 @@ Word extract(Word, Word) { __builtin_trap(); }
 Word deposit(Word, Word) { __builtin_trap(); }
 #endif
 
+/// With a fixed number of lanes and one narrow word, all but the states stays in registers.
+template <size_t Count>
+VERVET_BIT_MOVES Word squeeze_few(const Lane* given, const Word* wide, size_t count, Word* out) {
+  std::array<Lane, Count> lanes;
+  std::copy_n(given, Count, lanes.begin());
+  std::array<Word, Count> changed{};
+  for (size_t i = 0; i < count; ++i, wide += Count) {
+    Word narrow = 0;
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < Count; ++lane) {
+      changed[lane] |= wide[lane] ^ lanes[lane].constant;
+      narrow |= extract(wide[lane], lanes[lane].mask) << lanes[lane].shift;
+    }
+    out[i] = narrow;
+  }
+  Word strays = 0;
+  for (size_t lane = 0; lane < Count; ++lane) strays |= changed[lane] & ~lanes[lane].mask;
+  return strays;
+}
+
 /// Returns the bits that strayed from their constants.
 VERVET_BIT_MOVES Word squeeze(std::span<const Lane> lanes, const Word* wide, size_t count, Word* out, size_t words) {
+  constexpr std::array few{squeeze_few<2>, squeeze_few<3>, squeeze_few<4>, squeeze_few<5>,
+                           squeeze_few<6>, squeeze_few<7>, squeeze_few<8>};
+  if (words == 1 && lanes.size() - 2 < few.size()) return few[lanes.size() - 2](lanes.data(), wide, count, out);
   Word strays = 0;
   uint32_t begun = UINT32_MAX;
   for (const Lane lane : lanes) {
@@ -52,11 +75,8 @@ VERVET_BIT_MOVES Word squeeze(std::span<const Lane> lanes, const Word* wide, siz
 }
 
 VERVET_BIT_MOVES void spread(std::span<const Lane> lanes, const Word* narrow, size_t count, size_t words, Word* out) {
-  for (const Lane lane : lanes) {
-    for (size_t i = 0, stride = lanes.size(); i < count; ++i) {
-      out[i * stride] = lane.constant | deposit(narrow[(i * words) + lane.word] >> lane.shift, lane.mask);
-    }
-    ++out;
+  for (size_t i = 0; i < count; ++i, narrow += words) {
+    for (const Lane& lane : lanes) *out++ = lane.constant | deposit(narrow[lane.word] >> lane.shift, lane.mask);
   }
 }
 

@@ -82,8 +82,10 @@ auto range(Low low, High high, const std::source_location& where = std::source_l
   };
   static_assert(fits, "vervet: the ends of a range are two integers, or two members of one enum");
   using T = typename std::conditional_t<fits, std::common_type<Low, High>, std::type_identity<int>>::type;
+  // NOLINTBEGIN(bugprone-signed-char-misuse): a char counts with its sign
   const auto first = static_cast<__int128_t>(low);
   const auto last = static_cast<__int128_t>(high);
+  // NOLINTEND(bugprone-signed-char-misuse)
   if (last - first >= detail::most_argument_lists) throw Misuse(where, "a range has at most 16,777,216 values");
   std::vector<T> items;
   for (auto number = first; number <= last; ++number) items.push_back(static_cast<T>(number));
