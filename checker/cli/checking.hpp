@@ -7,9 +7,9 @@
 
 namespace vervet::cli {
 
-/// What says how to search, with the limits.
 Option threads_option();
 unsigned threads_from(const Arguments& arguments);
+/// What says how to search, with the limits.
 Options search_options();
 CheckOptions check_options(const Arguments& arguments);
 CheckResult check_model(const native::NativeSystem& system, CheckOptions options, const Arguments& arguments);

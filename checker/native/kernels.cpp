@@ -3,6 +3,7 @@
 // predictor can answer, is asked once a batch and not once a state.
 #include "native/kernels.hpp"
 
+#include <algorithm>
 #include <cstddef>
 
 #include "ir/builder.hpp"
@@ -85,6 +86,7 @@ class ActionWriter {
     fired_ = code_.cell(code_.word(0));
     first_step_ = code_.get(code_.field(offsetof(Runtime, first_step)));
     keep_self_loops_ = code_.get(code_.field(offsetof(Runtime, keep_self_loops)));
+    leave_if_enabled_nowhere();
     for_each_argument_list(emit_, *action_.effect, [&](llvm::Value* list) {
       emit_.step.number = code_.CreateAdd(first_step_, list);
       constexpr size_t largest_vector_sieve = 160;
@@ -104,6 +106,37 @@ class ActionWriter {
  private:
   llvm::Value* batch_size() const { return function_->getArg(2); }
   llvm::Value* state_at(llvm::Value* source) { return row(code_, function_->getArg(1), source, unit_.outline.words()); }
+
+  bool needs_no_argument(const Node& condition) const {
+    bool needs_none = straight_line_size(condition) != SIZE_MAX;
+    for_each_node(condition, [&](const Node& node) {
+      needs_none &= std::ranges::count(action_.effect->parameters, node.variable) == 0;
+    });
+    return needs_none;
+  }
+
+  /// Before the first of many argument lists, asks as much of the guard as is the same for them all.
+  void leave_if_enabled_nowhere() {
+    constexpr uint64_t many_lists = 64;
+    if (unit_.tier == Tier::Diagnostic || count_argument_lists(action_.effect->parameters) < many_lists) return;
+    const std::span common(conjuncts_.begin(), std::ranges::find_if_not(conjuncts_, [&](const Node* condition) {
+                             return needs_no_argument(*condition);
+                           }));
+    if (common.empty()) return;
+    llvm::BasicBlock* go_on = code_.on_failure = code_.block();
+    code_.leave_if(code_.CreateIsNotNull(code_.get(code_.field(offsetof(Runtime, first)))), go_on);
+    code_.repeat(code_.word(0), batch_size(), [&](llvm::Value* source) {
+      llvm::BasicBlock* next = code_.block();
+      emit_.state = state_at(source);
+      for (const Node* condition : common) emit_.require(*condition, true, next);
+      code_.CreateBr(go_on);
+      code_.SetInsertPoint(next);
+    });
+    code_.CreateStore(code_.word(1), code_.field(offsetof(Runtime, enabled_nowhere)));
+    code_.CreateStore(code_.word(0), code_.field(offsetof(Runtime, fired)));
+    code_.CreateRet(code_.word(0));
+    code_.SetInsertPoint(go_on);
+  }
 
   std::span<const Node* const> sieve_of_guard(size_t largest_sieve) const {
     size_t count = 0;

@@ -113,7 +113,7 @@ class CompiledModel final : public NativeSystem {
       run_action(kernels_[action], runtime, own, {steps.begin, steps.begin + tried}, states, out);
       stopwatch.lap(action);
       out.fired[action] += runtime.fired + std::exchange(runtime.fired_in_vain, 0);
-      steps.begin += tried;
+      steps.begin = std::exchange(runtime.enabled_nowhere, 0) != 0 ? std::min(steps.end, own.end) : steps.begin + tried;
       allowance -= tried;
       if (steps.begin == own.end) ++action;
     }

@@ -56,6 +56,8 @@ struct Runtime {
   Columns* column_maker = nullptr;
   const Word* const* columns = nullptr;
   uint64_t fired = 0;
+  /// Set if no argument list of the action, not even past `end`, is enabled in any state of the batch.
+  uint64_t enabled_nowhere = 0;
   /// Set by a Discard, to one more than its number.
   uint64_t discarded = 0;
   uint64_t fired_in_vain = 0;

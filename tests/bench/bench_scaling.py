@@ -43,6 +43,14 @@ def many_argument_lists(big):
         """ + ANY_END
 
 
+def one_wide_choice(big):
+    return f"""
+        var limit: 0..{999_999 if big else 99_999}
+        var chosen: bool
+        action choose(k: 0..{999_999 if big else 99_999}) when not chosen {{ limit = k; chosen = true }}
+        action use when chosen and limit > 0 {{ limit -= 1 }}""" + ANY_END
+
+
 def wide_states(big):
     return f"""
         var cell: array[500] of 0..255
@@ -104,9 +112,9 @@ def many_promises(big):
 
 
 # With each, its options and exit code.
-SHAPES = {sets_of_records: [0], lists: [0], many_argument_lists: [0], wide_states: [0], chain: [0],
-          long_trace: [1, "--format", "json"], long_lasso: [1], many_properties: [0], many_violations: [1],
-          many_lines: [0], depth_first: [0, "--search", "dfs"], ctl: [0], many_promises: [0]}
+SHAPES = {sets_of_records: [0], lists: [0], many_argument_lists: [0], one_wide_choice: [0], wide_states: [0],
+          chain: [0], long_trace: [1, "--format", "json"], long_lasso: [1], many_properties: [0],
+          many_violations: [1], many_lines: [0], depth_first: [0, "--search", "dfs"], ctl: [0], many_promises: [0]}
 
 
 def describe(run):
