@@ -76,6 +76,8 @@ class Store::Access {
       ask(queries, states, {first, std::min(count, first + store_detail::block)},
           ids == nullptr ? std::span(writer.recent_) : std::span<Word>());
       drop_known(queries, states, ids);
+      // Claiming a slot would otherwise wait, one bucket at a time, for the other cores to give up their copies.
+      for (size_t k = 0; shared_ && k < queries.count; ++k) __builtin_prefetch(&table_[home(queries.codes[k])], 1);
       for (size_t k = 0; k < queries.count; ++k) {
         const uint32_t id = add(store, writer, states + (queries.rows[k] * words()), queries.codes[k]);
         if (id == absent) return false;
