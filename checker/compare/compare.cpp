@@ -70,8 +70,8 @@ Comparison compare(const Side& old_side, const Side& new_side, unsigned threads,
     if (found.cut_short) comparison.unfinished = found.cut_short;
   }
   const bool has_variables = !old_side.model.state.empty() || !new_side.model.state.empty();
-  if (has_variables && alignment.shared.empty() && !pair.compared_result())
-    comparison.vacuous = "the models enable the same steps, but share no variable and no result to compare";
+  if (has_variables && alignment.shared.empty() && !pair.compared_behaviour())
+    comparison.vacuous = "the models share no variable and no result to compare, and every step is always enabled";
   if (found.states == 0) comparison.vacuous = "neither model has an initial state";
   comparison.states = found.states;
   comparison.depth = found.depth;

@@ -73,6 +73,8 @@ class Lockstep::Round {
       count = old_.run(old_first_, tried);
     }
     match();
+    const bool saw_behaviour = old_.found.count < count * old_.batch.count || (stretch_.result && old_.found.count > 0);
+    if (saw_behaviour && !pair_.compared_behaviour_) pair_.compared_behaviour_ = true;
     return count;
   }
 
@@ -95,7 +97,6 @@ class Lockstep::Round {
     const std::span new_origins(new_.found.origins.data(), new_.found.count);
     for (uint32_t i = 0; i < new_origins.size(); ++i) outcome(new_origins[i], new_first_) = i;
     for (const Origin& fault : new_.found.faults) outcome(fault, new_first_) = failed;
-    if (stretch_.result && old_.found.count > 0 && !pair_.compared_result_) pair_.compared_result_ = true;
 
     for (uint32_t i = 0; i < old_.found.count; ++i) {
       const Origin origin = old_.found.origins[i];

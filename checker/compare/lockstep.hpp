@@ -23,7 +23,8 @@ class Lockstep final : public BareSystem {
   bool both_failed() const { return both_failed_; }
   /// Whether a step was left out because it would pass a bound that keeps a model finite.
   bool met_bound() const { return met_bound_; }
-  bool compared_result() const { return compared_result_; }
+  /// Whether some step had a result, or was not enabled. Not kept up for models whose states are laid out alike.
+  bool compared_behaviour() const { return compared_behaviour_; }
 
  private:
   class Round;
@@ -35,7 +36,7 @@ class Lockstep final : public BareSystem {
   Outline outline_;
   mutable std::atomic<bool> both_failed_ = false;
   mutable std::atomic<bool> met_bound_ = false;
-  mutable std::atomic<bool> compared_result_ = false;
+  mutable std::atomic<bool> compared_behaviour_ = false;
   mutable std::mutex lending_;
   mutable std::vector<std::unique_ptr<Scratch>> spare_;
 };

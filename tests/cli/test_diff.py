@@ -139,9 +139,12 @@ class Diff(Case):
         old = "var a: 0..2\naction turn { a = (a + 1) % 3 }\n"
         new = "var b: 0..2\naction turn { b = 2 }\n"
         self.assertIn("share no variable", self.diff(old, new)["reason"])
-        for guard, result in ("false", "vacuous"), ("true", "holds"):
-            getter = f"action used -> bool when {guard} {{ return true }}"
-            self.assertEqual(self.diff(old + getter, new + getter)["result"], result)
+        getter = "action used -> bool { return true }"
+        self.assertEqual(self.diff(old + getter, new + getter)["result"], "holds")
+
+    def test_guards_are_enough_to_compare_a_renamed_variable(self):
+        model = "var a: 0..2\naction up when a < 2 { a += 1 }\n"
+        self.assertEqual(self.diff(model, "var b: 1..3\naction up when b < 3 { b += 1 }\n")["result"], "holds")
 
     def test_the_bound_on_a_counter_is_no_difference(self):
         paths = []
