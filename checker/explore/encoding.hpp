@@ -20,8 +20,10 @@ class Encoding {
   virtual size_t bits() const = 0;
   /// What `bits` will be after `make_room`.
   virtual size_t bits_wanted() const { return bits(); }
-  /// What its own tables take.
-  virtual size_t table_bytes() const = 0;
+  /// What its own tables take, as far as that grows with the number of states.
+  virtual size_t table_bytes() const { return 0; }
+  /// Whether the states have become too varied for it to pay, though it still works.
+  virtual bool is_outgrown() const { return false; }
 
   /// The encoded states, which last until this thread's next call, or null if it must `make_room` first.
   virtual const Word* encode(size_t thread, const Word* states, size_t count) = 0;

@@ -37,10 +37,14 @@ size_t Shorthand::reserved_bytes(size_t words) { return words * digits_per_word 
 Shorthand::Shorthand(size_t words, MemoryBudget& memory)
     : words_(words), memory_(memory), columns_(words * digits_per_word) {}
 
-size_t Shorthand::table_bytes() const {
-  size_t digits = 0;
-  for (const Column& column : columns_) digits += column.seen;
-  return digits * words_for(bits_) * sizeof(Mask);
+bool Shorthand::is_outgrown() const {
+  // Past these, the look-ups for a state would take long, or mostly miss the cache.
+  constexpr size_t most_look_ups = 64;
+  constexpr size_t most_pages = 2048;
+  const size_t width = words_for(bits_wanted());
+  size_t pages = 0;
+  for (const Column& column : columns_) pages += column.pages.count();
+  return columns_.size() * width > most_look_ups || pages * width > most_pages || bits_wanted() > words_ * 64 * 3 / 4;
 }
 
 Shorthand::Mask& Shorthand::mask(size_t part, size_t column, Digit digit) const {
@@ -131,6 +135,7 @@ bool Shorthand::learn(const Word* state) {
       column.is_short = needs_room_ = true;
     } else {
       column.digits[column.seen] = digit;
+      column.pages.set((digit * column.pages.size()) >> digit_bits);
       set_masks(index, column.seen++);
     }
   }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <atomic>
+#include <bitset>
 #include <deque>
 #include <mutex>
 
@@ -25,7 +26,7 @@ class Shorthand final : public Encoding {
 
   size_t bits() const override { return bits_; }
   size_t bits_wanted() const override;
-  size_t table_bytes() const override;
+  bool is_outgrown() const override;
   const Word* encode(size_t thread, const Word* states, size_t count) override;
   std::vector<Word> find(const Word* state) const override;
   void decode(Word* rows, size_t count) const override;
@@ -43,6 +44,8 @@ class Shorthand final : public Encoding {
     /// The digit of each rank. Its size is the number of ranks that the column's bits can spell.
     std::vector<Digit> digits{0};
     size_t seen = 0;
+    /// The pages of its masks that have been written to.
+    std::bitset<128> pages;
     /// Where the bits of a rank lie in an encoded state.
     std::vector<uint32_t> places;
     /// Whether a digit has found no rank free.

@@ -97,13 +97,17 @@ class Store {
   void try_encodings(Team& team);
   /// Encodes each logged state, until `visit(ids, encoded)` returns false. Returns whether it never did.
   bool encode_log(Encoding& encoding, Team& team, const std::function<bool(Range, const Word*)>& visit) const;
+  void rewrite(Range ids, const Word* states, size_t bits);
   void adopt(std::unique_ptr<Encoding> encoding, Team& team);
+  void drop_last_encoding(Team& team);
   void make_room_in_encodings(Team& team);
   void set_width(size_t bits);
   void load_encoded(Range ids, Word* out) const;
 
   /// Each works on what the one before it gives.
   std::vector<std::unique_ptr<Encoding>> encodings_;
+  /// Of a state as the last one is given it.
+  size_t bytes_before_last_ = 0;
   /// The sizes of log at which one is tried.
   size_t first_trial_bytes_;
   size_t next_trial_bytes_;

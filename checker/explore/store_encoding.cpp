@@ -6,24 +6,30 @@
 #include "explore/shorthand.hpp"
 
 namespace vervet {
+namespace {
+
+/// How many states are rewritten at once.
+constexpr uint32_t piece = 64;
+
+}  // namespace
 
 void Store::set_width(size_t bits) {
-  if (words_ != words_for(bits)) {
-    for (Writer& writer : writers_) writer.recent_.clear();
-  }
+  for (Writer& writer : writers_) writer.recent_.clear();
   words_ = words_for(bits);
   state_bytes_ = bytes_for(bits);
 }
 
 bool Store::encode_log(Encoding& encoding, Team& team, const std::function<bool(Range, const Word*)>& visit) const {
-  constexpr uint32_t piece = 64;
   std::vector<Word> states(piece * words_);
   for (const Range run : ids()) {
     for (uint32_t first = run.begin; first < run.end; first += piece) {
       const Range rows{first, std::min(run.end, first + piece)};
       load_encoded(rows, states.data());
       const Word* encoded = nullptr;
-      while ((encoded = encoding.encode(0, states.data(), rows.size())) == nullptr) encoding.make_room(team);
+      while ((encoded = encoding.encode(0, states.data(), rows.size())) == nullptr) {
+        if (encoding.is_outgrown()) return false;
+        encoding.make_room(team);
+      }
       if (!visit(rows, encoded)) return false;
     }
   }
@@ -43,7 +49,8 @@ void Store::try_encodings(Team& team) {
       const auto bytes = [&] {
         return (capacity_ * (bytes_for(encoding->bits()) + usual_slot_bytes)) + encoding->table_bytes();
       };
-      if (!encode_log(*encoding, team, [&](Range, const Word*) { return bytes() <= least_bytes; })) return false;
+      const auto pays = [&](Range, const Word*) { return bytes() <= least_bytes; };
+      if (!encode_log(*encoding, team, pays) || encoding->is_outgrown()) return false;
       least_bytes = bytes();
       best = std::move(encoding);
       return true;
@@ -63,29 +70,54 @@ void Store::try_encodings(Team& team) {
   if (best != nullptr) adopt(std::move(best), team);
 }
 
+void Store::rewrite(Range ids, const Word* states, size_t bits) {
+  for (uint32_t id = ids.begin; id < ids.end; ++id, states += words_for(bits))
+    std::memcpy(log_.as<char>() + (id * bytes_for(bits)), states, bytes_for(bits));
+}
+
 void Store::adopt(std::unique_ptr<Encoding> encoding, Team& team) {
   const size_t bits = encoding->bits();
-  encode_log(*encoding, team, [&](Range ids, const Word* encoded) {
-    for (uint32_t id = ids.begin; id < ids.end; ++id, encoded += words_for(bits))
-      std::memcpy(log_.as<char>() + (id * bytes_for(bits)), encoded, bytes_for(bits));
-    return true;
-  });
+  encode_log(*encoding, team, [&](Range ids, const Word* encoded) { return rewrite(ids, encoded, bits), true; });
+  bytes_before_last_ = state_bytes_;
   encodings_.push_back(std::move(encoding));
   set_width(bits);
   log_.shrink(capacity_ * state_bytes_);
   fill_table(team, table_.size());
 }
 
+void Store::drop_last_encoding(Team& team) {
+  const size_t bits = 8 * bytes_before_last_;
+  std::vector<Word> states(piece * words_for(bits));
+  const std::vector<Range> runs = ids();
+  log_.grow(capacity_ * bytes_before_last_);
+  // From the end, so that no state is overwritten before it is read.
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    for (Range rows{run->end, run->end}; rows.begin > run->begin;) {
+      rows = {rows.begin - std::min(piece, rows.begin - run->begin), rows.begin};
+      load_encoded(rows, states.data());
+      encodings_.back()->decode(states.data(), rows.size());
+      rewrite(rows, states.data(), bits);
+    }
+  }
+  encodings_.pop_back();
+  set_width(bits);
+  next_trial_bytes_ = first_trial_bytes_;
+  fill_table(team, table_.size());
+}
+
 void Store::make_room_in_encodings(Team& team) {
+  // Where memory is short, a slow encoding is better than none.
+  if (!encodings_.empty() && encodings_.back()->is_outgrown() && capacity_ * bytes_before_last_ < memory_.left() / 4)
+    drop_last_encoding(team);
   if (encodings_.empty()) return;
   const size_t bits = encodings_.back()->bits_wanted();
   // All that can fail comes first, so that the log can always be read.
   log_.grow(capacity_ * bytes_for(bits));
   for (const auto& encoding : encodings_) encoding->make_room(team);
+  if (bytes_for(bits) == state_bytes_) return;
   const size_t old_words = words_;
   const size_t old_bytes = state_bytes_;
   set_width(bits);
-  if (state_bytes_ == old_bytes) return;
   for (size_t id = id_end(); id-- > 0;) {
     char* entry = log_.as<char>() + (id * state_bytes_);
     std::memmove(entry, log_.as<char>() + (id * old_bytes), old_bytes);

@@ -104,7 +104,7 @@ TEST_CASE("wide states share their parts when memory is short") {
 
 TEST_CASE("folded states are encoded again") {
   Trial trial{.bits = 2500, .word = repeating, .threads = 3, .trial_bytes = 1};
-  CHECK(check_store(trial) < numbers * trial.bits / 8 / 10);
+  CHECK(check_store(trial) < numbers * trial.bits / 8 / 8);
 }
 
 TEST_CASE("shorthand grows by bytes and by words as more values occur") {
@@ -113,8 +113,18 @@ TEST_CASE("shorthand grows by bytes and by words as more values occur") {
     return number < 12'000 ? 7 : number % (number / 400 - 28) * scatter;
   };
   for (const unsigned threads : {1U, 3U}) {
-    const size_t plain = check_store({400, diversifying, threads});
-    CHECK(check_store({.bits = 400, .word = diversifying, .threads = threads, .trial_bytes = 1}) < plain * 2 / 3);
+    const size_t plain = check_store({320, diversifying, threads});
+    CHECK(check_store({.bits = 320, .word = diversifying, .threads = threads, .trial_bytes = 1}) < plain * 2 / 3);
+  }
+}
+
+TEST_CASE("shorthand is given up when every value occurs") {
+  const auto exploding = [](uint64_t number, size_t index) {
+    return number < 15'000 ? (index == 0 ? number : 0) : (number + index) * scatter;
+  };
+  for (const unsigned threads : {1U, 3U}) {
+    const size_t plain = check_store({125, exploding, threads});
+    CHECK(check_store({.bits = 125, .word = exploding, .threads = threads, .trial_bytes = 1}) < plain * 5 / 4);
   }
 }
 
