@@ -164,8 +164,7 @@ std::string_view Program::await_line() {
 const json::object& Program::parse(std::string_view line) {
   reply_.reset();
   parser_.reset();
-  storage_.release();
-  parser_.reset(&storage_);
+  parser_.reset(&storage_.emplace(arena_.data(), arena_.size()));
   if (replies_ == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
   json::error_code error;
   parser_.write(line, error);

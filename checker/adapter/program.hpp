@@ -91,7 +91,8 @@ class Program final : public Subject {
   std::vector<std::string> requests_;
 
   std::array<unsigned char, 16384> arena_{};
-  boost::json::monotonic_resource storage_{arena_.data(), arena_.size()};
+  /// Made anew for each reply. One that is only released asks for twice as much each time that it overflows.
+  std::optional<boost::json::monotonic_resource> storage_;
   boost::json::parser parser_;
   std::optional<boost::json::value> reply_;
 };

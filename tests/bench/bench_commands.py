@@ -126,15 +126,17 @@ def chosen(names):
     return [name for name in names if name in sys.argv] or list(names)
 
 
+def cpu_seconds(folder, text, job):
+    command, code = jobs(folder, text)[job]()
+    return f"{measure(VERVET, *command, codes=[code]).cpu_seconds:.2f}"
+
+
 if __name__ == "__main__":
-    heading("shape", "job", "small", "large")
     with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:
         scratch = Path(os.environ["XDG_STATE_HOME"])
-        for shape in chosen([shape.__name__ for shape in SHAPES]):
-            for job in chosen(jobs(scratch, "")):
-                cells = []
-                for big in (False, True):
-                    command, code = jobs(scratch, globals()[shape](big))[job]()
-                    run = measure(VERVET, *command, codes=[code, 3])
-                    cells.append(f"{run.cpu_seconds:.2f} CPU s, {run.megabytes:,.0f} MB")
-                row(shape.replace("_", " "), job, *cells)
+        names = chosen(jobs(scratch, ""))
+        heading("CPU seconds, small → large", *names)
+        shapes = {shape.__name__: shape for shape in SHAPES}
+        for shape in chosen(shapes):
+            row(shape.replace("_", " "),
+                *(" → ".join(cpu_seconds(scratch, shapes[shape](big), job) for big in (False, True)) for job in names))

@@ -55,6 +55,8 @@ def compile_time():
 
 if __name__ == "__main__":
     # RapidCheck is Debian's librapidcheck-dev.
+    # RapidCheck may have been installed since the build was configured.
+    subprocess.run(["cmake", BUILD], check=True, stdout=subprocess.DEVNULL)
     subprocess.run(["cmake", "--build", BUILD, "--target", OURS.name, PEER.name], check=True, stdout=subprocess.DEVNULL)
     twins()
     containers()

@@ -52,7 +52,8 @@ def cell(run):
 
 
 def safety(folder):
-    heading("model", "states", "vervet", "SPIN", "SPIN -DBFS", "Rumur", "against the best", "two threads")
+    heading("model", "states", "vervet", "SPIN", "SPIN -DBFS", "Rumur", "against the best", "two threads",
+            "of Rumur's memory")
     ratios = []
     for family, size, depth in SAFETY:
         model = write_twin(folder, family, size, "vet")
@@ -66,7 +67,7 @@ def safety(folder):
         require(all(count == states for count in counts), f"{family} has {states} states, but also {counts}")
         ratios.append(min(run.seconds for run, _ in peers) / ours.seconds)
         row(f"{family} {size}", states, cell(ours), *(cell(run) for run, _ in peers), f"{ratios[-1]:.1f}x",
-            f"{ours.seconds / on_two.seconds:.2f}x")
+            f"{ours.seconds / on_two.seconds:.2f}x", f"{ours.peak_bytes / peers[-1][0].peak_bytes:.0%}")
     print(f"\ngeometric mean: {math.prod(ratios) ** (1 / len(ratios)):.1f}x")
 
 

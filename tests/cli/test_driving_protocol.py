@@ -35,6 +35,11 @@ def sending(choice):
 
 
 class Comparing(DrivingCase):
+    def test_many_large_replies(self):
+        model = self.write("var n: 0..99\nvar cells: array[3000] of bool\naction up when n < 99 { n += 1 }\n")
+        body = "n = 0 if op == 'reset' else n + 1; reply['state'] = {'n': n, 'cells': [False] * 3000}"
+        self.assertEqual(self.drive(model, self.program(body), result="holds")["steps"], 99)
+
     def test_the_requests(self):
         model = "var n: 0..1\ninit(first: 0..0) { n = first }\naction set(to: 1..1) when n == 0 { n = to }"
         self.drive(model, self.program("reply['state'] = {'n': [*args.values()][0]}", record=True), result="holds")
