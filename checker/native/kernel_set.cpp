@@ -83,7 +83,7 @@ void KernelSet::Stopwatch::charge(size_t kernel) const {
 std::vector<size_t> KernelSet::claim_warm_kernels() {
   // Those that are merely warm go along, to share the cost of a module. Other threads take what this one leaves.
   const int64_t shared_price = shared_price_;
-  const int64_t largest_purchase = std::max<int64_t>(25'000'000, 4 * shared_price);
+  const int64_t largest_purchase = std::max<int64_t>(8'000'000, 4 * shared_price);
   std::vector<size_t> chosen;
   int64_t price = 0;
   int64_t spent = 0;
