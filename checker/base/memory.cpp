@@ -79,12 +79,14 @@ void* map_pages(size_t bytes) {
 
 }  // namespace
 
-size_t allowed_memory() {
+size_t spare_memory() {
   const size_t machine = kernel_number("/proc/meminfo", "MemAvailable:").value_or(unlimited / 1024) * 1024;
   const size_t room = std::min(
       {machine, control_group_room(), resource_room(RLIMIT_AS, "VmSize:"), resource_room(RLIMIT_DATA, "VmData:")});
-  return own_bytes("VmRSS:") + (room / 10 * 9);
+  return room / 10 * 9;
 }
+
+size_t allowed_memory() { return own_bytes("VmRSS:") + spare_memory(); }
 
 MemoryBudget::MemoryBudget(size_t process_limit) {
   // Optimising the model, each thread's buffers and the report are not counted one by one.

@@ -12,6 +12,8 @@ namespace vervet {
 
 /// What this process may use in all, going by the machine, its control groups and its resource limits.
 size_t allowed_memory();
+/// How much of that is not yet taken.
+size_t spare_memory();
 
 /// Throws std::bad_alloc rather than let the process grow past its limit.
 class MemoryBudget final : public std::pmr::memory_resource {

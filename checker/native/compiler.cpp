@@ -4,6 +4,7 @@
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include <array>
@@ -27,6 +28,8 @@ T must(llvm::Expected<T> result) {
 }
 
 bool set_up_llvm() {
+  // By default it aborts.
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
   // These passes take a fifth of the time to optimise a kernel, and gain it nothing.
   constexpr std::array options{"vervet", "-disable-lsr", "-disable-constant-hoisting", "-enable-misched=false"};
 #ifdef __x86_64__

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/memory.hpp"
+
 namespace vervet::native {
 namespace {
 
@@ -14,6 +16,8 @@ constexpr int64_t nanoseconds_per_module = 2'000'000;
 constexpr int64_t eagerness = 4;
 /// Optimising cannot be interrupted, and its time grows faster than a function's size.
 constexpr int64_t highest_price = 500'000'000;
+/// LLVM is not written to run out of memory, so it is not asked to optimise with less than this.
+constexpr size_t least_spare_memory = size_t{24} << 20;
 
 bool is_same(const KernelSource& a, const KernelSource& b) {
   if (const auto* predicate = std::get_if<ir::Predicate>(&a))
@@ -105,6 +109,7 @@ void KernelSet::optimise_what_is_hot() noexcept {
   try {
     chosen = claim_warm_kernels();
     if (chosen.empty()) return;
+    if (spare_memory() < least_spare_memory) throw std::bad_alloc();
     std::vector<KernelSource> sources;
     for (const size_t kernel : chosen) sources.push_back(sources_[kernel]);
     const std::vector<Entry> entries = compiler_.compile(model_, outline_, sources, Tier::Optimised);
@@ -112,7 +117,7 @@ void KernelSet::optimise_what_is_hot() noexcept {
       slots_[chosen[i]].address.store(entries[i].address, std::memory_order_release);
     shared_price_ = static_cast<int64_t>(entries[0].shared_instructions) * nanoseconds_per_instruction;
   } catch (const std::exception&) {
-    // Unrolled, the code may be past the limit on locals. The quick code is still right.
+    // Unrolled, the code may be past the limit on locals; or memory is short. The quick code is still right.
     something_is_hot_ = false;
   }
   unoptimised_ -= chosen.size();
