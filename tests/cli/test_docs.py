@@ -40,7 +40,8 @@ class Docs(Case):
         environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", "XDG_STATE_HOME": str(folder / "state")}
         run = subprocess.run(command, shell=True, cwd=folder, env=environment, check=False, timeout=300,
                              encoding="utf-8", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        shown = re.sub(r"^.*: [\d,]+ states?, depth [\d,]+, \d+ s\n", "", run.stdout, flags=re.M)
+        progress = r"^(.*: [\d,]+ states?, depth [\d,]+, \d+ s|mutating: [\d,]+ of [\d,]+ mutants?)\n"
+        shown = re.sub(progress, "", run.stdout, flags=re.M)
         if not re.fullmatch(pattern_for(output), shown.strip(), re.S):
             self.assertEqual(shown.strip(), output.strip())
 
