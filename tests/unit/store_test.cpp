@@ -98,8 +98,9 @@ TEST_CASE("the store gives each state one id, and gives it back") {
 
 TEST_CASE("wide states share their parts when memory is short") {
   constexpr uint64_t bits = 4400;
+  constexpr size_t unfolded = 25'000 * bits / 8;
   for (const unsigned threads : {1U, 3U})
-    CHECK(check_store({bits, repeating, threads, size_t{10} << 20}) < numbers * bits / 8 / 3);
+    CHECK(check_store({bits, repeating, threads, size_t{10} << 20}) < unfolded / 3);
 }
 
 TEST_CASE("folded states are encoded again") {
