@@ -6,6 +6,7 @@ include(CMakeDependentOption)
 option(VERVET_BUILD_PROGRAM "Build the command line, which needs LLVM" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(VERVET_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} VERVET_BUILD_PROGRAM OFF)
 option(VERVET_INSTALL "Add the rules that install and package vervet" ${PROJECT_IS_TOP_LEVEL})
+option(VERVET_UNITY_BUILD "Compile each component as one file" ON)
 option(VERVET_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

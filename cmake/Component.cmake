@@ -9,14 +9,21 @@ function(vervet_compile_options target)
     -ffunction-sections -fdata-sections $<$<BOOL:${VERVET_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
-# Makes the folder checker/NAME the library vervet_NAME. Its headers are reached through a folder that holds
-# nothing else, so a component can include only from those that it USES.
-function(vervet_component name)
+# Compiles a target's files as one. Most of the time of a build goes to reading and instantiating the same headers.
+function(vervet_unity_build target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${VERVET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# Makes the folder checker/PATH a library, named vervet_ and the last part of PATH. Its headers are reached through a
+# folder that holds nothing else, so a component can include only from those that it USES.
+function(vervet_component path)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
-  set(folder ${PROJECT_SOURCE_DIR}/checker/${name})
+  cmake_path(GET path FILENAME name)
+  cmake_path(GET path PARENT_PATH parent)
+  set(folder ${PROJECT_SOURCE_DIR}/checker/${path})
   set(headers ${PROJECT_BINARY_DIR}/headers/${name})
-  file(MAKE_DIRECTORY ${headers})
-  file(CREATE_LINK ${folder} ${headers}/${name} SYMBOLIC)
+  file(MAKE_DIRECTORY ${headers}/${parent})
+  file(CREATE_LINK ${folder} ${headers}/${path} SYMBOLIC)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   list(TRANSFORM arg_USES PREPEND vervet_)
@@ -26,6 +33,7 @@ function(vervet_component name)
   target_link_libraries(vervet_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt Boost::headers ${arg_LIBRARIES})
   target_include_directories(vervet_${name} SYSTEM PRIVATE ${VERVET_XXHASH_INCLUDE_DIR})
   vervet_compile_options(vervet_${name})
+  vervet_unity_build(vervet_${name})
 endfunction()
 
 # Linking all of LLVM takes the default linker ten times as long.

@@ -16,11 +16,11 @@ install(DIRECTORY docs models specs TYPE DOC)
 
 # `./dev build` makes the program alone, and `cmake --install` builds nothing by itself.
 install(CODE "execute_process(COMMAND \"${CMAKE_COMMAND}\" --build \"${PROJECT_BINARY_DIR}\" --config \"$<CONFIG>\"
-                              --target vervet_library COMMAND_ERROR_IS_FATAL ANY)" COMPONENT library)
+                              --target vervet_api COMMAND_ERROR_IS_FATAL ANY)" COMPONENT library)
 
 # The library's archive, and that of each component under it.
 set(archives "")
-set(pending vervet_library)
+set(pending vervet_api)
 while(pending)
   list(APPEND archives ${pending})
   list(POP_FRONT pending target)
@@ -30,11 +30,11 @@ while(pending)
 endwhile()
 list(REMOVE_DUPLICATES archives)
 
-install(TARGETS vervet_api ${archives} EXPORT vervetTargets
+install(TARGETS vervet_public ${archives} EXPORT vervetTargets
         ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/vervet COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT vervetTargets NAMESPACE vervet:: DESTINATION ${package_folder} COMPONENT library)
-install(DIRECTORY checker/library/include/ TYPE INCLUDE COMPONENT library)
+install(DIRECTORY checker/api/include/ TYPE INCLUDE COMPONENT library)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)

@@ -10,8 +10,8 @@
 #include <cmath>
 #include <sstream>
 
-#include "base/source.hpp"
-#include "base/text.hpp"
+#include "support/source.hpp"
+#include "support/text.hpp"
 
 namespace vervet::cli {
 namespace {

@@ -4,7 +4,6 @@
 #include <array>
 #include <iostream>
 
-#include "base/text.hpp"
 #include "cli/checking.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -14,6 +13,7 @@
 #include "cli/spec_files.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -128,7 +128,7 @@ class CheckRun {
   }
 
   void check_file(CheckedFile& file, const Spec& spec) {
-    const std::shared_ptr<native::NativeSystem> system = native::compile(spec.model);
+    const std::shared_ptr<codegen::NativeSystem> system = codegen::compile(spec.model);
     file.system = system;
     if (is_batch_ && (*options_.limits.interrupt || has_stopped_)) {
       file.result =

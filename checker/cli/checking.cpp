@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/team.hpp"
 #include "cli/console.hpp"
-#include "symmetry/reduction.hpp"
+#include "reduction/symmetry/reduction.hpp"
+#include "support/thread_pool.hpp"
 
 namespace vervet::cli {
 
@@ -42,7 +42,7 @@ CheckOptions check_options(const Arguments& arguments) {
   return options;
 }
 
-CheckResult check_model(const native::NativeSystem& system, CheckOptions options, const Arguments& arguments) {
+CheckResult check_model(const codegen::NativeSystem& system, CheckOptions options, const Arguments& arguments) {
   std::vector<Diagnostic> unreduced;
   const auto symmetry = symmetry::symmetry_of(system, [&](const Diagnostic& warning) {
     unreduced.push_back(warning);

@@ -5,9 +5,9 @@
 #include <iostream>
 #include <utility>
 
-#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "support/text.hpp"
 
 namespace vervet::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include <iostream>
 #include <system_error>
 
-#include "base/text.hpp"
 #include "report/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet::cli {
 namespace {

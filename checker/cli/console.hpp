@@ -1,9 +1,9 @@
 // The terminal and the signals: colours, the progress line, Ctrl-C.
 #pragma once
 
-#include "base/budget.hpp"
 #include "cli/arguments.hpp"
 #include "report/palette.hpp"
+#include "support/budget.hpp"
 
 namespace vervet::cli {
 

@@ -2,15 +2,15 @@
 
 #include <boost/json/serialize.hpp>
 
-#include "base/text.hpp"
 #include "cli/checking.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 #include "cli/reporting.hpp"
-#include "compare/compare.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "support/text.hpp"
+#include "verify/diff/compare.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -98,7 +98,7 @@ void write_diff_json(std::ostream& out, const Diff& diff) {
 /// A -D goes to each model that has the constant, and an --old-define or --new-define to one.
 std::unique_ptr<ir::Model> load_side(const std::string& which, const std::string& path, const Arguments& arguments,
                                      std::set<std::string>& used) {
-  ir::Request request = request_for({path}, arguments);
+  ir::LoadOptions request = request_for({path}, arguments);
   std::set<std::string> own;
   for (const std::string& define : arguments.all(which + "-define")) {
     const size_t sign = define.find('=');
@@ -126,8 +126,8 @@ int run_diff(const Arguments& arguments) {
   const Limits limits = limits_from(arguments);
   const unsigned threads = threads_from(arguments);
   std::set<std::string> used;
-  const auto old_system = native::compile(load_side("old", arguments.files[0], arguments, used));
-  const auto new_system = native::compile(load_side("new", arguments.files[1], arguments, used));
+  const auto old_system = codegen::compile(load_side("old", arguments.files[0], arguments, used));
+  const auto new_system = codegen::compile(load_side("new", arguments.files[1], arguments, used));
   refuse_unused_defines(arguments, used);
   for (const auto* system : {old_system.get(), new_system.get()}) protect_sources(system->model(), arguments);
 

@@ -4,12 +4,12 @@
 
 #include "cli/loading.hpp"
 #include "cli/walking.hpp"
-#include "graphwalker/load.hpp"
+#include "frontend/graphwalker/load.hpp"
 
 namespace vervet::cli {
 namespace {
 
-using SharedPlanner = std::shared_ptr<walk::Planner>;
+using SharedPlanner = std::shared_ptr<testgen::Planner>;
 
 constexpr uint64_t few_states = 20'000;
 constexpr uint64_t some_states = 200'000;
@@ -25,27 +25,27 @@ Limits limits_within(const Budget& budget, uint64_t states) {
 }
 
 /// A planner that sees at most so many states, and keeps alive what it refers to.
-SharedPlanner trial_planner(std::shared_ptr<const System> system, const walk::Options& options, const Budget& budget,
+SharedPlanner trial_planner(std::shared_ptr<const System> system, const testgen::Options& options, const Budget& budget,
                             uint64_t states) {
   struct Trial {
-    Trial(std::shared_ptr<const System> model, const walk::Options& options, Limits limits)
+    Trial(std::shared_ptr<const System> model, const testgen::Options& options, Limits limits)
         : system(std::move(model)), budget(std::move(limits)), planner(*system, options, budget) {}
 
     std::shared_ptr<const System> system;
     Budget budget;
-    walk::Planner planner;
+    testgen::Planner planner;
   };
   const auto trial = std::make_shared<Trial>(std::move(system), options, limits_within(budget, states));
   return {trial, &trial->planner};
 }
 
-bool has_no_restart_to_spare(const walk::Suite& suite) {
+bool has_no_restart_to_spare(const testgen::Suite& suite) {
   return suite.walks.size() <= 1 || suite.cost == suite.lower_bound;
 }
 
-bool covers_everything(const walk::Planner& planner) {
+bool covers_everything(const testgen::Planner& planner) {
   if (planner.error() || planner.cut_short()) return false;
-  for (walk::GoalId goal = 0; goal < planner.course().goals; ++goal) {
+  for (testgen::GoalId goal = 0; goal < planner.course().goals; ++goal) {
     if (planner.obstacle(goal)) return false;
   }
   return true;
@@ -60,7 +60,7 @@ void keep_the_better(SharedPlanner& best, const SharedPlanner& other) {
 }
 
 /// Leaves `best` null where the states nearest to the start are not enough.
-void plan_near_the_start(SharedPlanner& best, const System& system, const walk::Options& options,
+void plan_near_the_start(SharedPlanner& best, const System& system, const testgen::Options& options,
                          const Budget& budget) {
   for (const uint64_t states : {few_states, some_states, many_states}) {
     const SharedPlanner planner = trial_planner({std::shared_ptr<void>(), &system}, options, budget, states);
@@ -70,13 +70,13 @@ void plan_near_the_start(SharedPlanner& best, const System& system, const walk::
     }
     if (planner->cut_short()) continue;
     keep_the_better(best, planner);
-    const walk::Suite& suite = best->whole_suite();
+    const testgen::Suite& suite = best->whole_suite();
     if (states == few_states ? suite.cost == suite.lower_bound : has_no_restart_to_spare(suite)) return;
   }
 }
 
 /// Tries wider bounds, while the best suite so far has several walks and might be cheaper.
-void spare_restarts(SharedPlanner& best, int64_t bound, const Arguments& arguments, const walk::Options& options,
+void spare_restarts(SharedPlanner& best, int64_t bound, const Arguments& arguments, const testgen::Options& options,
                     const Budget& budget) {
   constexpr int64_t growth = 4;
   constexpr int64_t most_growth = 256;
@@ -93,16 +93,16 @@ void spare_restarts(SharedPlanner& best, int64_t bound, const Arguments& argumen
 
 }  // namespace
 
-SharedPlanner choose_planner(const native::NativeSystem& system, const Arguments& arguments,
-                             const walk::Options& options, Budget& budget) {
+SharedPlanner choose_planner(const codegen::NativeSystem& system, const Arguments& arguments,
+                             const testgen::Options& options, Budget& budget) {
   const graphwalker::Drawing* drawing = graphwalker::drawing_of(system.model());
-  const bool covers_elements = drawing != nullptr && walk::counts_no_states(options.cover);
+  const bool covers_elements = drawing != nullptr && testgen::counts_no_states(options.cover);
   SharedPlanner planner;
   try {
     // Where a script can fail, an error further on would go unseen.
     if (covers_elements && !drawing->may_fail && !arguments.has("max-states"))
       plan_near_the_start(planner, system, options, budget);
-    if (!planner) planner = std::make_shared<walk::Planner>(system, options, budget);
+    if (!planner) planner = std::make_shared<testgen::Planner>(system, options, budget);
     if (covers_elements && may_cap_counters(arguments) && drawing->widest_bound > 0)
       spare_restarts(planner, drawing->widest_bound, arguments, options, budget);
   } catch (const std::bad_alloc&) {

@@ -3,14 +3,14 @@
 #pragma once
 
 #include "cli/arguments.hpp"
-#include "native/native_system.hpp"
-#include "walk/planner.hpp"
+#include "codegen/native_system.hpp"
+#include "testgen/planner.hpp"
 
 namespace vervet::cli {
 
 /// The planner for a cover of any model that `load_machine` gave. That of a drawing may have seen only the states
 /// nearest to the start, or have wider bounds than `system`. It must outlive neither `system` nor the budget.
-std::shared_ptr<walk::Planner> choose_planner(const native::NativeSystem& system, const Arguments& arguments,
-                                              const walk::Options& options, Budget& budget);
+std::shared_ptr<testgen::Planner> choose_planner(const codegen::NativeSystem& system, const Arguments& arguments,
+                                                 const testgen::Options& options, Budget& budget);
 
 }  // namespace vervet::cli

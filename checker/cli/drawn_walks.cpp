@@ -37,7 +37,7 @@ std::vector<std::vector<size_t>> visitors_of(const Drawing& drawing) {
   return visitors;
 }
 
-std::vector<walk::Tag> requirement_tags(const Drawing& drawing) {
+std::vector<testgen::Tag> requirement_tags(const Drawing& drawing) {
   std::map<std::string, std::vector<size_t>> actions;
   const auto add = [&](const graphwalker::Element& element, const std::vector<size_t>& visitors) {
     for (const std::string& name : element.requirements)
@@ -46,28 +46,28 @@ std::vector<walk::Tag> requirement_tags(const Drawing& drawing) {
   const auto visitors = visitors_of(drawing);
   for (size_t vertex = 0; vertex < visitors.size(); ++vertex) add(drawing.vertices[vertex], visitors[vertex]);
   for (size_t edge = 0; edge < drawing.edges.size(); ++edge) add(drawing.edges[edge], takers_of(drawing, edge));
-  std::vector<walk::Tag> tags;
+  std::vector<testgen::Tag> tags;
   for (auto& [name, own] : actions) tags.push_back({name, std::move(own)});
   return tags;
 }
 
-bool has_a_path(const Drawing& drawing, const walk::Tag& tag) {
+bool has_a_path(const Drawing& drawing, const testgen::Tag& tag) {
   return std::ranges::any_of(tag.actions, [&](size_t action) {
     return action == start_action || action == first_step(drawing) || !drawing.why_no_path(edge_of(action));
   });
 }
 
-bool may_be_met(const Drawing& drawing, const walk::Tag& tag) {
+bool may_be_met(const Drawing& drawing, const testgen::Tag& tag) {
   return std::ranges::any_of(tag.actions, [&](size_t action) {
     return action == start_action || action == first_step(drawing) || !drawing.is_dead[edge_of(action)];
   });
 }
 
-bool lies_behind_a_jump(const Drawing& drawing, const walk::Tag& tag, walk::Cover cover) {
+bool lies_behind_a_jump(const Drawing& drawing, const testgen::Tag& tag, testgen::Cover cover) {
   for (size_t index = 0; index < drawing.vertices.size(); ++index) {
     const graphwalker::Vertex& vertex = drawing.vertices[index];
-    const bool has_tag = cover == walk::Cover::Vertices ? vertex.title == tag.name
-                                                        : std::ranges::count(vertex.requirements, tag.name) > 0;
+    const bool has_tag = cover == testgen::Cover::Vertices ? vertex.title == tag.name
+                                                           : std::ranges::count(vertex.requirements, tag.name) > 0;
     if (has_tag && drawing.is_on_a_path[drawing.group_of[index]]) return true;
   }
   return false;
@@ -75,11 +75,11 @@ bool lies_behind_a_jump(const Drawing& drawing, const walk::Tag& tag, walk::Cove
 
 }  // namespace
 
-void add_drawing(const Drawing& drawing, walk::Options& options) {
+void add_drawing(const Drawing& drawing, testgen::Options& options) {
   const auto place_of = [&](size_t vertex) { return static_cast<uint32_t>(drawing.group_of[vertex] + 1); };
   const auto before_start = static_cast<uint32_t>(drawing.groups.size() + 1);
-  options.sets_first_step_apart =
-      drawing.start_edge && (options.cover == walk::Cover::Vertices || options.cover == walk::Cover::Requirements);
+  options.sets_first_step_apart = drawing.start_edge && (options.cover == testgen::Cover::Vertices ||
+                                                         options.cover == testgen::Cover::Requirements);
   options.sketch.push_back({start_action, 0, drawing.start_vertex ? place_of(*drawing.start_vertex) : before_start});
   for (size_t index = 0; index < drawing.edges.size(); ++index) {
     const DrawnEdge& edge = drawing.edges[index];
@@ -91,14 +91,14 @@ void add_drawing(const Drawing& drawing, walk::Options& options) {
     if (edge.source && !drawing.is_dead[index])
       options.sketch.push_back({action, place_of(*edge.source), place_of(edge.target)});
   }
-  if (options.cover == walk::Cover::Requirements) options.tags = requirement_tags(drawing);
-  if (options.cover != walk::Cover::Vertices) return;
+  if (options.cover == testgen::Cover::Requirements) options.tags = requirement_tags(drawing);
+  if (options.cover != testgen::Cover::Vertices) return;
   for (std::vector<size_t>& visitors : visitors_of(drawing)) {
     options.tags.push_back({drawing.vertices[options.tags.size()].title, std::move(visitors)});
   }
 }
 
-std::vector<NamedGoal> list_impossible(const Drawing& drawing, const walk::Planner& planner, walk::Cover cover) {
+std::vector<NamedGoal> list_impossible(const Drawing& drawing, const testgen::Planner& planner, testgen::Cover cover) {
   std::vector<size_t> never_enabled = planner.never_enabled();
   if (!planner.saw_everything())
     std::erase_if(never_enabled, [&](size_t action) { return !drawing.is_dead[edge_of(action)]; });
@@ -120,8 +120,8 @@ std::vector<NamedGoal> list_impossible(const Drawing& drawing, const walk::Plann
                                                           drawing.vertices[*edge.source].title)});
     }
   }
-  for (const walk::Tag& tag : planner.unmet_tags()) {
-    if (cover == walk::Cover::Actions || (may_be_met(drawing, tag) && !planner.saw_everything())) continue;
+  for (const testgen::Tag& tag : planner.unmet_tags()) {
+    if (cover == testgen::Cover::Actions || (may_be_met(drawing, tag) && !planner.saw_everything())) continue;
     impossible.push_back({tag.name, has_a_path(drawing, tag) ? "no path to it gets past the guards"
                                     : lies_behind_a_jump(drawing, tag, cover)
                                         ? "only a jump leads to it, and no edge leaves it to jump for"
@@ -130,16 +130,16 @@ std::vector<NamedGoal> list_impossible(const Drawing& drawing, const walk::Plann
   return impossible;
 }
 
-std::vector<NamedGoal> list_hidden(const Drawing& drawing, const walk::Planner& planner) {
+std::vector<NamedGoal> list_hidden(const Drawing& drawing, const testgen::Planner& planner) {
   std::vector<NamedGoal> hidden;
-  for (const walk::Tag& tag : planner.unmet_tags()) {
+  for (const testgen::Tag& tag : planner.unmet_tags()) {
     if (planner.cut_short() && may_be_met(drawing, tag))
       hidden.push_back({tag.name, "no way to it lies in what was explored"});
   }
   return hidden;
 }
 
-std::vector<Visit> list_visits(const Drawing& drawing, const walk::Walk& walk) {
+std::vector<Visit> list_visits(const Drawing& drawing, const testgen::Walk& walk) {
   std::vector<Visit> visits;
   const auto visit = [&](const graphwalker::Element& element) {
     visits.push_back({element.id, element.name, drawing.models[element.model].name});

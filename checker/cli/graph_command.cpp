@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/illustrating.hpp"
 #include "cli/loading.hpp"
 #include "cli/reporting.hpp"
 #include "report/diagram_text.hpp"
+#include "support/text.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -53,15 +53,15 @@ Result result_of(const Diagram& diagram) {
 }
 
 /// History would multiply the states, so it is left out unless the view asks for it.
-std::unique_ptr<native::NativeSystem> load_for_graph(const Arguments& arguments) {
-  ir::Request request = request_for(arguments.files, arguments);
+std::unique_ptr<codegen::NativeSystem> load_for_graph(const Arguments& arguments) {
+  ir::LoadOptions request = request_for(arguments.files, arguments);
   request.for_walks = true;
   std::unique_ptr<ir::Model> model = load_model(request);
   const auto reads_history = [](const ir::Function* part) {
     return std::ranges::any_of(part->reads, &ir::Variable::history);
   };
   if (std::ranges::none_of(model->view, reads_history)) ir::keep_only_the_machine(*model);
-  return native::compile(std::move(model));
+  return codegen::compile(std::move(model));
 }
 
 int run_graph(const Arguments& arguments) {
@@ -69,11 +69,11 @@ int run_graph(const Arguments& arguments) {
   const std::string format = arguments.choice("format");
   const DiagramSize largest = largest_from(arguments);
   const Limits limits = limits_from(arguments);
-  const std::shared_ptr<native::NativeSystem> system = load_for_graph(arguments);
+  const std::shared_ptr<codegen::NativeSystem> system = load_for_graph(arguments);
   const ir::Model& model = system->model();
   protect_sources(model, arguments);
-  const std::unique_ptr<Lens> lens = model.view.empty() ? nullptr : system->lens(model.view);
-  Diagram diagram = diagram_of(*system, lens.get(), largest, limits);
+  const std::unique_ptr<Projection> projection = model.view.empty() ? nullptr : system->projection(model.view);
+  Diagram diagram = diagram_of(*system, projection.get(), largest, limits);
   clear_progress();
   if (diagram.is_too_large) {
     print_errors(too_large(model, diagram, largest, arguments));

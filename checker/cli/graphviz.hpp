@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "base/budget.hpp"
+#include "support/budget.hpp"
 
 namespace vervet::cli {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <sstream>
 
-#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/graphviz.hpp"
 #include "ir/builder.hpp"
 #include "report/diagram_text.hpp"
+#include "support/text.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -54,7 +54,7 @@ std::string names_of(const std::vector<const ir::Variable*>& variables) {
   return join(names);
 }
 
-Illustration begin_illustration(const native::NativeSystem& system, size_t index, const Limits& limits) {
+Illustration begin_illustration(const codegen::NativeSystem& system, size_t index, const Limits& limits) {
   Illustration shown{.id_prefix = fmt::format("m{}", index)};
   for (const SourceFile& source : system.model().sources) {
     if (source.path() != "--view") shown.sources.push_back(&source);
@@ -81,7 +81,7 @@ void lay_out_picture(Illustration& shown, const std::string& view, const Limits&
                               picture.cut_short ? " There are more: " + *picture.cut_short + "." : "");
 }
 
-Illustration illustrate(const native::NativeSystem& system, ir::Model& model, size_t index, Limits limits) {
+Illustration illustrate(const codegen::NativeSystem& system, ir::Model& model, size_t index, Limits limits) {
   Illustration shown = begin_illustration(system, index, limits);
   std::vector<const ir::Function*> view = model.view;
   const bool is_small = shown.machine && shown.machine->nodes.size() <= largest_unasked.nodes &&
@@ -92,9 +92,9 @@ Illustration illustrate(const native::NativeSystem& system, ir::Model& model, si
   }
   std::vector<std::string> names;
   for (const ir::Function* part : view) names.push_back(part->name);
-  if (!view.empty()) shown.lens = system.lens(view);
+  if (!view.empty()) shown.projection = system.projection(view);
   try {
-    shown.picture = diagram_of(system, shown.lens.get(), largest_on_a_page, limits);
+    shown.picture = diagram_of(system, shown.projection.get(), largest_on_a_page, limits);
     if (!shown.picture->is_too_large) {
       lay_out_picture(shown, join(names), limits);
       return shown;

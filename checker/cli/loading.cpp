@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "cli/console.hpp"
-#include "graphwalker/load.hpp"
-#include "murphi/load.hpp"
-#include "vet/load.hpp"
+#include "frontend/graphwalker/load.hpp"
+#include "frontend/murphi/load.hpp"
+#include "frontend/vet/load.hpp"
 
 namespace vervet::cli {
 
@@ -18,9 +18,9 @@ Options model_options() {
           {"bound", "N", "in a drawing, how far from zero a counter may go (default: a little past its constants)"}};
 }
 
-ir::Request request_for(std::vector<std::string> paths, const Arguments& arguments) {
-  ir::Request request{
-      .paths = std::move(paths), .view = arguments.text("view").value_or(""), .evaluator = native::evaluate};
+ir::LoadOptions request_for(std::vector<std::string> paths, const Arguments& arguments) {
+  ir::LoadOptions request{
+      .paths = std::move(paths), .view = arguments.text("view").value_or(""), .evaluator = codegen::evaluate};
   constexpr uint64_t largest_bound = 1'000'000'000;
   request.start_element = arguments.text("start-element").value_or("");
   if (const auto bound = arguments.number("bound", 0, largest_bound)) request.bound = static_cast<int64_t>(*bound);
@@ -37,7 +37,7 @@ ir::Request request_for(std::vector<std::string> paths, const Arguments& argumen
   return request;
 }
 
-std::unique_ptr<ir::Model> load_model(const ir::Request& request) {
+std::unique_ptr<ir::Model> load_model(const ir::LoadOptions& request) {
   if (request.paths.empty()) throw InputError("no model is named", "give a .vet, .m, .json or .graphml file");
   const std::filesystem::path ending = std::filesystem::path(request.paths[0]).extension();
   const bool is_drawing = graphwalker::is_drawing(request.paths[0]);
@@ -50,27 +50,27 @@ std::unique_ptr<ir::Model> load_model(const ir::Request& request) {
   return model;
 }
 
-std::unique_ptr<native::NativeSystem> load_bounded_drawing(const Arguments& arguments, int64_t bound,
-                                                           bool may_cap_counters) {
-  ir::Request request = request_for(arguments.files, arguments);
+std::unique_ptr<codegen::NativeSystem> load_bounded_drawing(const Arguments& arguments, int64_t bound,
+                                                            bool may_cap_counters) {
+  ir::LoadOptions request = request_for(arguments.files, arguments);
   request.bound = bound;
   request.may_cap_counters = may_cap_counters;
   std::unique_ptr<ir::Model> model = graphwalker::load(request);
   ir::keep_only_the_machine(*model);
-  return native::compile(std::move(model));
+  return codegen::compile(std::move(model));
 }
 
-std::unique_ptr<native::NativeSystem> load_unbounded_drawing(const Arguments& arguments) {
+std::unique_ptr<codegen::NativeSystem> load_unbounded_drawing(const Arguments& arguments) {
   return load_bounded_drawing(arguments, int64_t{1} << 53, false);
 }
 
-std::unique_ptr<native::NativeSystem> load_machine(const Arguments& arguments, bool may_cap_counters) {
-  ir::Request request = request_for(arguments.files, arguments);
+std::unique_ptr<codegen::NativeSystem> load_machine(const Arguments& arguments, bool may_cap_counters) {
+  ir::LoadOptions request = request_for(arguments.files, arguments);
   request.for_walks = true;
   request.may_cap_counters = may_cap_counters;
   std::unique_ptr<ir::Model> model = load_model(request);
   ir::keep_only_the_machine(*model);
-  return native::compile(std::move(model));
+  return codegen::compile(std::move(model));
 }
 
 }  // namespace vervet::cli

@@ -6,16 +6,16 @@
 #include <cmath>
 #include <iostream>
 
-#include "base/text.hpp"
 #include "cli/checking.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 #include "cli/reporting.hpp"
 #include "cli/spec_files.hpp"
-#include "mutate/mutate.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "support/text.hpp"
+#include "verify/mutation/mutate.hpp"
 
 namespace vervet::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <array>
 #include <iostream>
 
-#include "base/source.hpp"
 #include "cli/console.hpp"
+#include "support/source.hpp"
 
 namespace vervet::cli {
 namespace {

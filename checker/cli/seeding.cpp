@@ -6,7 +6,7 @@
 #include <cerrno>
 
 #include "cli/console.hpp"
-#include "draw/random.hpp"
+#include "support/random.hpp"
 
 namespace vervet::cli {
 namespace {

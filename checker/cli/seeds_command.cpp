@@ -3,12 +3,12 @@
 #include <boost/json/serialize.hpp>
 #include <map>
 
-#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
 #include "report/json.hpp"
 #include "report/seed_log.hpp"
+#include "support/text.hpp"
 
 namespace vervet::cli {
 namespace {

@@ -6,11 +6,11 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 
-#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 #include "cli/reporting.hpp"
-#include "graphwalker/load.hpp"
+#include "frontend/graphwalker/load.hpp"
+#include "support/text.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -122,7 +122,7 @@ void load_specs(std::vector<Spec>& specs, const Arguments& arguments) {
   for (Spec& spec : specs) {
     if (catch_interrupts()) throw Stopped();
     if (!spec.errors.empty()) continue;
-    ir::Request request = request_for(spec.paths, arguments);
+    ir::LoadOptions request = request_for(spec.paths, arguments);
     if (specs.size() > 1) request.used_defines = &used;
     try {
       spec.model = load_model(request);

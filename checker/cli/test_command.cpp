@@ -5,9 +5,6 @@
 #include <csignal>
 #include <iostream>
 
-#include "adapter/program.hpp"
-#include "adapter/saved_runs.hpp"
-#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/drawn_planning.hpp"
@@ -15,8 +12,11 @@
 #include "cli/reporting.hpp"
 #include "cli/seeding.hpp"
 #include "cli/walking.hpp"
-#include "graphwalker/load.hpp"
+#include "frontend/graphwalker/load.hpp"
 #include "report/test_report.hpp"
+#include "support/text.hpp"
+#include "testing/process/program.hpp"
+#include "testing/process/saved_runs.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -74,22 +74,23 @@ MonkeyOptions monkey_from(const Arguments& arguments, Shard shard) {
   return options;
 }
 
-void add_families(const ir::Type* type, std::vector<const Family*>& families) {
+void add_families(const ir::Type* type, std::vector<const SymmetricType*>& symmetric_types) {
   if (type == nullptr || !type->has_symmetry) return;
-  if (type->family.appearance && std::ranges::count(families, &type->family) == 0) families.push_back(&type->family);
-  for (const ir::Type* part : type->parts) add_families(part, families);
-  add_families(type->index, families);
-  add_families(type->element, families);
+  if (type->symmetric_type.generator && std::ranges::count(symmetric_types, &type->symmetric_type) == 0)
+    symmetric_types.push_back(&type->symmetric_type);
+  for (const ir::Type* part : type->parts) add_families(part, symmetric_types);
+  add_families(type->index, symmetric_types);
+  add_families(type->element, symmetric_types);
 }
 
-adapter::ProgramOptions program_from(const Arguments& arguments, const native::NativeSystem& system) {
-  adapter::ProgramOptions options{
+testing::process::ProgramOptions program_from(const Arguments& arguments, const codegen::NativeSystem& system) {
+  testing::process::ProgramOptions options{
       .command = arguments.command, .lockstep = arguments.has("lockstep"), .interrupt = &catch_interrupts()};
   options.step_timeout = arguments.amount("step-timeout").value_or(options.step_timeout);
-  for (const ir::Variable& variable : system.model().variables) add_families(variable.type, options.families);
-  for (const ir::Function& function : system.model().functions) add_families(function.result, options.families);
+  for (const ir::Variable& variable : system.model().variables) add_families(variable.type, options.symmetric_types);
+  for (const ir::Function& function : system.model().functions) add_families(function.result, options.symmetric_types);
   for (const ir::Function* function : system.model().observables)
-    options.observables.push_back({function->name, [&system, function] { return system.lens({function}); }});
+    options.observables.push_back({function->name, [&system, function] { return system.projection({function}); }});
   return options;
 }
 
@@ -148,29 +149,32 @@ int run_test(const Arguments& given) {
   const auto unbounded = graphwalker::drawing_of(machine->model()) != nullptr && !arguments.has("bound")
                              ? load_unbounded_drawing(arguments)
                              : nullptr;
-  const native::NativeSystem* system = unbounded ? unbounded.get() : machine.get();
-  DrawnValues drawn(monkey.seed);
-  const adapter::ProgramOptions program_options = program_from(arguments, *system);
-  TestContext context{
-      .seed = monkey.seed, .model = arguments.files[0], .drawn = &drawn, .families = program_options.families};
+  const codegen::NativeSystem* system = unbounded ? unbounded.get() : machine.get();
+  ConcreteValues drawn(monkey.seed);
+  const testing::process::ProgramOptions program_options = program_from(arguments, *system);
+  TestContext context{.seed = monkey.seed,
+                      .model = arguments.files[0],
+                      .drawn = &drawn,
+                      .symmetric_types = program_options.symmetric_types};
   Budget budget(limits_from(arguments));
 
-  std::function<TestResult(Subject&)> test;
+  std::function<TestResult(SystemUnderTest&)> test;
   if (arguments.has("monkey")) {
     context.driver = fmt::format("{} monkey", to_string(monkey.monkey));
-    test = [&](Subject& subject) { return test_with_monkey(*system, subject, monkey, budget); };
+    test = [&](SystemUnderTest& subject) { return test_with_monkey(*system, subject, monkey, budget); };
   } else if (const auto trace = arguments.text("replay")) {
     context.driver = "replay";
-    adapter::SavedRuns saved = adapter::read_saved_runs(*trace, *system, drawn, context.families, context.model);
+    testing::process::SavedRuns saved =
+        testing::process::read_saved_runs(*trace, *system, drawn, context.symmetric_types, context.model);
     if (!saved.passed_over.empty())
       print_warning({Location{*trace}, "the traces of other models are left out: " + in_words(saved.passed_over)});
-    test = [&, runs = std::move(saved.runs)](Subject& subject) {
+    test = [&, runs = std::move(saved.runs)](SystemUnderTest& subject) {
       return test_with_runs(*system, subject, runs, shard, budget);
     };
   } else {
-    const walk::Options cover = cover_options(*machine, arguments, walk::Cover::Transitions);
+    const testgen::Options cover = cover_options(*machine, arguments, testgen::Cover::Transitions);
     context.driver = fmt::format("cover {}", to_string(cover.cover));
-    test = [&, cover](Subject& subject) {
+    test = [&, cover](SystemUnderTest& subject) {
       return test_with_cover(
           *system, subject, cover, shard, budget, [&](Value& value) { drawn.rewrite(value); },
           [&] { return choose_planner(*machine, arguments, cover, budget); });
@@ -179,7 +183,7 @@ int run_test(const Arguments& given) {
   if (shard.count > 1) context.driver += fmt::format(", shard {}/{}", shard.index + 1, shard.count);
 
   treat_hangup_as_interrupt();
-  std::optional<adapter::Program> program(std::in_place, *system, drawn, program_options);
+  std::optional<testing::process::Program> program(std::in_place, *system, drawn, program_options);
   std::optional<SeedLogEntry> entry;
   log_seed(record_of(test_options(), arguments, system->model()), given.has("seed"), entry);
   std::cerr << fmt::format("seed {}\n", context.seed);

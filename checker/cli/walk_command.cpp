@@ -2,7 +2,6 @@
 
 #include <iostream>
 
-#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/drawn_planning.hpp"
@@ -10,10 +9,11 @@
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
 #include "cli/walking.hpp"
-#include "draw/random.hpp"
-#include "graphwalker/load.hpp"
+#include "frontend/graphwalker/load.hpp"
 #include "report/suite.hpp"
 #include "report/text.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -43,7 +43,7 @@ class WalkCommand {
       return 0;
     }
     try {
-      std::shared_ptr<const walk::Planner> planner = choose_planner(*system_, arguments_, options_, budget_);
+      std::shared_ptr<const testgen::Planner> planner = choose_planner(*system_, arguments_, options_, budget_);
       if (planner->error()) return show_error(*planner->error()->trace);
       plan(*planner);
       planner.reset();
@@ -64,17 +64,17 @@ class WalkCommand {
            (drawing_->has_capped_counters || drawing_->widest_bound > 0);
   }
 
-  walk::Options choose_options() const {
-    walk::Options options = cover_options(*system_, arguments_, walk::Cover::States);
+  testgen::Options choose_options() const {
+    testgen::Options options = cover_options(*system_, arguments_, testgen::Cover::States);
     if (!is_for_a_harness()) return options;
     if (drawing_ == nullptr)
       throw InputError(fmt::format("--format {} is for GraphWalker drawings, and this model is none", format_));
     // Those formats have no restart.
-    if (!arguments_.has("restart-cost")) options.restart_cost = walk::most_restart_cost;
+    if (!arguments_.has("restart-cost")) options.restart_cost = testgen::most_restart_cost;
     return options;
   }
 
-  void plan(const walk::Planner& planner) {
+  void plan(const testgen::Planner& planner) {
     plan_suite(planner, report_, format_ == "json" ? SIZE_MAX : 100);
     if (drawing_ == nullptr) return;
     report_.impossible = list_impossible(*drawing_, planner, report_.cover);
@@ -102,7 +102,7 @@ class WalkCommand {
 
   /// Several walks go to steps-1.json, steps-2.json and so on, in place of steps.json.
   void write_for_a_harness() const {
-    const std::vector<walk::Walk>& walks = report_.suite.walks;
+    const std::vector<testgen::Walk>& walks = report_.suite.walks;
     const auto write = [&](const Output& output, size_t index) {
       const std::vector<Visit> visits = walks.empty() ? std::vector<Visit>{} : list_visits(*drawing_, walks[index]);
       output.write(
@@ -144,7 +144,7 @@ class WalkCommand {
 
   /// A suite that is already in the output file stays there.
   int show_error(const Trace& found) const {
-    walk::Walk steps;
+    testgen::Walk steps;
     for (size_t position = 0; position <= found.length(); ++position) steps.push_back(found.step(position));
     const Violated error{{Trace::replay(report_.system, steps)}};
     if (format_ == "json" && !output_.is_file()) {
@@ -175,11 +175,11 @@ class WalkCommand {
   const Arguments& arguments_;
   std::string format_;
   Output output_;
-  std::unique_ptr<native::NativeSystem> system_;
+  std::unique_ptr<codegen::NativeSystem> system_;
   const graphwalker::Drawing* drawing_;
   /// Where counters may leave the ranges that they have in `system_`, this shows their true values.
-  std::unique_ptr<native::NativeSystem> uncapped_;
-  walk::Options options_;
+  std::unique_ptr<codegen::NativeSystem> uncapped_;
+  testgen::Options options_;
   Budget budget_;
   SuiteReport report_;
   bool has_begun_ = false;

@@ -4,23 +4,23 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "cli/drawn_walks.hpp"
-#include "graphwalker/load.hpp"
+#include "frontend/graphwalker/load.hpp"
+#include "support/text.hpp"
 
 namespace vervet::cli {
 namespace {
 
-walk::Cover cover_from(const Arguments& arguments, walk::Cover usual) {
+testgen::Cover cover_from(const Arguments& arguments, testgen::Cover usual) {
   const auto name = arguments.text("cover");
   if (!name) return usual;
-  return static_cast<walk::Cover>(std::ranges::find(walk::cover_names, *name) - walk::cover_names.begin());
+  return static_cast<testgen::Cover>(std::ranges::find(testgen::cover_names, *name) - testgen::cover_names.begin());
 }
 
 }  // namespace
 
 Options walk_options() {
-  return {{"cover", join(std::vector<std::string>(walk::cover_names.begin(), walk::cover_names.end()), "|"),
+  return {{"cover", join(std::vector<std::string>(testgen::cover_names.begin(), testgen::cover_names.end()), "|"),
            "what the walks must cover (default: states for walk, transitions for test, actions for a drawing)"},
           {"view", "'EXPR, ...'", "count states and transitions as seen through these expressions"},
           {"restart-cost", "N", "how many steps it is worth to save a restart (default: 10)"},
@@ -28,15 +28,15 @@ Options walk_options() {
 }
 
 bool may_cap_counters(const Arguments& arguments) {
-  return walk::counts_no_states(cover_from(arguments, walk::Cover::Actions)) && !arguments.has("view") &&
+  return testgen::counts_no_states(cover_from(arguments, testgen::Cover::Actions)) && !arguments.has("view") &&
          !arguments.has("bound");
 }
 
-walk::Options cover_options(const native::NativeSystem& system, const Arguments& arguments, walk::Cover usual) {
-  using walk::Cover;
+testgen::Options cover_options(const codegen::NativeSystem& system, const Arguments& arguments, testgen::Cover usual) {
+  using testgen::Cover;
   const graphwalker::Drawing* drawing = graphwalker::drawing_of(system.model());
-  walk::Options options{.cover = cover_from(arguments, drawing != nullptr ? Cover::Actions : usual)};
-  options.restart_cost = arguments.number("restart-cost", 0, walk::most_restart_cost).value_or(options.restart_cost);
+  testgen::Options options{.cover = cover_from(arguments, drawing != nullptr ? Cover::Actions : usual)};
+  options.restart_cost = arguments.number("restart-cost", 0, testgen::most_restart_cost).value_or(options.restart_cost);
   if (const auto length = arguments.number("max-length", 1, INT32_MAX))
     options.max_length = static_cast<uint32_t>(*length);
   if (arguments.has("view")) {
@@ -46,7 +46,7 @@ walk::Options cover_options(const native::NativeSystem& system, const Arguments&
                        "a view suits --cover states, transitions or pairs");
     }
     if (system.model().view.empty()) throw InputError("--view takes one or more expressions");
-    options.view = system.lens(system.model().view);
+    options.view = system.projection(system.model().view);
   }
   if (drawing != nullptr) {
     add_drawing(*drawing, options);

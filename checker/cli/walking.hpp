@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/arguments.hpp"
-#include "native/native_system.hpp"
-#include "walk/planner.hpp"
+#include "codegen/native_system.hpp"
+#include "testgen/planner.hpp"
 
 namespace vervet::cli {
 
@@ -13,6 +13,6 @@ Options walk_options();
 /// ones.
 bool may_cap_counters(const Arguments& arguments);
 /// Without --cover, a drawing gets `actions` and any other model `usual`. The result must not outlive the system.
-walk::Options cover_options(const native::NativeSystem& system, const Arguments& arguments, walk::Cover usual);
+testgen::Options cover_options(const codegen::NativeSystem& system, const Arguments& arguments, testgen::Cover usual);
 
 }  // namespace vervet::cli

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "ir/fold.hpp"
 #include "ir/limits.hpp"
+#include "support/text.hpp"
 
 namespace vervet::ir {
 
@@ -115,7 +115,7 @@ const Function* Builder::returning(std::string name, const Node* value, std::vec
   return result;
 }
 
-Formula Builder::atom(const Node* condition, std::vector<const Variable*> parameters, PredicateOutline::Scope scope) {
+Formula Builder::atom(const Node* condition, std::vector<const Variable*> parameters, PredicateInfo::Scope scope) {
   const std::string text = condition->span.quote();
   model_->predicates.push_back({returning(text, condition, std::move(parameters)), scope});
   return {.op = Formula::Op::Atom, .predicate = PredicateId(model_->predicates.size() - 1), .text = text};

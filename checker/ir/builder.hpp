@@ -47,7 +47,7 @@ class Builder {
   /// A function that returns `value`.
   const Function* returning(std::string name, const Node* value, std::vector<const Variable*> parameters = {});
   /// An atom that means `condition`, with an instance for each argument list.
-  Formula atom(const Node* condition, std::vector<const Variable*> parameters, PredicateOutline::Scope scope);
+  Formula atom(const Node* condition, std::vector<const Variable*> parameters, PredicateInfo::Scope scope);
   /// Whether `action` is enabled for some arguments. Those in `wanted` that are not null must be equal.
   const Node* enabled(const Action& action, const Nodes& wanted, const Span& span);
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "base/bits.hpp"
+#include "support/bits.hpp"
 
 namespace vervet::ir {
 namespace {

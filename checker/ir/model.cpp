@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "base/text.hpp"
 #include "ir/builder.hpp"
 #include "ir/limits.hpp"
+#include "support/text.hpp"
 
 namespace vervet::ir {
 namespace {

@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "base/source.hpp"
 #include "ir/type.hpp"
-#include "system/outline.hpp"
+#include "support/source.hpp"
+#include "system/signature.hpp"
 
 namespace vervet::ir {
 
@@ -92,7 +92,7 @@ struct Action {
 struct Predicate {
   /// Has an instance for each list of arguments.
   const Function* function = nullptr;
-  PredicateOutline::Scope scope = PredicateOutline::Scope::State;
+  PredicateInfo::Scope scope = PredicateInfo::Scope::State;
 };
 
 struct Property {

@@ -109,9 +109,9 @@ const Type* Types::new_enum(std::string name, std::vector<std::string> members) 
   return add({.kind = Kind::Enum, .name = std::move(name), .values = values, .names = std::move(members)});
 }
 
-const Type* Types::new_symmetric(Family family) {
-  Type type{.kind = Kind::Symmetric, .name = family.name, .values = {0, int64_t{family.size} - 1}};
-  type.family = std::move(family);
+const Type* Types::new_symmetric(SymmetricType symmetric_type) {
+  Type type{.kind = Kind::Symmetric, .name = symmetric_type.name, .values = {0, int64_t{symmetric_type.size} - 1}};
+  type.symmetric_type = std::move(symmetric_type);
   return add(std::move(type));
 }
 
@@ -122,7 +122,7 @@ const Type* Types::new_union(std::string name, std::vector<const Type*> members)
     type.values.high += static_cast<int64_t>(member->count);
     for (uint64_t i = 0; i < member->count; ++i)
       type.names.push_back(member->is(Kind::Enum) ? member->names[i]
-                                                  : member_of(member->family, static_cast<int64_t>(i)));
+                                                  : member_of(member->symmetric_type, static_cast<int64_t>(i)));
   }
   return add(std::move(type));
 }

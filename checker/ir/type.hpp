@@ -18,8 +18,8 @@
 #include <tuple>
 #include <vector>
 
-#include "base/bits.hpp"
 #include "ir/interval.hpp"
+#include "support/bits.hpp"
 #include "system/value.hpp"
 
 namespace vervet::ir {
@@ -53,7 +53,7 @@ struct Type {
   const Type* element = nullptr;
   /// Of an array, or the capacity of a list or multiset.
   uint64_t length = 0;
-  Family family;
+  SymmetricType symmetric_type;
 
   uint64_t bits = 0;
   /// How many values there are, or UINT64_MAX where they are too many.
@@ -103,7 +103,7 @@ class Types {
   const Type* multiset(uint64_t size, const Type* element) { return compound(Type::Kind::Multiset, element, size); }
 
   const Type* new_enum(std::string name, std::vector<std::string> members);
-  const Type* new_symmetric(Family family);
+  const Type* new_symmetric(SymmetricType symmetric_type);
   const Type* new_union(std::string name, std::vector<const Type*> members);
   const Type* new_record(std::string name, std::vector<std::string> names, std::vector<const Type*> fields);
 

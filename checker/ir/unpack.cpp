@@ -12,7 +12,8 @@ Value scalar(const Type& type, uint64_t code) {
   switch (type.kind) {
     case Kind::Bool: return Value::boolean(code != 0);
     case Kind::Enum: return Value::name(type.names[code]);
-    case Kind::Symmetric: return {.kind = Value::Kind::Symmetric, .number = number, .family = &type.family};
+    case Kind::Symmetric:
+      return {.kind = Value::Kind::Symmetric, .number = number, .symmetric_type = &type.symmetric_type};
     case Kind::Union: {
       // An index alone would not say which of two symmetric types a value belongs to.
       if (std::ranges::count(type.parts, Kind::Symmetric, &Type::kind) > 1) return Value::name(type.names[code]);
@@ -32,7 +33,7 @@ Value container(const Type& type) {
           .number = index.values.low,
           .text = index.is(Kind::Bool) ? "bool" : "",
           .keys = index.is(Kind::Enum) || index.is(Kind::Union) ? &index.names : nullptr,
-          .family = index.is(Kind::Symmetric) ? &index.family : nullptr};
+          .symmetric_type = index.is(Kind::Symmetric) ? &index.symmetric_type : nullptr};
 }
 
 }  // namespace

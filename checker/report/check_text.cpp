@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "report/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {
@@ -71,7 +71,7 @@ void write_summary(std::ostream& out, const System& system, const CheckResult& r
   if (!result.never_enabled.empty()) out << "never enabled: " << printable(join(result.never_enabled)) << '\n';
   if (result.cut_short) out << "not finished: " << *result.cut_short << '\n';
   std::vector<std::string> spreads;
-  for (const Spread& spread : result.widest_variables) {
+  for (const Cardinality& spread : result.widest_variables) {
     spreads.push_back(
         fmt::format("{} ({}{})", spread.variable, with_commas(spread.values), spread.sampled ? " or more" : ""));
   }

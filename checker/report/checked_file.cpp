@@ -7,10 +7,10 @@
 #include <boost/json/serialize.hpp>
 #include <sstream>
 
-#include "base/text.hpp"
 #include "report/json.hpp"
 #include "report/junit.hpp"
 #include "report/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {
@@ -68,7 +68,7 @@ Location CheckedFile::place_of(const PropertyResult& property) const {
   const Trace* trace = trace_of(property.verdict);
   if (trace == nullptr) return {path};
   if (trace->fault() && trace->fault()->where.line > 0) return trace->fault()->where;
-  const Location& last = system->outline().action_of(trace->step(trace->length())).where;
+  const Location& last = system->signature().action_of(trace->step(trace->length())).where;
   return last.line > 0 ? last : Location{path};
 }
 

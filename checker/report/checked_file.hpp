@@ -4,8 +4,8 @@
 #include <memory>
 #include <ostream>
 
-#include "check/check.hpp"
 #include "report/palette.hpp"
+#include "verify/check/check.hpp"
 
 namespace vervet {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <ostream>
 
-#include "explore/diagram.hpp"
+#include "search/diagram.hpp"
 
 namespace vervet {
 

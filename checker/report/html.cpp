@@ -8,16 +8,16 @@
 #include <boost/json/serialize.hpp>
 #include <sstream>
 
-#include "base/text.hpp"
 #include "report/excerpt.hpp"
 #include "report/json.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {
 
 namespace json = boost::json;
 
-constexpr size_t most_steps = 2000;
+constexpr size_t most_html_steps = 2000;
 constexpr std::string_view style =
 #include "page.css.inc"
     ;
@@ -86,7 +86,7 @@ class ModelData {
       entry["place"] = place(step.fault && step.fault->where.line > 0 ? step.fault->where : step.where);
       steps.emplace_back(std::move(entry));
     };
-    for_each_in_excerpt(show_trace(*file_.system, trace), most_steps, add);
+    for_each_in_excerpt(show_trace(*file_.system, trace), most_html_steps, add);
     json::object object{{"name", json_text(property.heading.name)},
                         {"outcome", to_string(property.outcome())},
                         {"message", json_text(file_.message_on(property))},
@@ -106,7 +106,7 @@ class ModelData {
       states.emplace_back(std::move(entry));
     }
     for (const Diagram::Arrow& arrow : whole.arrows) {
-      const Location& where = file_.system->outline().action_of(arrow.step).where;
+      const Location& where = file_.system->signature().action_of(arrow.step).where;
       states[arrow.from].at("moves").as_array().emplace_back(
           json::array{json_text(arrow.label), arrow.to, place(where)});
     }

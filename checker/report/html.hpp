@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "explore/diagram.hpp"
 #include "report/checked_file.hpp"
+#include "search/diagram.hpp"
 
 namespace vervet {
 
@@ -15,7 +15,7 @@ struct Illustration {
   std::map<std::pair<std::string, uint32_t>, uint32_t> last_lines;
   /// Every state, where there are few enough to play with.
   std::optional<Diagram> machine;
-  std::unique_ptr<Lens> lens;
+  std::unique_ptr<Projection> projection;
   std::optional<Diagram> picture;
   /// The picture as Graphviz laid it out, and what its ids start with.
   std::string svg;

@@ -7,7 +7,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/serializer.hpp>
 
-#include "base/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {
@@ -129,7 +129,7 @@ void write_json(std::ostream& out, const System& system, const CheckResult& resu
     unreduced.push_back(to_string(reason.where) + ": " + reason.message);
   if (!unreduced.empty()) leading["unreduced"] = texts_to_json(unreduced);
   json::array spreads;
-  for (const Spread& spread : result.widest_variables) {
+  for (const Cardinality& spread : result.widest_variables) {
     spreads.push_back({{"name", spread.variable}, {"values", spread.values}, {"sampled", spread.sampled}});
   }
   if (!spreads.empty()) leading["widest_variables"] = std::move(spreads);

@@ -4,8 +4,8 @@
 #include <boost/json/value.hpp>
 #include <ostream>
 
-#include "check/check.hpp"
 #include "system/shown_trace.hpp"
+#include "verify/check/check.hpp"
 
 namespace vervet {
 

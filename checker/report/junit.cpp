@@ -6,7 +6,7 @@
 #include <boost/property_tree/xml_parser.hpp>
 #include <sstream>
 
-#include "base/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {

@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/text.hpp"
 #include "report/checked_file.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {
 
 /// A summary has a limit on its size, and its reader on patience.
-constexpr size_t most_steps = 100;
+constexpr size_t most_markdown_steps = 100;
 
 /// Text that stays text, on one line, in a table too.
 std::string plain(std::string_view raw) {
@@ -69,7 +69,7 @@ void write_troubles(std::ostream& out, const CheckedFile& file) {
                        plain(property.heading.name), plain(file.path), plain(to_string(file.place_of(property))),
                        plain(file.message_on(property)));
     if (!property.heading.description.empty()) out << "Described as: " << plain(property.heading.description) << "\n\n";
-    if (const std::string evidence = file.evidence_for(property, most_steps); !evidence.empty())
+    if (const std::string evidence = file.evidence_for(property, most_markdown_steps); !evidence.empty())
       out << fenced(evidence);
   }
 }

@@ -7,10 +7,10 @@
 #include <cctype>
 #include <filesystem>
 
-#include "base/text.hpp"
 #include "report/checked_file.hpp"
 #include "report/excerpt.hpp"
 #include "report/json.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 namespace json = boost::json;
 
-constexpr size_t most_steps = 999;
+constexpr size_t most_sarif_steps = 999;
 
 /// Relative to the working folder where the file is inside that, which is how a code host finds it.
 std::string uri_of(const std::string& file) {
@@ -67,7 +67,7 @@ json::object code_flow(const CheckedFile& file, const Trace& trace) {
     place["message"] = message(text);
     steps.emplace_back(json::object{{"location", std::move(place)}, {"executionOrder", position}});
   };
-  for_each_in_excerpt(show_trace(*file.system, trace), most_steps, add);
+  for_each_in_excerpt(show_trace(*file.system, trace), most_sarif_steps, add);
   return {{"threadFlows", only({{"locations", std::move(steps)}})}};
 }
 

@@ -14,8 +14,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "base/text.hpp"
 #include "report/json.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {

@@ -1,7 +1,7 @@
 // The one thing that the C++ library prints by itself: a crash in the code under test must not lose the seed.
 #pragma once
 
-#include "base/source.hpp"
+#include "support/source.hpp"
 
 namespace vervet {
 

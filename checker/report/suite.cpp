@@ -20,14 +20,14 @@ void SuiteReport::for_each_walk(const std::ostream& out,
   }
 }
 
-void plan_suite(const walk::Planner& planner, SuiteReport& report, size_t most_named) {
-  walk::Coverage coverage(planner);
+void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t most_named) {
+  testgen::Coverage coverage(planner);
   report.suite = planner.plan(coverage);
   planner.replay(report.suite, coverage);
   report.goals = coverage.goals();
   report.covered = coverage.covered();
   report.cut_short = planner.cut_short();
-  for (walk::GoalId goal = 0; goal < coverage.goals() && report.missed.size() < most_named; ++goal) {
+  for (testgen::GoalId goal = 0; goal < coverage.goals() && report.missed.size() < most_named; ++goal) {
     if (coverage.is_covered(goal)) continue;
     report.budget.throw_if_stopped();
     constexpr size_t bytes_per_name = 512;
@@ -37,7 +37,7 @@ void plan_suite(const walk::Planner& planner, SuiteReport& report, size_t most_n
   }
   if (!planner.saw_everything()) return;
   for (const size_t action : planner.never_enabled()) {
-    report.impossible.push_back({report.system.outline().actions[action].name, "it is never enabled"});
+    report.impossible.push_back({report.system.signature().actions[action].name, "it is never enabled"});
   }
 }
 

@@ -4,9 +4,9 @@
 
 #include <ostream>
 
-#include "draw/drawn_values.hpp"
 #include "report/palette.hpp"
-#include "walk/planner.hpp"
+#include "system/concrete_values.hpp"
+#include "testgen/planner.hpp"
 
 namespace vervet {
 
@@ -21,12 +21,12 @@ struct SuiteReport {
   /// The model's file, without its folder.
   std::string title;
   bool is_drawing = false;
-  walk::Cover cover{};
+  testgen::Cover cover{};
   uint64_t restart_cost = 0;
   uint64_t seed = 0;
-  DrawnValues drawn{seed};
+  ConcreteValues drawn{seed};
 
-  walk::Suite suite;
+  testgen::Suite suite;
   uint64_t goals = 0;
   uint64_t covered = 0;
   /// Goals that the walks miss: all that were named, out of `goals - covered`.
@@ -41,7 +41,7 @@ struct SuiteReport {
 };
 
 /// Plans the suite, counts what it covers by replaying it, and names up to `most_named` of the goals that it misses.
-void plan_suite(const walk::Planner& planner, SuiteReport& report, size_t most_named);
+void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t most_named);
 
 /// The result with its counts, then the costs, then the seed.
 std::vector<std::string> summary_lines(const SuiteReport& report);

@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
-#include "base/text.hpp"
 #include "report/suite.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {
@@ -139,7 +139,7 @@ std::string plain_text(const Value& value) {
   if (value.kind == Kind::Text) return value.text;
   if (value.kind == Kind::Symmetric) return std::to_string(value.number);
   if (value.kind < Kind::List) return to_string(value);
-  const bool is_map = value.family != nullptr && value.keys != nullptr;
+  const bool is_map = value.symmetric_type != nullptr && value.keys != nullptr;
   std::vector<std::string> parts;
   for (const Value& item : value.items) {
     parts.push_back(is_map ? fmt::format("[{}, {}]", (*value.keys)[parts.size()], plain_text(item)) : plain_text(item));
@@ -150,7 +150,7 @@ std::string plain_text(const Value& value) {
 
 /// The C++ side of one action.
 struct Method {
-  Method(const SuiteReport& report, const ActionOutline& action, std::string own_name) : name(std::move(own_name)) {
+  Method(const SuiteReport& report, const ActionInfo& action, std::string own_name) : name(std::move(own_name)) {
     for (const Parameter& parameter : action.parameters) {
       // Only an optional's first value is `none`, and those are passed as text.
       Value first = parameter.value(0);
@@ -178,11 +178,11 @@ struct Method {
 };
 
 std::vector<Method> methods_of(const SuiteReport& report) {
-  const Outline& outline = report.system.outline();
+  const ModelSignature& signature = report.system.signature();
   std::vector<Method> methods;
   std::set<std::string> used;
-  for (const ActionOutline& action : outline.actions) {
-    const bool is_only_start = outline.is_start(action) && action.steps.size() == outline.starts.size();
+  for (const ActionInfo& action : signature.actions) {
+    const bool is_only_start = signature.is_start(action) && action.steps.size() == signature.starts.size();
     methods.emplace_back(report, action, is_only_start ? "reset" : identifier(action.name, used));
   }
   return methods;
@@ -191,25 +191,25 @@ std::vector<Method> methods_of(const SuiteReport& report) {
 }  // namespace
 
 void write_fixture(std::ostream& out, const SuiteReport& report) {
-  const Outline& outline = report.system.outline();
+  const ModelSignature& signature = report.system.signature();
   const std::vector<Method> methods = methods_of(report);
   out << "#pragma once\n\n#include <string>\n\n// Each walk gets a new one.\nstruct Fixture {\n";
   for (size_t i = 0; i < methods.size(); ++i) {
     std::vector<std::string> parameters;
     std::set<std::string> used;
-    for (const Parameter& parameter : outline.actions[i].parameters) {
+    for (const Parameter& parameter : signature.actions[i].parameters) {
       parameters.push_back(fmt::format("{} {}", methods[i].types[parameters.size()], identifier(parameter.name, used)));
     }
-    const bool has_result = outline.actions[i].has_result;
-    const std::string& action = outline.actions[i].name;
-    if (!methods[i].name.starts_with(action) && !outline.is_start(outline.actions[i]))
+    const bool has_result = signature.actions[i].has_result;
+    const std::string& action = signature.actions[i].name;
+    if (!methods[i].name.starts_with(action) && !signature.is_start(signature.actions[i]))
       out << "  // for '" << printable(action) << "'\n";
     out << fmt::format("  {} {}({}) {{{}}}\n", has_result ? "auto" : "void", methods[i].name, join(parameters),
                        has_result ? " return \"the result\"; " : "");
   }
   out << "\n  // Report the variables that you can see, in bool, integers, strings (also for enum members), optional,\n"
          "  // containers, and tuples for records.\n  template <class State>\n  void observe(State& state) {\n";
-  const std::vector<Word> blank(outline.words());
+  const std::vector<Word> blank(signature.words());
   const Value variables = report.system.show_state(blank.data());
   for (const std::string& name : *variables.keys) out << "    // state[" << literal(name) << "] = ...;\n";
   out << "  }\n};\n";
@@ -225,7 +225,7 @@ void write_doctest(std::ostream& out, const SuiteReport& report) {
   for (std::string line; std::getline(fixture, line);) out << (line.empty() ? "//" : "//   ") << line << '\n';
   out << runner;
 
-  const Outline& outline = report.system.outline();
+  const ModelSignature& signature = report.system.signature();
   const std::vector<Method> methods = methods_of(report);
   std::map<uint32_t, std::string> calls;
   report.for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
@@ -235,7 +235,7 @@ void write_doctest(std::ostream& out, const SuiteReport& report) {
       const StepId id = report.suite.walks[index][position];
       ShownStep step = walk.step(position);
       if (std::string& code = calls[number_of(id)]; code.empty()) {
-        const std::string call = methods[outline.action_index(id)].call(step);
+        const std::string call = methods[signature.action_index(id)].call(step);
         code = step.result ? "return text_of(" + call + ");" : call + "; break;";
       }
       out << fmt::format("  {{{}, {}, {}}},", number_of(id), literal(step.label()),

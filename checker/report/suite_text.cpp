@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "report/suite.hpp"
 #include "report/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {
 
 std::string_view goal_noun(const SuiteReport& report) {
-  if (report.is_drawing && report.cover == walk::Cover::Actions) return "edge";
+  if (report.is_drawing && report.cover == testgen::Cover::Actions) return "edge";
   constexpr std::array nouns{"state", "transition", "action", "pair", "argument pair", "vertex", "requirement"};
   return nouns[static_cast<size_t>(report.cover)];
 }
@@ -44,7 +44,7 @@ void list_gaps(const SuiteReport& report, const Write& write) {
 }  // namespace
 
 std::vector<std::string> summary_lines(const SuiteReport& report) {
-  const walk::Suite& suite = report.suite;
+  const testgen::Suite& suite = report.suite;
   const std::string_view noun = goal_noun(report);
   if (report.result() == Result::Vacuous) {
     return {fmt::format("the model has no {} to cover", noun), fmt::format("seed {}", report.seed)};

@@ -33,10 +33,10 @@ void write_failure(std::ostream& out, const System& system, const TestResult& re
 
 }  // namespace
 
-json::object values_to_json(const DrawnValues& drawn, std::span<const Family* const> families) {
+json::object values_to_json(const ConcreteValues& drawn, std::span<const SymmetricType* const> symmetric_types) {
   json::object values;
-  for (const Family* family : families)
-    values[family->name] = to_json(Value{.kind = Value::Kind::List, .items = drawn.of(*family)});
+  for (const SymmetricType* symmetric_type : symmetric_types)
+    values[symmetric_type->name] = to_json(Value{.kind = Value::Kind::List, .items = drawn.of(*symmetric_type)});
   return values;
 }
 
@@ -60,7 +60,7 @@ void write_json(std::ostream& out, const System& system, const TestResult& resul
   }
   if (result.result() == Result::Incomplete || result.result() == Result::Vacuous)
     report["reason"] = json_text(headline(result));
-  if (!context.families.empty()) report["values"] = values_to_json(*context.drawn, context.families);
+  if (!context.symmetric_types.empty()) report["values"] = values_to_json(*context.drawn, context.symmetric_types);
   write_open_object(out, report);
   out << fmt::format(",\"seconds\":{:.4f}", result.seconds);
   if (result.result() == Result::Violated) out << ",\n\"failure\":";

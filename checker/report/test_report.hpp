@@ -3,9 +3,9 @@
 
 #include <ostream>
 
-#include "draw/drawn_values.hpp"
-#include "drive/drive.hpp"
 #include "report/palette.hpp"
+#include "system/concrete_values.hpp"
+#include "testing/drive.hpp"
 
 namespace boost::json {
 class object;
@@ -22,8 +22,8 @@ struct TestContext {
   std::string model;
   std::string driver;
   /// Where the model has `as` types.
-  const DrawnValues* drawn = nullptr;
-  std::vector<const Family*> families;
+  const ConcreteValues* drawn = nullptr;
+  std::vector<const SymmetricType*> symmetric_types;
 };
 
 void write_text(std::ostream& out, const System& system, const TestResult& result, const TestContext& context,
@@ -39,6 +39,6 @@ std::string headline(const TestResult& result);
 /// With the drawn values.
 ShownTrace shown_with(const TestContext& context, ShownTrace trace);
 /// For each type, by name, its values.
-boost::json::object values_to_json(const DrawnValues& drawn, std::span<const Family* const> families);
+boost::json::object values_to_json(const ConcreteValues& drawn, std::span<const SymmetricType* const> symmetric_types);
 
 }  // namespace vervet

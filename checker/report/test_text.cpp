@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "base/text.hpp"
 #include "report/junit.hpp"
 #include "report/test_report.hpp"
 #include "report/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {
@@ -51,7 +51,7 @@ void write_coverage(std::ostream& out, const TestResult& result) {
     if (cover->missed.size() > most_missed)
       out << "not covered: " << with_commas(cover->goals - cover->covered - most_missed) << " more\n";
     out << fmt::format("covered: {} of {} {}\n", with_commas(cover->covered), with_commas(cover->goals),
-                       cover->kind == walk::Cover::Pairwise ? "pairs of values" : to_string(cover->kind));
+                       cover->kind == testgen::Cover::Pairwise ? "pairs of values" : to_string(cover->kind));
   } else if (result.states > 0) {
     out << fmt::format("visited: {}{} and {}\n", result.counts_are_partial ? "at least " : "",
                        counted(result.states, "state"), counted(result.transitions, "transition"));

@@ -3,9 +3,9 @@
 
 #include <ostream>
 
-#include "check/check.hpp"
 #include "report/palette.hpp"
 #include "system/shown_trace.hpp"
+#include "verify/check/check.hpp"
 
 namespace vervet {
 

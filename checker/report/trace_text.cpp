@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "report/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {

@@ -1,1 +1,1 @@
-vervet_component(system USES base)
+vervet_component(system USES support)

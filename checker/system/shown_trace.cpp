@@ -1,6 +1,6 @@
 #include "system/shown_trace.hpp"
 
-#include "base/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 
@@ -12,8 +12,8 @@ std::string ShownStep::label() const {
   return values.empty() ? action : action + "(" + join(values) + ")";
 }
 
-ShownStep show_step(const Outline& outline, StepId step) {
-  const ActionOutline& action = outline.action_of(step);
+ShownStep show_step(const ModelSignature& signature, StepId step) {
+  const ActionInfo& action = signature.action_of(step);
   ShownStep shown{.action = action.name, .where = action.where};
   for (const uint32_t rank : argument_ranks(action.parameters, number_of(step) - action.steps.begin)) {
     const Parameter& parameter = action.parameters[shown.arguments.size()];
@@ -25,13 +25,13 @@ ShownStep show_step(const Outline& outline, StepId step) {
 ShownTrace show_trace(const System& system, const Trace& trace) {
   const auto step_at = [&system, &trace](size_t position) {
     const StepId step = trace.step(position);
-    ShownStep shown = show_step(system.outline(), step);
+    ShownStep shown = show_step(system.signature(), step);
     if (!trace.has_state(position)) {
       shown.fault = trace.fault();
       return shown;
     }
     shown.state = system.show_state(trace.state(position));
-    if (system.outline().action_of(step).has_result) shown.result = system.show_result(step, trace.result(position));
+    if (system.signature().action_of(step).has_result) shown.result = system.show_result(step, trace.result(position));
     return shown;
   };
   return {trace.length(), step_at, trace.loop()};

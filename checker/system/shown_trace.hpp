@@ -31,7 +31,7 @@ struct ShownTrace {
 };
 
 /// The action and its arguments alone.
-ShownStep show_step(const Outline& outline, StepId step);
+ShownStep show_step(const ModelSignature& signature, StepId step);
 /// It refers to both arguments.
 ShownTrace show_trace(const System& system, const Trace& trace);
 

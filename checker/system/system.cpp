@@ -2,14 +2,14 @@
 
 namespace vervet {
 
-Successors::Successors(const Outline& outline, uint32_t room)
-    : words(outline.words()),
-      result_words(outline.result_words),
+Successors::Successors(const ModelSignature& signature, uint32_t room)
+    : words(signature.words()),
+      result_words(signature.result_words),
       capacity(room),
       states(room * words),
       origins(room),
       results(room * result_words),
       moved(std::min(room, max_batch)),
-      fired(outline.actions.size()) {}
+      fired(signature.actions.size()) {}
 
 }  // namespace vervet

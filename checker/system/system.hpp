@@ -8,20 +8,20 @@
 #include <string>
 #include <vector>
 
-#include "system/outline.hpp"
+#include "system/signature.hpp"
 
 namespace vervet {
 
 inline constexpr uint32_t max_batch = 512;
 
-/// Packed states side by side, `Outline::words()` each, and at most `max_batch` of them.
+/// Packed states side by side, `ModelSignature::words()` each, and at most `max_batch` of them.
 struct StateBatch {
   const Word* words = nullptr;
   uint32_t count = 0;
 };
 
 /// Which state of a batch took which step.
-struct Origin {
+struct TransitionSource {
   uint32_t source = 0;
   StepId step{};
 };
@@ -36,7 +36,7 @@ struct Fault {
 
 /// Room for the transitions of a batch, in the order of their steps.
 struct Successors {
-  Successors(const Outline& outline, uint32_t room);
+  Successors(const ModelSignature& signature, uint32_t room);
 
   const Word* state(size_t index) const { return states.data() + (index * words); }
   const Word* result(size_t index) const { return results.data() + (index * result_words); }
@@ -52,9 +52,9 @@ struct Successors {
   // What the last call found.
   uint32_t count = 0;
   std::vector<Word> states;
-  std::vector<Origin> origins;
+  std::vector<TransitionSource> origins;
   std::vector<Word> results;
-  std::vector<Origin> faults;
+  std::vector<TransitionSource> faults;
 
   // These add up over calls.
   /// For each state of the batch, whether a transition changed the machine.
@@ -64,10 +64,10 @@ struct Successors {
 };
 
 /// What a predicate is asked about: `count` states or, with `origins`, `count` steps that leave them.
-struct Cases {
+struct PredicateBatch {
   const Word* states = nullptr;
   uint32_t count = 0;
-  const Origin* origins = nullptr;
+  const TransitionSource* origins = nullptr;
   const Word* targets = nullptr;
   const Word* results = nullptr;
   const std::atomic<bool>* stop = nullptr;
@@ -75,32 +75,45 @@ struct Cases {
 
 enum class Truth : uint8_t { False, True, Error };
 
-/// Several threads may call one System at once.
-class System {
+/// What an engine needs in order to explore a model. Several threads may call one at once.
+class TransitionSystem {
  public:
-  System() = default;
-  System(const System&) = delete;
-  System& operator=(const System&) = delete;
-  virtual ~System() = default;
+  TransitionSystem() = default;
+  TransitionSystem(const TransitionSystem&) = delete;
+  TransitionSystem& operator=(const TransitionSystem&) = delete;
+  virtual ~TransitionSystem() = default;
 
-  virtual const Outline& outline() const = 0;
+  virtual const ModelSignature& signature() const = 0;
 
   /// Tries the first of `steps` in each state, as many as `out` has room for, and removes those from `steps`.
   /// Starts are taken from a state of all zeros.
   virtual void expand(StateBatch states, Range& steps, Successors& out) const = 0;
   /// Writes `cases.count` truths for each instance in turn.
-  virtual void test(PredicateId predicate, Range instances, const Cases& cases, Truth* out) const = 0;
-
+  virtual void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const = 0;
   /// Why `expand` listed this step as a fault.
   virtual Fault step_fault(const Word* state, StepId step) const = 0;
+};
+
+/// What a report needs in order to show a model's states and explain its predicates.
+class Presenter {
+ public:
+  Presenter() = default;
+  Presenter(const Presenter&) = delete;
+  Presenter& operator=(const Presenter&) = delete;
+  virtual ~Presenter() = default;
+
   /// Why `test` gave Error for this one case.
-  virtual Fault predicate_fault(PredicateId predicate, uint32_t instance, const Cases& one) const = 0;
+  virtual Fault predicate_fault(PredicateId predicate, uint32_t instance, const PredicateBatch& one) const = 0;
   /// The values that decide a predicate in this one case, as in "count is 3".
-  virtual std::vector<std::string> explain(PredicateId predicate, uint32_t instance, const Cases& one) const = 0;
+  virtual std::vector<std::string> explain(PredicateId predicate, uint32_t instance,
+                                           const PredicateBatch& one) const = 0;
 
   /// A record of the variables.
   virtual Value show_state(const Word* state) const = 0;
   virtual Value show_result(StepId step, const Word* result) const = 0;
 };
+
+/// A user's model, which can be both explored and shown.
+class System : public TransitionSystem, public Presenter {};
 
 }  // namespace vervet

@@ -5,18 +5,18 @@
 
 namespace vervet {
 
-Trace Trace::replay(const System& system, std::span<const StepId> steps) {
-  const Outline& outline = system.outline();
+Trace Trace::replay(const TransitionSystem& system, std::span<const StepId> steps) {
+  const ModelSignature& signature = system.signature();
   Trace trace;
-  trace.words_ = outline.words();
-  trace.result_words_ = outline.result_words;
+  trace.words_ = signature.words();
+  trace.result_words_ = signature.result_words;
   trace.steps_.assign(steps.begin(), steps.end());
   trace.states_.reserve(steps.size() * trace.words_);
   std::vector<Word> state(trace.words_);
-  Successors next(outline, 1);
+  Successors next(signature, 1);
   for (size_t position = 0; position < steps.size(); ++position) {
     Range step{number_of(steps[position]), number_of(steps[position]) + 1};
-    if (!(position == 0 ? outline.starts : outline.steps).contains(step.begin)) break;
+    if (!(position == 0 ? signature.starts : signature.steps).contains(step.begin)) break;
     system.expand({state.data(), 1}, step, next);
     if (next.count == 1) {
       state = next.states;

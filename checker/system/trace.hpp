@@ -13,7 +13,7 @@ class Trace {
  public:
   /// Takes `steps`, of which the first is a start. The last may be an error. Throws std::logic_error if they are no
   /// run.
-  static Trace replay(const System& system, std::span<const StepId> steps);
+  static Trace replay(const TransitionSystem& system, std::span<const StepId> steps);
 
   /// Marks the run as going on for ever from the state at `position`. Throws std::logic_error if it ends elsewhere.
   void close_loop(size_t position);

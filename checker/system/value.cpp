@@ -5,7 +5,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "base/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet {
 namespace {
@@ -14,12 +14,12 @@ using Kind = Value::Kind;
 
 std::string index_name(const Value& array, size_t index) {
   if (array.keys != nullptr) {
-    const bool is_text = array.family != nullptr && array.family->appearance &&
-                         array.family->appearance->kind != Appearance::Kind::Number;
+    const bool is_text = array.symmetric_type != nullptr && array.symmetric_type->generator &&
+                         array.symmetric_type->generator->kind != ValueGenerator::Kind::Number;
     return is_text ? to_string(Value::string((*array.keys)[index])) : (*array.keys)[index];
   }
   if (array.text == "bool") return index == 0 ? "false" : "true";
-  if (array.family != nullptr) return member_of(*array.family, static_cast<int64_t>(index));
+  if (array.symmetric_type != nullptr) return member_of(*array.symmetric_type, static_cast<int64_t>(index));
   return std::to_string(array.number + static_cast<int64_t>(index));
 }
 
@@ -36,8 +36,8 @@ std::string items_of(const Value& value) {
 /// A short row of numbers, such as a display, reads best whole.
 bool is_short_row(const Value& value) {
   constexpr size_t short_row = 4;
-  return value.kind == Kind::Array && value.keys == nullptr && value.family == nullptr && !value.items.empty() &&
-         value.items.size() <= short_row && value.items[0].kind == Kind::Integer;
+  return value.kind == Kind::Array && value.keys == nullptr && value.symmetric_type == nullptr &&
+         !value.items.empty() && value.items.size() <= short_row && value.items[0].kind == Kind::Integer;
 }
 
 void add_changes(const std::string& path, const Value& before, const Value& after, std::vector<std::string>& changes) {
@@ -57,7 +57,9 @@ void add_changes(const std::string& path, const Value& before, const Value& afte
 
 }  // namespace
 
-std::string member_of(const Family& family, int64_t index) { return fmt::format("{}#{}", family.name, index); }
+std::string member_of(const SymmetricType& symmetric_type, int64_t index) {
+  return fmt::format("{}#{}", symmetric_type.name, index);
+}
 
 std::string to_string(const Value& value) {
   switch (value.kind) {
@@ -66,7 +68,7 @@ std::string to_string(const Value& value) {
     case Kind::Integer: return std::to_string(value.number);
     case Kind::Name: return value.text;
     case Kind::Text: return printable((std::ostringstream() << std::quoted(value.text)).str());
-    case Kind::Symmetric: return member_of(*value.family, value.number);
+    case Kind::Symmetric: return member_of(*value.symmetric_type, value.number);
     case Kind::List:
     case Kind::Array: return fmt::format("[{}]", items_of(value));
     case Kind::Set: return fmt::format("{{{}}}", items_of(value));

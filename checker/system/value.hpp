@@ -9,7 +9,7 @@
 namespace vervet {
 
 /// What the values of a symmetric type look like in a test.
-struct Appearance {
+struct ValueGenerator {
   enum class Kind : uint8_t { Number, Text, Unicode };
   Kind kind = Kind::Number;
   /// The range of the numbers, or of a text's length in characters.
@@ -19,10 +19,10 @@ struct Appearance {
 };
 
 /// A type whose values are interchangeable.
-struct Family {
+struct SymmetricType {
   std::string name;
   uint32_t size = 0;
-  std::optional<Appearance> appearance;
+  std::optional<ValueGenerator> generator;
 };
 
 /// Its pointers lead into the System that made it.
@@ -38,7 +38,7 @@ struct Value {
   /// The fields of a record, or the names that index an array.
   const std::vector<std::string>* keys = nullptr;
   /// The type of a symmetric value, or of an array's index.
-  const Family* family = nullptr;
+  const SymmetricType* symmetric_type = nullptr;
 
   static Value boolean(bool truth) { return {.kind = Kind::Bool, .number = truth ? 1 : 0}; }
   static Value integer(int64_t number) { return {.kind = Kind::Integer, .number = number}; }
@@ -52,7 +52,7 @@ struct Value {
 };
 
 /// "Node#2".
-std::string member_of(const Family& family, int64_t index);
+std::string member_of(const SymmetricType& symmetric_type, int64_t index);
 /// The value as a model would write it.
 std::string to_string(const Value& value);
 /// "name = value" for each field of a record.

@@ -10,7 +10,7 @@ const Evidence* evidence_of(const Verdict& verdict) {
   return std::get_if<Violated>(&verdict);
 }
 
-std::string how_to_check_every_state(const PropertyOutline& property) {
+std::string how_to_check_every_state(const PropertyInfo& property) {
   const std::string name = property.heading.kind == PropertyKind::Ltl ? "always" : "AG";
   return ". To check every state, write " + name + "(…)";
 }
@@ -27,13 +27,13 @@ int exit_code(Result result) {
   return codes[static_cast<size_t>(result)];
 }
 
-Vacuous never_triggered(const PropertyOutline& property) {
+Vacuous never_triggered(const PropertyInfo& property) {
   const std::string trigger = property.trigger ? property.trigger->text : "";
   if (!property.trigger_at_start) return {"its trigger never happens: " + trigger};
   return {"its trigger is false in every initial state: " + trigger + how_to_check_every_state(property)};
 }
 
-Holds temporal_holds(const PropertyOutline& property) {
+Holds temporal_holds(const PropertyInfo& property) {
   if (!property.formula.is_temporal())
     return {{.notes = {"in the initial state" + how_to_check_every_state(property)}}};
   if (!property.trigger || !property.trigger_at_start || property.trigger->is_temporal()) return {};

@@ -33,9 +33,9 @@ enum class Result : uint8_t { Holds, Vacuous, Incomplete, Violated };
 inline Result result_of(const Verdict& verdict) { return static_cast<Result>(verdict.index()); }
 std::string_view to_string(Result result);
 int exit_code(Result result);
-Vacuous never_triggered(const PropertyOutline& property);
+Vacuous never_triggered(const PropertyInfo& property);
 /// With a note if the formula says less than it seems to, as it does where `always` is forgotten.
-Holds temporal_holds(const PropertyOutline& property);
+Holds temporal_holds(const PropertyInfo& property);
 const Trace* trace_of(const Verdict& verdict);
 std::vector<std::string> notes_of(const Verdict& verdict);
 

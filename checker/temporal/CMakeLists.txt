@@ -1,1 +1,1 @@
-vervet_component(temporal USES explore)
+vervet_component(temporal USES search)

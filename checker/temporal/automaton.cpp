@@ -6,12 +6,10 @@
 #include <boost/graph/strong_components.hpp>
 #include <set>
 
-#include "base/bits.hpp"
+#include "support/bits.hpp"
 
 namespace vervet::temporal {
 namespace {
-
-using Op = Ltl::Op;
 
 /// One way to satisfy a formula: what must be true now, and what from the next step on.
 struct Term {
@@ -45,8 +43,8 @@ struct Inventory {
       const Ltl::Id next = pending.back();
       pending.pop_back();
       const Ltl::Node& node = ltl[next];
-      if (node.op == Op::Until) untils.push_back(next);
-      if (node.op <= Op::Fails && std::ranges::count(atoms, node.atom) == 0) atoms.push_back(node.atom);
+      if (node.op == Ltl::Op::Until) untils.push_back(next);
+      if (node.op <= Ltl::Op::Fails && std::ranges::count(atoms, node.atom) == 0) atoms.push_back(node.atom);
       std::ranges::copy_if(node.operands, std::back_inserter(pending),
                            [&](Ltl::Id operand) { return seen.insert(operand).second; });
     }
@@ -90,7 +88,7 @@ class Tableau {
     for (size_t state = 0; state < automaton_.states.size(); ++state) {
       for (const Term& term : terms_of(automaton_.states[state].formula)) {
         if (++transitions > most_transitions_) throw TooLarge();
-        const uint32_t target = state_for(ltl_.junction(Op::And, term.later));
+        const uint32_t target = state_for(ltl_.junction(Ltl::Op::And, term.later));
         automaton_.states[state].transitions.push_back({term.holds, term.fails, target, term.postponed});
       }
     }
@@ -124,8 +122,8 @@ class Tableau {
 
   Terms literal(const Ltl::Node& node) const {
     const Letter bit = bit_for(automaton_.atoms, node.atom);
-    if (!letters_.empty()) return Terms(((letter_ & bit) != 0) == (node.op == Op::Holds) ? 1 : 0);
-    return {node.op == Op::Holds ? Term{.holds = bit} : Term{.fails = bit}};
+    if (!letters_.empty()) return Terms(((letter_ & bit) != 0) == (node.op == Ltl::Op::Holds) ? 1 : 0);
+    return {node.op == Ltl::Op::Holds ? Term{.holds = bit} : Term{.fails = bit}};
   }
 
   Terms both(const Terms& left, const Terms& right) const {
@@ -152,22 +150,22 @@ class Tableau {
     const Ltl::Node& node = ltl_[formula];
     Terms terms;
     switch (node.op) {
-      case Op::Holds:
-      case Op::Fails: terms = literal(node); break;
-      case Op::Next: terms = {{.later = node.operands}}; break;
-      case Op::And:
+      case Ltl::Op::Holds:
+      case Ltl::Op::Fails: terms = literal(node); break;
+      case Ltl::Op::Next: terms = {{.later = node.operands}}; break;
+      case Ltl::Op::And:
         terms.emplace_back();
         for (const Ltl::Id operand : node.operands) terms = both(terms, expand(operand));
         break;
-      case Op::Or:
+      case Ltl::Op::Or:
         for (const Ltl::Id operand : node.operands) terms = either(std::move(terms), expand(operand));
         break;
-      case Op::Until:
+      case Ltl::Op::Until:
         terms =
             both(expand(node.operands[0]), {{.postponed = bit_for(inventory_.untils, formula), .later = {formula}}});
         terms = either(std::move(terms), expand(node.operands[1]));
         break;
-      case Op::Release:
+      case Ltl::Op::Release:
         terms = either({{.later = {formula}}}, expand(node.operands[0]));
         terms = both(terms, expand(node.operands[1]));
     }

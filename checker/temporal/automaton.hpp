@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "base/budget.hpp"
+#include "support/budget.hpp"
 #include "temporal/ltl.hpp"
 
 namespace vervet::temporal {

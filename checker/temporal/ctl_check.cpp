@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.hpp"
+#include "support/text.hpp"
 
 namespace vervet::temporal {
 namespace {
@@ -74,7 +74,7 @@ class Demonstration {
   }
 
   void show_atom(const Formula& atom, bool truth) {
-    std::vector<Word> state(runs_.outline.words());
+    std::vector<Word> state(runs_.signature.words());
     runs_.store.load(here(), state.data());
     std::vector<std::string> values = runs_.system.explain(atom.predicate, atom.offset + instance_, {state.data(), 1});
     std::erase(values, fmt::format("{} is {}", atom.text, word_for(truth)));
@@ -146,7 +146,7 @@ bool includes_a_state(const Runs& runs, const StateSet& states) {
 
 }  // namespace
 
-std::optional<Violated> refute_ctl(const Runs& runs, CtlSets& sets, const PropertyOutline& property) {
+std::optional<Violated> refute_ctl(const Runs& runs, CtlSets& sets, const PropertyInfo& property) {
   for (uint32_t instance = 0; instance < property.instances; ++instance) {
     const StateSet failing = sets.where(property.formula, false, instance);
     if (!includes_a_start(runs, failing)) continue;
@@ -158,7 +158,7 @@ std::optional<Violated> refute_ctl(const Runs& runs, CtlSets& sets, const Proper
   return std::nullopt;
 }
 
-bool ctl_trigger_happens(const Runs& runs, CtlSets& sets, const PropertyOutline& property) {
+bool ctl_trigger_happens(const Runs& runs, CtlSets& sets, const PropertyInfo& property) {
   for (uint32_t instance = 0; instance < property.instances; ++instance) {
     const StateSet states = sets.where(*property.trigger, true, instance);
     if ((property.trigger_at_start ? includes_a_start : includes_a_state)(runs, states)) return true;

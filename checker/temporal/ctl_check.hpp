@@ -5,7 +5,7 @@
 
 namespace vervet::temporal {
 
-std::optional<Violated> refute_ctl(const Runs& runs, CtlSets& sets, const PropertyOutline& property);
-bool ctl_trigger_happens(const Runs& runs, CtlSets& sets, const PropertyOutline& property);
+std::optional<Violated> refute_ctl(const Runs& runs, CtlSets& sets, const PropertyInfo& property);
+bool ctl_trigger_happens(const Runs& runs, CtlSets& sets, const PropertyInfo& property);
 
 }  // namespace vervet::temporal

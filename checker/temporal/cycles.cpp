@@ -11,7 +11,7 @@ namespace {
 class Debts {
  public:
   Debts(const Product& product, Node first)
-      : runs_(product.runs), kept_(runs_.outline.fairness.size()), owed_(enabled_in(first.state)) {
+      : runs_(product.runs), kept_(runs_.signature.fairness.size()), owed_(enabled_in(first.state)) {
     // What no first move puts off needs no detour.
     for (const auto& transition : product.automaton.states[first.phase].transitions) postponed_ |= transition.postponed;
   }
@@ -38,7 +38,7 @@ class Debts {
   }
 
  private:
-  bool is_strong(uint32_t promise) const { return runs_.outline.fairness[promise].strong; }
+  bool is_strong(uint32_t promise) const { return runs_.signature.fairness[promise].strong; }
 
   std::set<uint32_t> enabled_in(StateId state) const {
     std::set<uint32_t> enabled;
@@ -64,7 +64,7 @@ FairCycles::FairCycles(const Product& product, std::span<const uint32_t> phases,
       stack_(&runs_.budget.memory()),
       roots_(&runs_.budget.memory()),
       search_again_(&runs_.budget.memory()),
-      tallies_(runs_.outline.fairness.size()) {
+      tallies_(runs_.signature.fairness.size()) {
   for (const uint32_t phase : phases) {
     for (uint32_t id = 0; id < runs_.size; ++id) {
       if (const Node node{StateId{id}, phase}; in_play(node) && runs_.can_judge(node.state)) marks_[node] = unvisited;
@@ -179,7 +179,7 @@ void FairCycles::judge(std::span<const Node> component) {
     }
   }
   const auto is_broken = [&](uint32_t promise) {
-    return !tallies_[promise].kept && runs_.outline.fairness[promise].strong;
+    return !tallies_[promise].kept && runs_.signature.fairness[promise].strong;
   };
   const auto dooms_all = [&](uint32_t promise) {
     return !tallies_[promise].kept && tallies_[promise].nodes_enabling == component.size();

@@ -6,7 +6,8 @@ namespace vervet::temporal {
 namespace {
 
 /// Sets bit `bit` in each letter, from `letters` on, whose case makes the atom true.
-void label(const Runs& runs, Atom atom, uint32_t instance, Cases cases, uint8_t* letters, size_t width, size_t bit) {
+void label(const Runs& runs, Atom atom, uint32_t instance, PredicateBatch cases, uint8_t* letters, size_t width,
+           size_t bit) {
   std::vector<Truth> truths(cases.count);
   cases.stop = &runs.budget.stop_flag();
   runs.system.test(atom.predicate, {atom.offset + instance, atom.offset + instance + 1}, cases, truths.data());
@@ -34,7 +35,7 @@ Letters::Letters(const Runs& runs, std::span<const Atom> atoms, uint32_t instanc
       of_steps_(&runs.budget.memory()),
       first_step_(&runs.budget.memory()) {
   for (size_t bit = 0; bit < atoms.size(); ++bit) {
-    if (runs.outline.predicate(atoms[bit].predicate).scope != PredicateOutline::Scope::State)
+    if (runs.signature.predicate(atoms[bit].predicate).scope != PredicateInfo::Scope::State)
       step_atoms_ |= Letter{1} << bit;
   }
   runs.for_each_batch([&](uint32_t first, StateBatch batch) {
@@ -66,14 +67,14 @@ void Letters::label_steps(const Runs& runs, std::span<const Atom> atoms, uint32_
   for (uint32_t id = 0; id < runs.size; ++id)
     first_step_[id + 1] = first_step_[id] + runs.graph.edges(StateId{id}).size() + 1;
   of_steps_.resize((first_step_.back() * width_) + sizeof(Letter));
-  BigVector<Origin> origins(&runs.budget.memory());
+  BigVector<TransitionSource> origins(&runs.budget.memory());
   runs.for_each_batch([&](uint32_t first, StateBatch batch) {
     origins.clear();
     for (uint32_t i = 0; i < batch.count; ++i) {
       for (const Edge edge : runs.graph.edges(StateId{first + i})) origins.push_back({i, edge.step});
       origins.push_back({i, no_step});
     }
-    const Cases cases{batch.words, static_cast<uint32_t>(origins.size()), origins.data()};
+    const PredicateBatch cases{batch.words, static_cast<uint32_t>(origins.size()), origins.data()};
     for (size_t bit = 0; bit < atoms.size(); ++bit) {
       if (((step_atoms_ >> bit) & 1) != 0)
         label(runs, atoms[bit], instance, cases, &of_steps_[first_step_[first] * width_], width_, bit);

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/text.hpp"
+#include "support/text.hpp"
 #include "temporal/cycles.hpp"
 
 namespace vervet::temporal {
@@ -123,7 +123,7 @@ class RunSearch {
   std::optional<FairCycles> cycles_;
 };
 
-std::vector<Alternative> alternatives_of(Ltl& ltl, const Formula& formula, const PropertyOutline& property,
+std::vector<Alternative> alternatives_of(Ltl& ltl, const Formula& formula, const PropertyInfo& property,
                                          const Budget& budget) {
   std::vector<Alternative> alternatives;
   for (const Ltl::Id part : ltl.alternatives(ltl.add(formula, true))) {
@@ -139,22 +139,22 @@ std::vector<Alternative> alternatives_of(Ltl& ltl, const Formula& formula, const
   return alternatives;
 }
 
-Formula negation_of(const PropertyOutline& property) { return Formula::of(Formula::Op::Not, property.formula); }
+Formula negation_of(const PropertyInfo& property) { return Formula::of(Formula::Op::Not, property.formula); }
 
-Formula occurrence_of_trigger(const PropertyOutline& property) {
+Formula occurrence_of_trigger(const PropertyInfo& property) {
   const Formula trigger = property.trigger.value_or(Formula{});
   return property.trigger_at_start ? trigger : Formula::of(Formula::Op::Eventually, trigger);
 }
 
 }  // namespace
 
-void refuse_oversized_ltl(const PropertyOutline& property, const Budget& budget) {
+void refuse_oversized_ltl(const PropertyInfo& property, const Budget& budget) {
   Ltl ltl;
   alternatives_of(ltl, negation_of(property), property, budget);
   alternatives_of(ltl, occurrence_of_trigger(property), property, budget);
 }
 
-std::optional<Violated> refute_ltl(const Runs& runs, const PropertyOutline& property) {
+std::optional<Violated> refute_ltl(const Runs& runs, const PropertyInfo& property) {
   Ltl ltl;
   std::optional<Run> best;
   uint32_t culprit = 0;
@@ -179,7 +179,7 @@ std::optional<Violated> refute_ltl(const Runs& runs, const PropertyOutline& prop
   return Violated{runs.present(std::move(*best), {note})};
 }
 
-bool ltl_trigger_happens(const Runs& runs, const PropertyOutline& property) {
+bool ltl_trigger_happens(const Runs& runs, const PropertyInfo& property) {
   Ltl ltl;
   for (const Alternative& alternative : alternatives_of(ltl, occurrence_of_trigger(property), property, runs.budget)) {
     for (uint32_t instance = 0; instance < property.instances; ++instance) {

@@ -8,8 +8,8 @@ namespace vervet::temporal {
 struct AutomatonTooLarge : std::exception {};
 
 /// Throws InputError if the property has too many atoms.
-void refuse_oversized_ltl(const PropertyOutline& property, const Budget& budget);
-std::optional<Violated> refute_ltl(const Runs& runs, const PropertyOutline& property);
-bool ltl_trigger_happens(const Runs& runs, const PropertyOutline& property);
+void refuse_oversized_ltl(const PropertyInfo& property, const Budget& budget);
+std::optional<Violated> refute_ltl(const Runs& runs, const PropertyInfo& property);
+bool ltl_trigger_happens(const Runs& runs, const PropertyInfo& property);
 
 }  // namespace vervet::temporal

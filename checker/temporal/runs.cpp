@@ -6,8 +6,8 @@
 #include <numeric>
 #include <set>
 
-#include "base/text.hpp"
-#include "explore/worker.hpp"
+#include "search/worker.hpp"
+#include "support/text.hpp"
 
 namespace vervet::temporal {
 namespace {
@@ -32,7 +32,7 @@ void tighten(std::vector<Edge>& edges, size_t& loop) {
 
 Runs::Runs(const System& explored, const Exploration& exploration, Budget& limits)
     : system(explored),
-      outline(explored.outline()),
+      signature(explored.signature()),
       store(*exploration.store),
       graph(*exploration.graph),
       budget(limits),
@@ -40,15 +40,15 @@ Runs::Runs(const System& explored, const Exploration& exploration, Budget& limit
       ids(store.ids()),
       first_promise_(&limits.memory()),
       promises_(&limits.memory()) {
-  if (outline.fairness.empty()) return;
-  first_promise_.resize(outline.steps.end + 1);
-  for (const Promise& promise : outline.fairness) {
+  if (signature.fairness.empty()) return;
+  first_promise_.resize(signature.steps.end + 1);
+  for (const FairnessConstraint& promise : signature.fairness) {
     for (const StepId step : promise.steps) ++first_promise_[number_of(step)];
   }
   std::partial_sum(first_promise_.begin(), first_promise_.end(), first_promise_.begin());
   promises_.resize(first_promise_.back());
-  for (uint32_t promise = 0; promise < outline.fairness.size(); ++promise) {
-    for (const StepId step : outline.fairness[promise].steps) promises_[--first_promise_[number_of(step)]] = promise;
+  for (uint32_t promise = 0; promise < signature.fairness.size(); ++promise) {
+    for (const StepId step : signature.fairness[promise].steps) promises_[--first_promise_[number_of(step)]] = promise;
   }
 }
 
@@ -61,8 +61,8 @@ bool Runs::can_stop(StateId state) const {
 }
 
 void Runs::for_each_batch(const std::function<void(uint32_t, StateBatch)>& visit) const {
-  const uint32_t most = BatchSizes(outline).states;
-  std::vector<Word> states(most * outline.words());
+  const uint32_t most = BatchSizes(signature).states;
+  std::vector<Word> states(most * signature.words());
   Frontier all(ids, most);
   for (Range batch = all.take(); !batch.empty(); batch = all.take()) {
     store.load(batch, states.data());
@@ -77,10 +77,10 @@ std::string Runs::describe_stop(StateId state) const {
   // Fairness to a step that changes nothing would not get the run any further.
   std::set<size_t> moving;
   std::set<size_t> enabled;
-  for (const Edge edge : edges) (edge.target != state ? moving : enabled).insert(outline.action_index(edge.step));
+  for (const Edge edge : edges) (edge.target != state ? moving : enabled).insert(signature.action_index(edge.step));
   std::vector<std::string> lines;
   for (const size_t action : moving.empty() ? enabled : moving)
-    lines.push_back(fmt::format("'fair {}'", outline.actions[action].name));
+    lines.push_back(fmt::format("'fair {}'", signature.actions[action].name));
   if (lines.empty()) lines.emplace_back("'fair _'");
   return fmt::format("the run stops here, because nothing has to happen unless it is fair; {}{} would rule that out",
                      lines.size() > 1 ? "any of " : "", in_words(lines));
@@ -95,15 +95,15 @@ std::vector<std::string> Runs::starved_steps(std::span<const Edge> loop) const {
   // An action with many starved argument lists is named once, so that it does not crowd out the others.
   constexpr size_t most_listed = 4;
   std::map<size_t, std::vector<StepId>> by_action;
-  for (const StepId step : steps) by_action[outline.action_index(step)].push_back(step);
+  for (const StepId step : steps) by_action[signature.action_index(step)].push_back(step);
   std::vector<std::string> names;
   for (const auto& [action, starved] : by_action) {
     if (starved.size() > most_listed) {
       names.push_back(
-          fmt::format("{} (with {})", outline.actions[action].name, counted(starved.size(), "argument list")));
+          fmt::format("{} (with {})", signature.actions[action].name, counted(starved.size(), "argument list")));
       continue;
     }
-    for (const StepId step : starved) names.push_back(outline.show(step));
+    for (const StepId step : starved) names.push_back(signature.show(step));
   }
   return names;
 }

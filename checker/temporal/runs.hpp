@@ -1,7 +1,7 @@
 // The explored graph, with what makes a run of it fair.
 #pragma once
 
-#include "explore/search.hpp"
+#include "search/search.hpp"
 #include "system/verdict.hpp"
 
 namespace vervet::temporal {
@@ -17,7 +17,7 @@ class Runs {
   Runs(const System& system, const Exploration& exploration, Budget& budget);
 
   const System& system;
-  const Outline& outline;
+  const ModelSignature& signature;
   const Store& store;
   const Graph& graph;
   Budget& budget;

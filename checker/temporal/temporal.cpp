@@ -23,11 +23,11 @@ TemporalChecker::TemporalChecker(const System& system, const Exploration& explor
 
 TemporalChecker::~TemporalChecker() = default;
 
-void TemporalChecker::refuse_oversized(const PropertyOutline& property) {
+void TemporalChecker::refuse_oversized(const PropertyInfo& property) {
   if (property.heading.kind == PropertyKind::Ltl) refuse_oversized_ltl(property, Budget());
 }
 
-Verdict TemporalChecker::decide(const PropertyOutline& property) {
+Verdict TemporalChecker::decide(const PropertyInfo& property) {
   auto& [runs, sets, is_complete] = *shared_;
   const bool is_ltl = property.heading.kind == PropertyKind::Ltl;
   try {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "explore/search.hpp"
+#include "search/search.hpp"
 #include "system/verdict.hpp"
 
 namespace vervet {
@@ -17,11 +17,11 @@ class TemporalChecker {
   ~TemporalChecker();
 
   /// Throws InputError if the property is past a limit, so that this can be said before the search.
-  static void refuse_oversized(const PropertyOutline& property);
+  static void refuse_oversized(const PropertyInfo& property);
 
   /// On an unfinished graph a violation is still real, and nothing else means anything. Throws Stopped and
   /// std::bad_alloc.
-  Verdict decide(const PropertyOutline& property);
+  Verdict decide(const PropertyInfo& property);
 
  private:
   struct Shared;

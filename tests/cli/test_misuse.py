@@ -40,7 +40,7 @@ class Misuse(Case):
         compiler = re.search(r"^CMAKE_CXX_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
         functions = [f"void mistake{number}() {{ {code} }}\n" for number, code in enumerate(MISTAKES.values())]
         source = self.write(PRELUDE + "".join(functions), "mistakes.cpp")
-        run = subprocess.run([compiler, "-std=c++20", "-fsyntax-only", "-I", ROOT / "checker/library/include", source],
+        run = subprocess.run([compiler, "-std=c++20", "-fsyntax-only", "-I", ROOT / "checker/api/include", source],
                              check=False, capture_output=True, encoding="utf-8")
         errors = re.findall(r"error: (.*)", run.stderr)
         self.assertEqual(len(errors), len(MISTAKES), run.stderr)

@@ -6,11 +6,11 @@
 #include <filesystem>
 #include <fstream>
 
-#include "adapter/saved_runs.hpp"
-#include "graphwalker/load.hpp"
-#include "murphi/load.hpp"
-#include "native/native_system.hpp"
-#include "vet/load.hpp"
+#include "codegen/native_system.hpp"
+#include "frontend/graphwalker/load.hpp"
+#include "frontend/murphi/load.hpp"
+#include "frontend/vet/load.hpp"
+#include "testing/process/saved_runs.hpp"
 
 using namespace vervet;
 
@@ -21,10 +21,10 @@ std::vector<Word> decline(const ir::Function& constant) { throw InputError(const
 
 void read_trace(const std::string& path) {
   static const auto system =
-      native::compile(vet::load({.paths = {VERVET_SOURCE_DIR "/models/queue.vet"}, .evaluator = native::evaluate}));
-  DrawnValues drawn(1);
-  const Family* names = &system->model().state[0]->type->element->family;
-  adapter::read_saved_runs(path, *system, drawn, {&names, 1});
+      codegen::compile(vet::load({.paths = {VERVET_SOURCE_DIR "/models/queue.vet"}, .evaluator = codegen::evaluate}));
+  ConcreteValues drawn(1);
+  const SymmetricType* names = &system->model().state[0]->type->element->symmetric_type;
+  testing::process::read_saved_runs(path, *system, drawn, {&names, 1});
 }
 
 }  // namespace
@@ -39,13 +39,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       std::filesystem::temp_directory_path() / ("vervet-fuzz-" + std::to_string(getpid()) + "." + kind);
   std::ofstream(path, std::ios::binary) << text;
   try {
-    const ir::Request request{.paths = {path}, .evaluator = decline};
+    const ir::LoadOptions request{.paths = {path}, .evaluator = decline};
     if (kind == "trace") {
       read_trace(path);
     } else {
-      native::compile(kind == "vet" ? vet::load(request)
-                      : kind == "m" ? murphi::load(request)
-                                    : graphwalker::load(request));
+      codegen::compile(kind == "vet" ? vet::load(request)
+                       : kind == "m" ? murphi::load(request)
+                                     : graphwalker::load(request));
     }
   } catch (const InputError& error) {
     if (error.diagnostics().empty()) std::abort();

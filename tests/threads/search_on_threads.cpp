@@ -3,8 +3,8 @@
 #include <doctest/doctest.h>
 
 #include "../unit/support.hpp"
-#include "check/check.hpp"
-#include "symmetry/reduction.hpp"
+#include "reduction/symmetry/reduction.hpp"
+#include "verify/check/check.hpp"
 
 using namespace vervet;
 
@@ -29,19 +29,20 @@ std::vector<size_t> trace_lengths(const CheckResult& result) {
 }  // namespace
 
 TEST_CASE("a whole check") {
-  const CheckResult result = check(*testing::compile_text(counters, native::Optimise::WhenItPays), {.threads = 4});
+  const CheckResult result =
+      check(*test_support::compile_text(counters, codegen::Optimise::WhenItPays), {.threads = 4});
   CHECK(result.states == 262'144);
   CHECK(trace_lengths(result) == std::vector<size_t>{40, 22, 0});
 }
 
 TEST_CASE("a limit on states") {
-  const CheckResult result = check(*testing::compile_text(counters),
+  const CheckResult result = check(*test_support::compile_text(counters),
                                    {.threads = 4, .limits = {.max_states = 50'001, .timeout_seconds = 1000}});
   CHECK(result.states == 50'001);
 }
 
 TEST_CASE("symmetry") {
-  const auto system = testing::compile_text(R"(
+  const auto system = test_support::compile_text(R"(
     type Id = symmetric(6)
     var n: array[Id] of 0..15
     action up(i: Id) { n[i] = (n[i] + 1) % 16 })");

@@ -1,6 +1,6 @@
 // The canonical form against every renaming. The renamed states are made without the code under test: a value is
 // drawn again from the same seed, with each symmetric value and index sent through a permutation.
-#include "symmetry/canonical.hpp"
+#include "reduction/symmetry/canonical.hpp"
 
 #include <doctest/doctest.h>
 
@@ -13,7 +13,7 @@
 namespace vervet::symmetry {
 namespace {
 
-using testing::Dice;
+using test_support::Dice;
 using Kind = Type::Kind;
 using Permutations = std::map<const Type*, std::vector<uint64_t>>;
 using State = std::vector<Word>;
@@ -97,11 +97,11 @@ const Type* random_type(Dice& dice, ir::Types& types, const std::vector<const Ty
   }
 }
 
-Permutations identity(const std::vector<const Type*>& families) {
+Permutations identity(const std::vector<const Type*>& symmetric_types) {
   Permutations permutations;
-  for (const Type* family : families) {
-    permutations[family].resize(family->count);
-    std::iota(permutations[family].begin(), permutations[family].end(), 0);
+  for (const Type* symmetric_type : symmetric_types) {
+    permutations[symmetric_type].resize(symmetric_type->count);
+    std::iota(permutations[symmetric_type].begin(), permutations[symmetric_type].end(), 0);
   }
   return permutations;
 }
@@ -188,13 +188,13 @@ class Graphs {
   std::unique_ptr<Canonicaliser> canonicaliser_;
 };
 
-TEST_CASE("families of every size are sorted") {
+TEST_CASE("symmetric_types of every size are sorted") {
   Dice dice(3);
   for (uint32_t size = 2; size <= 34; ++size) {
     ir::Types types;
-    const Type* family = types.new_symmetric({"P", size});
-    const Type* array = types.array(family, types.range({0, 31}));
-    const Layout layout(Group({family}), std::array{Part{array}}, array->bits);
+    const Type* symmetric_type = types.new_symmetric({"P", size});
+    const Type* array = types.array(symmetric_type, types.range({0, 31}));
+    const Layout layout(Group({symmetric_type}), std::array{Part{array}}, array->bits);
     const auto canonicaliser = make_canonicaliser(layout);
     std::set<State> forms;
     std::vector<Word> values(size);

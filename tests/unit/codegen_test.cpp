@@ -10,7 +10,7 @@
 #include "support.hpp"
 
 using namespace vervet;
-using namespace vervet::testing;
+using namespace vervet::test_support;
 
 namespace {
 
@@ -26,17 +26,17 @@ struct Outcome {
 
 class Comparison {
  public:
-  explicit Comparison(const native::NativeSystem& system)
-      : system_(system), model_(system.model()), outline_(system.outline()) {}
+  explicit Comparison(const codegen::NativeSystem& system)
+      : system_(system), model_(system.model()), signature_(system.signature()) {}
 
   /// Compares every step and predicate in the first few states, and returns how many steps were taken.
   size_t run() {
-    compare_steps({State(outline_.words())}, outline_.starts);
+    compare_steps({State(signature_.words())}, signature_.starts);
     for (int level = 0; level < 3 && !fresh_.empty(); ++level) {
       constexpr size_t most_states = 6;
       std::vector<State> batch = std::exchange(fresh_, {});
       batch.resize(std::min(batch.size(), most_states));
-      compare_steps(batch, outline_.steps);
+      compare_steps(batch, signature_.steps);
       compare_predicates(batch);
     }
     return taken_;
@@ -57,13 +57,13 @@ class Comparison {
   }
 
   const ir::Action& action_of(StepId step) const {
-    const size_t index = outline_.action_index(step);
+    const size_t index = signature_.action_index(step);
     return index == 0 ? model_.starts[0] : model_.actions[index - 1];
   }
 
   Outcome interpret(const State& state, StepId step) const {
     const ir::Function& effect = *action_of(step).effect;
-    const ActionOutline& action = outline_.action_of(step);
+    const ActionInfo& action = signature_.action_of(step);
     Variables variables = variables_of(state);
     const auto ranks = argument_ranks(action.parameters, number_of(step) - action.steps.begin);
     for (size_t i = 0; i < ranks.size(); ++i)
@@ -86,22 +86,22 @@ class Comparison {
 
   void compare_steps(const std::vector<State>& batch, Range steps) {
     std::map<std::pair<uint32_t, StepId>, Outcome> outcomes;
-    Successors out(outline_, 64);
+    Successors out(signature_, 64);
     for (Range rest = steps; !rest.empty();) {
       system_.expand({pack(batch).data(), static_cast<uint32_t>(batch.size())}, rest, out);
-      for (const Origin& fault : out.faults) outcomes[{fault.source, fault.step}] = {Outcome::Failed};
+      for (const TransitionSource& fault : out.faults) outcomes[{fault.source, fault.step}] = {Outcome::Failed};
       for (size_t i = 0; i < out.count; ++i, ++taken_) {
         const auto [source, step] = out.origins[i];
         const ir::Type* type = action_of(step).effect->result;
         const Outcome& outcome = outcomes[{source, step}] = {
             Outcome::Taken, data_of(out.state(i)),
             type != nullptr ? datum_of(*type, system_.show_result(step, out.result(i))) : Datum{}};
-        note_state({out.state(i), out.state(i) + outline_.words()}, outcome.state);
+        note_state({out.state(i), out.state(i) + signature_.words()}, outcome.state);
       }
     }
     for (uint32_t source = 0; source < batch.size(); ++source) {
       for (uint32_t step = steps.begin; step < steps.end; ++step) {
-        INFO(outline_.show(StepId{step}), " in ", to_string(system_.show_state(batch[source].data())));
+        INFO(signature_.show(StepId{step}), " in ", to_string(system_.show_state(batch[source].data())));
         const Outcome expected = interpret(batch[source], StepId{step});
         REQUIRE(outcomes[{source, StepId{step}}].kind == expected.kind);
         REQUIRE((outcomes[{source, StepId{step}}] == expected));
@@ -130,16 +130,16 @@ class Comparison {
           expected =
               run_body(*model_.predicates[predicate].function, variables).number != 0 ? Truth::True : Truth::False;
         } catch (const ModelError&) {
-          REQUIRE(outline_.predicates[predicate].can_fail);
+          REQUIRE(signature_.predicates[predicate].can_fail);
         }
         REQUIRE(truths[i] == expected);
       }
     }
   }
 
-  const native::NativeSystem& system_;
+  const codegen::NativeSystem& system_;
   const ir::Model& model_;
-  const Outline& outline_;
+  const ModelSignature& signature_;
   std::set<State> seen_;
   std::vector<std::vector<Datum>> seen_data_;
   std::vector<State> fresh_;
@@ -163,8 +163,8 @@ TEST_CASE("generated code does what the interpreter does") {
       FAIL_CHECK(first.where.line, ":", first.where.column, ": ", first.message);
       continue;
     }
-    for (const auto optimise : {native::Optimise::Never, native::Optimise::AtOnce})
-      taken += Comparison(*native::compile(model, optimise)).run();
+    for (const auto optimise : {codegen::Optimise::Never, codegen::Optimise::AtOnce})
+      taken += Comparison(*codegen::compile(model, optimise)).run();
   }
   CHECK(taken > 50 * programs);
 }

@@ -7,7 +7,7 @@
 #include "ir/builder.hpp"
 #include "ir/unpack.hpp"
 
-namespace vervet::testing {
+namespace vervet::test_support {
 namespace {
 
 using ir::Node;
@@ -266,4 +266,4 @@ Datum evaluate(const Node& node, Variables& variables) { return Interpreter(vari
 
 Datum run_body(const ir::Function& function, Variables& variables) { return Interpreter(variables).call(function); }
 
-}  // namespace vervet::testing
+}  // namespace vervet::test_support

@@ -5,7 +5,7 @@
 
 #include "ir/model.hpp"
 
-namespace vervet::testing {
+namespace vervet::test_support {
 
 /// Scalars are numbers, an optional is a list of one or no items, and the rest are lists: a set in value order.
 struct Datum {
@@ -27,4 +27,4 @@ Datum datum_of(const ir::Type& type, const Value& value);
 Datum evaluate(const ir::Node& node, Variables& variables);
 Datum run_body(const ir::Function& function, Variables& variables);
 
-}  // namespace vervet::testing
+}  // namespace vervet::test_support

@@ -1,19 +1,19 @@
-#include "walk/flow.hpp"
+#include "testgen/flow.hpp"
 
 #include <doctest/doctest.h>
 
 #include <algorithm>
 
 #include "support.hpp"
-#include "walk/exact.hpp"
-#include "walk/postman.hpp"
+#include "testgen/exact.hpp"
+#include "testgen/postman.hpp"
 
 using namespace vervet;
-using namespace vervet::walk;
+using namespace vervet::testgen;
 
 namespace {
 
-uint32_t below(testing::Dice& dice, uint32_t limit) {
+uint32_t below(test_support::Dice& dice, uint32_t limit) {
   return static_cast<uint32_t>(dice.below(static_cast<int>(limit)));
 }
 
@@ -37,7 +37,7 @@ bool has_a_cheaper_cycle(const Network& solved, const Network& given) {
 }
 
 /// Each edge that a walk can take is a goal.
-Course random_course(testing::Dice& dice) {
+Course random_course(test_support::Dice& dice) {
   const uint32_t states = 1 + below(dice, 7);
   Course course;
   for (Node node = 0; node <= states; ++node) {
@@ -61,7 +61,7 @@ TEST_CASE("flows on random networks are feasible, and none is cheaper") {
   Budget budget;
   for (uint64_t seed = 0; seed < 400; ++seed) {
     CAPTURE(seed);
-    testing::Dice dice(seed);
+    test_support::Dice dice(seed);
     const uint32_t nodes = 2 + below(dice, 60);
     Network given(nodes);
     for (uint32_t node = 0; node < nodes; ++node) given.add_arc(node, (node + 1) % nodes, below(dice, 30));
@@ -93,7 +93,7 @@ TEST_CASE("the postman meets any demand, and alone is optimal where every edge i
   Budget budget;
   for (uint64_t seed = 0; seed < 3000; ++seed) {
     CAPTURE(seed);
-    testing::Dice dice(seed);
+    test_support::Dice dice(seed);
     const Course course = random_course(dice);
     const bool wants_all = seed % 2 == 0;
     Demand demand(course);

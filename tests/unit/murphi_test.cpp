@@ -1,18 +1,18 @@
 // A small model never runs long enough to be optimised, so here each is checked on both kinds of code.
 #include <doctest/doctest.h>
 
-#include "check/check.hpp"
-#include "murphi/load.hpp"
+#include "frontend/murphi/load.hpp"
 #include "support.hpp"
+#include "verify/check/check.hpp"
 
 namespace vervet {
 namespace {
 
-std::string summary(const std::shared_ptr<ir::Model>& model, native::Optimise optimise) {
+std::string summary(const std::shared_ptr<ir::Model>& model, codegen::Optimise optimise) {
   CheckOptions options;
   options.threads = 1;
 
-  const CheckResult result = check(*native::compile(model, optimise), options);
+  const CheckResult result = check(*codegen::compile(model, optimise), options);
   std::string text = std::to_string(result.states) + " " + std::to_string(result.transitions);
   for (const PropertyResult& property : result.properties) {
     text += " " + std::string(to_string(result_of(property.verdict)));
@@ -23,8 +23,8 @@ std::string summary(const std::shared_ptr<ir::Model>& model, native::Optimise op
 
 void compare_tiers(const std::filesystem::path& path) {
   INFO(path.string());
-  const std::shared_ptr model = murphi::load({.paths = {path.string()}, .evaluator = native::evaluate});
-  CHECK(summary(model, native::Optimise::AtOnce) == summary(model, native::Optimise::Never));
+  const std::shared_ptr model = murphi::load({.paths = {path.string()}, .evaluator = codegen::evaluate});
+  CHECK(summary(model, codegen::Optimise::AtOnce) == summary(model, codegen::Optimise::Never));
 }
 
 TEST_CASE("optimised code gives a Murphi model the verdicts that quick code does") {

@@ -8,7 +8,7 @@
 
 #include "support.hpp"
 
-namespace vervet::testing {
+namespace vervet::test_support {
 namespace {
 
 using Texts = std::vector<std::string>;
@@ -331,4 +331,4 @@ class Writer {
 
 std::string random_program(uint64_t seed) { return Writer(seed).program(); }
 
-}  // namespace vervet::testing
+}  // namespace vervet::test_support

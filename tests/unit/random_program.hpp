@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-namespace vervet::testing {
+namespace vervet::test_support {
 
 std::string random_program(uint64_t seed);
 
-}  // namespace vervet::testing
+}  // namespace vervet::test_support

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "check/check.hpp"
 #include "support.hpp"
+#include "verify/check/check.hpp"
 
 namespace vervet {
 namespace {
 
-using testing::Dice;
+using test_support::Dice;
 using State = std::vector<Word>;
 
 /// Steps that jump about in a range, so that levels are wide and paths rejoin.
@@ -42,8 +42,8 @@ using Answer = std::pair<Result, std::optional<size_t>>;
 
 class SlowSearch {
  public:
-  explicit SlowSearch(const System& system) : system_(system), outline_(system.outline()) {
-    take_steps(State(outline_.words()), outline_.starts, 0);
+  explicit SlowSearch(const System& system) : system_(system), signature_(system.signature()) {
+    take_steps(State(signature_.words()), signature_.starts, 0);
     for (size_t done = 0; done < queue_.size();) visit(queue_[done++]);
   }
 
@@ -53,7 +53,7 @@ class SlowSearch {
 
   Answer answer(const std::string& name) const {
     if (violations_.contains(name)) return {Result::Violated, violations_.at(name)};
-    if (name == "each" && witnesses_.size() == outline_.properties.back().instances)
+    if (name == "each" && witnesses_.size() == signature_.properties.back().instances)
       return {Result::Holds, farthest_witness_};
     if (has_failed_step_ || failing_.contains(name)) return {Result::Incomplete, {}};
     if (queue_.empty() || ((name == "triggered" || name == "stepped") && !triggered_.contains(name)))
@@ -82,8 +82,8 @@ class SlowSearch {
       if (length == 0) continue;
       ++transitions_;
       State machine = next_.states;
-      copy_bits(machine.data(), outline_.machine_bits, state.data(), outline_.machine_bits,
-                outline_.state_bits - outline_.machine_bits);
+      copy_bits(machine.data(), signature_.machine_bits, state.data(), signature_.machine_bits,
+                signature_.state_bits - signature_.machine_bits);
       goes_on |= machine != state;
       judge({state.data(), 1, next_.origins.data(), next_.states.data()}, length);
     }
@@ -93,13 +93,13 @@ class SlowSearch {
   void visit(const State state) {  // NOLINT(performance-unnecessary-value-param): the queue grows meanwhile
     const size_t depth = depths_.at(state);
     const bool is_final = judge({state.data(), 1}, depth);
-    if (!take_steps(state, outline_.steps, depth + 1) && !is_final) violate("deadlock", depth);
+    if (!take_steps(state, signature_.steps, depth + 1) && !is_final) violate("deadlock", depth);
   }
 
   /// Returns whether a `final` is true.
-  bool judge(const Cases& one, size_t length) {
+  bool judge(const PredicateBatch& one, size_t length) {
     bool is_final = false;
-    for (const PropertyOutline& property : outline_.properties) {
+    for (const PropertyInfo& property : signature_.properties) {
       const PropertyKind kind = property.heading.kind;
       const std::string& name = property.heading.name;
       for (uint32_t i = 0; (kind == PropertyKind::Step) == (one.origins != nullptr) && i < property.instances; ++i) {
@@ -120,15 +120,15 @@ class SlowSearch {
     return is_final;
   }
 
-  Truth truth_of(const Formula& atom, uint32_t instance, const Cases& one) const {
+  Truth truth_of(const Formula& atom, uint32_t instance, const PredicateBatch& one) const {
     Truth truth{};
     system_.test(atom.predicate, {instance, instance + 1}, one, &truth);
     return truth;
   }
 
   const System& system_;
-  const Outline& outline_;
-  Successors next_{outline_, 1};
+  const ModelSignature& signature_;
+  Successors next_{signature_, 1};
   std::vector<State> queue_;
   std::map<State, size_t> depths_;
   uint64_t transitions_ = 0;
@@ -206,11 +206,11 @@ void compare_under_limits(const System& system, const SlowSearch& slow, CheckOpt
 
 TEST_CASE("random models agree with a slow search") {
   std::set<Result> results;
-  for (uint64_t seed = 0; seed < testing::affordable(150); ++seed) {
+  for (uint64_t seed = 0; seed < test_support::affordable(150); ++seed) {
     Dice dice(seed);
     const std::string text = random_model(dice);
     CAPTURE(text);
-    const auto system = testing::compile_text(text);
+    const auto system = test_support::compile_text(text);
     const SlowSearch slow(*system);
     const CheckResult alone = check(*system, {});
     compare_whole(alone, slow, true);

@@ -1,12 +1,12 @@
 // The state store against std::map, at every width that has code of its own, and through each encoding.
-#include "explore/store.hpp"
+#include "search/store.hpp"
 
 #include <doctest/doctest.h>
 
 #include <functional>
 #include <map>
 
-#include "explore/shorthand.hpp"
+#include "search/shorthand.hpp"
 #include "support.hpp"
 
 using namespace vervet;
@@ -39,11 +39,11 @@ size_t check_store(const Trial& trial) {
   MemoryBudget memory(SIZE_MAX);
   memory.claim(memory.left() - trial.memory_limit);
   Store store(trial.bits, UINT64_MAX, memory, trial.trial_bytes);
-  Team team(trial.threads);
+  ThreadPool pool(trial.threads);
   std::vector<Store::Writer*> writers;
   while (writers.size() < trial.threads) writers.push_back(&store.new_writer());
 
-  testing::Dice dice(trial.bits);
+  test_support::Dice dice(trial.bits);
   std::map<std::vector<Word>, StateId> expected;
   const size_t words = words_for(trial.bits);
   for (int round = 1; round <= rounds; ++round) {
@@ -55,10 +55,10 @@ size_t check_store(const Trial& trial) {
     std::vector<std::vector<StateId>> ids(trial.threads, std::vector<StateId>(batch));
     for (std::atomic<bool> fitted = false; !fitted.exchange(true);) {
       store.set_shared(trial.threads > 1);
-      team.run([&](unsigned member) {
+      pool.run([&](unsigned member) {
         if (!store.insert(*writers[member], states.data(), batch, ids[member].data())) fitted = false;
       });
-      if (!fitted) REQUIRE(store.make_room(team));
+      if (!fitted) REQUIRE(store.make_room(pool));
     }
     bool agrees = std::ranges::count(ids, ids[0]) == trial.threads;
     for (size_t i = 0; i < batch; ++i)
@@ -131,13 +131,13 @@ TEST_CASE("shorthand is given up when every value occurs") {
 
 TEST_CASE("shorthand can spell every word, even that of all ones") {
   MemoryBudget memory(SIZE_MAX);
-  Team team(1);
+  ThreadPool pool(1);
   Shorthand shorthand(1, memory);
   shorthand.prepare_for(1);
   std::vector<Word> states;
   for (Word digit = 0; digit < 65'536; ++digit) states.push_back((digit * 40'503 % 65'536) * 0x0001'0001'0001'0001);
   const Word* encoded = nullptr;
-  while ((encoded = shorthand.encode(0, states.data(), states.size())) == nullptr) shorthand.make_room(team);
+  while ((encoded = shorthand.encode(0, states.data(), states.size())) == nullptr) shorthand.make_room(pool);
   CHECK(shorthand.bits() == 64);
   std::vector<Word> rows(encoded, encoded + states.size());
   CHECK(rows.back() == ~Word{0});

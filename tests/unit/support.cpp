@@ -6,9 +6,9 @@
 #include <atomic>
 #include <fstream>
 
-#include "vet/load.hpp"
+#include "frontend/vet/load.hpp"
 
-namespace vervet::testing {
+namespace vervet::test_support {
 
 TemporaryFile::TemporaryFile(std::string_view ending, std::string_view text) {
   static std::atomic<unsigned> made = 0;
@@ -20,16 +20,16 @@ TemporaryFile::~TemporaryFile() { unlink(path_.c_str()); }
 
 std::shared_ptr<ir::Model> load_text(std::string_view text, std::string view) {
   const TemporaryFile file(".vet", text);
-  return vet::load({.paths = {file.path()}, .view = std::move(view), .evaluator = native::evaluate});
+  return vet::load({.paths = {file.path()}, .view = std::move(view), .evaluator = codegen::evaluate});
 }
 
-std::unique_ptr<native::NativeSystem> compile_text(std::string_view text, native::Optimise optimise) {
-  return native::compile(load_text(text), optimise);
+std::unique_ptr<codegen::NativeSystem> compile_text(std::string_view text, codegen::Optimise optimise) {
+  return codegen::compile(load_text(text), optimise);
 }
 
-std::unique_ptr<native::NativeSystem> compile_file(std::string_view path) {
-  return native::compile(
-      vet::load({.paths = {fmt::format("{}/{}", VERVET_SOURCE_DIR, path)}, .evaluator = native::evaluate}));
+std::unique_ptr<codegen::NativeSystem> compile_file(std::string_view path) {
+  return codegen::compile(
+      vet::load({.paths = {fmt::format("{}/{}", VERVET_SOURCE_DIR, path)}, .evaluator = codegen::evaluate}));
 }
 
-}  // namespace vervet::testing
+}  // namespace vervet::test_support

@@ -5,9 +5,9 @@
 #include <random>
 #include <string>
 
-#include "native/native_system.hpp"
+#include "codegen/native_system.hpp"
 
-namespace vervet::testing {
+namespace vervet::test_support {
 
 /// A file that lasts as long as this does.
 class TemporaryFile {
@@ -25,10 +25,10 @@ class TemporaryFile {
 
 /// From the text of a .vet file.
 std::shared_ptr<ir::Model> load_text(std::string_view text, std::string view = {});
-std::unique_ptr<native::NativeSystem> compile_text(std::string_view text,
-                                                   native::Optimise optimise = native::Optimise::Never);
+std::unique_ptr<codegen::NativeSystem> compile_text(std::string_view text,
+                                                    codegen::Optimise optimise = codegen::Optimise::Never);
 /// From a path in the source tree, such as "models/lock.vet".
-std::unique_ptr<native::NativeSystem> compile_file(std::string_view path);
+std::unique_ptr<codegen::NativeSystem> compile_file(std::string_view path);
 
 /// How many of `wanted` seeds to try. Under the sanitizers each takes ten times as long.
 constexpr uint64_t affordable(uint64_t wanted) {
@@ -55,4 +55,4 @@ class Dice {
   std::mt19937_64 engine_;
 };
 
-}  // namespace vervet::testing
+}  // namespace vervet::test_support

@@ -3,15 +3,15 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "check/check.hpp"
-#include "murphi/load.hpp"
+#include "frontend/murphi/load.hpp"
+#include "reduction/symmetry/reduction.hpp"
 #include "support.hpp"
-#include "symmetry/reduction.hpp"
+#include "verify/check/check.hpp"
 
 namespace vervet {
 namespace {
 
-using testing::Dice;
+using test_support::Dice;
 
 /// `<NAME>` stands for one of the texts of that name. Deep down, only the first few are taken, which are the simplest.
 using Grammar = std::map<std::string, std::vector<std::string>, std::less<>>;
@@ -159,7 +159,7 @@ size_t count_orbits(const System& system, const Symmetry& symmetry) {
   const Exploration all = explore(system, {}, budget);
   const auto canonicaliser = symmetry.canonicaliser(nullptr);
   std::set<std::vector<Word>> forms;
-  std::vector<Word> state(system.outline().words());
+  std::vector<Word> state(system.signature().words());
   for (uint32_t id = 0; id < all.states; ++id) {
     all.store->load(StateId{id}, state.data());
     canonicaliser->canonicalise(state.data(), 1);
@@ -173,7 +173,7 @@ struct Tally {
   int refused = 0;
 };
 
-void compare_with_the_full_search(const native::NativeSystem& system, Tally& tally) {
+void compare_with_the_full_search(const codegen::NativeSystem& system, Tally& tally) {
   const CheckResult full = check(system, {.limits = {.max_states = 20'000}});
   if (full.cut_short) return;
   int warnings = 0;
@@ -201,10 +201,10 @@ TEST_CASE("random symmetric models agree with the full search") {
       const std::string text =
           is_murphi ? expand(murphi_grammar(), murphi_model, dice) : expand(vet_grammar(), vet_model, dice);
       CAPTURE(text);
-      const testing::TemporaryFile file(".m", text);
+      const test_support::TemporaryFile file(".m", text);
       const auto system = is_murphi
-                              ? native::compile(murphi::load({.paths = {file.path()}, .evaluator = native::evaluate}))
-                              : testing::compile_text(text);
+                              ? codegen::compile(murphi::load({.paths = {file.path()}, .evaluator = codegen::evaluate}))
+                              : test_support::compile_text(text);
       compare_with_the_full_search(*system, tally);
     }
     CHECK(tally.reduced > rounds() / 5);

@@ -2,11 +2,11 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "check/check.hpp"
 #include "tiny_model.hpp"
+#include "verify/check/check.hpp"
 
 using namespace vervet;
-using namespace vervet::testing;
+using namespace vervet::test_support;
 
 namespace {
 
@@ -41,7 +41,8 @@ void for_each_fair_lasso(const TinyModel& model, const Positions& run, const Vis
 Positions positions_of(const System& system, const Trace& trace) {
   Positions run;
   for (size_t i = 0; i <= trace.length(); ++i) {
-    const int action = i < trace.length() ? static_cast<int>(system.outline().action_index(trace.step(i + 1))) - 1 : -1;
+    const int action =
+        i < trace.length() ? static_cast<int>(system.signature().action_index(trace.step(i + 1))) - 1 : -1;
     run.push_back({static_cast<int>(system.show_state(trace.state(i)).items[0].number), action});
   }
   return run;

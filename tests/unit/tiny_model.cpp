@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace vervet::testing {
+namespace vervet::test_support {
 namespace {
 
 using Position = TinyModel::Position;
@@ -185,4 +185,4 @@ States TinyFormula::states_where(const TinyModel& model) const {
   return without(failing);
 }
 
-}  // namespace vervet::testing
+}  // namespace vervet::test_support

@@ -5,7 +5,7 @@
 
 #include "support.hpp"
 
-namespace vervet::testing {
+namespace vervet::test_support {
 
 /// One variable, `s`. Each action has a target, or none, for each value of it.
 struct TinyModel {
@@ -50,4 +50,4 @@ struct TinyFormula {
   std::vector<TinyFormula> operands;
 };
 
-}  // namespace vervet::testing
+}  // namespace vervet::test_support

@@ -1,13 +1,13 @@
 #include <doctest/doctest.h>
 
 #include "support.hpp"
-#include "walk/planner.hpp"
+#include "testgen/planner.hpp"
 
 using namespace vervet;
-using namespace vervet::walk;
+using namespace vervet::testgen;
 
 TEST_CASE("shards together cover everything, and each covers its own goals") {
-  const auto system = testing::compile_file("models/jugs.vet");
+  const auto system = test_support::compile_file("models/jugs.vet");
   Budget budget;
   for (const Cover cover : {Cover::States, Cover::Transitions, Cover::Pairs}) {
     const Planner planner(*system, {.cover = cover}, budget);
@@ -26,11 +26,11 @@ TEST_CASE("shards together cover everything, and each covers its own goals") {
 }
 
 TEST_CASE("a run that strays is led to the goals that are still open, within the length limit") {
-  const auto system = testing::compile_file("models/commit.vet");
+  const auto system = test_support::compile_file("models/commit.vet");
   Budget budget;
   Planner planner(*system, {.cover = Cover::Transitions, .max_length = 12}, budget);
   Coverage coverage(planner);
-  testing::Dice dice(1);
+  test_support::Dice dice(1);
   for (Walk steps; !(steps = planner.route(coverage)).empty();) {
     if (dice.one_in(3)) steps.pop_back();
     for (const StepId step : steps) REQUIRE(coverage.take(step));
@@ -48,7 +48,7 @@ TEST_CASE("a run that strays is led to the goals that are still open, within the
 
 TEST_CASE("a route goes round a step that is avoided") {
   const auto system =
-      testing::compile_text("var x: 0..2\naction jump when x == 0 { x = 2 }\naction up when x < 2 { x += 1 }");
+      test_support::compile_text("var x: 0..2\naction jump when x == 0 { x = 2 }\naction up when x < 2 { x += 1 }");
   Budget budget;
   Planner planner(*system, {.cover = Cover::States}, budget);
   Coverage coverage(planner);
@@ -62,7 +62,7 @@ TEST_CASE("a route goes round a step that is avoided") {
 }
 
 TEST_CASE("walks that are no runs count for nothing") {
-  const auto system = testing::compile_text("var x: 0..1\naction up when x < 1 { x += 1 }");
+  const auto system = test_support::compile_text("var x: 0..1\naction up when x < 1 { x += 1 }");
   Budget budget;
   const Planner planner(*system, {.cover = Cover::States}, budget);
   Coverage coverage(planner);

@@ -1,1 +1,0 @@
-vervet_component(adapter USES report LIBRARIES Boost::json)

@@ -1,0 +1,151 @@
+// A fixture as the SystemUnderTest that the driver of `vervet test` works through.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vervet/fixture.hpp>
+
+#include "api/bridge.hpp"
+#include "api/covering.hpp"
+#include "api/testing.hpp"
+
+namespace vervet::api::detail {
+namespace {
+
+class FixtureSubject final : public SystemUnderTest {
+ public:
+  FixtureSubject(const MachineSystem& system, const Bindings& bindings, const std::source_location& where)
+      : system_(system), signature_(system.signature()), bindings_(bindings), handlers_(signature_.actions.size()) {
+    size_t bound = 0;
+    for (size_t index = 0; index < handlers_.size(); ++index) {
+      for (const Bindings::Handler& handler : bindings.handlers) {
+        if (handler.action.get() == &system.action(index)) handlers_[index] = &handler;
+      }
+      if (signature_.is_start(signature_.actions[index])) continue;
+      if (handlers_[index] == nullptr) {
+        throw Misuse(where,
+                     fmt::format("the fixture needs .on(…) for the action '{}'", signature_.actions[index].name));
+      }
+      ++bound;
+    }
+    if (bound < bindings.handlers.size()) {
+      throw Misuse(where, "the fixture has a second .on(…) for an action, or one for an action of another machine");
+    }
+  }
+
+  Reply perform(Move move) override {
+    try {
+      return {move.step, !accepts(move)};
+    } catch (...) {
+      const auto is_refusal = [](bool (*recognises)()) { return recognises(); };
+      if (move.kind == Move::Kind::Step && std::ranges::any_of(bindings_.refusals, is_refusal))
+        return {move.step, true};
+      throw Misbehaved(complaint_about_exception());
+    }
+  }
+
+  void compare(const Expectation& expected) override {
+    std::vector<Difference> differences;
+    const auto attempt = [&](const auto& verify) {
+      compared_ = true;
+      try {
+        verify();
+      } catch (Difference& difference) {
+        differences.push_back(std::move(difference));
+      } catch (...) {
+        throw Misbehaved(complaint_about_exception());
+      }
+    };
+    if (expected.result != nullptr) {
+      const Loaded result = system_.load_result(expected.step, expected.result);
+      attempt([&] { handlers_[signature_.action_index(expected.step)]->verify_result(result[0], result_); });
+    }
+    const Loaded state = system_.load(expected.state);
+    for (const Bindings::Comparison& comparison : bindings_.comparisons) {
+      attempt([&] { comparison.verify(object_.get(), state[0]); });
+    }
+    if (!differences.empty()) throw Misbehaved(complaint_about(differences));
+  }
+
+  Abilities abilities() const override { return {bool(bindings_.reopen), bool(bindings_.undo)}; }
+  bool compared_anything() const override { return compared_; }
+
+  std::vector<std::string> variables_never_compared() const override {
+    std::vector<std::string> names;
+    if (start_.count == 0) return names;
+    for (const std::string& name : *system_.show_state(start_.state(0)).keys) {
+      if (std::ranges::count(bindings_.comparisons, name, &Bindings::Comparison::name) == 0) names.push_back(name);
+    }
+    return names;
+  }
+
+ private:
+  bool accepts(Move move) {
+    switch (move.kind) {
+      case Move::Kind::Step: {
+        const size_t index = signature_.action_index(move.step);
+        const uint32_t list = number_of(move.step) - signature_.actions[index].steps.begin;
+        return handlers_[index]->call(object_.get(), list, result_);
+      }
+      case Move::Kind::Start: return restart(move.step);
+      case Move::Kind::Reopen: bindings_.reopen(object_.get()); break;
+      case Move::Kind::Undo: bindings_.undo(object_.get()); break;
+      case Move::Kind::Redo: bindings_.redo(object_.get()); break;
+      case Move::Kind::Close: break;
+    }
+    return true;
+  }
+
+  bool restart(StepId step) {
+    Range steps{number_of(step), number_of(step) + 1};
+    system_.expand({blank_.data(), 1}, steps, start_);
+    expect(start_.count == 1, "the machine gave no state to start from");
+    // The old object may hold a file that the new one needs.
+    object_.reset();
+    object_ = bindings_.make(system_.load(start_.state(0))[0]);
+    return true;
+  }
+
+  const MachineSystem& system_;
+  const ModelSignature& signature_;
+  const Bindings& bindings_;
+  /// For each of the signature's actions.
+  std::vector<const Bindings::Handler*> handlers_;
+  std::vector<Word> blank_ = std::vector<Word>(signature_.words());
+  Successors start_{signature_, 1};
+  std::shared_ptr<void> object_;
+  std::any result_;
+  bool compared_ = false;
+};
+
+void refuse_mixed(const TestOptions& options, const std::source_location& where) {
+  const bool plans = options.cover || options.view.pack || options.restart_cost || options.max_length ||
+                     options.limits.max_states || options.limits.max_depth;
+  if (options.monkey && plans) throw Misuse(where, "a monkey plans no walks, so it takes no options for them");
+  if (!options.monkey && options.steps)
+    throw Misuse(where, "'steps' is for a monkey: a cover takes as many as it needs");
+}
+
+}  // namespace
+
+TestReport run_fixture(const Bindings& bindings, const TestOptions& options, const std::source_location& where) {
+  refuse_mixed(options, where);
+  const MachineSystem system(*bindings.machine, false, options.limits.max_memory);
+  FixtureSubject subject(system, bindings, where);
+  Budget budget(limits_from(options.limits));
+  if (options.monkey) {
+    MonkeyOptions monkey{.monkey = static_cast<vervet::Monkey>(*options.monkey),
+                         .seed = announce_seed(options.seed, where)};
+    if (options.steps || options.limits.timeout_seconds) monkey.steps = options.steps;
+    const TestResult result = as_library([&] { return test_with_monkey(system, subject, monkey, budget); });
+    return report_on(system, result, monkey.seed, fmt::format("{} monkey", to_string(monkey.monkey)));
+  }
+  WalkOptions walks{
+      .cover = options.cover.value_or(Cover::Transitions), .view = options.view, .max_length = options.max_length};
+  if (options.restart_cost) walks.restart_cost = *options.restart_cost;
+  const vervet::testgen::Options cover = cover_options(system, walks);
+  const TestResult result = as_library([&] { return test_with_cover(system, subject, cover, {}, budget); });
+  // Walks draw nothing, so any seed repeats them.
+  return report_on(system, result, options.seed.value_or(0), fmt::format("cover of {}", to_string(cover.cover)));
+}
+
+}  // namespace vervet::api::detail

@@ -1,0 +1,195 @@
+#include "api/lowering.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "api/bridge.hpp"
+
+namespace vervet::api::detail {
+namespace {
+
+using Kind = Node::Kind;
+using Op = Formula::Op;
+using Scope = PredicateInfo::Scope;
+/// The same place in the formula of each argument list.
+using Column = std::vector<const Node*>;
+
+Column operand_of(const Column& column, size_t index) {
+  Column operands;
+  for (const Node* node : column) operands.push_back(node->operands[index].node.get());
+  return operands;
+}
+
+bool is_uniform(const Column& column) {
+  return std::ranges::all_of(
+      column, [&](const Node* node) { return node->kind == column[0]->kind && node->op == column[0]->op; });
+}
+
+class Lowering {
+ public:
+  explicit Lowering(const Blueprint& machine) : machine_(machine) {}
+
+  Lowered run() && {
+    signature_.state_bits = signature_.machine_bits = machine_.state->bits;
+    for (const auto& start : machine_.starts) add_action(start, true);
+    if (machine_.starts.empty()) {
+      if (!machine_.default_start) throw Misuse("the state has no default value, so the machine needs a start");
+      add_action(std::make_shared<ActionSpec>(ActionSpec{{"start", {}}, {}, nullptr, machine_.default_start}), true);
+    }
+    for (const auto& action : machine_.actions) add_action(action, false);
+    for (const PropertySpec& property : machine_.properties) add_property(property);
+    for (const FairnessSpec& fairness : machine_.fairness) add_promises(fairness);
+    return std::move(lowered_);
+  }
+
+ private:
+  static void refuse_repeat(std::set<std::string>& names, const Name& name, const char* what) {
+    if (!names.insert(name.text).second)
+      throw Misuse(name.where, fmt::format("there is already {} '{}'", what, name.text));
+  }
+
+  void add_action(const std::shared_ptr<const ActionSpec>& action, bool is_start) {
+    const Name& name = action->name;
+    if (!is_start) refuse_repeat(action_names_, name, "an action");
+    if (!action->kernel) throw Misuse(name.where, fmt::format("the action '{}' needs .does(effect)", name.text));
+    signature_.add_action({.name = name.text,
+                           .where = location_of(name.where),
+                           .parameters = parameters_from(action->parameters),
+                           .has_result = action->result != nullptr},
+                          is_start);
+    count_lists(name, {{.size = is_start ? signature_.starts.size() : signature_.steps.size()}});
+    if (action->result != nullptr)
+      signature_.result_words = std::max(signature_.result_words, words_for(action->result->bits));
+    steps_of_[action.get()] = signature_.actions.back().steps;
+    lowered_.actions.push_back(action);
+  }
+
+  StepRanges resolve(const Steps& pattern, const std::source_location& where) const {
+    StepRanges chosen;
+    for (const auto& [action, list] : pattern.choices) {
+      if (action && !steps_of_.contains(action.get())) {
+        throw Misuse(where, fmt::format("the action '{}' belongs to another machine", action->name.text));
+      }
+      const Range steps = action ? steps_of_.at(action.get()) : signature_.steps;
+      chosen.push_back(list ? Range{steps.begin + *list, steps.begin + *list + 1} : steps);
+    }
+    std::ranges::sort(chosen, {}, &Range::begin);
+    StepRanges merged;
+    for (const Range range : chosen) {
+      if (merged.empty() || merged.back().end < range.begin) merged.push_back(range);
+      merged.back().end = std::max(merged.back().end, range.end);
+    }
+    return merged;
+  }
+
+  void add_promises(const FairnessSpec& fairness) {
+    bool is_first = true;
+    for (const Range range : resolve(fairness.steps, fairness.where)) {
+      for (uint32_t step = range.begin; step < range.end; ++step) {
+        if (std::exchange(is_first, false) || fairness.for_each)
+          signature_.fairness.push_back({.strong = fairness.strong});
+        signature_.fairness.back().steps.push_back(StepId{step});
+      }
+    }
+  }
+
+  void add_property(const PropertySpec& spec) {
+    constexpr std::array kinds{PropertyKind::Invariant, PropertyKind::Step, PropertyKind::Reachable,
+                               PropertyKind::Ltl,       PropertyKind::Ctl,  PropertyKind::Final};
+    refuse_repeat(property_names_, spec.name, "a property");
+    property_ = &spec;
+    atoms_.clear();
+    PropertyInfo property{
+        .heading = {spec.name.text, {}, kinds[static_cast<size_t>(spec.claim)], location_of(spec.name.where)},
+        .parameters = parameters_from(spec.parameters),
+        .instances = static_cast<uint32_t>(spec.instances.size())};
+    Column column;
+    for (const Condition& instance : spec.instances) column.push_back(keep(instance));
+    if (spec.claim == Claim::Step) {
+      const Condition happens = taken(spec.on);
+      property.formula = atom({keep(implies(happens, spec.instances[0]))});
+      property.trigger = atom({happens.node.get()});
+      property.trigger->text = describe(spec.on);
+      property.steps = resolve(spec.on, spec.name.where);
+    } else {
+      property.formula = formula(column);
+      property.trigger_at_start = property.is_temporal();
+      if (spec.claim == Claim::Invariant || property.is_temporal()) find_trigger(column, property);
+    }
+    signature_.properties.push_back(std::move(property));
+  }
+
+  const Node* keep(const Condition& condition) { return lowered_.conditions.emplace_back(condition).node.get(); }
+
+  void find_trigger(const Column& column, PropertyInfo& property) {
+    if (!is_uniform(column)) return;
+    const Node& top = *column[0];
+    const bool is_always = top.op == Op::Always || top.op == Op::AG;
+    if (is_always || top.kind == Kind::LeadsTo) property.trigger_at_start = false;
+    if (is_always) find_trigger(operand_of(column, 0), property);
+    if (top.kind == Kind::Implies || top.kind == Kind::LeadsTo) property.trigger = formula(operand_of(column, 0));
+  }
+
+  Formula formula(const Column& column) {
+    if (std::ranges::none_of(column, &Node::is_temporal)) return atom(column);
+    if (!is_uniform(column)) {
+      throw Misuse(
+          property_->name.where,
+          fmt::format("'{}' must have the same temporal operators for all its arguments", property_->name.text));
+    }
+    const Node& top = *column[0];
+    Formula result{.op = top.op};
+    for (size_t i = 0; i < top.operands.size(); ++i) result.operands.push_back(formula(operand_of(column, i)));
+    if (top.kind == Kind::Implies) result = Formula::implies(result.operands[0], result.operands[1]);
+    if (top.kind == Kind::LeadsTo) result = Formula::leads_to(result.operands[0], result.operands[1]);
+    result.text = text_of(column);
+    return result;
+  }
+
+  /// As in "waiting(0) … waiting(2)".
+  static std::string text_of(const Column& column) {
+    return column[0]->text == column.back()->text ? column[0]->text : column[0]->text + " … " + column.back()->text;
+  }
+
+  Formula atom(const Column& column) {
+    const auto [entry, is_new] = atoms_.try_emplace(column, static_cast<PredicateId>(signature_.predicates.size()));
+    if (is_new) {
+      const Scope scope = property_->claim == Claim::Step                 ? Scope::Transition
+                          : std::ranges::any_of(column, &Node::has_taken) ? Scope::StateAction
+                                                                          : Scope::State;
+      signature_.predicates.push_back({scope, static_cast<uint32_t>(column.size())});
+      LoweredPredicate predicate{.where = location_of(property_->name.where)};
+      for (const Node* node : column) predicate.instances.push_back(clause(*node));
+      lowered_.predicates.push_back(std::move(predicate));
+    }
+    return {.op = Op::Atom, .predicate = entry->second, .text = text_of(column)};
+  }
+
+  Clause clause(const Node& node) const {
+    if (node.kind == Kind::Test && node.state != machine_.state) {
+      throw Misuse(property_->name.where, fmt::format("the predicate '{}' is about another type of state", node.text));
+    }
+    Clause result{&node, resolve(node.steps, property_->name.where)};
+    for (const Condition& operand : node.operands) result.operands.push_back(clause(*operand.node));
+    return result;
+  }
+
+  const Blueprint& machine_;
+  Lowered lowered_;
+  ModelSignature& signature_ = lowered_.signature;
+  std::map<const ActionSpec*, Range> steps_of_;
+  std::set<std::string> action_names_;
+  std::set<std::string> property_names_;
+  /// The property at hand, and its predicates so far.
+  const PropertySpec* property_ = nullptr;
+  std::map<Column, PredicateId> atoms_;
+};
+
+}  // namespace
+
+Lowered lower(const Blueprint& machine) { return Lowering(machine).run(); }
+
+}  // namespace vervet::api::detail

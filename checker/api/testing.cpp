@@ -1,0 +1,88 @@
+#include "api/testing.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/json/serialize.hpp>
+#include <vervet/generators.hpp>
+
+#include "api/bridge.hpp"
+#include "report/json.hpp"
+#include "report/seed_notice.hpp"
+#include "report/test_report.hpp"
+#include "support/text.hpp"
+
+namespace vervet::api::detail {
+
+void complain(std::string_view name, Showable expected, Showable actual) {
+  Difference difference{std::string(name)};
+  expected.show(expected.value, difference.expected);
+  actual.show(actual.value, difference.actual);
+  throw difference;
+}
+
+Complaint complaint_about(std::span<const Difference> differences) {
+  Complaint complaint;
+  boost::json::object expected_json;
+  boost::json::object actual_json;
+  std::vector<std::string> names;
+  const auto add_row = [&](const std::string& name, const Value& expected, const Value& actual, bool differs) {
+    complaint.rows.push_back({name, to_string(expected), to_string(actual), differs});
+    const auto place = [&](boost::json::object& reply) -> boost::json::value& {
+      return name == "returns" ? reply[name]
+                               : reply.emplace("state", boost::json::object()).first->value().as_object()[name];
+    };
+    place(expected_json) = to_json(expected);
+    place(actual_json) = to_json(actual);
+    if (differs) names.push_back(name == "returns" ? "the result" : name);
+  };
+  for (const auto& [name, expected, actual] : differences) {
+    if (!name.empty()) {
+      add_row(name, expected, actual, true);
+      continue;
+    }
+    const Value left = as_record(expected);
+    const Value right = as_record(actual);
+    // Fields are set apart only where they show the difference.
+    if (left.keys != right.keys || left == right) add_row("state", expected, actual, true);
+    for (size_t i = 0; left.keys == right.keys && left != right && i < left.items.size(); ++i) {
+      add_row((*left.keys)[i], left.items[i], right.items[i], left.items[i] != right.items[i]);
+    }
+  }
+  complaint.message = fmt::format("{} {} not as expected", in_words(names), names.size() == 1 ? "is" : "are");
+  complaint.expected_json = serialize(expected_json);
+  complaint.actual_json = serialize(actual_json);
+  return complaint;
+}
+
+Complaint complaint_about_exception() {
+  const Fault fault = current_fault({});
+  return {.cause = Complaint::Cause::Error,
+          .message = fault.where.file.empty() ? "the last step " + fault.message
+                                              : to_string(fault.where) + ": " + fault.message};
+}
+
+uint64_t announce_seed(std::optional<uint64_t> given, const std::source_location& where) {
+  const uint64_t seed = choose_seed(given);
+  if (!given) print_seed_notice(location_of(where), seed);
+  return seed;
+}
+
+TestReport report_on(const System& system, const TestResult& result, uint64_t seed, std::string_view driver) {
+  const TestContext context{.seed = seed, .repeat = fmt::format("VERVET_SEED={}", seed), .driver = std::string(driver)};
+  TestReport report;
+  report.result = result_from(result.result());
+  report.text = written_by([&](std::ostream& out) { write_text(out, system, result, context); });
+  report.json = written_by([&](std::ostream& out) { write_json(out, system, result, context); });
+  report.seed = seed;
+  report.steps = result.steps;
+  report.never_ran = result.never_ran;
+  if (!result.failure) return report;
+  report.flaky = result.failure->flaky;
+  for (const Move move : std::span(result.failure->run).subspan(1)) {
+    report.failing_run.push_back(move.has_step() ? system.signature().show(move.step)
+                                                 : std::string(to_string(move.kind)));
+  }
+  return report;
+}
+
+}  // namespace vervet::api::detail

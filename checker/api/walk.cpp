@@ -1,0 +1,126 @@
+#include "api/bridge.hpp"
+#include "api/covering.hpp"
+#include "report/suite.hpp"
+#include "report/text.hpp"
+
+namespace vervet::api::detail {
+namespace {
+
+namespace planning = vervet::walk;
+
+class ViewLens final : public Projection {
+ public:
+  ViewLens(const MachineSystem& system, View view) : system_(system), view_(std::move(view)) {}
+
+  size_t words() const override { return words_for(view_.image->bits); }
+
+  std::optional<Fault> look(const Word* state, Word* image) const override {
+    try {
+      view_.pack(system_.load(state)[0], system_.shelf(), image);
+      return std::nullopt;
+    } catch (...) {
+      return current_fault({});
+    }
+  }
+
+  Value show(const Word* image) const override {
+    Value shown;
+    view_.image->show(Loaded(*view_.image, system_.shelf(), image)[0], shown);
+    return as_record(std::move(shown));
+  }
+
+ private:
+  const MachineSystem& system_;
+  View view_;
+};
+
+}  // namespace
+
+planning::Options cover_options(const MachineSystem& system, const WalkOptions& options) {
+  if (options.restart_cost > planning::most_restart_cost) throw Misuse("restart_cost is at most 1,000,000,000");
+  planning::Options planned{.cover = static_cast<planning::Cover>(options.cover),
+                            .restart_cost = options.restart_cost,
+                            .max_length = options.max_length};
+  if (!options.view.pack) return planned;
+  if (options.view.state != &system.state_type()) throw Misuse("the view is of another type of state");
+  if (options.cover == Cover::Actions || options.cover == Cover::Pairwise) {
+    throw Misuse("a view is for covers of states, transitions and pairs: no other looks at states");
+  }
+  planned.view = std::make_shared<ViewLens>(system, options.view);
+  return planned;
+}
+
+struct PlannedWalks {
+  PlannedWalks(const Blueprint& machine, const WalkOptions& options)
+      : system(machine, false, options.limits.max_memory),
+        report{.system = system,
+               .budget = unhurried,
+               .title = "a machine",
+               .cover = static_cast<planning::Cover>(options.cover),
+               .restart_cost = options.restart_cost} {}
+
+  void plan(const WalkOptions& options) {
+    constexpr size_t most_named = 1000;
+    Budget budget(limits_from(options.limits));
+    try {
+      const planning::Planner planner(system, cover_options(system, options), budget);
+      error = planner.error();
+      if (!error) plan_suite(planner, report, most_named);
+      return;
+    } catch (const Stopped&) {
+      report.cut_short = budget.why_stopped();
+    } catch (const std::bad_alloc&) {
+      report.cut_short = budget.why_out_of_memory();
+    }
+    report.suite = {};
+    report.covered = 0;
+  }
+
+  void write_error(std::ostream& out) const {
+    write_evidence(out, system, {{"errors", {}, PropertyKind::Errors}, *error});
+  }
+
+  MachineSystem system;
+  /// The limits are on planning. The suite may be written much later.
+  Budget unhurried;
+  SuiteReport report;
+  std::optional<Violated> error;
+};
+
+WalkSummary plan_walks(const Blueprint& machine, const WalkOptions& options) {
+  const auto planned = std::make_shared<PlannedWalks>(machine, options);
+  as_library([&] { planned->plan(options); });
+  const SuiteReport& report = planned->report;
+  WalkSummary summary;
+  summary.result = planned->error ? Result::Violated : result_from(report.result());
+  summary.text =
+      written_by([&](std::ostream& out) { planned->error ? planned->write_error(out) : write_summary(out, report); });
+  summary.goals = report.goals;
+  summary.covered = report.covered;
+  summary.steps = report.suite.steps;
+  summary.cost = report.suite.cost;
+  summary.lower_bound = report.suite.lower_bound;
+  summary.planned = planned;
+  return summary;
+}
+
+void WalkSummary::write(std::ostream& out, Format format) const {
+  if (planned->error) {
+    return format == Format::Json ? write_json_error(out, planned->system, *planned->error->trace)
+                                  : planned->write_error(out);
+  }
+  switch (format) {
+    case Format::Text: return write_text(out, planned->report);
+    case Format::Json: return write_json(out, planned->report);
+    case Format::Markdown: return write_checklist(out, planned->report);
+  }
+}
+
+void list_walks(const PlannedWalks& planned, const RunSink& sink) {
+  size_t run = 0;
+  for (const planning::Walk& steps : planned.report.suite.walks) {
+    planned.system.send(steps, run++, sink);
+  }
+}
+
+}  // namespace vervet::api::detail

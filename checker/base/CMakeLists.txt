@@ -1,1 +1,0 @@
-vervet_component(base LIBRARIES Threads::Threads)

@@ -1,1 +1,0 @@
-vervet_component(check USES temporal)

@@ -1,0 +1,1 @@
+vervet_component(codegen USES ir LIBRARIES vervet_llvm)

@@ -1,0 +1,50 @@
+// Compiles kernels to machine code, and keeps that code alive. No LLVM type shows here.
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "codegen/runtime.hpp"
+
+namespace vervet::codegen {
+
+enum class Tier : uint8_t {
+  Quick,
+  Optimised,
+  Diagnostic,  // quick, and says why it fails
+};
+
+using KernelSource = std::variant<const ir::Action*, ir::Predicate, std::vector<const ir::Function*>>;
+
+struct Entry {
+  void* address = nullptr;
+  bool can_fail = true;
+  /// Its size before optimising, with the functions that would be inlined.
+  size_t instructions = 0;
+  /// The size of all the functions that it and the kernels compiled with it call.
+  size_t shared_instructions = 0;
+
+  template <class Signature>
+  Signature as() const {
+    return reinterpret_cast<Signature>(address);
+  }
+};
+
+/// Several threads may use one at once.
+class Compiler {
+ public:
+  Compiler();
+  Compiler(const Compiler&) = delete;
+  Compiler& operator=(const Compiler&) = delete;
+  ~Compiler();
+
+  /// Throws InputError for code that is past a limit.
+  std::vector<Entry> compile(const ir::Model& model, const ModelSignature& signature,
+                             std::span<const KernelSource> sources, Tier tier);
+
+ private:
+  struct Jit;
+  std::unique_ptr<Jit> jit_;
+};
+
+}  // namespace vervet::codegen

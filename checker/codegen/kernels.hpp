@@ -1,0 +1,19 @@
+// The entry points of generated code. runtime.hpp has their signatures.
+#pragma once
+
+#include "codegen/emitter.hpp"
+
+namespace vervet::codegen {
+
+struct Kernel {
+  llvm::Function* function = nullptr;
+  bool can_fail = true;
+  size_t called_size = 0;
+};
+
+Kernel action_kernel(Unit& unit, const ir::Action& action);
+/// A function with no result is run for its notes.
+Kernel predicate_kernel(Unit& unit, const ir::Predicate& predicate);
+Kernel value_kernel(Unit& unit, std::span<const ir::Function* const> functions);
+
+}  // namespace vervet::codegen

@@ -1,0 +1,226 @@
+#include "codegen/native_system.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "codegen/kernel_set.hpp"
+#include "ir/explain.hpp"
+#include "ir/limits.hpp"
+#include "ir/signature.hpp"
+#include "ir/unpack.hpp"
+#include "support/budget.hpp"
+
+namespace vervet::codegen {
+namespace {
+
+const std::atomic<bool>* or_never(const std::atomic<bool>* stop) {
+  static const std::atomic<bool> never = false;
+  return stop != nullptr ? stop : &never;
+}
+
+/// A runtime for optimised kernels, which may look at a batch by columns.
+Runtime runtime_for(StateBatch states, size_t words) {
+  thread_local Columns columns;
+  return {.column_maker = &columns, .columns = columns.start(states, words)};
+}
+
+void run_predicate(const Entry& kernel, Runtime runtime, Range instances, const PredicateBatch& cases, Truth* out) {
+  runtime.stop = or_never(cases.stop);
+  runtime.first = instances.begin;
+  runtime.end = instances.end;
+  runtime.results = const_cast<Word*>(cases.results);  // NOLINT(*-const-cast): a predicate only reads them
+  kernel.as<PredicateKernel>()(&runtime, cases.states, cases.count, cases.targets, cases.origins, out);
+}
+
+class NativeLens final : public Projection {
+ public:
+  NativeLens(std::vector<const ir::Function*> functions, ValueKernel kernel)
+      : functions_(std::move(functions)), kernel_(kernel) {
+    for (const ir::Function* function : functions_) {
+      names_.push_back(function->name);
+      words_ += words_for(function->result->bits);
+    }
+  }
+
+  size_t words() const override { return words_; }
+
+  std::optional<Fault> look(const Word* state, Word* image) const override {
+    Fault fault;
+    Runtime runtime{.stop = or_never(nullptr), .fault = &fault};
+    return kernel_(&runtime, state, image) == 0 ? std::nullopt : std::optional(std::move(fault));
+  }
+
+  Value show(const Word* image) const override {
+    Value record{.kind = Value::Kind::Record, .keys = &names_};
+    for (const ir::Function* function : functions_) {
+      record.items.push_back(unpack(*function->result, image));
+      image += words_for(function->result->bits);
+    }
+    return record;
+  }
+
+ private:
+  std::vector<const ir::Function*> functions_;
+  ValueKernel kernel_;
+  std::vector<std::string> names_;
+  size_t words_ = 0;
+};
+
+std::vector<KernelSource> kernel_sources(const ir::Model& model) {
+  std::vector<KernelSource> sources;
+  for (const auto* actions : {&model.starts, &model.actions}) {
+    for (const ir::Action& action : *actions) sources.emplace_back(&action);
+  }
+  sources.insert(sources.end(), model.predicates.begin(), model.predicates.end());
+  return sources;
+}
+
+class CompiledModel final : public NativeSystem {
+ public:
+  CompiledModel(std::shared_ptr<ir::Model> model, Optimise optimise, const CompiledModel* original = nullptr)
+      : model_(std::move(model)),
+        signature_(ir::signature_of(*model_)),
+        kernels_(*model_, signature_, kernel_sources(*model_), optimise,
+                 original != nullptr ? &original->kernels_ : nullptr) {
+    for (uint32_t i = 0; i < signature_.predicates.size(); ++i)
+      signature_.predicates[i].can_fail = kernels_.can_fail(kernel_of(PredicateId{i}));
+    for (const ir::Variable* variable : model_->state) names_.push_back(variable->name);
+  }
+
+  const ir::Model& model() const override { return *model_; }
+  const ModelSignature& signature() const override { return signature_; }
+
+  void expand(StateBatch states, Range& steps, Successors& out) const override {
+    out.count = 0;
+    out.faults.clear();
+    const KernelSet::Stopwatch stopwatch(kernels_, states.count * std::min(steps.size(), out.capacity));
+    Runtime runtime = runtime_for(states, signature_.words());
+    runtime.stop = or_never(out.stop);
+    runtime.keep_self_loops = out.keep_self_loops ? 1U : 0U;
+    runtime.faults = &out.faults;
+    // Even where none is enabled, only so many steps are tried in one call, so that the caller keeps control.
+    uint32_t allowance = std::max(1U, (1U << 20) / states.count);
+    for (size_t action = signature_.action_index(StepId{steps.begin}); !steps.empty() && allowance > 0;) {
+      const Range own = signature_.actions[action].steps;
+      const uint32_t room = out.capacity - out.count;
+      uint32_t tried = std::min({steps.end - steps.begin, own.end - steps.begin, allowance});
+      if (uint64_t{tried} * states.count > room) tried = room / states.count;
+      if (tried == 0 || out.faults.size() > out.capacity) break;
+      run_action(kernels_[action], runtime, own, {steps.begin, steps.begin + tried}, states, out);
+      stopwatch.lap(action);
+      out.fired[action] += runtime.fired + std::exchange(runtime.fired_in_vain, 0);
+      steps.begin = std::exchange(runtime.enabled_nowhere, 0) != 0 ? std::min(steps.end, own.end) : steps.begin + tried;
+      allowance -= tried;
+      if (steps.begin == own.end) ++action;
+    }
+  }
+
+  void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const override {
+    const KernelSet::Stopwatch stopwatch(kernels_, cases.count * instances.size());
+    run_predicate(kernels_[kernel_of(predicate)], runtime_for({cases.states, cases.count}, signature_.words()),
+                  instances, cases, out);
+    stopwatch.lap(kernel_of(predicate));
+  }
+
+  Fault step_fault(const Word* state, StepId step) const override {
+    const size_t action = signature_.action_index(step);
+    Fault fault;
+    Successors out(signature_, 1);
+    Runtime runtime{.stop = or_never(nullptr), .faults = &out.faults, .fault = &fault};
+    run_action(kernels_.diagnostic(action), runtime, signature_.actions[action].steps,
+               {number_of(step), number_of(step) + 1}, {state, 1}, out);
+    return fault;
+  }
+
+  Fault predicate_fault(PredicateId predicate, uint32_t instance, const PredicateBatch& one) const override {
+    Fault fault;
+    Truth truth{};
+    run_predicate(kernels_.diagnostic(kernel_of(predicate)), {.fault = &fault}, {instance, instance + 1}, one, &truth);
+    return fault;
+  }
+
+  std::vector<std::string> explain(PredicateId predicate, uint32_t instance, const PredicateBatch& one) const override {
+    const std::scoped_lock lock(explaining_);
+    Entry& kernel = explanations_[predicate];
+    if (kernel.address == nullptr) {
+      ir::Builder build(*model_);
+      const ir::Predicate& original = model_->predicates[number_of(predicate)];
+      kernel = kernels_.extra(ir::Predicate{explanation_of(*original.function, build), original.scope}, Tier::Quick);
+    }
+    std::vector<std::string> notes;
+    Truth truth{};
+    run_predicate(kernel, {.notes = &notes}, {instance, instance + 1}, one, &truth);
+    return notes;
+  }
+
+  Value show_state(const Word* state) const override {
+    Value record{.kind = Value::Kind::Record, .keys = &names_};
+    record.items.reserve(names_.size());
+    for (const ir::Variable* variable : model_->state)
+      record.items.push_back(unpack(*variable->type, state, variable->offset));
+    return record;
+  }
+
+  Value show_result(StepId step, const Word* result) const override {
+    return unpack(*model_->actions[signature_.action_index(step) - model_->starts.size()].effect->result, result);
+  }
+
+  std::unique_ptr<Projection> projection(std::vector<const ir::Function*> functions) const override {
+    const auto kernel = kernels_.extra(functions, Tier::Diagnostic).as<ValueKernel>();
+    return std::make_unique<NativeLens>(std::move(functions), kernel);
+  }
+
+ private:
+  size_t kernel_of(PredicateId predicate) const { return signature_.actions.size() + number_of(predicate); }
+
+  static void run_action(const Entry& kernel, Runtime& runtime, Range own, Range steps, StateBatch states,
+                         Successors& out) {
+    runtime.first_step = own.begin;
+    runtime.moved = out.moved.data();
+    runtime.first = steps.begin - own.begin;
+    runtime.end = steps.end - own.begin;
+    runtime.results = out.results.data() + (out.count * out.result_words);
+    out.count += static_cast<uint32_t>(kernel.as<ActionKernel>()(&runtime, states.words, states.count,
+                                                                 out.states.data() + (out.count * out.words),
+                                                                 out.origins.data() + out.count, out.moved.data()));
+  }
+
+  std::shared_ptr<ir::Model> model_;
+  ModelSignature signature_;
+  mutable KernelSet kernels_;
+  std::vector<std::string> names_;
+  mutable std::mutex explaining_;
+  mutable std::map<PredicateId, Entry> explanations_;
+};
+
+}  // namespace
+
+std::unique_ptr<NativeSystem> compile(std::shared_ptr<ir::Model> model, Optimise optimise) {
+  return std::make_unique<CompiledModel>(std::move(model), optimise);
+}
+
+std::unique_ptr<NativeSystem> compile_variant(std::shared_ptr<ir::Model> variant, const NativeSystem& original) {
+  return std::make_unique<CompiledModel>(std::move(variant), Optimise::WhenItPays,
+                                         &dynamic_cast<const CompiledModel&>(original));
+}
+
+std::vector<Word> evaluate(const ir::Function& constant) {
+  Compiler compiler;
+  const KernelSource source = std::vector{&constant};
+  const auto kernel = compiler.compile({}, {}, {&source, 1}, Tier::Diagnostic)[0].as<ValueKernel>();
+  const Budget budget({.timeout_seconds = ir::limits::constant_seconds});
+  Fault fault;
+  Runtime runtime{.stop = &budget.stop_flag(), .fault = &fault};
+  std::vector<Word> packed(words_for(constant.result->bits));
+  if (kernel(&runtime, nullptr, packed.data()) != 0) {
+    throw InputError(constant.span,
+                     budget.stopped() ? "while working out this constant, " + budget.why_stopped() : fault.message);
+  }
+  return packed;
+}
+
+}  // namespace vervet::codegen

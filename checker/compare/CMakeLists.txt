@@ -1,1 +1,0 @@
-vervet_component(compare USES explore ir)

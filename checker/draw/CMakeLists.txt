@@ -1,1 +1,0 @@
-vervet_component(draw USES system)

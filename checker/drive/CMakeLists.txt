@@ -1,1 +1,0 @@
-vervet_component(drive USES walk)

@@ -1,5 +1,0 @@
-vervet_component(explore USES system)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  # Fetches a line for writing. The oldest processors ignore the instruction.
-  target_compile_options(vervet_explore PRIVATE -mprfchw)
-endif()

@@ -1,0 +1,2 @@
+find_package(pugixml REQUIRED)
+vervet_component(frontend/graphwalker USES ir LIBRARIES Boost::json pugixml::pugixml)

@@ -1,0 +1,141 @@
+// What Murphi's semantics adds to the rules as they are written, in the IR's own terms, so that no engine knows of it.
+#include <algorithm>
+
+#include "frontend/murphi/rules.hpp"
+
+namespace vervet::murphi {
+namespace {
+
+const Node* call_with_own_parameters(Context& context, const ir::Function* function) {
+  Nodes arguments;
+  for (const Variable* parameter : function->parameters)
+    arguments.push_back(context.build.read(parameter, parameter->span));
+  return context.build.call(function, function->span, std::move(arguments));
+}
+
+template <class Visit>
+void for_each_action(Context& context, const Visit& visit) {
+  for (ir::Action& start : context.model().starts) visit(start, true);
+  for (ir::Action& action : context.model().actions) visit(action, false);
+}
+
+/// Inner multisets come first, because they decide the order of the outer ones.
+const Node* sorting(Context& context, const Node* place) {
+  ir::Builder& build = context.build;
+  const Type& type = *place->type;
+  Nodes steps;
+  for (size_t i = 0; type.is(Kind::Record) && i < type.parts.size(); ++i) {
+    if (!type.parts[i]->has_multiset) continue;
+    steps.push_back(
+        sorting(context, build.make(Op::Field, type.parts[i], place->span, {place}, static_cast<int64_t>(i))));
+  }
+  if (type.element != nullptr && type.element->has_multiset) {
+    const Type* positions =
+        type.is(Kind::Array) ? type.index : context.types().range({0, static_cast<int64_t>(type.length) - 1});
+    const Variable* position = build.variable("position", positions, place->span);
+    const Node* element = build.make(Op::Index, type.element, place->span, {place, build.read(position, place->span)});
+    steps.push_back(build.binding(Op::ForType, position, place->span, {sorting(context, element)}));
+  }
+  if (!type.is(Kind::Multiset)) return context.block(std::move(steps));
+  steps.push_back(build.statement(Op::Sort, place->span, {place}));
+
+  const Node* before = build.make(Op::Old, &type, place->span, {place});
+  return build.when(build.test(Op::NotEqual, place->span, {place, before}), context.block(std::move(steps)));
+}
+
+class CoverFinder {
+ public:
+  std::set<int64_t> within(const Node& node) {
+    std::set<int64_t> covers;
+    for_each_node(node, [&](const Node& part) {
+      if (part.op == Op::Cover) covers.insert(part.number);
+      if (const auto callee = known_.find(part.function); callee != known_.end())
+        covers.insert(callee->second.begin(), callee->second.end());
+    });
+    return covers;
+  }
+
+  /// Callees must be learnt before their callers.
+  void learn(const ir::Function& function) { known_[&function] = within(*function.body); }
+
+ private:
+  std::map<const ir::Function*, std::set<int64_t>> known_;
+};
+
+}  // namespace
+
+void apply_priorities(Context& context, const std::vector<int64_t>& priorities) {
+  ir::Builder& build = context.build;
+  std::map<int64_t, std::vector<ir::Action*>> levels;
+  for (size_t i = 0; i < priorities.size(); ++i) levels[priorities[i]].push_back(&context.model().actions[i]);
+  if (levels.size() < 2) return;
+  const Node* is_overruled = build.boolean(false);
+  for (const auto& [priority, actions] : levels) {
+    Nodes enabled;
+    for (ir::Action* action : actions) {
+      const Span& span = action->guard->span;
+      enabled.push_back(build.enabled(*action, {}, span));
+      action->guard = junction(context, Op::And, span, {action->guard, build.test(Op::Not, span, {is_overruled})});
+    }
+    const Span& span = enabled.back()->span;
+    // With the nearest level first, each rule looks back only as far as the last one that is enabled.
+    enabled.push_back(is_overruled);
+    is_overruled = build.call(build.returning("priority", junction(context, Op::Or, span, enabled)), span, {});
+  }
+}
+
+void apply_assumption(Context& context, const Node* assumed) {
+  ir::Builder& build = context.build;
+  const Node* holds = build.call(build.returning("assume", assumed), assumed->span, {});
+  for_each_action(context, [&](ir::Action& action, bool is_start) {
+    // Rumur counts such a rule as fired, and as a way out of a deadlock.
+    const Node* discard = build.make(Op::Discard, nullptr, assumed->span, {}, is_start ? 0 : 1);
+    ir::Function* effect = build.function(action.effect->name, action.effect->span, action.effect->parameters);
+    define(*effect, context.block({call_with_own_parameters(context, action.effect),
+                                   build.when(holds, context.block({}), discard)}));
+    action.effect = effect;
+  });
+}
+
+void sort_multisets_after_each_step(Context& context) {
+  for (const Variable* variable : context.model().state) {
+    if (!variable->type->has_multiset) continue;
+    ir::Function* hook = context.build.function("sort " + variable->name, variable->span);
+    define(*hook, sorting(context, context.build.read(variable, variable->span)));
+    for_each_action(context, [&](ir::Action& action, bool) {
+      if (action.effect->writes.contains(variable)) action.hooks.push_back(hook);
+    });
+  }
+}
+
+Nodes cover_conditions(Context& context) {
+  if (context.covers.empty()) return {};
+  ir::Builder& build = context.build;
+  CoverFinder finder;
+  for (const ir::Function& function : context.model().functions) finder.learn(function);
+  std::vector<Nodes> ways(context.covers.size());
+  const auto try_out = [&](const Variables& parameters, const Node* statement) {
+    for (const int64_t cover : finder.within(*statement)) {
+      const auto index = static_cast<size_t>(cover - 1);
+      const Node* trial =
+          build.make(Op::Trial, context.types().boolean(), context.covers[index]->span, {statement}, cover);
+      ways[index].push_back(quantify(context, Op::Any, parameters, trial));
+    }
+  };
+  Nodes forgetting;
+  for (const Variable* variable : context.model().state)
+    forgetting.push_back(build.statement(Op::Assign, {}, {build.read(variable, {}), build.zero(variable->type, {})}));
+  const Node* forget = context.block(std::move(forgetting));
+  for_each_action(context, [&](const ir::Action& action, bool is_start) {
+    const Node* step = build.when(action.guard, call_with_own_parameters(context, action.effect));
+    try_out(action.effect->parameters, is_start ? context.block({forget, step}) : step);
+  });
+  for (const ir::Predicate& predicate : context.model().predicates)
+    try_out(predicate.function->parameters, call_with_own_parameters(context, predicate.function));
+  Nodes conditions;
+  for (size_t i = 0; i < ways.size(); ++i)
+    conditions.push_back(junction(context, Op::Or, context.covers[i]->span, ways[i]));
+  return conditions;
+}
+
+}  // namespace vervet::murphi

@@ -1,0 +1,1 @@
+vervet_component(frontend/vet USES ir)

@@ -1,0 +1,13 @@
+// The front end for .vet files.
+#pragma once
+
+#include <memory>
+
+#include "ir/load_options.hpp"
+
+namespace vervet::vet {
+
+/// Throws InputError, with every error that it finds.
+std::unique_ptr<ir::Model> load(const ir::LoadOptions& request);
+
+}  // namespace vervet::vet

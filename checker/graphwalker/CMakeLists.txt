@@ -1,2 +1,0 @@
-find_package(pugixml REQUIRED)
-vervet_component(graphwalker USES ir LIBRARIES Boost::json pugixml::pugixml)

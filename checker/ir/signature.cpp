@@ -1,0 +1,89 @@
+#include "ir/signature.hpp"
+
+#include <map>
+
+#include "ir/builder.hpp"
+#include "ir/unpack.hpp"
+
+namespace vervet::ir {
+namespace {
+
+std::vector<Parameter> parameters_of(const std::vector<const Variable*>& variables) {
+  std::vector<Parameter> parameters;
+  parameters.reserve(variables.size());
+  for (const Variable* variable : variables) {
+    parameters.push_back({variable->name, static_cast<uint32_t>(variable->type->count), variable->observed,
+                          [type = variable->type](uint32_t rank) { return value_at_rank(*type, rank); }});
+  }
+  return parameters;
+}
+
+void add_actions(ModelSignature& signature, const std::vector<Action>& actions, bool are_starts) {
+  for (const Action& action : actions) {
+    const Function& effect = *action.effect;
+    signature.add_action({.name = effect.name,
+                          .description = action.description,
+                          .where = effect.span.location(),
+                          .parameters = parameters_of(effect.parameters),
+                          .has_result = effect.result != nullptr},
+                         are_starts);
+    if (effect.result != nullptr)
+      signature.result_words = std::max(signature.result_words, words_for(effect.result->bits));
+  }
+}
+
+/// The values that a step gives to the names of a `fair` line, if it matches.
+std::optional<std::map<size_t, std::string>> match(const Fairness::Alternative& pattern, const ActionInfo& action,
+                                                   uint32_t list) {
+  std::map<size_t, std::string> names;
+  const std::vector<uint32_t> ranks = argument_ranks(action.parameters, list);
+  for (size_t i = 0; i < pattern.arguments.size(); ++i) {
+    const auto& [constant, bound_name] = pattern.arguments[i];
+    const Value value = action.parameters[i].value(ranks[i]);
+    if (constant != nullptr && value != unpack(*constant->type, packed_form(*constant).data())) return std::nullopt;
+    if (bound_name && names.emplace(*bound_name, to_string(value)).first->second != to_string(value))
+      return std::nullopt;
+  }
+  return names;
+}
+
+void add_promises(ModelSignature& signature, const Fairness& fairness, size_t starts) {
+  std::map<std::map<size_t, std::string>, size_t> promise_for;
+  for (const Fairness::Alternative& alternative : fairness.alternatives) {
+    const ActionInfo& action = signature.actions[starts + alternative.action];
+    for (uint32_t list = 0; list < action.steps.size(); ++list) {
+      const auto names = match(alternative, action, list);
+      if (!names) continue;
+      const auto [entry, is_new] = promise_for.emplace(*names, signature.fairness.size());
+      if (is_new) signature.fairness.push_back({.strong = fairness.strong});
+      signature.fairness[entry->second].steps.push_back(StepId{action.steps.begin + list});
+    }
+  }
+}
+
+}  // namespace
+
+ModelSignature signature_of(const Model& model) {
+  ModelSignature signature{.state_bits = model.state_bits, .machine_bits = model.machine_bits};
+  add_actions(signature, model.starts, true);
+  add_actions(signature, model.actions, false);
+  for (const Predicate& predicate : model.predicates) {
+    const auto instances = static_cast<uint32_t>(count_argument_lists(predicate.function->parameters));
+    signature.predicates.push_back({predicate.scope, instances});
+  }
+  for (const Property& property : model.properties) {
+    signature.properties.push_back({.heading = property.heading,
+                                    .parameters = parameters_of(property.parameters),
+                                    .instances = static_cast<uint32_t>(count_argument_lists(property.parameters)),
+                                    .formula = property.formula,
+                                    .trigger = property.trigger,
+                                    .trigger_at_start = property.trigger_at_start});
+    for (const size_t action : property.actions) {
+      signature.properties.back().steps.push_back(signature.actions[model.starts.size() + action].steps);
+    }
+  }
+  for (const Fairness& fairness : model.fairness) add_promises(signature, fairness, model.starts.size());
+  return signature;
+}
+
+}  // namespace vervet::ir

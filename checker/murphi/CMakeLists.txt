@@ -1,1 +1,0 @@
-vervet_component(murphi USES ir)

@@ -1,1 +1,0 @@
-vervet_component(mutate USES compare check native)

@@ -1,1 +1,0 @@
-vervet_component(native USES ir LIBRARIES vervet_llvm)

@@ -1,0 +1,1 @@
+vervet_component(reduction/symmetry USES search codegen)

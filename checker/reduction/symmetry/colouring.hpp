@@ -1,0 +1,66 @@
+// Tells a state's points apart by what the state says about them, and never by their names. A point's colour is a
+// hash of its own fields, and then of the colours of the points that it is linked with, until that splits no more
+// classes: colour refinement. Points that differ in colour cannot be swapped for each other.
+#pragma once
+
+#include "reduction/symmetry/layout.hpp"
+
+namespace vervet::symmetry {
+
+/// One for each point, and one to spare for `Group::nowhere`.
+using Colours = std::vector<uint64_t>;
+
+class Colouring {
+ public:
+  explicit Colouring(const Layout& layout);
+
+  /// Colours the points of a state, which must go on for a word past its end, until no class can be split.
+  void start(const Word* state);
+  /// Splits what classes it can, after `colours` has been changed.
+  void refine();
+  /// The points of a class whose order matters, the same class under any renaming. Empty if there is none.
+  void find_knot(std::vector<uint32_t>& knot) const;
+  /// Puts each family in the order of its colours, and tied points in their own order.
+  const Renaming& sorting() const { return sorting_; }
+
+  Colours colours;
+
+ private:
+  struct End {
+    uint32_t point;
+    uint64_t role;
+  };
+  /// A fact about several points. Its ends follow those of the link before it.
+  struct Link {
+    uint64_t hash;
+    uint32_t last_end;
+  };
+
+  void colour_by_simple_cells(const Word* state);
+  void gather_links(const Word* state);
+  void gather_members(const Cell& cell, Word bits);
+  uint64_t gather_slot(const Word* state, Range cells, uint32_t outer_terms);
+  uint64_t add_ends(const Cell& cell, Word bits, uint32_t outer_terms);
+  void add_ends(Range terms, uint64_t factor = 1);
+  void close_link(uint64_t hash);
+  void spread_colours();
+  void spread_while_it_splits(uint32_t before);
+  /// Returns the number of classes.
+  uint32_t sort_points();
+  uint32_t sort_large_family(Range family);
+
+  const Layout& layout_;
+  const uint32_t nowhere_;
+  Colours blank_;
+  Colours spread_;
+  Renaming sorting_;
+  /// Whether another point has the same colour.
+  std::vector<uint8_t> tied_;
+  std::vector<uint32_t> order_;
+  uint32_t classes_ = 0;
+  std::vector<Link> links_;
+  std::vector<End> ends_;
+  uint32_t end_count_ = 0;
+};
+
+}  // namespace vervet::symmetry

@@ -1,0 +1,92 @@
+#include "reduction/symmetry/group.hpp"
+
+#include <algorithm>
+
+namespace vervet::symmetry {
+
+void find_symmetric_types(const Type& type, std::vector<const Type*>& found) {
+  if (!type.has_symmetry) return;
+  if (type.is(Type::Kind::Symmetric) && type.count > 1 && std::ranges::count(found, &type) == 0) found.push_back(&type);
+  for (const Type* part : type.parts) find_symmetric_types(*part, found);
+  for (const Type* part : {type.index, type.element}) {
+    if (part != nullptr) find_symmetric_types(*part, found);
+  }
+}
+
+std::vector<const Type*> symmetric_types_in(const Type& type) {
+  std::vector<const Type*> found;
+  find_symmetric_types(type, found);
+  return found;
+}
+
+std::vector<Digit> digits_of(const Type& type, uint64_t rank) {
+  if (type.is(Type::Kind::Optional))
+    return rank == 0 ? std::vector<Digit>{} : std::vector{Digit{type.element, rank - 1}};
+  // A list's digits count from 1, which puts shorter lists first.
+  const bool is_list = type.is(Type::Kind::List);
+  const size_t places = type.is(Type::Kind::Record) ? type.parts.size() : type.length;
+  std::vector<Digit> digits;
+  for (uint64_t weight = 1; is_list ? rank > 0 : digits.size() < places;) {
+    const Type* part = type.is(Type::Kind::Record) ? type.parts[places - 1 - digits.size()] : type.element;
+    if (is_list) --rank;
+    digits.push_back({part, rank % part->count, weight});
+    rank /= part->count;
+    weight *= part->count;
+  }
+  std::ranges::reverse(digits);
+  return digits;
+}
+
+Group::Group(std::vector<const Type*> types) : types_(std::move(types)) {
+  for (const Type* type : types_) families_.push_back({nowhere(), nowhere() + static_cast<uint32_t>(type->count)});
+}
+
+bool Group::moves(const Type& type) const {
+  if (!type.has_symmetry) return false;
+  if (type.is(Type::Kind::Symmetric)) return std::ranges::count(types_, &type) > 0;
+  const auto part_moves = [&](const Type* part) { return part != nullptr && moves(*part); };
+  return part_moves(type.index) || part_moves(type.element) || std::ranges::any_of(type.parts, part_moves);
+}
+
+uint32_t Group::point_at(const Type& type, uint64_t rank) const {
+  if (type.is(Type::Kind::Optional)) return rank == 0 ? nowhere() : point_at(*type.element, rank - 1);
+  if (type.is(Type::Kind::Union)) {
+    const auto member = static_cast<size_t>(std::ranges::upper_bound(type.offsets, rank) - type.offsets.begin() - 1);
+    return point_at(*type.parts[member], rank - type.offsets[member]);
+  }
+  const auto family = static_cast<size_t>(std::ranges::find(types_, &type) - types_.begin());
+  return family == types_.size() ? nowhere() : families_[family].begin + static_cast<uint32_t>(rank);
+}
+
+uint64_t Group::rename(const Type& type, uint64_t rank, const Renaming& renaming) const {
+  if (!moves(type)) return rank;
+  if (type.is_scalar()) return rank + static_cast<uint64_t>(renaming[point_at(type, rank)]);
+  if (type.is(Type::Kind::Set)) {
+    uint64_t members = 0;
+    for (; rank != 0; rank &= rank - 1)
+      members |= uint64_t{1} << rename(*type.element, static_cast<uint64_t>(std::countr_zero(rank)), renaming);
+    return members;
+  }
+  const std::vector<Digit> digits = digits_of(type, rank);
+  for (size_t i = 0; i < digits.size(); ++i) {
+    const size_t place = type.is(Type::Kind::Array) ? rename(*type.index, i, renaming) : i;
+    rank += (rename(*digits[i].type, digits[i].rank, renaming) * digits[place].weight) -
+            (digits[i].rank * digits[i].weight);
+  }
+  return rank;
+}
+
+std::vector<Renaming> Group::generators() const {
+  std::vector<Renaming> all;
+  for (const Range family : families_) {
+    // A swap of two neighbours, and a rotation of all.
+    for (const uint32_t length : std::set{2U, family.size()}) {
+      Renaming& renaming = all.emplace_back(nowhere() + 1);
+      std::fill_n(renaming.begin() + family.begin, length, 1);
+      renaming[family.begin + length - 1] -= length;
+    }
+  }
+  return all;
+}
+
+}  // namespace vervet::symmetry

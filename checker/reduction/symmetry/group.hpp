@@ -1,0 +1,53 @@
+// The renamings of a model's symmetric values. Each value of each type that is reduced is a *point*, and a renaming
+// permutes the points of each type among themselves.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "ir/type.hpp"
+#include "system/signature.hpp"
+
+namespace vervet::symmetry {
+
+using ir::Type;
+
+/// For each point, its new index less its old one; and a last 0, for `Group::nowhere`.
+using Renaming = std::vector<int64_t>;
+
+/// Adds the symmetric types, of two values or more, that `type` mentions or is indexed by, each once.
+void find_symmetric_types(const Type& type, std::vector<const Type*>& found);
+std::vector<const Type*> symmetric_types_in(const Type& type);
+
+/// A field, an element or the inside of an optional, in a value that is given by its rank.
+struct Digit {
+  const Type* type = nullptr;
+  uint64_t rank = 0;
+  uint64_t weight = 1;
+};
+std::vector<Digit> digits_of(const Type& type, uint64_t rank);
+
+class Group {
+ public:
+  explicit Group(std::vector<const Type*> types);
+
+  const std::vector<const Type*>& types() const { return types_; }
+  /// The points of each type.
+  const std::vector<Range>& families() const { return families_; }
+  /// What stands for "no point". It is also the number of points.
+  uint32_t nowhere() const { return families_.empty() ? 0 : families_.back().end; }
+
+  /// Whether a renaming can change a value of this type.
+  bool moves(const Type& type) const;
+  /// The point that a scalar, or an optional one, is.
+  uint32_t point_at(const Type& type, uint64_t rank) const;
+  uint64_t rename(const Type& type, uint64_t rank, const Renaming& renaming) const;
+  /// A few renamings of which all are made.
+  std::vector<Renaming> generators() const;
+
+ private:
+  std::vector<const Type*> types_;
+  std::vector<Range> families_;
+};
+
+}  // namespace vervet::symmetry

@@ -1,0 +1,153 @@
+#include "reduction/symmetry/lane_plan.hpp"
+
+#include <algorithm>
+
+namespace vervet::symmetry {
+namespace {
+
+constexpr uint32_t column_bits = LanePlan::column_bits;
+
+uint16_t to_16_bits(uint64_t number) { return static_cast<uint16_t>(number); }
+
+/// Lanes pay for every point of a pointer and every bit of a set, and a single state only for those that it holds.
+bool suits_lanes(const Layout& layout) {
+  constexpr uint32_t most_points = 32;
+  constexpr size_t most_members = 128;
+  constexpr size_t most_words = 256;
+  const auto is_narrow = [](const Cell& cell) {
+    return cell.kind == Cell::Kind::Plain || cell.kind == Cell::Kind::Members || cell.field.mask <= INT16_MAX;
+  };
+  return !layout.has_nesting && layout.group.nowhere() <= most_points && layout.members.size() <= most_members &&
+         layout.words <= most_words && std::ranges::all_of(layout.pointers, is_narrow) &&
+         std::ranges::all_of(layout.others, is_narrow);
+}
+
+class Planner {
+ public:
+  explicit Planner(const Layout& layout) : layout_(layout) {}
+
+  LanePlan run() && {
+    for (const Cell& cell : layout_.plains) add_cell(cell, nullptr);
+    for (const Cell& cell : layout_.pointers) add_cell(cell, nullptr);
+    add_others({0, static_cast<uint32_t>(layout_.others.size())}, nullptr);
+    for (auto& [key, fact] : facts_) {
+      plan_.has_links |= fact.owners.size() + fact.pointers.size() > 1 && !(fact.owners.empty() && fact.least == 0);
+      plan_.facts.push_back(std::move(fact));
+    }
+    for (const Range family : layout_.group.families()) {
+      add_network(family);
+      for (uint32_t point = family.begin + 1; point < family.end; ++point)
+        plan_.neighbours.push_back(swap_of(point - 1, point));
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  using Terms = std::vector<Term>;
+
+  void add_others(Range cells, const Cell* gate) {
+    for (uint32_t next = cells.begin; next < cells.end;) {
+      const Cell& cell = layout_.others[next++];
+      if (cell.kind < Cell::Kind::Gate) {
+        add_cell(cell, gate);
+      } else {
+        // What is not in use is zero, so the innermost gate is enough.
+        add_others({next, cell.table}, &cell);
+        next = cell.table;
+      }
+    }
+  }
+
+  Terms with(Terms terms, Range more) const {
+    terms.insert(terms.end(), layout_.terms.begin() + more.begin, layout_.terms.begin() + more.end);
+    return terms;
+  }
+
+  void add_cell(const Cell& cell, const Cell* gate) {
+    const Terms terms = with({}, cell.terms);
+    const auto [offset, mask] = cell.field;
+    if (cell.kind == Cell::Kind::Pointer) {
+      LanePlan::Pointer pointer{moving_piece({offset, mask}, cell.salt, terms)};
+      for (uint32_t code = 0; code < cell.threshold; ++code) {
+        const uint32_t point = layout_.targets[cell.table + code];
+        if (point != layout_.group.nowhere()) pointer.targets.push_back({to_16_bits(code), to_16_bits(point)});
+      }
+      fact_for(terms, gate).pointers.push_back(std::move(pointer));
+    } else if (cell.kind == Cell::Kind::Members) {
+      for (uint32_t bit = 0; bit < bits_for(mask); ++bit) {
+        const Member& member = layout_.members[cell.table + cell.threshold + bit];
+        const Terms all = with(terms, member.terms);
+        fact_for(all, gate).plains.push_back(moving_piece({offset + bit, 1}, cell.salt + member.salt, all));
+      }
+    } else {
+      for (uint32_t done = 0; done < bits_for(mask); done += column_bits)
+        fact_for(terms, gate).plains.push_back(moving_piece({offset + done, mask >> done}, cell.salt + done, terms));
+    }
+  }
+
+  LanePlan::Piece moving_piece(Field field, uint64_t salt, const Terms& terms) {
+    return moving_
+        .emplace_back(LanePlan::Piece{field.offset, to_16_bits(field.mask), to_16_bits(scramble(salt))}, terms)
+        .first;
+  }
+
+  LanePlan::Fact& fact_for(const Terms& terms, const Cell* gate) {
+    std::vector<uint32_t> owners;
+    for (const Term& term : terms) owners.push_back(term.point);
+    LanePlan::Fact& fact = facts_[{gate, owners}];
+    fact.owners = std::move(owners);
+    if (gate != nullptr) {
+      fact.gate = {gate->field.offset, to_16_bits(gate->field.mask)};
+      fact.least = to_16_bits(gate->threshold + 1);
+    }
+    return fact;
+  }
+
+  /// Batcher's merge exchange (Knuth, The Art of Computer Programming, algorithm 5.2.2M).
+  void add_network(Range family) {
+    const uint32_t top = std::bit_ceil(family.size()) / 2;
+    for (uint32_t p = top; p > 0; p /= 2) {
+      for (uint32_t q = top, r = 0, distance = p; distance > 0; distance = q - p, q /= 2, r = p) {
+        for (uint32_t i = 0; i + distance < family.size(); ++i) {
+          if ((i & p) == r) plan_.network.push_back(swap_of(family.begin + i, family.begin + i + distance));
+        }
+      }
+    }
+  }
+
+  LanePlan::Swap swap_of(uint32_t first, uint32_t second) const {
+    std::map<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> masks;
+    for (const auto& [piece, terms] : moving_) {
+      int64_t distance = 0;
+      for (const Term& term : terms) {
+        const int direction = term.point == first ? 1 : term.point == second ? -1 : 0;
+        distance += direction * int64_t{second - first} * term.stride;
+      }
+      for (uint32_t bits = piece.mask; distance > 0 && bits != 0; bits &= bits - 1) {
+        uint32_t low = piece.offset + static_cast<uint32_t>(std::countr_zero(bits));
+        uint32_t high = low + static_cast<uint32_t>(distance);
+        if (low % column_bits > high % column_bits) std::swap(low, high);
+        masks[{low / column_bits, high / column_bits, (high - low) % column_bits}] |= 1U << (low % column_bits);
+      }
+    }
+    LanePlan::Swap swap{first, second};
+    for (const auto& [key, mask] : masks) {
+      const auto [low, high, shift] = key;
+      swap.exchanges.push_back({low, high, to_16_bits(shift), to_16_bits(mask)});
+    }
+    return swap;
+  }
+
+  const Layout& layout_;
+  LanePlan plan_;
+  std::map<std::pair<const Cell*, std::vector<uint32_t>>, LanePlan::Fact> facts_;
+  std::vector<std::pair<LanePlan::Piece, Terms>> moving_;
+};
+
+}  // namespace
+
+std::optional<LanePlan> plan_lanes(const Layout& layout) {
+  return suits_lanes(layout) ? std::optional(Planner(layout).run()) : std::nullopt;
+}
+
+}  // namespace vervet::symmetry

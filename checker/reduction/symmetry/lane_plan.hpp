@@ -1,0 +1,63 @@
+// A layout, cut into what can be done to many states at once. Their bits lie in 16-bit columns, a lane for each state.
+#pragma once
+
+#include <optional>
+
+#include "reduction/symmetry/layout.hpp"
+
+namespace vervet::symmetry {
+
+struct LanePlan {
+  static constexpr uint32_t column_bits = 16;
+
+  /// Some of 16 bits in a row.
+  struct Piece {
+    uint32_t offset = 0;
+    uint16_t mask = 0;
+    uint16_t salt = 0;
+  };
+  struct Target {
+    uint16_t code = 0;
+    uint16_t point = 0;
+  };
+  struct Pointer {
+    Piece piece;
+    /// In order, and never empty.
+    std::vector<Target> targets;
+  };
+  /// All that lies at the same indices, and behind the same gate.
+  struct Fact {
+    std::vector<uint32_t> owners;
+    /// It is in use where this is at least `least`.
+    Piece gate;
+    uint16_t least = 0;
+    std::vector<Piece> plains;
+    std::vector<Pointer> pointers;
+  };
+  /// The bits of `mask` in column `low` change places with those that lie `shift` higher in column `high`.
+  struct Exchange {
+    uint32_t low = 0;
+    uint32_t high = 0;
+    uint16_t shift = 0;
+    uint16_t mask = 0;
+  };
+  /// Moves what lies at each of two points to the other. It does not change pointers.
+  struct Swap {
+    uint32_t first = 0;
+    uint32_t second = 0;
+    std::vector<Exchange> exchanges;
+  };
+
+  std::vector<Fact> facts;
+  /// Sorts each family, if each swap is made where its points are out of order.
+  std::vector<Swap> network;
+  /// Of each point with the next of its family.
+  std::vector<Swap> neighbours;
+  /// Whether some fact is about several points.
+  bool has_links = false;
+};
+
+/// Nothing for a layout that is too large or too deeply nested to gain by it.
+std::optional<LanePlan> plan_lanes(const Layout& layout);
+
+}  // namespace vervet::symmetry

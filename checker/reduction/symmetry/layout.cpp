@@ -1,0 +1,245 @@
+#include "reduction/symmetry/layout.hpp"
+
+#include <algorithm>
+
+#include "ir/multiset.hpp"
+
+namespace vervet::symmetry {
+namespace {
+
+using Kind = Type::Kind;
+
+constexpr uint64_t widest_field = 56;
+
+uint64_t derive(uint64_t salt, uint64_t part) { return scramble(scramble(salt + 0x9E3779B97F4A7C15) + part) | 1; }
+
+uint32_t narrow(uint64_t number) { return static_cast<uint32_t>(number); }
+
+class Flattener {
+ public:
+  explicit Flattener(Layout& layout) : layout_(layout), group_(layout.group) {}
+
+  void add(const Type& type, uint64_t offset, uint64_t salt) {
+    if (!group_.moves(type)) return add_plain(offset, type.bits, salt);
+    if (type.is_scalar() || type.is_dense_optional()) return add_pointer(type, offset, salt);
+    if (type.is(Kind::Set)) return add_set(type, offset, salt);
+    if (type.is(Kind::Array)) return add_array(type, offset, salt);
+    if (type.is(Kind::Multiset)) return add_multiset(type, offset, salt);
+    if (type.is(Kind::Record)) {
+      for (size_t i = 0; i < type.parts.size(); ++i) add(*type.parts[i], offset + type.offsets[i], derive(salt, i));
+      return;
+    }
+    // What an optional or a list does not use is zero, and must not be taken for the first point.
+    add_plain(offset, type.header_bits(), salt);
+    for (uint64_t i = 0; i < (type.is(Kind::List) ? type.length : 1); ++i) {
+      const size_t gate = open(Cell::Kind::Gate, offset, type.header_bits(), salt, i);
+      add(*type.element, offset + type.header_bits() + (i * type.stride()), derive(salt, i));
+      close(gate);
+    }
+  }
+
+ private:
+  Cell& add_cell(Cell::Kind kind, uint64_t offset, uint64_t width, uint64_t salt) {
+    const bool is_simple = gates_ == 0 && around_.size() <= 1 && kind <= Cell::Kind::Pointer;
+    std::vector<Cell>& cells = !is_simple                  ? layout_.others
+                               : kind == Cell::Kind::Plain ? layout_.plains
+                                                           : layout_.pointers;
+    if (kind < Cell::Kind::Gate) set_bits(layout_.fixed.data(), offset, width, 0);
+    if (!std::ranges::equal(around_, std::span(layout_.terms).last(last_terms_.size()))) last_terms_ = append(around_);
+    if (&cells != &layout_.pointers) last_plain_ = nullptr;
+    return cells.emplace_back(Cell{.field = {narrow(offset), low_bits(width)},
+                                   .salt = salt,
+                                   .terms = last_terms_,
+                                   .owner = around_.empty() ? Term{group_.nowhere()} : around_[0],
+                                   .kind = kind});
+  }
+
+  Range append(std::span<const Term> terms) {
+    layout_.terms.insert(layout_.terms.end(), terms.begin(), terms.end());
+    last_terms_ = {};
+    return {narrow(layout_.terms.size() - terms.size()), narrow(layout_.terms.size())};
+  }
+
+  void add_plain(uint64_t offset, uint64_t bits, uint64_t salt) {
+    if (bits == 0 || (around_.empty() && slots_ == 0)) return;
+    if (last_plain_ != nullptr && offset + bits - last_plain_->field.offset <= widest_field) {
+      last_plain_->field.mask |= low_bits(bits) << (offset - last_plain_->field.offset);
+      return set_bits(layout_.fixed.data(), offset, bits, 0);
+    }
+    for (uint64_t done = 0; done < bits; done += widest_field) {
+      last_plain_ =
+          &add_cell(Cell::Kind::Plain, offset + done, std::min(widest_field, bits - done), derive(salt, ~done));
+    }
+  }
+
+  void add_pointer(const Type& type, uint64_t offset, uint64_t salt) {
+    const auto [table, is_new] = target_tables_.emplace(&type, narrow(layout_.targets.size()));
+    for (uint64_t rank = 0; is_new && rank < type.count; ++rank) layout_.targets.push_back(group_.point_at(type, rank));
+    Cell& cell = add_cell(Cell::Kind::Pointer, offset, type.bits, salt);
+    cell.table = table->second;
+    cell.threshold = narrow(type.count);
+  }
+
+  void add_set(const Type& type, uint64_t offset, uint64_t salt) {
+    layout_.has_nesting |= slots_ > 0;
+    const auto [table, is_new] = member_tables_.emplace(&type, narrow(layout_.members.size()));
+    for (uint64_t rank = 0; is_new && rank < type.bits; ++rank) {
+      Description member;
+      const uint64_t hash = describe({type.element, rank}, 1, member);
+      layout_.members.push_back({hash, append(member.terms), member.is_irregular ? type.element : nullptr});
+      layout_.has_nesting |= member.is_irregular;
+    }
+    for (uint64_t done = 0; done < type.bits; done += widest_field) {
+      Cell& cell = add_cell(Cell::Kind::Members, offset + done, std::min(widest_field, type.bits - done), salt);
+      cell.table = table->second;
+      cell.threshold = narrow(done);
+    }
+  }
+
+  struct Description {
+    std::vector<Term> terms;
+    bool is_irregular = false;
+  };
+
+  /// Lists the points in a value, and returns a hash of it that no renaming changes.
+  uint64_t describe(Digit value, uint64_t role, Description& out) const {
+    const Type& type = *value.type;
+    const uint32_t point = type.is_scalar() ? group_.point_at(type, value.rank) : group_.nowhere();
+    if (point != group_.nowhere()) {
+      out.terms.push_back({point, narrow(value.weight), role});
+      return scramble(role);
+    }
+    if (type.is_scalar() || !group_.moves(type)) return derive(role, value.rank);
+    uint64_t hash = role;
+    if (type.is(Kind::Set)) {
+      out.is_irregular = true;
+      for (uint64_t rank = 0; rank < type.bits; ++rank) {
+        if ((value.rank >> rank & 1) != 0) hash += describe({type.element, rank}, derive(role, 0), out);
+      }
+      return scramble(hash);
+    }
+    const bool index_moves = type.is(Kind::Array) && group_.moves(*type.index);
+    out.is_irregular |= index_moves;
+    uint64_t place = 0;
+    for (Digit digit : digits_of(type, value.rank)) {
+      digit.weight *= value.weight;
+      const uint64_t part = describe(digit, derive(role, index_moves ? 0 : place), out);
+      hash += index_moves ? describe({type.index, place}, derive(role, part), out) : part;
+      ++place;
+    }
+    return scramble(hash);
+  }
+
+  void add_array(const Type& type, uint64_t offset, uint64_t salt) {
+    for (uint64_t i = 0; i < type.length; ++i, offset += type.stride()) {
+      const uint32_t point = group_.point_at(*type.index, i);
+      if (point == group_.nowhere()) {
+        add(*type.element, offset, derive(salt, i));
+        continue;
+      }
+      layout_.has_nesting |= slots_ > 0;
+      last_plain_ = nullptr;
+      around_.push_back({point, narrow(type.stride()), derive(salt, type.length)});
+      // A point's place in the array, less its number, is the same for all its family.
+      add(*type.element, offset, derive(~salt, i - point));
+      around_.pop_back();
+      last_plain_ = nullptr;
+    }
+  }
+
+  void add_multiset(const Type& type, uint64_t offset, uint64_t salt) {
+    layout_.has_nesting |= slots_++ > 0;
+    for (uint64_t i = 0; i < type.length; ++i) {
+      const uint64_t slot = offset + (i * type.stride());
+      const size_t gate = open(Cell::Kind::Slot, slot, 1, salt, 0);
+      add_plain(slot, 1, salt);
+      add(*type.element, slot + 1, derive(salt, 0));
+      close(gate);
+    }
+    --slots_;
+    layout_.multisets.push_back({&type, offset});
+  }
+
+  size_t open(Cell::Kind kind, uint64_t offset, uint64_t width, uint64_t salt, uint64_t threshold) {
+    ++gates_;
+    add_cell(kind, offset, width, salt).threshold = narrow(threshold);
+    return layout_.others.size() - 1;
+  }
+
+  void close(size_t gate) {
+    --gates_;
+    layout_.others[gate].table = narrow(layout_.others.size());
+    last_plain_ = nullptr;
+  }
+
+  Layout& layout_;
+  const Group& group_;
+  std::vector<Term> around_;
+  Range last_terms_;
+  unsigned gates_ = 0;
+  unsigned slots_ = 0;
+  /// A cell that the next plain bits may join, even across a pointer.
+  Cell* last_plain_ = nullptr;
+  std::map<const Type*, uint32_t> target_tables_;
+  std::map<const Type*, uint32_t> member_tables_;
+};
+
+void add_bits(Word* words, uint64_t offset, Word bits) {
+  words[offset / 64] |= bits << (offset % 64);
+  words[(offset / 64) + 1] |= (bits >> 1) >> (63 - (offset % 64));
+}
+
+}  // namespace
+
+Layout::Layout(Group renamings, std::span<const Part> parts, uint64_t bits)
+    : group(std::move(renamings)), words(words_for(bits)), fixed(words, ~Word{0}) {
+  Flattener flattener(*this);
+  for (size_t i = 0; i < parts.size(); ++i) flattener.add(*parts[i].type, parts[i].offset, derive(0, i));
+}
+
+void Layout::rename(const Word* __restrict from, const Renaming& renaming, Word* __restrict to) const {
+  const auto shift = [shifts = renaming.data()](uint32_t point) { return static_cast<uint64_t>(shifts[point]); };
+  const auto moved = [&](uint64_t offset, Range list) {
+    for (uint32_t i = list.begin; i < list.end; ++i) offset += shift(terms[i].point) * terms[i].stride;
+    return offset;
+  };
+  for (size_t i = 0; i < words; ++i) to[i] = from[i] & fixed[i];
+  for (const Cell& cell : plains)
+    add_bits(to, cell.field.offset + (shift(cell.owner.point) * cell.owner.stride), cell.field.in(from));
+  for (const Cell& cell : pointers) {
+    const Word code = cell.field.in(from);
+    add_bits(to, cell.field.offset + (shift(cell.owner.point) * cell.owner.stride),
+             code + shift(targets[cell.table + code]));
+  }
+  for (size_t next = 0; next < others.size();) {
+    const Cell& cell = others[next++];
+    Word bits = cell.field.in(from);
+    if (cell.kind >= Cell::Kind::Gate) {
+      if (bits <= cell.threshold) next = cell.table;
+      continue;
+    }
+    const uint64_t offset = moved(cell.field.offset, cell.terms);
+    if (cell.kind != Cell::Kind::Members) {
+      add_bits(to, offset, cell.kind == Cell::Kind::Plain ? bits : bits + shift(targets[cell.table + bits]));
+      continue;
+    }
+    for (; bits != 0; bits &= bits - 1) {
+      const uint64_t rank = cell.threshold + static_cast<uint64_t>(std::countr_zero(bits));
+      const Member& member = members[cell.table + rank];
+      const uint64_t bit =
+          offset - cell.threshold +
+          (member.irregular != nullptr ? group.rename(*member.irregular, rank, renaming) : moved(rank, member.terms));
+      to[bit / 64] |= Word{1} << (bit % 64);
+    }
+  }
+  sort_multisets(to);
+}
+
+void Layout::sort_multisets(Word* state) const {
+  for (const auto [type, offset] : multisets) {
+    const bool has_two = type->length > 1 && get_bits(state, offset + type->stride(), 1) != 0;
+    if (has_two) ir::sort_multiset(state, offset, *type);
+  }
+}
+
+}  // namespace vervet::symmetry

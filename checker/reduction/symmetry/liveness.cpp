@@ -1,0 +1,90 @@
+#include "reduction/symmetry/liveness.hpp"
+
+#include <algorithm>
+
+namespace vervet::symmetry {
+namespace {
+
+using Storage = Variable::Storage;
+
+bool reads(const Node& tree, const Variable* variable) {
+  bool found = false;
+  for_each_node(tree, [&](const Node& node) { found |= node.op == Op::Read && node.variable == variable; });
+  return found;
+}
+
+/// Works backwards through a function, noting whether the variable may yet be read.
+class Liveness {
+ public:
+  Liveness(const Node& statement, const Variable* variable) : statement_(statement), variable_(variable) {}
+
+  bool is_dead_in(const Node& body) {
+    is_live_before(body, false, false);
+    // The statement must not also stand within an expression, and the variable must have no other name.
+    bool has_alias = false;
+    for_each_node(body, [&](const Node& node) {
+      unseen_ += &node == &statement_ ? 1 : 0;
+      has_alias |= node.op == Op::Let && node.variable->storage == Storage::Reference && root_of(node[0]) == variable_;
+    });
+    return unseen_ == 0 && !is_live_ && !has_alias;
+  }
+
+ private:
+  bool is_live_before(const Node& node, bool after, bool at_break) {
+    if (&node == &statement_) {
+      --unseen_;
+      is_live_ |= after;
+    }
+    switch (node.op) {
+      case Op::Block:
+        for (size_t i = node.args.size(); i-- > 0;) after = is_live_before(node[i], after, at_break);
+        return after;
+      case Op::If: {
+        const bool in_then = is_live_before(node[1], after, at_break);
+        return is_live_before(node[2], after, at_break) || in_then || reads(node[0], variable_);
+      }
+      case Op::Break: return at_break;
+      case Op::Return: return reads(node, variable_);
+      case Op::Let:
+      case Op::Assign:
+        if ((node.op == Op::Let ? node : node[0]).variable == variable_) return reads(*node.args.back(), variable_);
+        break;
+      default: break;
+    }
+    if (!is_loop(node.op)) return after || reads(node, variable_);
+    const auto in_head = [&](const Node* part) { return reads(*part, variable_); };
+    const bool at_head = after || std::any_of(node.args.begin(), node.args.end() - 1, in_head);
+    const int unseen = unseen_;
+    const bool in_body = is_live_before(*node.args.back(), at_head, after);
+    // What the next round may read is live all through this one.
+    is_live_ |= in_body && unseen_ != unseen;
+    return at_head || in_body;
+  }
+
+  const Node& statement_;
+  const Variable* variable_;
+  int unseen_ = 0;
+  bool is_live_ = false;
+};
+
+}  // namespace
+
+bool is_dead_after(const Program& program, const Node& statement, const Variable* variable, const Node& body) {
+  if (variable->storage == Storage::State || !Liveness(statement, variable).is_dead_in(body)) return false;
+  if (variable->storage != Storage::Reference) return true;
+  bool is_called = false;
+  for (const auto& [call, caller] : program.calls()) {
+    const std::vector<const Variable*>& parameters = call->function->parameters;
+    const auto position = static_cast<size_t>(std::ranges::find(parameters, variable) - parameters.begin());
+    if (position == parameters.size()) continue;
+    is_called = true;
+    const Node& argument = (*call)[position];
+    const auto is_passed = [&](const Node* other) { return root_of(*other) == argument.variable; };
+    if (argument.op != Op::Read || argument.variable->storage != Storage::Mutable ||
+        std::ranges::count_if(call->args, is_passed) > 1 || !is_dead_after(program, *call, argument.variable, *caller))
+      return false;
+  }
+  return is_called;
+}
+
+}  // namespace vervet::symmetry

@@ -1,0 +1,202 @@
+#include "reduction/symmetry/loops.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/builder.hpp"
+#include "reduction/symmetry/accesses.hpp"
+#include "reduction/symmetry/liveness.hpp"
+
+namespace vervet::symmetry {
+namespace {
+
+using Kind = Type::Kind;
+using Mode = Access::Mode;
+
+bool ends_loop(const Node& statement, bool in_inner_loop) {
+  return statement.op == Op::Return || (statement.op == Op::Break && !in_inner_loop);
+}
+
+/// Whether a loop only tries a statement, on a copy of the state, for each value.
+bool only_tries(const Node& statement) {
+  return statement.op == Op::Trial ||
+         ((statement.op == Op::Yield || statement.op == Op::ForType) && only_tries(statement[0]));
+}
+
+class LoopProof {
+ public:
+  LoopProof(const Program& program, const LoopInContext& context)
+      : program_(program), context_(context), loop_(context.loop), body_(*loop_.args.back()) {
+    proviso_.node = &loop_;
+    survey(body_, false);
+  }
+
+  std::optional<Objection> run() && {
+    const bool is_proved = yields_commute() && (exits_.empty() ? rounds_commute() : exits_commute());
+    if (is_proved && proviso_.is_empty()) return std::nullopt;
+    return Objection{.span = loop_.span.file != nullptr ? loop_.span : body_.span,
+                     .reason = std::move(reason_),
+                     .proviso = is_proved ? std::optional(std::move(proviso_)) : std::nullopt};
+  }
+
+ private:
+  void survey(const Node& statement, bool in_inner_loop) {
+    if (is_exit(statement, in_inner_loop)) return exits_.push_back(&statement);
+    if (statement.op == Op::Yield) yields_.push_back(&statement);
+    for (const Node* part : statement.args) {
+      if (part->type == nullptr) survey(*part, in_inner_loop || is_loop(statement.op));
+    }
+  }
+
+  bool refuse(std::string reason) {
+    reason_ = std::move(reason);
+    return false;
+  }
+
+  bool yields_commute() {
+    bool discards = false;
+    bool covers = false;
+    for_each_node_and_callee(body_, [&](const Node& node) {
+      discards |= node.op == Op::Discard;
+      covers |= node.op == Op::Cover && program_.has_trials();
+    });
+    if (covers) return refuse("this loop may end before the round that hits a cover");
+    if (discards) return refuse("a round of this loop may cancel the step before another is an error");
+    if (yields_.empty()) return true;
+    const Node& reduction = *context_.reduction;
+    if (reduction.op == Op::Collect && reduction.type->is(Kind::List))
+      return refuse("this loop builds a list in order");
+    if (reduction.op == Op::Sum) {
+      const auto has_sign = [](const Node* yield) { return bounds_of((*yield)[0]).low >= 0; };
+      const auto is_small = [](const Node* yield) {
+        return ir::Interval{INT32_MIN, INT32_MAX}.contains(bounds_of((*yield)[0]));
+      };
+      if (std::ranges::all_of(yields_, has_sign) || std::ranges::all_of(yields_, is_small)) return true;
+      proviso_.additions.insert(yields_.begin(), yields_.end());
+      reason_ = "this sum may overflow in one order and not in another";
+    }
+    if (reduction.op != Op::All && reduction.op != Op::Any) return true;
+    if (reduction.has_effects) return refuse("this loop assigns state, and stops at the first value that decides it");
+    if (!program_.can_fail(body_)) return true;
+    proviso_ = {.node = &reduction, .never_fails = true};
+    reason_ = "this loop stops at the first value that decides it, and is an error for some value";
+    return true;
+  }
+
+  std::optional<std::vector<Access>> accesses(const Node& body) const {
+    bool assigns = body.has_effects;
+    for_each_node(body, [&](const Node& node) {
+      assigns |= node.op == Op::Assign || node.op == Op::Push || node.op == Op::Remove || node.op == Op::Sort;
+    });
+    if (!assigns) return std::vector<Access>{};
+    return find_accesses(program_, body, loop_.variable, loop_.op != Op::ForEach || loop_[0].type->is(Kind::Set));
+  }
+
+  bool rounds_commute() {
+    const auto all = accesses(body_);
+    if (!all) return refuse("the calls in this loop go too deep to follow");
+    for (const Access& write : *all) {
+      for (size_t i = 0; write.mode != Mode::Read && i < all->size(); ++i) {
+        if (may_meet(program_, write, (*all)[i]) && !commute(write, (*all)[i])) return false;
+      }
+    }
+    return true;
+  }
+
+  bool commute(const Access& write, const Access& other) {
+    const std::string& name = write.place.root->name;
+    if (write.mode == other.mode && write.mode > Mode::Add) return true;
+    if (write.adds() && other.adds() && (*write.node)[0].type->is_unbounded()) {
+      proviso_.additions.insert(&unconverted((*write.node)[1]));
+      if (reason_.empty())
+        reason_ = fmt::format("'{}' may overflow in one order of this loop and not in another", name);
+      return true;
+    }
+    if (!write.overwrites() || !other.overwrites())
+      return refuse(fmt::format("a round of this loop assigns '{}', which another round uses", name));
+    if (write.mode == Mode::Reset && other.mode == Mode::Reset && is_same_value(write, other)) return true;
+    if (write.place.root == other.place.root && is_scratch(write.place.root)) return true;
+    reason_ = fmt::format("several rounds of this loop assign '{}', and the last one wins", name);
+    proviso_.assignments.insert(write.node);
+    return write.is_direct && write.node->op == Op::Assign;
+  }
+
+  static bool is_same_value(const Access& a, const Access& b) {
+    return &a == &b || (unconverted((*a.node)[1]).is_literal() && are_same((*a.node)[1], (*b.node)[1]));
+  }
+
+  /// Whether what the loop leaves in a variable is never read.
+  bool is_scratch(const Variable* variable) {
+    const auto [known, is_new] = scratch_.emplace(variable, false);
+    if (is_new) known->second = is_dead_after(program_, loop_, variable, context_.whole_body);
+    return known->second;
+  }
+
+  bool exits_commute() {
+    if (loop_.op == Op::ForEach && loop_[0].has_effects)
+      return refuse("this loop may end early, and what it runs over assigns state");
+    const Node rest = without_exits(body_);
+    const auto all = accesses(rest);
+    if (!all) return refuse("the calls in this loop go too deep to follow");
+    for (const Access& access : *all) {
+      if (access.mode != Mode::Read)
+        return refuse(fmt::format("this loop assigns '{}', and may end early", access.place.root->name));
+    }
+    proviso_.ends_once = !exits_are_alike(rest);
+    proviso_.never_fails = proviso_.ends_once || program_.can_fail(rest);
+    reason_ = proviso_.ends_once ? "this loop ends at the first of several values that suit it"
+                                 : "this loop may end early, and is an error for some value";
+    return true;
+  }
+
+  Node without_exits(const Node& statement) {
+    if (std::ranges::count(exits_, &statement) > 0) return {};
+    Node copy = statement;
+    for (const Node*& part : copy.args) {
+      if (part->type == nullptr) part = &copies_.emplace_back(without_exits(*part));
+    }
+    return copy;
+  }
+
+  /// Whether it makes no difference which round takes which exit.
+  bool exits_are_alike(const Node& rest) const {
+    std::set<const Variable*> varying{loop_.variable};
+    for_each_node(rest, [&](const Node& node) {
+      if (node.op == Op::Let || is_loop(node.op)) varying.insert(node.variable);
+    });
+    bool is_steady = true;
+    for_each_node(*exits_[0],
+                  [&](const Node& node) { is_steady &= node.op != Op::Read || !varying.contains(node.variable); });
+    return is_steady && std::ranges::all_of(exits_, [&](const Node* exit) { return are_same(*exit, *exits_[0]); });
+  }
+
+  const Program& program_;
+  const LoopInContext& context_;
+  const Node& loop_;
+  const Node& body_;
+  std::vector<const Node*> exits_;
+  std::vector<const Node*> yields_;
+  std::deque<Node> copies_;
+  std::map<const Variable*, bool> scratch_;
+  Proviso proviso_;
+  std::string reason_;
+};
+
+}  // namespace
+
+bool is_exit(const Node& statement, bool in_inner_loop) {
+  if (statement.op != Op::Block) return ends_loop(statement, in_inner_loop);
+  if (std::ranges::none_of(statement.args, [&](const Node* part) { return ends_loop(*part, in_inner_loop); }))
+    return false;
+  bool may_go_on = false;
+  for_each_node(statement, [&](const Node& node) { may_go_on |= in_inner_loop && node.op == Op::Break; });
+  return !may_go_on;
+}
+
+std::optional<Objection> object_to(const Program& program, const LoopInContext& context) {
+  if (only_tries(context.loop)) return std::nullopt;
+  return LoopProof(program, context).run();
+}
+
+}  // namespace vervet::symmetry

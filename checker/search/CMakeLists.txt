@@ -1,0 +1,5 @@
+vervet_component(search USES system)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # Fetches a line for writing. The oldest processors ignore the instruction.
+  target_compile_options(vervet_search PRIVATE -mprfchw)
+endif()

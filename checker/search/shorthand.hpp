@@ -1,0 +1,77 @@
+// Few of the values that a state's bits could spell ever occur. Shorthand cuts a state into digits of 16 bits, and
+// writes each as its rank among the values seen in that column, in as few bits as those need. A column that outgrows
+// its bits gets one more at the very end, so what was written before stays as it is, and so does its hash.
+#pragma once
+
+#include <atomic>
+#include <bitset>
+#include <deque>
+#include <mutex>
+
+#include "search/encoding.hpp"
+#include "support/memory.hpp"
+
+namespace vervet {
+
+class Shorthand final : public Encoding {
+ public:
+  /// In words. Every digit costs a look-up, so wider states are folded first.
+  static constexpr size_t widest = 16;
+
+  /// What its tables take of the budget, for each word of an encoded state. Few of their pages are ever touched.
+  static size_t reserved_bytes(size_t words);
+
+  /// For states of so many words.
+  Shorthand(size_t words, MemoryBudget& memory);
+
+  size_t bits() const override { return bits_; }
+  size_t bits_wanted() const override;
+  bool is_outgrown() const override;
+  const Word* encode(size_t thread, const Word* states, size_t count) override;
+  std::vector<Word> find(const Word* state) const override;
+  void decode(Word* rows, size_t count) const override;
+  void prepare_for(size_t threads) override { encoded_.resize(std::max(encoded_.size(), threads)); }
+  void set_shared(bool /*shared*/) override {}
+  void make_room(ThreadPool& pool) override;
+  void close() override { masks_.clear(); }
+
+ private:
+  using Digit = uint16_t;
+  /// The complement of what a digit adds to one word of an encoded state, so that 0 can mean a digit not yet seen.
+  using Mask = std::atomic<Word>;
+
+  struct Column {
+    /// The digit of each rank. Its size is the number of ranks that the column's bits can spell.
+    std::vector<Digit> digits{0};
+    size_t seen = 0;
+    /// The pages of its masks that have been written to.
+    std::bitset<128> pages;
+    /// Where the bits of a rank lie in an encoded state.
+    std::vector<uint32_t> places;
+    /// Whether a digit has found no rank free.
+    bool is_short = false;
+  };
+
+  Mask& mask(size_t part, size_t column, Digit digit) const;
+  bool knows(size_t column, Digit digit) const { return mask(0, column, digit).load(std::memory_order_relaxed) != 0; }
+  void set_masks(size_t column, size_t rank);
+  /// Returns false if it wrote a word of all ones, as it does where a digit is new.
+  bool look_up(const Word* states, size_t count, Word* encoded) const;
+  /// Returns whether every new digit got a rank.
+  bool learn(const Word* state);
+  void add_bit(size_t column);
+
+  size_t words_;
+  MemoryBudget& memory_;
+  size_t bits_ = 0;
+  std::vector<Column> columns_;
+  /// For each word of an encoded state, a Mask for each digit of each column.
+  std::vector<Pages> masks_;
+  /// For each word of a state, each byte of its encoding and each value of that: what it adds to the word's ranks.
+  std::vector<Word> ranks_;
+  std::deque<std::vector<Word>> encoded_;
+  std::mutex learning_;
+  std::atomic<bool> needs_room_ = true;
+};
+
+}  // namespace vervet

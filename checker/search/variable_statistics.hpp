@@ -1,0 +1,19 @@
+// Which variables make a state space large.
+#pragma once
+
+#include "search/store.hpp"
+#include "system/system.hpp"
+
+namespace vervet {
+
+struct Cardinality {
+  std::string variable;
+  uint64_t values = 0;
+  /// Whether only some of the states were looked at, so that there may be more values.
+  bool sampled = false;
+};
+
+/// The few variables that take the most values in the stored states, the widest first.
+std::vector<Cardinality> widest_variables(const System& system, const Store& store);
+
+}  // namespace vervet

@@ -1,0 +1,1 @@
+vervet_component(support LIBRARIES Threads::Threads)

@@ -1,0 +1,48 @@
+#include "support/budget.hpp"
+
+#include <fmt/core.h>
+
+#include <condition_variable>
+
+#include "support/text.hpp"
+
+namespace vervet {
+
+Budget::Budget(Limits limits)
+    : limits_(std::move(limits)),
+      memory_limit_(std::min(limits_.max_memory.value_or(SIZE_MAX), allowed_memory())),
+      memory_(memory_limit_),
+      stop_(interrupted()) {
+  if (limits_.timeout_seconds || limits_.interrupt != nullptr || limits_.on_progress) {
+    watchdog_ = std::jthread([this](const std::stop_token& finished) { watch(finished); });
+  }
+}
+
+double Budget::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+std::string Budget::why_stopped() const {
+  if (interrupted()) return "interrupted";
+  return fmt::format("the time limit of {} s was reached", limits_.timeout_seconds.value_or(0));
+}
+
+std::string Budget::why_out_of_memory() const {
+  return fmt::format("the memory limit of {} MiB was reached", with_commas(memory_limit_ >> 20));
+}
+
+void Budget::watch(const std::stop_token& finished) {
+  constexpr auto tick = std::chrono::milliseconds(10);
+  constexpr int ticks_per_report = 25;
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any sleeper;
+  for (int ticks = 1; !sleeper.wait_for(lock, finished, tick, [&] { return finished.stop_requested(); }); ++ticks) {
+    if (interrupted() || (limits_.timeout_seconds && seconds() >= *limits_.timeout_seconds)) stop_ = true;
+    if (limits_.on_progress && ticks % ticks_per_report == 0) {
+      limits_.on_progress({activity_, states_, depth_, seconds()});
+    }
+  }
+}
+
+}  // namespace vervet

@@ -1,0 +1,125 @@
+#include "support/source.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "support/text.hpp"
+
+namespace vervet {
+namespace {
+
+constexpr size_t max_file_bytes = size_t{1} << 30;
+constexpr uint32_t block_bytes = 256;
+constexpr size_t max_diagnostics = 20;
+constexpr size_t max_quote_characters = 100;
+
+}  // namespace
+
+std::string to_string(const Location& where) {
+  return where.line == 0 ? where.file : fmt::format("{}:{}", where.file, where.line);
+}
+
+SourceFile::SourceFile(std::string path, std::string_view text) : path_(std::move(path)) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text_.reserve(text.size());
+  while (!text.empty()) {
+    const std::string_view rest = text;
+    const char32_t character = take_character(text);
+    if (character == invalid_character || character == 0) {
+      throw InputError(locate(static_cast<uint32_t>(text_.size())), "this is not UTF-8 text", "save the file as UTF-8");
+    }
+    if (character == '\r' && text.starts_with('\n')) continue;
+    if (character == '\r' || character == '\n') {
+      text_ += '\n';
+      line_starts_.push_back(static_cast<uint32_t>(text_.size()));
+    } else {
+      text_ += rest.substr(0, rest.size() - text.size());
+    }
+    if (const size_t end = characters_before_.size() * block_bytes; text_.size() >= end) {
+      const std::string_view block = std::string_view(text_).substr(end - block_bytes, block_bytes);
+      characters_before_.push_back(characters_before_.back() + static_cast<uint32_t>(count_characters(block)));
+    }
+  }
+}
+
+uint32_t SourceFile::characters_before(uint32_t offset) const {
+  const std::string_view in_block = text().substr(offset - (offset % block_bytes), offset % block_bytes);
+  return characters_before_[offset / block_bytes] + static_cast<uint32_t>(count_characters(in_block));
+}
+
+Location SourceFile::locate(uint32_t offset) const {
+  const auto next_line = std::ranges::upper_bound(line_starts_, offset);
+  return {path_, static_cast<uint32_t>(next_line - line_starts_.begin()),
+          characters_before(offset) - characters_before(*(next_line - 1)) + 1};
+}
+
+std::string_view SourceFile::line(uint32_t number) const {
+  const std::string_view rest = text().substr(line_starts_[number - 1]);
+  return rest.substr(0, rest.find('\n'));
+}
+
+std::string Span::quote() const {
+  std::string line;
+  for (const char c : text()) {
+    const bool blank = c == ' ' || c == '\n' || c == '\t';
+    if (!blank || !line.ends_with(' ')) line += blank ? ' ' : c;
+    if (line.size() > 4 * max_quote_characters) break;
+  }
+  return shorten(line, max_quote_characters);
+}
+
+Diagnostic::Diagnostic(Location place, std::string what, std::string advice)
+    : where(std::move(place)), message(std::move(what)), hint(std::move(advice)) {}
+
+Diagnostic::Diagnostic(const Span& span, std::string what, std::string advice)
+    : Diagnostic(span.location(), std::move(what), std::move(advice)) {
+  if (span.file == nullptr) return;
+  source_line = span.file->line(where.line);
+  width = static_cast<uint32_t>(std::max<size_t>(1, count_characters(span.text().substr(0, span.text().find('\n')))));
+}
+
+InputError::InputError(std::string message, std::string hint)
+    : InputError(Location{}, std::move(message), std::move(hint)) {}
+
+InputError::InputError(const Span& span, std::string message, std::string hint)
+    : diagnostics_{Diagnostic(span, std::move(message), std::move(hint))} {}
+
+InputError::InputError(Location where, std::string message, std::string hint)
+    : diagnostics_{Diagnostic(std::move(where), std::move(message), std::move(hint))} {}
+
+void ErrorLog::record(const InputError& error) {
+  failed_ = true;
+  for (const Diagnostic& diagnostic : error.diagnostics()) {
+    if (diagnostics_.size() < max_diagnostics) diagnostics_.push_back(diagnostic);
+  }
+  // Past a screenful, more errors help nobody, and looking for them can take long.
+  if (diagnostics_.size() == max_diagnostics) throw_if_failed();
+}
+
+void ErrorLog::throw_if_failed() const {
+  if (failed_) throw InputError(diagnostics_);
+}
+
+std::string read_file(const std::string& path, const Span& wanted_at) {
+  const auto refuse = [&](const std::string& reason) {
+    if (wanted_at.file != nullptr) return InputError(wanted_at, fmt::format("cannot read '{}': {}", path, reason));
+    return InputError(Location{path}, "cannot read this file: " + reason);
+  };
+  std::ifstream stream(path, std::ios::binary);
+  std::string bytes;
+  std::array<char, 16384> block{};
+  while (stream) {
+    stream.read(block.data(), block.size());
+    bytes.append(block.data(), static_cast<size_t>(stream.gcount()));
+    if (bytes.size() > max_file_bytes) throw refuse("it is larger than 1 GiB");
+  }
+  if (!stream.eof()) throw refuse(std::generic_category().message(errno));
+  return bytes;
+}
+
+}  // namespace vervet

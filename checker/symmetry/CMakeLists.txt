@@ -1,1 +1,0 @@
-vervet_component(symmetry USES explore native)

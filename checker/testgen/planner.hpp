@@ -1,0 +1,103 @@
+// Plans walks that cover a System. A Planner explores once; a Coverage then follows real runs and ticks off goals,
+// and both a whole plan and the way to the next goal can be asked for again at any time, for the goals still open.
+#pragma once
+
+#include <memory>
+
+#include "system/verdict.hpp"
+#include "testgen/course.hpp"
+#include "testgen/cover.hpp"
+
+namespace vervet::testgen {
+
+/// A start, then steps: what Trace::replay takes.
+using Walk = std::vector<StepId>;
+
+struct Suite {
+  std::vector<Walk> walks;
+  uint64_t steps = 0;
+  uint64_t cost = 0;
+  /// No walks that meet the same goals cost less.
+  uint64_t lower_bound = 0;
+};
+
+class Planner;
+
+/// Which goals the runs so far have met, and where the current run is.
+class Coverage {
+ public:
+  explicit Coverage(const Planner& planner);
+
+  /// Follows a step, or begins a new run with a start. A step that the explored graph lacks leaves the run lost
+  /// until the next start, and returns false.
+  bool take(StepId step);
+  /// Plans no longer head for the goal. It still counts if a run meets it.
+  void give_up(GoalId goal) { open_[goal] = false; }
+
+  uint32_t goals() const { return static_cast<uint32_t>(met_.size()); }
+  uint32_t covered() const { return covered_; }
+  bool is_covered(GoalId goal) const { return met_[goal]; }
+  /// For each goal, whether it is neither covered nor given up.
+  const std::vector<bool>& open() const { return open_; }
+  /// `root` before the first start, and when lost.
+  Node node() const { return node_; }
+  /// The steps of the current run.
+  uint32_t length() const { return length_; }
+
+ private:
+  const Course* course_;
+  std::vector<bool> met_;
+  std::vector<bool> open_;
+  uint32_t covered_ = 0;
+  Node node_ = root;
+  uint32_t length_ = 0;
+};
+
+/// Any of its work may throw Stopped or std::bad_alloc, as the budget says. Nothing here depends on a seed.
+class Planner {
+ public:
+  /// Throws InputError if the view is an error in some state.
+  Planner(const System& system, Options options, Budget& budget);
+  ~Planner();
+
+  /// The shortest run to an error in the model. There are then no goals.
+  const std::optional<Violated>& error() const;
+  /// Why there may be more goals than these: a limit or a bound hid part of the model.
+  const std::optional<std::string>& cut_short() const;
+  /// Whether nothing was hidden, not even where no goal could lie.
+  bool saw_everything() const;
+  /// Whether the search ran out of states or memory.
+  bool hit_limit() const;
+  const Course& course() const;
+  /// As in "press(5) in mode = Setup". `rewrite` may put drawn values in place of symmetric ones.
+  std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite = {}) const;
+  /// Why no walk can meet the goal, if none can.
+  std::optional<std::string> obstacle(GoalId goal) const;
+  /// The indices of the signature's actions that no explored state enables.
+  std::vector<size_t> never_enabled() const;
+  /// The tags that no explored edge meets, and that are therefore no goals.
+  const std::vector<Tag>& unmet_tags() const;
+
+  /// Walks that meet every open goal that has no obstacle.
+  Suite plan(const Coverage& coverage) const;
+  /// The same with every goal open. It is kept, and `plan` then gives it too; a caller may raise its lower bound.
+  Suite& whole_suite();
+  /// Part `index` (from 0) of `count` about equal parts of a planned suite; long walks are cut. Gives up the goals
+  /// that fall to the other parts.
+  Suite shard(const Suite& suite, uint32_t index, uint32_t count, Coverage& coverage) const;
+  /// Runs the walks on the System itself, and ticks off what they meet. Throws std::logic_error if they are no runs.
+  void replay(const Suite& suite, Coverage& coverage) const;
+
+  /// The cheapest steps from where the run is to an open goal, the last of which meets it. They begin with a start
+  /// where a restart is cheaper, or the length limit needs one. Empty when no open goal can be reached.
+  /// It takes time for the neighbourhood that it searches, so it suits a run that often leaves its plan.
+  Walk route(const Coverage& coverage);
+  /// Keeps `route` from taking this step at this node: the program never seems to offer it there.
+  void avoid(Node node, StepId step);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace vervet::testgen

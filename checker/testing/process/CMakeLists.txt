@@ -1,0 +1,1 @@
+vervet_component(testing/process USES report LIBRARIES Boost::json)

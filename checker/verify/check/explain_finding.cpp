@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+#include "verify/check/check.hpp"
+
+namespace vervet {
+namespace {
+
+/// "a, b, and c": the parts are clauses, with commas of their own.
+std::string sentence(std::vector<std::string> clauses) {
+  constexpr size_t most = 12;
+  if (clauses.size() > most) {
+    clauses.resize(most);
+    return join(clauses) + ", …";
+  }
+  if (clauses.size() > 1) clauses.back().insert(0, "and ");
+  return join(clauses);
+}
+
+uint32_t first_instance_with(const System& system, PredicateId predicate, const PredicateBatch& one, Truth sought) {
+  std::vector<Truth> truths(system.signature().predicate(predicate).instances);
+  system.test(predicate, {0, static_cast<uint32_t>(truths.size())}, one, truths.data());
+  const auto found = std::ranges::find(truths, sought);
+  if (found == truths.end()) throw std::logic_error("a trace does not end as it did in the search");
+  return static_cast<uint32_t>(found - truths.begin());
+}
+
+}  // namespace
+
+std::vector<std::string> explain_finding(const System& system, const Finding& finding) {
+  const Trace& trace = finding.trace;
+  if (finding.goal.kind == Goal::Kind::Deadlock)
+    return {"no action can change this state, and the model does not call it a proper end"};
+  if (!finding.predicate) return {};
+
+  const size_t last = trace.length();
+  const TransitionSource origin{0, finding.on_last_step ? trace.step(last) : no_step};
+  const PredicateBatch one{trace.state(finding.on_last_step ? last - 1 : last), 1, &origin, trace.state(last),
+                           trace.result(last)};
+  const PropertyInfo& property = system.signature().properties[finding.property];
+  const uint32_t instance =
+      finding.goal.kind == Goal::Kind::Witness
+          ? finding.goal.instance
+          : first_instance_with(system, *finding.predicate, one,
+                                finding.goal.kind == Goal::Kind::Error ? Truth::Error : Truth::False);
+  const std::string name = show_call(property.heading.name, property.parameters, instance % property.instances);
+  if (finding.goal.kind == Goal::Kind::Error) {
+    const Fault fault = system.predicate_fault(*finding.predicate, instance, one);
+    return {fmt::format("{}: in the property {}: {}", to_string(fault.where), name, fault.message)};
+  }
+  if (finding.goal.kind == Goal::Kind::Witness) {
+    return property.parameters.empty() ? std::vector<std::string>{} : std::vector{name + " was the last to be reached"};
+  }
+  std::vector<std::string> notes;
+  if (!property.parameters.empty()) notes.push_back(name + " is false");
+  if (auto values = system.explain(*finding.predicate, instance, one); !values.empty())
+    notes.push_back(sentence(std::move(values)));
+  return notes;
+}
+
+}  // namespace vervet

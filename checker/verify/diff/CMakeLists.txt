@@ -1,0 +1,1 @@
+vervet_component(verify/diff USES search ir)

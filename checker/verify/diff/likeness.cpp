@@ -1,0 +1,111 @@
+#include "verify/diff/likeness.hpp"
+
+#include <algorithm>
+
+#include "ir/unpack.hpp"
+#include "support/text.hpp"
+
+namespace vervet {
+namespace {
+
+using ir::Type;
+using Kind = Type::Kind;
+
+constexpr unsigned known_pair_bits = 14;
+
+bool packed_alike(const Type* a, const Type* b) {
+  if (a == nullptr || b == nullptr || a == b) return a == b;
+  return a->kind == b->kind && a->values == b->values && a->names == b->names && a->length == b->length &&
+         packed_alike(a->index, b->index) && packed_alike(a->element, b->element) &&
+         std::ranges::equal(a->parts, b->parts, packed_alike);
+}
+
+}  // namespace
+
+std::string meaning_of(const Value& value) {
+  switch (value.kind) {
+    case Value::Kind::None: return "?";
+    case Value::Kind::Bool: return value.number != 0 ? "T" : "F";
+    case Value::Kind::Integer:
+    case Value::Kind::Symmetric: return std::to_string(value.number);
+    case Value::Kind::Name:
+    case Value::Kind::Text: return std::to_string(value.text.size()) + "'" + value.text;
+    default: break;
+  }
+  std::vector<std::string> items;
+  for (size_t i = 0; i < value.items.size(); ++i) {
+    items.push_back((value.keys != nullptr ? (*value.keys)[i] + ":" : "") + meaning_of(value.items[i]));
+  }
+  if (value.keys != nullptr || value.kind == Value::Kind::Set) std::ranges::sort(items);
+  return (value.kind == Value::Kind::Set ? "{" : "[") + join(items, ",") + "]";
+}
+
+Likeness::Likeness(const Type& old_type, uint64_t old_offset, const Type& new_type, uint64_t new_offset)
+    : old_(&old_type), new_(&new_type), old_offset_(old_offset), new_offset_(new_offset), method_(choose_method()) {}
+
+Likeness::Method Likeness::choose_method() {
+  const auto both = [&](Kind kind) { return old_->is(kind) && new_->is(kind); };
+  if (packed_alike(old_, new_)) return Method::Bits;
+  if (both(Kind::Integer)) return Method::Integers;
+  if (both(Kind::List) || (both(Kind::Array) && packed_alike(old_->index, new_->index))) {
+    parts_.emplace_back(*old_->element, old_->header_bits(), *new_->element, new_->header_bits());
+    return Method::Elements;
+  }
+  if (both(Kind::Record) && std::ranges::is_permutation(old_->names, new_->names)) {
+    for (size_t i = 0; i < old_->names.size(); ++i) {
+      const auto j = static_cast<size_t>(std::ranges::find(new_->names, old_->names[i]) - new_->names.begin());
+      parts_.emplace_back(*old_->parts[i], old_->offsets[i], *new_->parts[j], new_->offsets[j]);
+    }
+    return Method::Fields;
+  }
+  if (old_->bits + new_->bits < 64) known_ = std::vector<std::atomic<Word>>(size_t{1} << known_pair_bits);
+  return Method::Meanings;
+}
+
+bool Likeness::holds(const Word* old_words, const Word* new_words, uint64_t old_shift, uint64_t new_shift) const {
+  const uint64_t old_at = old_offset_ + old_shift;
+  const uint64_t new_at = new_offset_ + new_shift;
+  switch (method_) {
+    case Method::Bits:
+      for (uint64_t done = 0; done < old_->bits; done += 64) {
+        const uint64_t width = std::min<uint64_t>(64, old_->bits - done);
+        if (get_bits(old_words, old_at + done, width) != get_bits(new_words, new_at + done, width)) return false;
+      }
+      return true;
+    case Method::Integers:
+      return get_bits(old_words, old_at, old_->bits) + static_cast<Word>(old_->bias()) ==
+             get_bits(new_words, new_at, new_->bits) + static_cast<Word>(new_->bias());
+    case Method::Fields:
+      return std::ranges::all_of(
+          parts_, [&](const Likeness& part) { return part.holds(old_words, new_words, old_at, new_at); });
+    case Method::Elements: {
+      const bool is_list = old_->is(Kind::List);
+      const uint64_t length = is_list ? get_bits(old_words, old_at, old_->header_bits()) : old_->length;
+      if (is_list && length != get_bits(new_words, new_at, new_->header_bits())) return false;
+      for (uint64_t i = 0; i < length; ++i) {
+        if (!parts_[0].holds(old_words, new_words, old_at + (i * old_->stride()), new_at + (i * new_->stride())))
+          return false;
+      }
+      return true;
+    }
+    case Method::Meanings: break;
+  }
+  return mean_the_same(old_words, new_words, old_at, new_at);
+}
+
+bool Likeness::mean_the_same(const Word* old_words, const Word* new_words, uint64_t old_at, uint64_t new_at) const {
+  const auto unpacked_are_equal = [&] {
+    return meaning_of(unpack(*old_, old_words, old_at)) == meaning_of(unpack(*new_, new_words, new_at));
+  };
+  if (known_.empty()) return unpacked_are_equal();
+  // The top bit tells a pair of zeros from an empty slot.
+  const Word pair = (Word{1} << 63) | (get_bits(old_words, old_at, old_->bits) << new_->bits) |
+                    get_bits(new_words, new_at, new_->bits);
+  std::atomic<Word>& slot = known_[(pair * 0x9E3779B97F4A7C15) >> (64 - known_pair_bits)];
+  if (slot.load(std::memory_order_relaxed) == pair) return true;
+  if (!unpacked_are_equal()) return false;
+  slot.store(pair, std::memory_order_relaxed);
+  return true;
+}
+
+}  // namespace vervet

@@ -1,0 +1,1 @@
+vervet_component(verify/mutation USES diff check codegen)

@@ -1,1 +1,0 @@
-vervet_component(vet USES ir)

@@ -1,1 +1,0 @@
-vervet_component(walk USES explore draw)

@@ -1,0 +1,123 @@
+// Plants a fault on one transition of a random machine, and holds what each driver reports against a plain search.
+#include "testing/drive.hpp"
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "support.hpp"
+
+namespace vervet {
+namespace {
+
+constexpr int states = 30;
+constexpr int choices = 3;
+
+/// For each state and choice, the next state, or -1.
+using Table = std::vector<std::array<int, choices>>;
+using Transition = std::pair<int, int>;
+
+std::string model_of(const Table& table) {
+  std::string rows;
+  for (const auto& row : table) rows += fmt::format("[{}, {}, {}],", row[0], row[1], row[2]);
+  return fmt::format(R"(
+    const NEXT: array[{0}] of array[3] of -1..{0} = [{1}]
+    var at: 0..{0}
+    action go(way: 0..2) when NEXT[at][way] >= 0 {{ at = NEXT[at][way] }})",
+                     states, rows);
+}
+
+std::map<int, size_t> depths_in(const Table& table) {
+  std::map<int, size_t> depths{{0, 0}};
+  std::vector<int> queue{0};
+  for (size_t head = 0; head < queue.size(); ++head) {
+    for (const int next : table[static_cast<size_t>(queue[head])]) {
+      if (next >= 0 && depths.emplace(next, depths[queue[head]] + 1).second) queue.push_back(next);
+    }
+  }
+  return depths;
+}
+
+class TableSubject final : public SystemUnderTest {
+ public:
+  TableSubject(const Table& table, std::set<Transition> faults, size_t lookahead)
+      : table_(table), faults_(std::move(faults)), lookahead_(lookahead) {}
+
+  Reply perform(Move move) override {
+    if (move.kind == Move::Kind::Start) {
+      at_ = 0;
+      return {move.step};
+    }
+    const uint32_t way = number_of(move.step) - 1;
+    const int next = table_[static_cast<size_t>(at_)][way];
+    if (next < 0) return {move.step, true};
+    taken.emplace(at_, way);
+    at_ = faults_.contains({at_, way}) ? (next + 1) % states : next;
+    return {move.step};
+  }
+  void compare(const Expectation& expected) override {
+    if (*expected.state != static_cast<Word>(at_)) throw Misbehaved({.message = "elsewhere"});
+  }
+  size_t lookahead() const override { return lookahead_; }
+
+  std::set<Transition> taken;
+
+ private:
+  const Table& table_;
+  std::set<Transition> faults_;
+  size_t lookahead_;
+  int at_ = 0;
+};
+
+TestResult drive_with(int driver, const System& system, SystemUnderTest& subject, uint64_t seed) {
+  Budget budget;
+  if (driver == 0) return test_with_cover(system, subject, {.cover = testgen::Cover::Transitions}, {}, budget);
+  return test_with_monkey(system, subject, {driver == 1 ? Monkey::Smart : Monkey::VaguelySmart, seed, 20'000}, budget);
+}
+
+TEST_CASE("each driver counts what it covered, and shrinks to the nearest fault") {
+  for (uint64_t seed = 0; seed < 25; ++seed) {
+    test_support::Dice dice(seed);
+    Table table(states);
+    for (auto& row : table) {
+      for (int& next : row) next = dice.one_in(3) ? -1 : dice.below(states);
+    }
+    table[0][0] = 1;
+    const auto system = test_support::compile_text(model_of(table));
+    const std::map<int, size_t> depths = depths_in(table);
+    std::vector<Transition> transitions;
+    for (const auto& [state, depth] : depths) {
+      for (int way = 0; way < choices; ++way) {
+        if (table[static_cast<size_t>(state)][static_cast<size_t>(way)] >= 0) transitions.emplace_back(state, way);
+      }
+    }
+    const Transition one = dice.pick(transitions);
+    const Transition other = dice.pick(transitions);
+    for (int driver = 0; driver < 3; ++driver) {
+      CAPTURE(seed);
+      CAPTURE(driver);
+      TableSubject right(table, {}, 1);
+      const TestResult passed = drive_with(driver, *system, right, seed);
+      CHECK(passed.result() == Result::Holds);
+      CHECK(passed.transitions == right.taken.size());
+      if (driver < 2) CHECK(passed.transitions == transitions.size());
+      if (!right.taken.contains(one)) continue;
+
+      std::set<uint64_t> steps_to_failure;
+      for (const size_t lookahead : {1U, 7U, 1024U}) {
+        TableSubject wrong(table, {one, other}, lookahead);
+        const TestResult failed = drive_with(driver, *system, wrong, seed);
+        REQUIRE(failed.failure);
+        CHECK(!failed.failure->flaky);
+        CHECK(failed.failure->run.size() == std::min(depths.at(one.first), depths.at(other.first)) + 2);
+        steps_to_failure.insert(failed.steps);
+      }
+      CHECK(steps_to_failure.size() == 1);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace vervet
