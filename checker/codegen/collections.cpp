@@ -4,8 +4,6 @@
 namespace vervet::codegen {
 namespace {
 
-using Kind = ir::Type::Kind;
-
 Scalar position_in(const ir::Type& type, llvm::Value* index) {
   return {index, {0, std::max<int64_t>(1, static_cast<int64_t>(type.length)) - 1}};
 }
@@ -62,8 +60,9 @@ void add_to_multiset(Code& code, const ir::Node& blamed, const ir::Type& type, P
 
 llvm::Value* rank_of(Code& code, const ir::Type& type, Place value) {
   if (type.packs_as_rank() || type.bits == 0) return code.load(value, type.bits);
-  if (type.is(Kind::Optional)) return code.CreateAdd(code.load(value, 1), rank_of(code, *type.element, value + 1));
-  if (type.is(Kind::Record)) {
+  if (type.is(ir::Type::Kind::Optional))
+    return code.CreateAdd(code.load(value, 1), rank_of(code, *type.element, value + 1));
+  if (type.is(ir::Type::Kind::Record)) {
     llvm::Value* rank = code.word(0);
     for (size_t i = 0; i < type.parts.size(); ++i) {
       rank = code.CreateAdd(code.times(rank, type.parts[i]->count),
@@ -74,7 +73,7 @@ llvm::Value* rank_of(Code& code, const ir::Type& type, Place value) {
   // A list's digits count from 1, which puts shorter lists first.
   llvm::Value* rank = code.cell(code.word(0));
   for_each_element(code, type, value, false, [&](Place element) {
-    llvm::Value* digit = code.plus(rank_of(code, *type.element, element), type.is(Kind::List) ? 1 : 0);
+    llvm::Value* digit = code.plus(rank_of(code, *type.element, element), type.is(ir::Type::Kind::List) ? 1 : 0);
     code.CreateStore(code.CreateAdd(code.times(code.get(rank), type.element->count), digit), rank);
   });
   return code.get(rank);
@@ -83,12 +82,12 @@ llvm::Value* rank_of(Code& code, const ir::Type& type, Place value) {
 void store_at_rank(Code& code, const ir::Type& type, llvm::Value* rank, Place to) {
   if (type.packs_as_rank() || type.bits == 0) {
     code.store(to, type.bits, rank);
-  } else if (type.is(Kind::Optional)) {
+  } else if (type.is(ir::Type::Kind::Optional)) {
     code.when(code.CreateIsNotNull(rank), [&] {
       code.store(to, 1, code.word(1));
       store_at_rank(code, *type.element, code.plus(rank, ~Word{0}), to + 1);
     });
-  } else if (type.is(Kind::Record)) {
+  } else if (type.is(ir::Type::Kind::Record)) {
     for (size_t i = type.parts.size(); i-- > 0;) {
       llvm::Value* count = code.word(type.parts[i]->count);
       store_at_rank(code, *type.parts[i], i == 0 ? rank : code.CreateURem(rank, count), to + type.offsets[i]);
@@ -96,14 +95,14 @@ void store_at_rank(Code& code, const ir::Type& type, llvm::Value* rank, Place to
     }
   } else {
     llvm::Value* base = code.word(type.element->count);
-    const uint64_t first_digit = type.is(Kind::List) ? 1 : 0;
+    const uint64_t first_digit = type.is(ir::Type::Kind::List) ? 1 : 0;
     llvm::Value* rest = code.cell(rank);
     const auto take_digit = [&] {
       llvm::Value* number = code.plus(code.get(rest), -first_digit);
       code.CreateStore(code.CreateUDiv(number, base), rest);
       return code.CreateURem(number, base);
     };
-    if (type.is(Kind::List)) {
+    if (type.is(ir::Type::Kind::List)) {
       code.repeat(code.word(0), code.word(type.length), [&](llvm::Value* index) {
         code.when(code.CreateIsNotNull(code.get(rest)), [&] {
           take_digit();
@@ -118,8 +117,9 @@ void store_at_rank(Code& code, const ir::Type& type, llvm::Value* rank, Place to
 }
 
 Scalar length_of(Code& code, const ir::Type& type, Place value) {
-  if (type.is(Kind::List)) return {code.load(value, type.header_bits()), {0, static_cast<int64_t>(type.length)}};
-  if (!type.is(Kind::Set)) return code.constant(static_cast<int64_t>(type.length));
+  if (type.is(ir::Type::Kind::List))
+    return {code.load(value, type.header_bits()), {0, static_cast<int64_t>(type.length)}};
+  if (!type.is(ir::Type::Kind::Set)) return code.constant(static_cast<int64_t>(type.length));
   llvm::Value* total = code.cell(code.word(0));
   code.for_each_chunk(type.bits, [&](Scalar index, uint64_t width) {
     llvm::Value* ones =
@@ -139,7 +139,7 @@ Place bit_of(Code& code, const ir::Type& set, Place whole, Place element) {
 
 void for_each_element(Code& code, const ir::Type& type, Place whole, bool backwards,
                       llvm::function_ref<void(Place)> visit) {
-  if (type.is(Kind::Set)) {
+  if (type.is(ir::Type::Kind::Set)) {
     for_each_member(code, type, whole, backwards, visit);
     return;
   }
@@ -150,9 +150,9 @@ void for_each_element(Code& code, const ir::Type& type, Place whole, bool backwa
 }
 
 void add_element(Code& code, const ir::Node& blamed, const ir::Type& type, Place whole, Place element) {
-  if (type.is(Kind::Set)) {
+  if (type.is(ir::Type::Kind::Set)) {
     code.store(bit_of(code, type, whole, element), 1, code.word(1));
-  } else if (type.is(Kind::Multiset)) {
+  } else if (type.is(ir::Type::Kind::Multiset)) {
     add_to_multiset(code, blamed, type, whole, element);
   } else {
     llvm::Value* length = length_of(code, type, whole).value;
@@ -163,7 +163,7 @@ void add_element(Code& code, const ir::Node& blamed, const ir::Type& type, Place
 }
 
 void remove_element(Code& code, const ir::Type& type, Place whole, Scalar position) {
-  if (type.is(Kind::Multiset)) {
+  if (type.is(ir::Type::Kind::Multiset)) {
     code.clear(code.advance(whole, position, type.stride()), type.stride());
     return;
   }
