@@ -120,6 +120,8 @@ class Declarer {
       case Kind::Action: declare_action(syntax); break;
       case Kind::After: declare_after(syntax); break;
       case Kind::Fair: model().fairness.push_back(lower_fairness(context_, syntax)); break;
+      case Kind::ExpectViolated:
+      case Kind::ExpectDisabled: throw InputError(syntax.span, "this is not supported yet");
       default: declare_property(syntax);
     }
   }
@@ -255,6 +257,8 @@ class Declarer {
   }
 
   void declare_property(const Syntax& syntax) {
+    if (syntax[0].name() == "initially" || syntax[4].is(Kind::Name, "vacuous"))
+      throw InputError(syntax.span, "this is not supported yet");
     if (syntax.name() == "deadlock" || syntax.name() == "errors") {
       throw InputError(syntax.word, fmt::format("'{}' is the name of a property that is always there", syntax.name()));
     }

@@ -33,7 +33,7 @@ constexpr Lexicon lexicon{.line_comment = "//",
                           .advice = advice_on_syntax};
 constexpr auto reserved = words("and", "or", "not", "implies", "in", "for", "while", "break", "if", "then", "else",
                                 "let", "var", "return", "assert", "when", "true", "false", "none");
-constexpr auto property_words = words("invariant", "step", "reachable", "ltl", "ctl", "final");
+constexpr auto property_words = words("invariant", "initially", "step", "reachable", "ltl", "ctl", "final");
 constexpr auto declaration_words = words("import", "const", "type", "enum", "record", "var", "init", "def", "action",
                                          "after", "fair", "strong", "expect");
 
@@ -127,15 +127,20 @@ class Parser {
 
   Syntax declaration() {
     std::string description = in_.peek().description;
-    const bool expects = in_.accept("expect");
-    if (expects) {
-      in_.expect("violated");
-      if (!in_.at_any(property_words) || in_.at("final")) in_.fail("a property");
-    }
-    Syntax syntax = in_.at_any(property_words) ? property() : definition();
-    syntax.marked |= expects;
+    Syntax syntax = in_.at("expect") ? expectation() : in_.at_any(property_words) ? property({}) : definition();
     if (!syntax.is(Kind::Import)) syntax.text = std::move(description);
     return syntax;
+  }
+
+  Syntax expectation() {
+    const Span first = in_.take().span;
+    if (in_.accept("disabled")) return node(Kind::ExpectDisabled, first, first, children(pattern()));
+    if (!in_.at("violated") && !in_.at("vacuous")) in_.fail("'violated', 'vacuous' or 'disabled'");
+    Syntax verdict = leaf(Kind::Name, in_.take().span);
+    if (verdict.name() == "violated" && (in_.at("deadlock") || in_.at("errors")))
+      return node(Kind::ExpectViolated, first, in_.take().span);
+    if (!in_.at_any(property_words) || in_.at("final")) in_.fail("a property");
+    return property(std::move(verdict));
   }
 
   Syntax definition() {
@@ -222,7 +227,7 @@ class Parser {
     return node(kind, first, word, std::move(parts));
   }
 
-  Syntax property() {
+  Syntax property(Syntax expected) {
     Children parts = children(leaf(Kind::Name, in_.take().span));
     const Span first = parts[0].span;
     const std::string form = fmt::format("write {} NAME: CONDITION", first.text());
@@ -232,7 +237,10 @@ class Parser {
     parts.push_back(first.text() == "step" && in_.accept("on") ? pattern() : Syntax{});
     if (!in_.accept(":")) in_.fail("':'", form);
     parts.push_back(expression());
-    return node(Kind::Property, first, word, std::move(parts));
+    parts.push_back(std::move(expected));
+    Syntax syntax = node(Kind::Property, first, word, std::move(parts));
+    syntax.marked = syntax[4].is(Kind::Name, "violated");
+    return syntax;
   }
 
   Syntax pattern() {

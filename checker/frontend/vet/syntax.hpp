@@ -50,17 +50,19 @@ struct Syntax {
 
     // Declarations, with Var. `word` is the name. A pattern is a Group of Names and Calls.
     Import,
-    Const,      // type, value
-    TypeAlias,  // type
-    Enum,       // Names
-    Record,     // Parameters
-    Parameter,  // type; marked if observed
-    Def,        // parameters, result, body or value
-    Init,       // parameters, result, guard, body
-    Action,     // the same
-    After,      // pattern, body
-    Fair,       // pattern; marked if strong
-    Property,   // kind, parameters, pattern, condition; marked if expected to be violated
+    Const,           // type, value
+    TypeAlias,       // type
+    Enum,            // Names
+    Record,          // Parameters
+    Parameter,       // type; marked if observed
+    Def,             // parameters, result, body or value
+    Init,            // parameters, result, guard, body
+    Action,          // the same
+    After,           // pattern, body
+    Fair,            // pattern; marked if strong
+    Property,        // kind, parameters, pattern, condition, expectation; marked if expected to be violated
+    ExpectViolated,  // `word` is `deadlock` or `errors`
+    ExpectDisabled,  // pattern
   };
 
   Kind kind = Kind::Absent;
