@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <optional>
 #include <utility>
 
 #include "support/text.hpp"
@@ -20,8 +21,11 @@ bool is_space(char32_t c) { return c == ' ' || (c >= '\t' && c <= '\r') || c == 
 bool is_letter(char32_t c) {
   if (c < 0x80) return c == '_' || std::isalpha(static_cast<int>(c)) != 0;
   return c >= 0xC0 && c != 0xD7 && c != 0xF7 && !(c >= 0x2000 && c <= 0x2BFF) && !(c >= 0x3000 && c <= 0x3004) &&
-         c != 0xFEFF;
+         c != 0xFEFF && c != replacement_character;
 }
+
+/// Some editors start a new line at these characters, and others do not.
+bool is_ambiguous_line_end(char32_t c) { return c == '\v' || c == '\f' || c == 0x85 || c == 0x2028 || c == 0x2029; }
 
 class Scanner {
  public:
@@ -50,9 +54,24 @@ class Scanner {
     return true;
   }
 
+  /// Takes the rest of a line comment. Text that an editor may show on the next line would look like code, and never be
+  /// checked, so it is an error.
   std::string_view take_line() {
     const std::string_view line = rest_.substr(0, rest_.find('\n'));
-    rest_.remove_prefix(line.size());
+    std::optional<InputError> hidden_text;
+    while (!rest_.empty() && rest_.front() != '\n') {
+      const uint32_t begin = offset();
+      const char32_t character = take_character(rest_);
+      if (is_ambiguous_line_end(character) && !hidden_text) {
+        hidden_text.emplace(since(begin),
+                            fmt::format("some editors end this comment at U+{:04X}, and others do not",
+                                        static_cast<uint32_t>(character)),
+                            "replace that character with a line break or a space");
+      } else if (hidden_text && !is_space(character) && !is_ambiguous_line_end(character)) {
+        errors_.record(*hidden_text);
+        rest_.remove_prefix(std::min(rest_.size(), rest_.find('\n')));
+      }
+    }
     return line;
   }
 
@@ -104,7 +123,9 @@ class Scanner {
       if (std::ranges::any_of(lexicon_.symbols, [&](auto symbol) { return skip(symbol); })) return Token::Kind::Symbol;
     }
     rest_ = after;
-    if (!is_space(first)) {
+    if (first == replacement_character) {
+      errors_.record({since(begin), "this is not UTF-8 text", "save the file as UTF-8"});
+    } else if (!is_space(first)) {
       const std::string_view text = since(begin).text();
       errors_.record({since(begin), fmt::format("unexpected character '{}'", printable(text)),
                       advise(lexicon_.advice, "a token", text)});

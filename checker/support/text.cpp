@@ -54,6 +54,15 @@ std::u32string characters_of(std::string_view text) {
 
 void append_character(std::string& text, char32_t character) { Utf8::encode(character, std::back_inserter(text)); }
 
+std::string replace_invalid_bytes(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const char32_t character = take_character(bytes);
+    append_character(text, character == invalid_character ? replacement_character : character);
+  }
+  return text;
+}
+
 size_t count_characters(std::string_view text) {
   return static_cast<size_t>(std::ranges::count_if(text, Utf8::is_lead));
 }
@@ -75,7 +84,8 @@ std::string printable(std::string_view text) {
     const char32_t character = take_character(text);
     if (character == invalid_character || character < ' ' || character == 0x7F) {
       shown += fmt::format("\\x{:02x}", first);
-    } else if ((character >= 0x80 && character < 0xA0) || character == 0xFFFE || character == 0xFFFF) {
+    } else if ((character >= 0x80 && character < 0xA0) || character == 0x2028 || character == 0x2029 ||
+ character == 0xFFFE || character == 0xFFFF) {
       shown += fmt::format("\\u{:04x}", static_cast<uint32_t>(character));
     } else {
       append_character(shown, character);

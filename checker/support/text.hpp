@@ -9,11 +9,14 @@
 namespace vervet {
 
 inline constexpr char32_t invalid_character = 0xFFFFFFFF;
+inline constexpr char32_t replacement_character = 0xFFFD;
 
 /// Removes the first UTF-8 character from non-empty `text`, and returns it, or `invalid_character`.
 char32_t take_character(std::string_view& text);
 std::u32string characters_of(std::string_view text);
 void append_character(std::string& text, char32_t character);
+/// `bytes` with `replacement_character` in place of each byte that is not UTF-8.
+std::string replace_invalid_bytes(std::string_view bytes);
 size_t count_characters(std::string_view text);
 /// `text` without its first `count` characters.
 std::string_view skip_characters(std::string_view text, size_t count);

@@ -29,6 +29,12 @@ class Murphi(Case):
         path = self.write("\ufeff" + COUNTER.replace("\n", " -- größe\r\n").replace(" ", "\t"), "größe.m")
         self.assert_report(self.check(path, "-D", "SPARE=0"), ["result=holds", "states=3"])
 
+    def test_other_encodings_are_read_in_comments_and_strings_only(self):
+        text = COUNTER.replace('"up"', '"größer" /* é */') + "-- café\n"
+        self.assert_report(self.check(self.write(text.encode("latin-1"), "old.m"), "-D", "SPARE=0"), ["states=3"])
+        path = self.write(COUNTER.replace("unused", "größe").encode("latin-1"), "old.m")
+        self.assertIn("old.m:2:19: error: this is not UTF-8", self.refusal("check", path, "-D", "SPARE=0"))
+
     def test_walk(self):
         walk = json.loads(vervet("walk", *self.counter(), "--cover", "transitions", "--format", "json").stdout)
         self.assertEqual([(step["action"], step["state"]) for step in walk["walks"][0]["steps"]],

@@ -34,7 +34,10 @@ ir::Function* lower_signature(Context& context, const Syntax& syntax) {
     for (const Syntax& name : group[0].parts)
       routine->parameters.push_back(context.build.variable(name.name(), type, name.word, storage));
   }
-  if (syntax[1]) routine->result = stored(context, lower_type(context, syntax[1]));
+  if (!syntax[1]) return routine;
+  // Returning an undefined integer is an error in both dialects. CMurphi lets any other value stay undefined.
+  const Type* result = lower_type(context, syntax[1]);
+  routine->result = result->is(Kind::Integer) ? result : stored(context, result);
   return routine;
 }
 

@@ -29,12 +29,6 @@ const Node* require_kind(const Node* value, Kind kind) {
   return value;
 }
 
-/// An undefined scalarset or union may be compared, or picked by `?:`. For any other scalar that is an error.
-const Node* as_operand(Context& context, const Node* value) {
-  const Type* type = value->type->required();
-  return type->is(Kind::Symmetric) || type->is(Kind::Union) ? value : defined(context, value);
-}
-
 const Node* lower_prefix(Context& context, const Syntax& syntax) {
   ir::Builder& build = context.build;
   if (syntax.text == "!") return build.test(Op::Not, syntax.span, {lower_condition(context, syntax[0])});
@@ -107,15 +101,20 @@ const Node* lower_is_undefined(Context& context, const Syntax& syntax) {
 
 const Node* lower_is_member(Context& context, const Syntax& syntax) {
   ir::Builder& build = context.build;
-  const Node* value = lower(context, syntax[0]);
+  const Node* value = as_operand(context, lower(context, syntax[0]));
   const Type* type = value->type->required();
   const Type* sought = lower_type(context, syntax[1]);
-  if (!type->is(Kind::Union)) fail_type(value, "a union");
-  if (!convertible(*type, *sought))
-    throw InputError(syntax[1].span, fmt::format("{} is not part of {}", describe(sought), describe(value->type)));
+  if (!can_be_in_union(*type)) fail_type(value, "a union, enum or scalarset");
+  if (!can_be_in_union(*sought))
+    throw InputError(syntax[1].span, "expected a union, enum or scalarset, and this is " + describe(sought));
+  if (!convertible(*type, *sought)) {
+    context.model().warnings.emplace_back(
+        syntax.span, fmt::format("this is always false: {} is not part of {}", describe(sought), describe(type)));
+  }
   Nodes steps;
-  if (value->has_effects) value = bind_once(context, value, value->span, steps);
+  if (value->has_effects || !type->is(Kind::Union)) value = bind_once(context, value, value->span, steps);
   Nodes tests;
+  if (!type->is(Kind::Union)) tests.push_back(build.boolean(convertible(*type, *sought), syntax.span));
   for (int64_t index = 0; const Type* member : type->parts) {
     if (convertible(*member, *sought))
       tests.push_back(build.make(Op::IsMember, build.types().boolean(), syntax.span, {defined(context, value)}, index));
@@ -174,6 +173,11 @@ const Node* defined(Context& context, const Node* value) {
   return context.build.convert(value, value->type->required());
 }
 
+const Node* as_operand(Context& context, const Node* value) {
+  const Type* type = value->type->required();
+  return type->is(Kind::Symmetric) || type->is(Kind::Union) ? value : defined(context, value);
+}
+
 const Node* lower_condition(Context& context, const Syntax& syntax) {
   return require_kind(defined(context, lower(context, syntax)), Kind::Bool);
 }
@@ -191,7 +195,7 @@ const Node* constant(Context& context, const Node* value) {
 
 const Node* lower_as(Context& context, const Syntax& syntax, const Type* type) {
   if (syntax.form == Form::Name && spells(syntax.word, "undefined") && context.scopes.find(syntax.word) == nullptr)
-    return context.build.zero(type, syntax.span);
+    return context.build.convert(context.build.zero(stored(context, type), syntax.span), type);
   const Node* value = lower(context, syntax);
   const Type* wanted = type->required();
   if (wanted->is_scalar() ? !convertible(*value->type->required(), *wanted) : value->type != type)

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "frontend/murphi/rules.hpp"
+#include "support/text.hpp"
 
 namespace vervet::murphi {
 namespace {
@@ -90,7 +91,8 @@ std::unique_ptr<ir::Model> lower_file(const ir::LoadOptions& request, std::strin
 }  // namespace
 
 std::unique_ptr<ir::Model> load(const ir::LoadOptions& request) {
-  const std::string text = read_file(request.paths[0]);
+  // Old models have comments and messages in many encodings. The scanner refuses such bytes anywhere else.
+  const std::string text = replace_invalid_bytes(read_file(request.paths[0]));
   try {
     return lower_file(request, text, Scalarsets::ByDeclaration);
   } catch (const InputError&) {

@@ -30,6 +30,8 @@ struct Context {
   /// Enums, records and unions with the same parts are one type.
   std::map<std::pair<std::vector<std::string>, std::vector<const Type*>>, const Type*> structures;
   std::map<uint32_t, const Type*> scalarset_of_size;
+  /// The order in which enums and scalarsets were declared, which is their order in every union.
+  std::map<const Type*, size_t> declaration_order;
   /// The routines that may reach an `assume` statement.
   std::set<const ir::Function*> assuming;
   /// The cover statements, which are numbered from 1.
@@ -44,6 +46,7 @@ struct Context {
 /// A scalar type is not yet optional.
 const Type* lower_type(Context& context, const Syntax& syntax, const std::string& name = {});
 const Type* stored(Context& context, const Type* type);
+bool can_be_in_union(const Type& type);
 /// The least type that holds the values of two scalar types, if they can be compared.
 const Type* common_type(Context& context, const Type* a, const Type* b);
 /// What `clear` stores.
@@ -55,6 +58,9 @@ std::string describe(const Type* type);
 /// The value as it is stored, which may be undefined.
 const Node* lower(Context& context, const Syntax& syntax);
 const Node* defined(Context& context, const Node* value);
+/// An undefined scalarset or union may be compared, switched on, or picked by `?:`. For any other scalar that is an
+/// error.
+const Node* as_operand(Context& context, const Node* value);
 const Node* lower_condition(Context& context, const Syntax& syntax);
 const Node* lower_integer(Context& context, const Syntax& syntax);
 /// The literal that a constant expression comes to.

@@ -61,8 +61,8 @@ const Node* lower_if(Context& context, const Syntax& syntax) {
 }
 
 const Node* lower_switch(Context& context, const Syntax& syntax) {
-  const Node* value = defined(context, lower(context, syntax[0]));
-  if (!value->type->is_scalar()) fail_type(value, "a boolean, range, enum, scalarset or union");
+  const Node* value = as_operand(context, lower(context, syntax[0]));
+  if (!value->type->required()->is_scalar()) fail_type(value, "a boolean, range, enum, scalarset or union");
   Nodes steps;
   value = bind_once(context, value, value->span, steps);
   Nodes arms;

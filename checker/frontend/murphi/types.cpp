@@ -32,6 +32,7 @@ const Type* enum_type(Context& context, const Syntax& syntax, const std::string&
   for (const Syntax& member : syntax.parts) members.push_back(member.name());
   const Type*& type = context.structures[{members, {}}];
   if (type == nullptr) type = context.types().new_enum(name.empty() ? syntax.span.quote() : name, std::move(members));
+  context.declaration_order.emplace(type, context.declaration_order.size());
   for (Word rank = 0; const Syntax& member : syntax.parts)
     context.scopes.declare(member.word, context.build.literal(type, {rank++}, member.word));
   return type;
@@ -42,6 +43,7 @@ const Type* scalarset_type(Context& context, const Syntax& syntax, const std::st
   const Type*& latest = context.scalarset_of_size[size];
   if (latest == nullptr || context.scalarsets == Scalarsets::ByDeclaration) {
     latest = context.types().new_symmetric({name.empty() ? "scalarset" : name, size});
+    context.declaration_order.emplace(latest, context.declaration_order.size());
   } else {
     context.model().warnings.emplace_back(syntax.span,
                                           fmt::format("this is taken to be the same type as '{}'", latest->name),
@@ -56,7 +58,8 @@ void add_members(const Type* type, std::vector<const Type*>& members) {
   }
 }
 
-const Type* union_of(Context& context, const std::string& name, const std::vector<const Type*>& members) {
+const Type* union_of(Context& context, const std::string& name, std::vector<const Type*> members) {
+  std::ranges::sort(members, {}, [&](const Type* member) { return context.declaration_order.at(member); });
   const Type*& type = context.structures[{{}, members}];
   if (type == nullptr) type = context.types().new_union(name, members);
   return type;
@@ -69,7 +72,7 @@ const Type* union_type(Context& context, const Syntax& syntax, const std::string
   uint64_t values = 0;
   for (const Syntax& part : syntax.parts) {
     const Type* member = lower_type(context, part);
-    if (!member->is(Kind::Enum) && !member->is(Kind::Symmetric) && !member->is(Kind::Union))
+    if (!can_be_in_union(*member))
       throw InputError(part.span, "a union is made of enums and scalarsets, and this is " + describe(member));
     values += member->count;
     if (values > ir::limits::value_bits)
@@ -142,6 +145,8 @@ const Type* lower_type(Context& context, const Syntax& syntax, const std::string
 const Type* stored(Context& context, const Type* type) {
   return type->is_scalar() ? context.types().optional(type) : type;
 }
+
+bool can_be_in_union(const Type& type) { return type.is(Kind::Enum) || type.is(Kind::Symmetric) || type.is(Kind::Union); }
 
 const Type* common_type(Context& context, const Type* a, const Type* b) {
   if (a->is(Kind::Integer) && b->is(Kind::Integer)) return context.types().integer();
