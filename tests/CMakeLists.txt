@@ -22,8 +22,11 @@ foreach(script IN LISTS scripts)
   string(REGEX MATCH "test_([^/]+)\\.py$" module ${script})
   add_test(NAME cli.${CMAKE_MATCH_1} COMMAND Python3::Interpreter -B -m unittest test_${CMAKE_MATCH_1}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-  set_tests_properties(cli.${CMAKE_MATCH_1} PROPERTIES ENVIRONMENT VERVET_BUILD=${PROJECT_BINARY_DIR})
+  set_tests_properties(cli.${CMAKE_MATCH_1} PROPERTIES
+                       ENVIRONMENT "VERVET_BUILD=${PROJECT_BINARY_DIR};VERVET_SANITIZER=${VERVET_SANITIZER}")
 endforeach()
+# Some of its commands are killed if they ignore a limit, so other tests must not slow them down.
+set_tests_properties(cli.faults PROPERTIES RUN_SERIAL ON)
 
 # Tests that need more than a file bring their own folder.
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

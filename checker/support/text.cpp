@@ -85,7 +85,7 @@ std::string printable(std::string_view text) {
     if (character == invalid_character || character < ' ' || character == 0x7F) {
       shown += fmt::format("\\x{:02x}", first);
     } else if ((character >= 0x80 && character < 0xA0) || character == 0x2028 || character == 0x2029 ||
- character == 0xFFFE || character == 0xFFFF) {
+               character == 0xFFFE || character == 0xFFFF) {
       shown += fmt::format("\\u{:04x}", static_cast<uint32_t>(character));
     } else {
       append_character(shown, character);

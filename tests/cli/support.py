@@ -13,7 +13,8 @@ VERVET = BUILD / "vervet"
 # The public models are not part of the project. CI says where they are, and their tests are skipped elsewhere.
 SHARED = Path(os.environ["VERVET_SHARED"]) if "VERVET_SHARED" in os.environ else None
 needs_shared = unittest.skipUnless(SHARED, "VERVET_SHARED is not set")
-SANITIZED = BUILD.name != "release"
+# CTest names the sanitizer that the build has, if any.
+SANITIZED = bool(os.environ.get("VERVET_SANITIZER"))
 large = unittest.skipIf(SANITIZED, "too slow under the sanitizers, which see the same code on smaller input")
 # Keeps the seed log of these runs out of the user's own.
 STATE_HOME = tempfile.TemporaryDirectory()

@@ -146,7 +146,9 @@ const Type* stored(Context& context, const Type* type) {
   return type->is_scalar() ? context.types().optional(type) : type;
 }
 
-bool can_be_in_union(const Type& type) { return type.is(Kind::Enum) || type.is(Kind::Symmetric) || type.is(Kind::Union); }
+bool can_be_in_union(const Type& type) {
+  return type.is(Kind::Enum) || type.is(Kind::Symmetric) || type.is(Kind::Union);
+}
 
 const Type* common_type(Context& context, const Type* a, const Type* b) {
   if (a->is(Kind::Integer) && b->is(Kind::Integer)) return context.types().integer();
