@@ -149,7 +149,7 @@ bool record(Rig& rig, const CommandFailure& failure, RecordedRun& recorded) {
         arguments.push_back(shown(argument));
     }
     recorded.add(rig.commands[call.command]->name.text, std::move(arguments),
-                 std::move(states[recorded.moves().size()]));
+                 std::move(states[recorded.requests().size()]));
   }
   return failed;
 }
@@ -162,12 +162,12 @@ CommandFailure current_failure(Calls calls) {
   } catch (Difference& difference) {
     return {std::move(calls), std::move(difference)};
   } catch (...) {
-    return {std::move(calls), std::nullopt, complaint_about_exception()};
+    return {std::move(calls), std::nullopt, mismatch_about_exception()};
   }
 }
 
-Failure shrink_and_record(Rig& rig, CommandFailure failure, RecordedRun& recorded) {
-  Failure result{.original_length = failure.calls.size()};
+FailingRun shrink_and_record(Rig& rig, CommandFailure failure, RecordedRun& recorded) {
+  FailingRun result{.original_length = failure.calls.size()};
   if (!failure.calls.empty() && failure.calls.back().slot == no_slot) {
     result.notes.emplace_back("that came from the guard or a generator of the last command, so the run is not shrunk");
     record(rig, failure, recorded);
@@ -176,8 +176,8 @@ Failure shrink_and_record(Rig& rig, CommandFailure failure, RecordedRun& recorde
     if (!result.flaky && !Shrinker(rig, failure).run()) result.notes.emplace_back("shrinking was cut short");
     result.flaky |= !record(rig, failure, recorded);
   }
-  result.run = recorded.moves();
-  result.complaint = failure.difference ? complaint_about({&*failure.difference, 1}) : failure.error;
+  result.run = recorded.requests();
+  result.mismatch = failure.difference ? mismatch_about({&*failure.difference, 1}) : failure.error;
   return result;
 }
 

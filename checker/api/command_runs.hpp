@@ -26,12 +26,12 @@ struct CommandFailure {
   Calls calls;
   std::optional<Difference> difference;
   /// Where there is no difference.
-  Complaint error;
+  Mismatch error;
 };
 
 /// Inside a catch block.
 CommandFailure current_failure(Calls calls);
 /// Shrinks the failure, and replays what is left of it into `recorded`.
-Failure shrink_and_record(Rig& rig, CommandFailure failure, RecordedRun& recorded);
+FailingRun shrink_and_record(Rig& rig, CommandFailure failure, RecordedRun& recorded);
 
 }  // namespace vervet::api::detail

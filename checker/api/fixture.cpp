@@ -32,14 +32,14 @@ class FixtureSubject final : public SystemUnderTest {
     }
   }
 
-  Reply perform(Move move) override {
+  Reply perform(Request request) override {
     try {
-      return {move.step, !accepts(move)};
+      return {request.step, accepts(request) ? std::nullopt : std::optional(true)};
     } catch (...) {
       const auto is_refusal = [](bool (*recognises)()) { return recognises(); };
-      if (move.kind == Move::Kind::Step && std::ranges::any_of(bindings_.refusals, is_refusal))
-        return {move.step, true};
-      throw Misbehaved(complaint_about_exception());
+      if (request.kind == Request::Kind::Step && std::ranges::any_of(bindings_.refusals, is_refusal))
+        return {request.step, true};
+      throw TestFailure(mismatch_about_exception());
     }
   }
 
@@ -52,7 +52,7 @@ class FixtureSubject final : public SystemUnderTest {
       } catch (Difference& difference) {
         differences.push_back(std::move(difference));
       } catch (...) {
-        throw Misbehaved(complaint_about_exception());
+        throw TestFailure(mismatch_about_exception());
       }
     };
     if (expected.result != nullptr) {
@@ -63,10 +63,10 @@ class FixtureSubject final : public SystemUnderTest {
     for (const Bindings::Comparison& comparison : bindings_.comparisons) {
       attempt([&] { comparison.verify(object_.get(), state[0]); });
     }
-    if (!differences.empty()) throw Misbehaved(complaint_about(differences));
+    if (!differences.empty()) throw TestFailure(mismatch_about(differences));
   }
 
-  Abilities abilities() const override { return {bool(bindings_.reopen), bool(bindings_.undo)}; }
+  Capabilities capabilities() const override { return {bool(bindings_.reopen), bool(bindings_.undo)}; }
   bool compared_anything() const override { return compared_; }
 
   std::vector<std::string> variables_never_compared() const override {
@@ -79,18 +79,18 @@ class FixtureSubject final : public SystemUnderTest {
   }
 
  private:
-  bool accepts(Move move) {
-    switch (move.kind) {
-      case Move::Kind::Step: {
-        const size_t index = signature_.action_index(move.step);
-        const uint32_t list = number_of(move.step) - signature_.actions[index].steps.begin;
+  bool accepts(Request request) {
+    switch (request.kind) {
+      case Request::Kind::Step: {
+        const size_t index = signature_.action_index(request.step);
+        const uint32_t list = number_of(request.step) - signature_.actions[index].steps.begin;
         return handlers_[index]->call(object_.get(), list, result_);
       }
-      case Move::Kind::Start: return restart(move.step);
-      case Move::Kind::Reopen: bindings_.reopen(object_.get()); break;
-      case Move::Kind::Undo: bindings_.undo(object_.get()); break;
-      case Move::Kind::Redo: bindings_.redo(object_.get()); break;
-      case Move::Kind::Close: break;
+      case Request::Kind::Start: return restart(request.step);
+      case Request::Kind::Reopen: bindings_.reopen(object_.get()); break;
+      case Request::Kind::Undo: bindings_.undo(object_.get()); break;
+      case Request::Kind::Redo: bindings_.redo(object_.get()); break;
+      case Request::Kind::Close: break;
     }
     return true;
   }

@@ -16,11 +16,11 @@ class RecordedRun final : public System {
                             .size = 1,
                             .value = [value = std::move(argument)](uint32_t) { return value; }});
     }
-    moves_.push_back({moves_.empty() ? Move::Kind::Start : Move::Kind::Step, StepId{signature_.steps.end}});
+    moves_.push_back({moves_.empty() ? Request::Kind::Start : Request::Kind::Step, StepId{signature_.steps.end}});
     signature_.add_action({.name = std::move(name), .parameters = std::move(parameters)}, states_.empty());
     states_.push_back(std::move(state));
   }
-  const Moves& moves() const { return moves_; }
+  const Requests& requests() const { return moves_; }
 
   const ModelSignature& signature() const override { return signature_; }
   void expand(StateBatch, Range& steps, Successors& out) const override {
@@ -39,7 +39,7 @@ class RecordedRun final : public System {
 
  private:
   ModelSignature signature_{.state_bits = 32, .machine_bits = 32};
-  Moves moves_;
+  Requests moves_;
   std::vector<Value> states_;
 };
 

@@ -20,13 +20,13 @@ void complain(std::string_view name, Showable expected, Showable actual) {
   throw difference;
 }
 
-Complaint complaint_about(std::span<const Difference> differences) {
-  Complaint complaint;
+Mismatch mismatch_about(std::span<const Difference> differences) {
+  Mismatch mismatch;
   boost::json::object expected_json;
   boost::json::object actual_json;
   std::vector<std::string> names;
   const auto add_row = [&](const std::string& name, const Value& expected, const Value& actual, bool differs) {
-    complaint.rows.push_back({name, to_string(expected), to_string(actual), differs});
+    mismatch.rows.push_back({name, to_string(expected), to_string(actual), differs});
     const auto place = [&](boost::json::object& reply) -> boost::json::value& {
       return name == "returns" ? reply[name]
                                : reply.emplace("state", boost::json::object()).first->value().as_object()[name];
@@ -48,15 +48,15 @@ Complaint complaint_about(std::span<const Difference> differences) {
       add_row((*left.keys)[i], left.items[i], right.items[i], left.items[i] != right.items[i]);
     }
   }
-  complaint.message = fmt::format("{} {} not as expected", in_words(names), names.size() == 1 ? "is" : "are");
-  complaint.expected_json = serialize(expected_json);
-  complaint.actual_json = serialize(actual_json);
-  return complaint;
+  mismatch.message = fmt::format("{} {} not as expected", in_words(names), names.size() == 1 ? "is" : "are");
+  mismatch.expected_json = serialize(expected_json);
+  mismatch.actual_json = serialize(actual_json);
+  return mismatch;
 }
 
-Complaint complaint_about_exception() {
+Mismatch mismatch_about_exception() {
   const Fault fault = current_fault({});
-  return {.cause = Complaint::Cause::Error,
+  return {.cause = Mismatch::Cause::Error,
           .message = fault.where.file.empty() ? "the last step " + fault.message
                                               : to_string(fault.where) + ": " + fault.message};
 }
@@ -78,9 +78,9 @@ TestReport report_on(const System& system, const TestResult& result, uint64_t se
   report.never_ran = result.never_ran;
   if (!result.failure) return report;
   report.flaky = result.failure->flaky;
-  for (const Move move : std::span(result.failure->run).subspan(1)) {
-    report.failing_run.push_back(move.has_step() ? system.signature().show(move.step)
-                                                 : std::string(to_string(move.kind)));
+  for (const Request request : std::span(result.failure->run).subspan(1)) {
+    report.failing_run.push_back(request.has_step() ? system.signature().show(request.step)
+                                                    : std::string(to_string(request.kind)));
   }
   return report;
 }

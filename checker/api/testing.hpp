@@ -4,7 +4,7 @@
 #include <vervet/detail/comparing.hpp>
 #include <vervet/report.hpp>
 
-#include "testing/drive.hpp"
+#include "testing/strategies.hpp"
 
 namespace vervet::api::detail {
 
@@ -15,9 +15,9 @@ struct Difference {
   Value actual;
 };
 
-Complaint complaint_about(std::span<const Difference> differences);
+Mismatch mismatch_about(std::span<const Difference> differences);
 /// Inside a catch block.
-Complaint complaint_about_exception();
+Mismatch mismatch_about_exception();
 
 /// Says which it is, before anything can crash, unless the caller gave it.
 uint64_t announce_seed(std::optional<uint64_t> given, const std::source_location& where);

@@ -2,40 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <boost/json/monotonic_resource.hpp>
-#include <boost/json/serialize.hpp>
-#include <boost/json/serializer.hpp>
-
-#include "support/text.hpp"
-
 namespace vervet {
 namespace {
 
 namespace json = boost::json;
-
-void add_location(json::object& object, const Location& where) {
-  if (where.line == 0) return;
-  object["file"] = json_text(where.file);
-  object["line"] = where.line;
-}
-
-json::object step_to_json(const ShownStep& step, bool is_start, const json::storage_ptr& storage) {
-  json::object object(storage);
-  if (!step.op.empty()) object["op"] = step.op;
-  is_start |= step.op == "reset";
-  if (step.op.empty() && !is_start) object["action"] = step.action;
-  if (is_start && step.action != "start") object["name"] = step.action;
-  if (step.op.empty() || is_start) object["args"] = arguments_to_json(step, storage);
-  if (step.refused) object["refused"] = true;
-  if (step.result) object["returns"] = to_json(*step.result, storage);
-  if (step.state) object["state"] = to_json(*step.state, storage);
-  if (step.fault) {
-    object["error"] = json_text(step.fault->message);
-    add_location(object, step.fault->where);
-  }
-  return object;
-}
 
 void write_property(std::ostream& out, const System& system, const PropertyResult& property) {
   const PropertyHeading& heading = property.heading;
@@ -54,67 +24,6 @@ void write_property(std::ostream& out, const System& system, const PropertyResul
 }
 
 }  // namespace
-
-json::value to_json(const Value& value, const json::storage_ptr& storage) {
-  switch (value.kind) {
-    case Value::Kind::None: return json::value(storage);
-    case Value::Kind::Bool: return json::value(value.number != 0, storage);
-    case Value::Kind::Integer:
-    case Value::Kind::Symmetric: return json::value(value.number, storage);
-    case Value::Kind::Name:
-    case Value::Kind::Text: return json::value(value.text, storage);
-    default: break;
-  }
-  if (value.keys != nullptr) {
-    json::object object(value.items.size(), storage);
-    for (size_t i = 0; i < value.items.size(); ++i) object.emplace((*value.keys)[i], to_json(value.items[i], storage));
-    return object;
-  }
-  json::array array(storage);
-  array.reserve(value.items.size());
-  for (const Value& item : value.items) array.push_back(to_json(item, storage));
-  return array;
-}
-
-json::object arguments_to_json(const ShownStep& step, const json::storage_ptr& storage) {
-  json::object arguments(storage);
-  for (const auto& [name, value] : step.arguments) arguments.emplace(name, to_json(value, storage));
-  return arguments;
-}
-
-json::string json_text(std::string_view text) {
-  std::string valid;
-  while (!text.empty()) {
-    const char32_t character = take_character(text);
-    append_character(valid, character == invalid_character ? U'\uFFFD' : character);
-  }
-  return {valid};
-}
-
-json::array texts_to_json(const std::vector<std::string>& texts) {
-  json::array array;
-  for (const std::string& text : texts) array.emplace_back(json_text(text));
-  return array;
-}
-
-void write_open_object(std::ostream& out, const json::object& object) {
-  const std::string text = serialize(object);
-  out << std::string_view(text).substr(0, text.size() - 1);
-}
-
-void write_json(std::ostream& out, const ShownTrace& trace) {
-  std::array<unsigned char, 8192> arena;
-  std::array<char, 4096> text;
-  json::serializer serializer;
-  for (size_t position = 0; position <= trace.length && out; ++position) {
-    json::monotonic_resource storage(arena.data(), arena.size());
-    const json::object step = step_to_json(trace.step(position), position == 0, &storage);
-    out << (position == 0 ? "{\"start\":" : position == 1 ? "\n" : ",\n");
-    for (serializer.reset(&step); !serializer.done();) out << serializer.read(text.data(), text.size());
-    if (position == 0) out << ",\"steps\":[";
-  }
-  out << (trace.loop ? fmt::format("],\"loop\":{}}}", *trace.loop) : "]}");
-}
 
 void write_json(std::ostream& out, const System& system, const CheckResult& result, json::object leading) {
   leading.insert({{"result", to_string(result.result())},

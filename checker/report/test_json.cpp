@@ -13,32 +13,25 @@ namespace json = boost::json;
 
 void write_failure(std::ostream& out, const System& system, const TestResult& result, const TestContext& context) {
   constexpr std::array causes{"difference", "error", "crash", "hang", "bad reply"};
-  const Failure& failure = *result.failure;
-  const Complaint& complaint = failure.complaint;
+  const FailingRun& failure = *result.failure;
+  const Mismatch& mismatch = failure.mismatch;
   const ShownTrace trace = shown_with(context, show_run(system, failure.run));
   write_open_object(out, {{"message", json_text(headline(result))},
-                          {"cause", causes[static_cast<size_t>(complaint.cause)]},
+                          {"cause", causes[static_cast<size_t>(mismatch.cause)]},
                           {"flaky", failure.flaky},
                           {"shrunk_from", failure.original_length},
                           {"stderr", json_text(failure.log)},
                           {"notes", texts_to_json(failure.notes)},
                           {"repeat", json_text(context.repeat)}});
   out << ",\n\"expected\":"
-      << (complaint.expected_json.empty() ? serialize(json::object{{"state", to_json(*trace.step(trace.length).state)}})
-                                          : complaint.expected_json)
-      << ",\n\"actual\":" << (complaint.actual_json.empty() ? "{}" : complaint.actual_json) << ",\n\"trace\":";
+      << (mismatch.expected_json.empty() ? serialize(json::object{{"state", to_json(*trace.step(trace.length).state)}})
+                                         : mismatch.expected_json)
+      << ",\n\"actual\":" << (mismatch.actual_json.empty() ? "{}" : mismatch.actual_json) << ",\n\"trace\":";
   write_json(out, trace);
   out << '}';
 }
 
 }  // namespace
-
-json::object values_to_json(const ConcreteValues& drawn, std::span<const SymmetricType* const> symmetric_types) {
-  json::object values;
-  for (const SymmetricType* symmetric_type : symmetric_types)
-    values[symmetric_type->name] = to_json(Value{.kind = Value::Kind::List, .items = drawn.of(*symmetric_type)});
-  return values;
-}
 
 void write_json(std::ostream& out, const System& system, const TestResult& result, const TestContext& context) {
   json::object report{{"result", to_string(result.result())},

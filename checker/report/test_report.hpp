@@ -5,11 +5,7 @@
 
 #include "report/palette.hpp"
 #include "system/concrete_values.hpp"
-#include "testing/drive.hpp"
-
-namespace boost::json {
-class object;
-}
+#include "testing/strategies.hpp"
 
 namespace vervet {
 
@@ -33,12 +29,10 @@ void write_json(std::ostream& out, const System& system, const TestResult& resul
 void write_junit(std::ostream& out, const System& system, const TestResult& result, const TestContext& context);
 
 /// The rows in columns under "expected" and "actual".
-void write_side_by_side(std::ostream& out, std::span<const Complaint::Row> rows, Palette palette = {});
+void write_side_by_side(std::ostream& out, std::span<const Mismatch::Row> rows, Palette palette = {});
 /// One line that says why the test did not pass, or nothing.
 std::string headline(const TestResult& result);
 /// With the drawn values.
 ShownTrace shown_with(const TestContext& context, ShownTrace trace);
-/// For each type, by name, its values.
-boost::json::object values_to_json(const ConcreteValues& drawn, std::span<const SymmetricType* const> symmetric_types);
 
 }  // namespace vervet

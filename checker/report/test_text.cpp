@@ -32,10 +32,10 @@ void write_log(std::ostream& out, const std::string& log, Palette palette) {
 
 void write_failure(std::ostream& out, const System& system, const TestResult& result, const TestContext& context,
                    Palette palette) {
-  const Failure& failure = *result.failure;
+  const FailingRun& failure = *result.failure;
   out << palette.as(Result::Violated, "violated") << "  " << palette.bold(printable(headline(result))) << '\n';
   write_trace(out, shown_with(context, show_run(system, failure.run)), palette);
-  if (!failure.complaint.rows.empty()) write_side_by_side(out << '\n', failure.complaint.rows, palette);
+  if (!failure.mismatch.rows.empty()) write_side_by_side(out << '\n', failure.mismatch.rows, palette);
   write_log(out, failure.log, palette);
   out << '\n';
   if (failure.original_length + 1 > failure.run.size())
@@ -68,27 +68,27 @@ std::string headline(const TestResult& result) {
   if (!result.failure && result.model_error)
     return "the model has an error: " + result.model_error->fault().value_or(Fault{}).message;
   if (!result.failure) return result.incomplete.value_or(result.vacuous.value_or(""));
-  return (result.failure->flaky ? "flaky, as it did not repeat: " : "") + result.failure->complaint.message;
+  return (result.failure->flaky ? "flaky, as it did not repeat: " : "") + result.failure->mismatch.message;
 }
 
 ShownTrace shown_with(const TestContext& context, ShownTrace trace) {
   return context.drawn != nullptr ? context.drawn->rewritten(std::move(trace)) : trace;
 }
 
-void write_side_by_side(std::ostream& out, std::span<const Complaint::Row> rows, Palette palette) {
-  std::vector<Complaint::Row> shown;
-  for (const Complaint::Row& row : rows) {
+void write_side_by_side(std::ostream& out, std::span<const Mismatch::Row> rows, Palette palette) {
+  std::vector<Mismatch::Row> shown;
+  for (const Mismatch::Row& row : rows) {
     if (row.differs || rows.size() <= most_rows)
       shown.push_back({printable(row.name), printable(row.expected), printable(row.actual), row.differs});
   }
   size_t name_width = 0;
   size_t width = std::string_view("expected").size();
-  for (const Complaint::Row& row : shown) {
+  for (const Mismatch::Row& row : shown) {
     name_width = std::max(name_width, count_characters(row.name));
     width = std::clamp(count_characters(row.expected), width, widest_column);
   }
   out << palette.dim(fmt::format("    {}  {}  actual", padded("", name_width), padded("expected", width))) << '\n';
-  for (const Complaint::Row& row : shown) {
+  for (const Mismatch::Row& row : shown) {
     std::string label = (row.differs ? "  ≠ " : "    ") + padded(row.name, name_width);
     // A long value goes on in its own column.
     for (std::string_view left = row.expected, right = row.actual; !left.empty() || !right.empty();) {

@@ -1,1 +1,1 @@
-vervet_component(system USES support)
+vervet_component(system USES support LIBRARIES Boost::json)

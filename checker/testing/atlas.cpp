@@ -78,8 +78,8 @@ std::vector<Atlas::Road> Atlas::route_through(const Road& last) const {
   return route;
 }
 
-Moves Atlas::shortest_run_to(Place goal) {
-  Moves run;
+Requests Atlas::shortest_run_to(Place goal) {
+  Requests run;
   int64_t work = long_search;
   search(nowhere, work, [&](const Road& road) {
     if (road.target == goal) run = moves_along(route_through(road));
@@ -131,14 +131,14 @@ bool Atlas::expand(Place place, int64_t& work) {
   return true;
 }
 
-Move move_along(const Atlas::Road& road) {
-  return {road.source == nowhere ? Move::Kind::Start : Move::Kind::Step, road.step};
+Request move_along(const Atlas::Road& road) {
+  return {road.source == nowhere ? Request::Kind::Start : Request::Kind::Step, road.step};
 }
 
-Moves moves_along(const std::vector<Atlas::Road>& route) {
-  Moves moves;
-  std::ranges::transform(route, std::back_inserter(moves), move_along);
-  return moves;
+Requests moves_along(const std::vector<Atlas::Road>& route) {
+  Requests requests;
+  std::ranges::transform(route, std::back_inserter(requests), move_along);
+  return requests;
 }
 
 }  // namespace vervet::testing

@@ -66,7 +66,7 @@ class Atlas {
   /// The shortest way to a transition of the last search, itself included.
   std::vector<Road> route_through(const Road& last) const;
   /// From a start. Empty unless a `long_search` finds it.
-  Moves shortest_run_to(Place goal);
+  Requests shortest_run_to(Place goal);
 
  private:
   struct Entry {
@@ -91,7 +91,7 @@ class Atlas {
   uint32_t searches_ = 0;
 };
 
-Move move_along(const Atlas::Road& road);
-Moves moves_along(const std::vector<Atlas::Road>& route);
+Request move_along(const Atlas::Road& road);
+Requests moves_along(const std::vector<Atlas::Road>& route);
 
 }  // namespace vervet::testing

@@ -36,12 +36,11 @@ Examination::Examination(const System& system, SystemUnderTest& subject, Rules r
 
 Examination::~Examination() = default;
 
-TestResult Examination::conduct(const std::function<void(TestResult&)>& moves) {
+TestResult Examination::conduct(const std::function<void(TestResult&)>& requests) {
   try {
-    finish(moves);
-  } catch (const Misbehaved& misbehaved) {
-    const Shrunk shrunk =
-        shrink(system_, subject_, session_, misbehaved.complaint, rules_, budget_, session_.on_passed);
+    finish(requests);
+  } catch (const TestFailure& failed) {
+    const Shrunk shrunk = shrink(system_, subject_, session_, failed.mismatch, rules_, budget_, session_.on_passed);
     result_.failure = shrunk.failure;
     count({shrunk.first_failed, Outcome::Fault, nullptr});
     if (shrunk.first_failed.has_step()) ledger_->ran[system_.signature().action_index(shrunk.first_failed.step)] = true;
@@ -68,7 +67,7 @@ TestResult Examination::conduct(const std::function<void(TestResult&)>& moves) {
   return std::move(result_);
 }
 
-void Examination::finish(const std::function<void(TestResult&)>& moves) {
+void Examination::finish(const std::function<void(TestResult&)>& requests) {
   Successors first(system_.signature(), 1);
   const std::vector<Word> blank(first.words);
   for (Range starts = system_.signature().starts; first.count == 0 && first.faults.empty();) {
@@ -79,7 +78,7 @@ void Examination::finish(const std::function<void(TestResult&)>& moves) {
     system_.expand({blank.data(), 1}, starts, first);
   }
   try {
-    moves(result_);
+    requests(result_);
   } catch (const Stopped&) {
     if (budget_.interrupted()) throw;
     session_.settle();
@@ -87,21 +86,22 @@ void Examination::finish(const std::function<void(TestResult&)>& moves) {
   }
   session_.settle();
   if (subject_.can_close() && result_.runs > 0) {
-    session_.play({Move::Kind::Close});
+    session_.play({Request::Kind::Close});
     session_.settle();
   }
 }
 
 void Examination::count(const Passed& passed) {
-  const Move::Kind kind = passed.move.kind;
-  if (kind == Move::Kind::Close) return;
-  ++(kind == Move::Kind::Start ? result_.runs : result_.steps);
+  const Request::Kind kind = passed.request.kind;
+  if (kind == Request::Kind::Close) return;
+  ++(kind == Request::Kind::Start ? result_.runs : result_.steps);
   if (passed.outcome != Outcome::Taken) return;
   Ledger& ledger = *ledger_;
-  if (passed.move.has_step() && on_step) on_step(passed.move.step);
-  if (kind == Move::Kind::Step &&
-      (result_.counts_are_partial || ledger.transitions.insert(transition_key(ledger.here, passed.move.step)).second)) {
-    ledger.ran[system_.signature().action_index(passed.move.step)] = true;
+  if (passed.request.has_step() && on_step) on_step(passed.request.step);
+  if (kind == Request::Kind::Step &&
+      (result_.counts_are_partial ||
+       ledger.transitions.insert(transition_key(ledger.here, passed.request.step)).second)) {
+    ledger.ran[system_.signature().action_index(passed.request.step)] = true;
   }
   if (result_.counts_are_partial) return;
   ledger.here = ledger.places.of(passed.state);
@@ -109,31 +109,31 @@ void Examination::count(const Passed& passed) {
   result_.counts_are_partial = ledger.places.is_full() || ledger.transitions.size() >= most_transitions;
 }
 
-Moves Examination::shortest_run_to(const Word* state) try {
+Requests Examination::shortest_run_to(const Word* state) try {
   Atlas atlas(system_, budget_.memory(), nullptr);
   return atlas.shortest_run_to(atlas.place_of(state));
 } catch (const std::bad_alloc&) {
   return {};
 }
 
-void Examination::explain_model_error(const Moves& run) {
+void Examination::explain_model_error(const Requests& run) {
   // Only the steps that still stand at the end make a run of the model.
   std::vector<StepId> steps;
   std::vector<StepId> undone;
   Tracker model(system_);
-  for (const Move move : run) {
-    const Outcome outcome = model.apply(move);
-    if (move.has_step() && (model.changed() || move.kind == Move::Kind::Start || outcome == Outcome::Fault)) {
-      steps.push_back(move.step);
+  for (const Request request : run) {
+    const Outcome outcome = model.apply(request);
+    if (request.has_step() && (model.changed() || request.kind == Request::Kind::Start || outcome == Outcome::Fault)) {
+      steps.push_back(request.step);
     } else if (model.changed()) {
-      auto& from = move.kind == Move::Kind::Undo ? steps : undone;
-      (move.kind == Move::Kind::Undo ? undone : steps).push_back(from.back());
+      auto& from = request.kind == Request::Kind::Undo ? steps : undone;
+      (request.kind == Request::Kind::Undo ? undone : steps).push_back(from.back());
       from.pop_back();
     }
   }
-  if (const Moves shorter = shortest_run_to(model.state().data()); steps.size() > 1 && !shorter.empty()) {
+  if (const Requests shorter = shortest_run_to(model.state().data()); steps.size() > 1 && !shorter.empty()) {
     steps.erase(steps.begin(), steps.end() - 1);
-    for (const Move move : shorter) steps.insert(steps.end() - 1, move.step);
+    for (const Request request : shorter) steps.insert(steps.end() - 1, request.step);
   }
   result_.model_error = Trace::replay(system_, steps);
 }

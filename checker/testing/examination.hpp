@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "testing/drive.hpp"
 #include "testing/session.hpp"
+#include "testing/strategies.hpp"
 
 namespace vervet::testing {
 
@@ -23,8 +23,8 @@ class Examination {
   ~Examination();
 
   Session& session() { return session_; }
-  /// Runs `moves`, which plays on the session and may note in the result that it is incomplete or vacuous.
-  TestResult conduct(const std::function<void(TestResult&)>& moves);
+  /// Runs `requests`, which plays on the session and may note in the result that it is incomplete or vacuous.
+  TestResult conduct(const std::function<void(TestResult&)>& requests);
 
   /// Told of each start and enabled step that passed.
   std::function<void(StepId)> on_step;
@@ -32,10 +32,10 @@ class Examination {
  private:
   struct Ledger;
 
-  void finish(const std::function<void(TestResult&)>& moves);
+  void finish(const std::function<void(TestResult&)>& requests);
   void count(const Passed& passed);
-  Moves shortest_run_to(const Word* state);
-  void explain_model_error(const Moves& run);
+  Requests shortest_run_to(const Word* state);
+  void explain_model_error(const Requests& run);
 
   const System& system_;
   SystemUnderTest& subject_;

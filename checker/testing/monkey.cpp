@@ -1,5 +1,5 @@
-// The three monkeys. Their moves depend on the seed, the model and the subject's own choices, and on nothing else, so
-// a longer test begins with the moves of a shorter one.
+// The three monkeys. Their requests depend on the seed, the model and the subject's own choices, and on nothing else,
+// so a longer test begins with the requests of a shorter one.
 #include <algorithm>
 #include <array>
 
@@ -42,13 +42,13 @@ class Romp {
   bool take_one() {
     budget_.throw_if_stopped();
     const bool is_new_mood = mood_.advance(session_.model().state());
-    std::optional<Move> move = scout_ && scout_->is_travelling() ? std::nullopt : chore();
-    if (!move && scout_) move = scout_->next(session_.model(), is_new_mood);
-    if (!move && !scout_) move = any_step();
-    if (!move) return false;
-    if (move->kind == Move::Kind::Start) return begin_run(move->step);
-    if (!session_.play(*move)) return false;
-    last_ = move->kind;
+    std::optional<Request> request = scout_ && scout_->is_travelling() ? std::nullopt : chore();
+    if (!request && scout_) request = scout_->next(session_.model(), is_new_mood);
+    if (!request && !scout_) request = any_step();
+    if (!request) return false;
+    if (request->kind == Request::Kind::Start) return begin_run(request->step);
+    if (!session_.play(*request)) return false;
+    last_ = request->kind;
     stall_ = session_.model().changed() ? 0 : stall_ + 1;
     idle_runs_ = 0;
     ++length_;
@@ -58,29 +58,29 @@ class Romp {
   }
 
   /// Where few of many actions are enabled, a blind guess would seldom get anywhere, so after some it looks.
-  std::optional<Move> any_step() {
+  std::optional<Request> any_step() {
     constexpr uint64_t guesses = 4;
     constexpr uint64_t guesses_at_a_dead_end = 32;
     if (signature_.steps.empty()) return std::nullopt;
     if (stall_ >= guesses && random_.one_in(guesses)) {
       const std::span<const StepId> enabled = mood_.look_around(session_.model());
-      if (!enabled.empty()) return Move{Move::Kind::Step, mood_.one_of(enabled)};
+      if (!enabled.empty()) return Request{Request::Kind::Step, mood_.one_of(enabled)};
       if (stall_ >= guesses_at_a_dead_end) return std::nullopt;
     }
-    return Move{Move::Kind::Step, mood_.any_step()};
+    return Request{Request::Kind::Step, mood_.any_step()};
   }
 
   bool begin_run(StepId start) {
     budget_.throw_if_stopped();
     ++idle_runs_;
-    if (!session_.play({Move::Kind::Start, start})) return false;
+    if (!session_.play({Request::Kind::Start, start})) return false;
     session_.settle();
-    abilities_ = subject_.abilities();
-    session_.model().keep_history(abilities_.undo);
+    capabilities_ = subject_.capabilities();
+    session_.model().keep_history(capabilities_.undo);
     const auto due = [&](size_t i) { return spent_[i] + (run_lengths[i] / 4); };
     for (size_t i = 0; i < run_lengths.size(); ++i) length_class_ = due(i) < due(length_class_) ? i : length_class_;
     length_ = stall_ = 0;
-    last_ = Move::Kind::Start;
+    last_ = Request::Kind::Start;
     return true;
   }
 
@@ -100,15 +100,16 @@ class Romp {
   }
 
   /// Undo and redo come in bursts, to reach back more than one step.
-  std::optional<Move> chore() {
-    if (!abilities_.reopen && !abilities_.undo) return std::nullopt;
+  std::optional<Request> chore() {
+    if (!capabilities_.reopen && !capabilities_.undo) return std::nullopt;
     const Tracker& model = session_.model();
-    const bool goes_on = (last_ == Move::Kind::Undo || last_ == Move::Kind::Redo) && !random_.one_in(4);
+    const bool goes_on = (last_ == Request::Kind::Undo || last_ == Request::Kind::Redo) && !random_.one_in(4);
     if (!goes_on && !mood_.wants_chore()) return std::nullopt;
-    if (abilities_.reopen && random_.one_in(goes_on ? 16 : abilities_.undo ? 3 : 1)) return Move{Move::Kind::Reopen};
-    const bool prefers_redo = random_.one_in(3) != (last_ == Move::Kind::Redo);
-    if (model.can_redo() && (prefers_redo || !model.can_undo())) return Move{Move::Kind::Redo};
-    return model.can_undo() ? std::optional(Move{Move::Kind::Undo}) : std::nullopt;
+    if (capabilities_.reopen && random_.one_in(goes_on ? 16 : capabilities_.undo ? 3 : 1))
+      return Request{Request::Kind::Reopen};
+    const bool prefers_redo = random_.one_in(3) != (last_ == Request::Kind::Redo);
+    if (model.can_redo() && (prefers_redo || !model.can_undo())) return Request{Request::Kind::Redo};
+    return model.can_undo() ? std::optional(Request{Request::Kind::Undo}) : std::nullopt;
   }
 
   const ModelSignature& signature_;
@@ -119,8 +120,8 @@ class Romp {
   Mood mood_;
   std::optional<Scout> scout_;
   std::vector<StepId> enabled_starts_;
-  Abilities abilities_;
-  Move::Kind last_ = Move::Kind::Start;
+  Capabilities capabilities_;
+  Request::Kind last_ = Request::Kind::Start;
   std::array<uint64_t, run_lengths.size()> spent_{};
   size_t length_class_ = 0;
   uint64_t taken_ = 0;

@@ -17,8 +17,8 @@ constexpr size_t most_missed_listed = 1000;
 /// How often the subject is asked before a choice is given up.
 constexpr int least_patience = 200;
 
-Move move_for(const ModelSignature& signature, StepId step) {
-  return {signature.starts.contains(number_of(step)) ? Move::Kind::Start : Move::Kind::Step, step};
+Request move_for(const ModelSignature& signature, StepId step) {
+  return {signature.starts.contains(number_of(step)) ? Request::Kind::Start : Request::Kind::Step, step};
 }
 
 /// Returns false as soon as the subject chooses another way.
@@ -61,11 +61,11 @@ void improvise(testgen::Planner& planner, const testgen::Coverage& coverage, con
   for (testgen::Walk route; !(route = planner.route(coverage)).empty();) {
     for (const StepId step : route) {
       budget.throw_if_stopped();
-      const Move move = move_for(signature, step);
+      const Request request = move_for(signature, step);
       const bool is_observed = session.model().is_observed(step);
       if (is_observed) session.settle();
-      const testgen::Node node = move.kind == Move::Kind::Start ? testgen::root : coverage.node();
-      const std::optional<StepId> chosen = session.play(move);
+      const testgen::Node node = request.kind == Request::Kind::Start ? testgen::root : coverage.node();
+      const std::optional<StepId> chosen = session.play(request);
       if (is_observed && patience.runs_out(node, step, chosen.value_or(no_step))) planner.avoid(node, step);
       if (chosen != step) break;
     }
@@ -80,32 +80,33 @@ struct StateAction {
   bool by_choice = false;
 };
 
-/// Whether the run's last move is one that the model does not enable.
-bool ends_disabled(const System& system, std::span<const Move> run) {
+/// Whether the run's last request is one that the model does not enable.
+bool ends_disabled(const System& system, std::span<const Request> run) {
   Tracker model(system);
   Outcome last = Outcome::Taken;
-  for (const Move move : run) last = model.apply(move);
+  for (const Request request : run) last = model.apply(request);
   return last == Outcome::Disabled;
 }
 
-std::optional<StateAction> replay(const Moves& run, const System& system, const SystemUnderTest& subject,
+std::optional<StateAction> replay(const Requests& run, const System& system, const SystemUnderTest& subject,
                                   Session& session, Budget& budget) {
   for (size_t position = 0; position < run.size(); ++position) {
-    const Move move = run[position];
+    const Request request = run[position];
     budget.throw_if_stopped();
-    if (!move.has_step()) {
+    if (!request.has_step()) {
       session.settle();
-      if (move.kind == Move::Kind::Close) break;
-      if (!(move.kind == Move::Kind::Reopen ? subject.abilities().reopen : subject.abilities().undo))
-        return StateAction{fmt::format("the trace has '{}', which the program does not support", to_string(move.kind))};
+      if (request.kind == Request::Kind::Close) break;
+      if (!(request.kind == Request::Kind::Reopen ? subject.capabilities().reopen : subject.capabilities().undo))
+        return StateAction{
+            fmt::format("the trace has '{}', which the program does not support", to_string(request.kind))};
     }
-    const std::optional<StepId> taken = session.play(move);
+    const std::optional<StepId> taken = session.play(request);
     if (!taken) return StateAction{"the trace ends where the model does"};
-    if (*taken == move.step) continue;
+    if (*taken == request.step) continue;
     // A failure's trace may end with a forbidden choice, which a mended program does not make.
     if (position + 1 == run.size() && ends_disabled(system, run)) break;
     return StateAction{fmt::format("the program chose otherwise in all {} tries, the last time at step {}, {}",
-                                   least_patience, position, system.signature().action_of(move.step).name),
+                                   least_patience, position, system.signature().action_of(request.step).name),
                        true};
   }
   return std::nullopt;
@@ -167,11 +168,12 @@ TestResult test_with_cover(const System& system, SystemUnderTest& subject, const
   return result;
 }
 
-TestResult test_with_runs(const System& system, SystemUnderTest& subject, std::span<const Moves> runs, Shard shard,
+TestResult test_with_runs(const System& system, SystemUnderTest& subject, std::span<const Requests> runs, Shard shard,
                           Budget& budget) {
-  const auto has_disabled_step = [&](const Moves& run) {
+  const auto has_disabled_step = [&](const Requests& run) {
     testing::Tracker model(system);
-    return std::ranges::any_of(run, [&](Move move) { return model.apply(move) == testing::Outcome::Disabled; });
+    return std::ranges::any_of(run,
+                               [&](Request request) { return model.apply(request) == testing::Outcome::Disabled; });
   };
   testing::Examination examination(system, subject, {.allows_disabled = std::ranges::any_of(runs, has_disabled_step)},
                                    budget);

@@ -15,7 +15,7 @@
 namespace vervet::testing {
 namespace {
 
-using Cause = Complaint::Cause;
+using Cause = Mismatch::Cause;
 
 constexpr uint64_t most_moves = 5'000'000;
 /// For the search among other transitions, which seldom has anything left to find.
@@ -24,11 +24,11 @@ constexpr double most_seconds_elsewhere = 5;
 
 struct OutOfEffort : std::exception {};
 
-bool is_simpler(const Moves& a, const Moves& b) { return a.size() != b.size() ? a.size() < b.size() : a < b; }
+bool is_simpler(const Requests& a, const Requests& b) { return a.size() != b.size() ? a.size() < b.size() : a < b; }
 
 class Reducer {
  public:
-  Reducer(Replayer& replayer, Failure& best)
+  Reducer(Replayer& replayer, FailingRun& best)
       : system_(replayer.system()),
         signature_(system_.signature()),
         budget_(replayer.budget()),
@@ -39,7 +39,7 @@ class Reducer {
   void reduce(const std::function<bool()>& is_worth_it) {
     with_effort([&] {
       if (!take_shortcut() && !is_worth_it()) return;
-      replayer_.set_patience(best_.complaint.cause, false);
+      replayer_.set_patience(best_.mismatch.cause, false);
       take_shortcut();
       wear_down();
       if (look_elsewhere()) wear_down();
@@ -54,7 +54,7 @@ class Reducer {
 
  private:
   void with_effort(const std::function<void()>& work) {
-    replayer_.set_patience(best_.complaint.cause, false);
+    replayer_.set_patience(best_.mismatch.cause, false);
     most_moves_ = effort() + most_moves;
     deadline_ = budget_.seconds() + most_seconds_a_stage;
     try {
@@ -82,7 +82,7 @@ class Reducer {
     const std::vector<Place> places = places_along_run();
     for (size_t rest = 1; rest < places.size(); rest = rest < 4 ? rest + 1 : rest * 2) {
       const size_t cut = places.size() - rest;
-      Moves candidate = atlas().shortest_run_to(places[cut - 1]);
+      Requests candidate = atlas().shortest_run_to(places[cut - 1]);
       if (candidate.empty() && rest >= 2) return false;
       if (candidate.empty()) continue;
       candidate.insert(candidate.end(), best_.run.begin() + static_cast<ptrdiff_t>(cut), best_.run.end());
@@ -93,17 +93,18 @@ class Reducer {
 
   /// Most actions play no part in a failure, and all their steps can go at once.
   bool remove_actions() {
-    const auto kind_of = [&](Move move) {
-      return std::pair(move.kind, move.has_step() ? signature_.action_index(move.step) : 0);
+    const auto kind_of = [&](Request request) {
+      return std::pair(request.kind, request.has_step() ? signature_.action_index(request.step) : 0);
     };
-    std::set<std::pair<Move::Kind, size_t>> kinds;
+    std::set<std::pair<Request::Kind, size_t>> kinds;
     std::ranges::transform(best_.run, std::inserter(kinds, kinds.end()), kind_of);
     bool improved = false;
     for (const auto& kind : kinds) {
-      if (kind.first == Move::Kind::Start) continue;
-      Moves candidate = best_.run;
+      if (kind.first == Request::Kind::Start) continue;
+      Requests candidate = best_.run;
       const auto last = candidate.end() - 1;
-      candidate.erase(std::remove_if(candidate.begin(), last, [&](Move move) { return kind_of(move) == kind; }), last);
+      candidate.erase(
+          std::remove_if(candidate.begin(), last, [&](Request request) { return kind_of(request) == kind; }), last);
       improved |= try_run(candidate);
     }
     return improved;
@@ -132,7 +133,7 @@ class Reducer {
     constexpr size_t longest = 40;
     for (size_t first = 1; best_.run.size() <= longest && first < best_.run.size(); ++first) {
       for (size_t second = first + 2; second + 1 < best_.run.size(); ++second) {
-        Moves candidate = best_.run;
+        Requests candidate = best_.run;
         candidate.erase(candidate.begin() + static_cast<ptrdiff_t>(second));
         candidate.erase(candidate.begin() + static_cast<ptrdiff_t>(first));
         if (try_run(candidate)) return true;
@@ -153,13 +154,13 @@ class Reducer {
   /// Tries the first few values, and then halves its way up to the present one.
   bool lower_argument(size_t position, size_t index) {
     constexpr uint32_t few = 4;
-    const Move original = best_.run[position];
+    const Request original = best_.run[position];
     const Parameter& parameter = parameters_at(position)[index];
     const size_t length = best_.run.size();
     uint32_t fails = ranks_of(original)[index];
     for (uint32_t passes_below = 0; !parameter.observed && passes_below < fails && best_.run.size() == length;) {
       const uint32_t rank = passes_below < few ? passes_below : (passes_below + fails) / 2;
-      Moves alone = best_.run;
+      Requests alone = best_.run;
       alone[position] = with_rank(alone[position], index, rank);
       if (try_run(swapped_everywhere(parameter, fails, rank)) || try_run(alone)) {
         fails = rank;
@@ -171,8 +172,8 @@ class Reducer {
   }
 
   /// Steps that must agree on a value, as on a key, can only change it together.
-  Moves swapped_everywhere(const Parameter& like, uint32_t one, uint32_t other) const {
-    Moves run = best_.run;
+  Requests swapped_everywhere(const Parameter& like, uint32_t one, uint32_t other) const {
+    Requests run = best_.run;
     for (size_t position = 0; position < run.size(); ++position) {
       const std::span<const Parameter> parameters = parameters_at(position);
       for (size_t i = 0; i < parameters.size(); ++i) {
@@ -187,16 +188,16 @@ class Reducer {
 
   /// Tries the shortest way to each transition of the failing action that is nearer than the failure.
   bool look_elsewhere() {
-    const auto last_step = std::find_if(best_.run.rbegin(), best_.run.rend(), std::mem_fn(&Move::has_step));
+    const auto last_step = std::find_if(best_.run.rbegin(), best_.run.rend(), std::mem_fn(&Request::has_step));
     const Range steps = signature_.action_of(last_step->step).steps;
-    const Moves ending(last_step.base(), best_.run.end());
+    const Requests ending(last_step.base(), best_.run.end());
     const uint64_t last_move = effort() + most_moves_elsewhere;
     const double deadline = budget_.seconds() + most_seconds_elsewhere;
     bool found = false;
     int64_t work = Atlas::long_search;
     atlas().search(nowhere, work, [&](const Atlas::Road& road) {
       if (!steps.contains(number_of(road.step))) return false;
-      Moves candidate = moves_along(atlas().route_through(road));
+      Requests candidate = moves_along(atlas().route_through(road));
       candidate.insert(candidate.end(), ending.begin(), ending.end());
       if (candidate.size() >= best_.run.size() || effort() > last_move || budget_.seconds() > deadline) return true;
       return found = try_run(candidate);
@@ -205,47 +206,47 @@ class Reducer {
   }
 
   bool try_without(size_t begin, size_t end) {
-    Moves candidate = best_.run;
+    Requests candidate = best_.run;
     candidate.erase(candidate.begin() + static_cast<ptrdiff_t>(begin), candidate.begin() + static_cast<ptrdiff_t>(end));
     return try_run(candidate);
   }
 
   /// Keeps the run if it is simpler and fails too.
-  bool try_run(const Moves& candidate) {
+  bool try_run(const Requests& candidate) {
     // What a run that is never closed leaves behind would be blamed on the next.
-    if (best_.run.back().kind == Move::Kind::Close && best_.complaint.cause == Cause::Crash &&
+    if (best_.run.back().kind == Request::Kind::Close && best_.mismatch.cause == Cause::Crash &&
         candidate.back() != best_.run.back())
       return false;
-    Moves run;
+    Requests run;
     size_t hash = 0;
-    for (Move move : candidate) {
-      if (!replayer_.repair(model_, move) || model_.apply(move) == Outcome::Fault) {
+    for (Request request : candidate) {
+      if (!replayer_.repair(model_, request) || model_.apply(request) == Outcome::Fault) {
         if (run.empty()) return false;
         continue;
       }
-      run.push_back(move);
-      boost::hash_combine(hash, (uint64_t{number_of(move.step)} << 8) | static_cast<uint8_t>(move.kind));
+      run.push_back(request);
+      boost::hash_combine(hash, (uint64_t{number_of(request.step)} << 8) | static_cast<uint8_t>(request.kind));
     }
     moves_repaired_ += candidate.size();
     return is_simpler(run, best_.run) && tried_.insert(hash).second && fails_alike(run);
   }
 
-  bool fails_alike(const Moves& run) {
+  bool fails_alike(const Requests& run) {
     if (effort() > most_moves_ || budget_.seconds() > deadline_) throw OutOfEffort();
-    const bool may_lose_replies = best_.complaint.cause == Cause::Crash || best_.complaint.cause == Cause::Hang;
-    std::optional<Failure> found = replayer_.attempt(run, may_lose_replies ? 0 : run.size(), tries_to_shrink);
-    if (!found || found->complaint.cause != best_.complaint.cause || is_simpler(best_.run, found->run)) return false;
+    const bool may_lose_replies = best_.mismatch.cause == Cause::Crash || best_.mismatch.cause == Cause::Hang;
+    std::optional<FailingRun> found = replayer_.attempt(run, may_lose_replies ? 0 : run.size(), tries_to_shrink);
+    if (!found || found->mismatch.cause != best_.mismatch.cause || is_simpler(best_.run, found->run)) return false;
     const bool is_same_run = run == best_.run;
     if (!is_same_run && found->run == best_.run) return false;
     best_.take_over(std::move(*found));
     return true;
   }
 
-  /// The state after each move.
+  /// The state after each request.
   std::vector<Place> places_along_run() {
     std::vector<Place> places;
-    for (const Move move : best_.run) {
-      model_.apply(move);
+    for (const Request request : best_.run) {
+      model_.apply(request);
       places.push_back(atlas().place_of(model_.state().data()));
     }
     return places;
@@ -256,18 +257,18 @@ class Reducer {
     return signature_.action_of(best_.run[position].step).parameters;
   }
 
-  std::vector<uint32_t> ranks_of(Move move) const {
-    const ActionInfo& action = signature_.action_of(move.step);
-    return argument_ranks(action.parameters, number_of(move.step) - action.steps.begin);
+  std::vector<uint32_t> ranks_of(Request request) const {
+    const ActionInfo& action = signature_.action_of(request.step);
+    return argument_ranks(action.parameters, number_of(request.step) - action.steps.begin);
   }
 
-  Move with_rank(Move move, size_t index, uint32_t rank) const {
-    std::vector<uint32_t> ranks = ranks_of(move);
+  Request with_rank(Request request, size_t index, uint32_t rank) const {
+    std::vector<uint32_t> ranks = ranks_of(request);
     ranks[index] = rank;
-    return {move.kind, step_with(signature_.action_of(move.step), ranks)};
+    return {request.kind, step_with(signature_.action_of(request.step), ranks)};
   }
 
-  /// In moves played. One that only the model takes counts for less.
+  /// In requests played. One that only the model takes counts for less.
   uint64_t effort() const { return replayer_.moves_played() + (moves_repaired_ / 16); }
 
   Atlas& atlas() { return atlas_ ? *atlas_ : atlas_.emplace(system_, budget_.memory(), budget_.limits().interrupt); }
@@ -278,7 +279,7 @@ class Reducer {
   Replayer& replayer_;
   Tracker model_;
   std::optional<Atlas> atlas_;
-  Failure& best_;
+  FailingRun& best_;
   /// Hashes of the runs tried. A collision only costs a candidate.
   std::unordered_set<size_t> tried_;
   uint64_t moves_repaired_ = 0;
@@ -288,10 +289,10 @@ class Reducer {
 
 }  // namespace
 
-void reduce(Replayer& replayer, Failure& failure, const std::function<bool()>& is_worth_it) {
+void reduce(Replayer& replayer, FailingRun& failure, const std::function<bool()>& is_worth_it) {
   Reducer(replayer, failure).reduce(is_worth_it);
 }
 
-bool simplify_data(Replayer& replayer, Failure& failure) { return Reducer(replayer, failure).simplify_data(); }
+bool simplify_data(Replayer& replayer, FailingRun& failure) { return Reducer(replayer, failure).simplify_data(); }
 
 }  // namespace vervet::testing

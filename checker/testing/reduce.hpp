@@ -10,8 +10,8 @@ inline constexpr double most_seconds_a_stage = 60;
 inline constexpr int tries_to_shrink = 8;
 
 /// Tries the model's shortest way first. If that passes, it goes on only if the failure `is_worth_it`.
-void reduce(Replayer& replayer, Failure& failure, const std::function<bool()>& is_worth_it);
+void reduce(Replayer& replayer, FailingRun& failure, const std::function<bool()>& is_worth_it);
 /// Returns whether any drawn value changed.
-bool simplify_data(Replayer& replayer, Failure& failure);
+bool simplify_data(Replayer& replayer, FailingRun& failure);
 
 }  // namespace vervet::testing

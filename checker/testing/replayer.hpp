@@ -8,22 +8,22 @@ namespace vervet::testing {
 /// How many seconds a line too many is waited for, where no verdict hangs on it.
 inline constexpr double short_silence = 0.05;
 
-/// Of a session that has just thrown. After a line too many each reply is held against the wrong move, so a difference
-/// stands only if the subject then keeps silent for so many seconds.
-Failure failure_of(const Session& session, SystemUnderTest& subject, const Complaint& complaint, double silence);
+/// Of a session that has just thrown. After a line too many each reply is held against the wrong request, so a
+/// difference stands only if the subject then keeps silent for so many seconds.
+FailingRun failure_of(const Session& session, SystemUnderTest& subject, const Mismatch& mismatch, double silence);
 
 class Replayer {
  public:
   Replayer(const System& system, SystemUnderTest& subject, Rules rules, Budget& budget);
 
-  /// Moves from `lockstep_from` on wait for their replies. Where the subject's own choices lead it off the run, it is
-  /// tried up to `tries` times. Throws Stopped at an interrupt.
-  std::optional<Failure> attempt(const Moves& run, size_t lockstep_from, int tries);
-  /// Whether the move may be sent from where the model is. It may change the `observed` arguments to make it so.
-  bool repair(Tracker& model, Move& move) const;
+  /// Requests from `lockstep_from` on wait for their replies. Where the subject's own choices lead it off the run, it
+  /// is tried up to `tries` times. Throws Stopped at an interrupt.
+  std::optional<FailingRun> attempt(const Requests& run, size_t lockstep_from, int tries);
+  /// Whether the request may be sent from where the model is. It may change the `observed` arguments to make it so.
+  bool repair(Tracker& model, Request& request) const;
 
   /// Most candidates pass, so only a verdict is worth a long wait for a reply, or for a line too many.
-  void set_patience(Complaint::Cause sought, bool is_verdict);
+  void set_patience(Mismatch::Cause sought, bool is_verdict);
 
   const System& system() const { return system_; }
   SystemUnderTest& subject() { return subject_; }

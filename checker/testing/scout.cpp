@@ -24,7 +24,7 @@ Scout::Scout(const System& system, Budget& budget, Random& random, Mood& mood)
       action_quests_(signature_.actions.size()),
       work_for_actions_(first_work) {}
 
-std::optional<Move> Scout::next(Tracker& model, bool is_new_mood) {
+std::optional<Request> Scout::next(Tracker& model, bool is_new_mood) {
   if (is_new_mood) is_exploring_ = random_.one_in(2);
   if (has_tried_everything_ && !is_travelling()) return choose(model, nowhere);
   if (!atlas_ || ((atlas_->is_full() || tried_.size() >= most_tried) && !is_travelling())) {
@@ -37,30 +37,30 @@ std::optional<Move> Scout::next(Tracker& model, bool is_new_mood) {
   if (is_travelling() && route_.back().source != here) route_.clear();
   if (is_new_mood && !is_travelling()) seek_rarest_action(here);
 
-  const std::optional<Move> move = choose(model, here);
-  if (move && move->kind == Move::Kind::Step) {
-    tried_.insert(transition_key(here, move->step));
-    ++tries_of(move->step);
-    ++action_tries_[signature_.action_index(move->step)];
+  const std::optional<Request> request = choose(model, here);
+  if (request && request->kind == Request::Kind::Step) {
+    tried_.insert(transition_key(here, request->step));
+    ++tries_of(request->step);
+    ++action_tries_[signature_.action_index(request->step)];
   }
-  return move;
+  return request;
 }
 
-std::optional<Move> Scout::choose(Tracker& model, Place here) {
+std::optional<Request> Scout::choose(Tracker& model, Place here) {
   if (!is_travelling()) {
     options_ = mood_.look_around(model);
     if (is_exploring_ && !anything_new_.is_over) {
-      if (const auto step = least_tried(here)) return Move{Move::Kind::Step, *step};
+      if (const auto step = least_tried(here)) return Request{Request::Kind::Step, *step};
       seek(anything_new_, here, signature_.steps, {0});
     }
   }
   if (is_travelling()) {
-    const Move move = move_along(route_.back());
+    const Request request = move_along(route_.back());
     route_.pop_back();
-    return move;
+    return request;
   }
   if (options_.empty()) return std::nullopt;
-  return Move{Move::Kind::Step, mood_.one_of(options_)};
+  return Request{Request::Kind::Step, mood_.one_of(options_)};
 }
 
 std::optional<StepId> Scout::least_tried(Place here) {

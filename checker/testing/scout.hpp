@@ -16,7 +16,7 @@ class Scout {
   Scout(const System& system, Budget& budget, Random& random, Mood& mood);
 
   /// An enabled step, or a start that leads somewhere new. Nothing if no step is enabled.
-  std::optional<Move> next(Tracker& model, bool is_new_mood);
+  std::optional<Request> next(Tracker& model, bool is_new_mood);
   /// Whether it is on the way to something, and should not be disturbed.
   bool is_travelling() const { return !route_.empty(); }
 
@@ -29,7 +29,7 @@ class Scout {
     bool is_over = false;
   };
 
-  std::optional<Move> choose(Tracker& model, Place here);
+  std::optional<Request> choose(Tracker& model, Place here);
   std::optional<StepId> least_tried(Place here);
   void seek_rarest_action(Place here);
   void seek(Quest& quest, Place here, Range steps, std::initializer_list<unsigned> novelties);

@@ -1,34 +1,34 @@
-#include "testing/drive.hpp"
+#include "testing/strategies.hpp"
 #include "testing/tracker.hpp"
 
 namespace vervet {
 
-ShownTrace show_run(const System& system, const Moves& run) {
+ShownTrace show_run(const System& system, const Requests& run) {
   struct Position {
-    Move move;
+    Request request;
     testing::Outcome outcome;
     std::vector<Word> state;
     std::vector<Word> result;
   };
   auto positions = std::make_shared<std::vector<Position>>();
   testing::Tracker model(system);
-  for (const Move move : run) {
-    const testing::Outcome outcome = model.apply(move);
-    positions->push_back({move,
+  for (const Request request : run) {
+    const testing::Outcome outcome = model.apply(request);
+    positions->push_back({request,
                           outcome,
                           {model.state().begin(), model.state().end()},
                           {model.result(), model.result() + system.signature().result_words}});
   }
   const auto step_at = [&system, positions](size_t index) {
-    const auto& [move, outcome, state, result] = (*positions)[index];
+    const auto& [request, outcome, state, result] = (*positions)[index];
     ShownStep shown;
-    if (move.has_step()) {
-      shown = show_step(system.signature(), move.step);
+    if (request.has_step()) {
+      shown = show_step(system.signature(), request.step);
       shown.refused = outcome != testing::Outcome::Taken;
-      if (!shown.refused && system.signature().action_of(move.step).has_result)
-        shown.result = system.show_result(move.step, result.data());
+      if (!shown.refused && system.signature().action_of(request.step).has_result)
+        shown.result = system.show_result(request.step, result.data());
     }
-    if (index > 0 && move.kind != Move::Kind::Step) shown.op = to_string(move.kind);
+    if (index > 0 && request.kind != Request::Kind::Step) shown.op = to_string(request.kind);
     shown.state = system.show_state(state.data());
     return shown;
   };

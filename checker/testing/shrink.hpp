@@ -6,13 +6,13 @@
 namespace vervet::testing {
 
 struct Shrunk {
-  Failure failure;
-  /// The move at which the test itself failed.
-  Move first_failed;
+  FailingRun failure;
+  /// The request at which the test itself failed.
+  Request first_failed;
 };
 
-/// Takes over from a session that has just thrown. `count` is told of moves that turn out to have passed before it.
-Shrunk shrink(const System& system, SystemUnderTest& subject, Session& failed, const Complaint& complaint, Rules rules,
+/// Takes over from a session that has just thrown. `count` is told of requests that turn out to have passed before it.
+Shrunk shrink(const System& system, SystemUnderTest& subject, Session& failed, const Mismatch& mismatch, Rules rules,
               Budget& budget, const std::function<void(const Passed&)>& count);
 
 }  // namespace vervet::testing

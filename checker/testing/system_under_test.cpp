@@ -4,7 +4,7 @@
 
 namespace vervet {
 
-std::string_view to_string(Move::Kind kind) {
+std::string_view to_string(Request::Kind kind) {
   constexpr std::array names{"reset", "step", "reopen", "undo", "redo", "close"};
   return names[static_cast<size_t>(kind)];
 }

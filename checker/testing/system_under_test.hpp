@@ -12,7 +12,7 @@
 namespace vervet {
 
 /// One request to the subject.
-struct Move {
+struct Request {
   enum class Kind : uint8_t {
     Start,  // begin afresh
     Step,
@@ -27,18 +27,18 @@ struct Move {
   StepId step{};
 
   bool has_step() const { return kind <= Kind::Step; }
-  auto operator<=>(const Move&) const = default;
+  auto operator<=>(const Request&) const = default;
 };
-using Moves = std::vector<Move>;
+using Requests = std::vector<Request>;
 
 /// "reset", "step", "reopen", "undo", "redo" or "close".
-std::string_view to_string(Move::Kind kind);
+std::string_view to_string(Request::Kind kind);
 
 /// The action's step with an argument of each of these ranks.
 StepId step_with(const ActionInfo& action, std::span<const uint32_t> ranks);
 
 /// What is wrong with the subject. A failure is shrunk only to others with the same cause.
-struct Complaint {
+struct Mismatch {
   enum class Cause : uint8_t { Difference, Error, Crash, Hang, BadReply };
   /// A variable, or "returns", as the model has it and as the subject has it.
   struct Row {
@@ -57,30 +57,31 @@ struct Complaint {
 };
 
 /// How a subject turns from the passing path: any of its functions may throw this.
-struct Misbehaved : std::exception {
-  explicit Misbehaved(Complaint what) : complaint(std::move(what)) {}
-  const char* what() const noexcept override { return complaint.message.c_str(); }
+struct TestFailure : std::exception {
+  explicit TestFailure(Mismatch what) : mismatch(std::move(what)) {}
+  const char* what() const noexcept override { return mismatch.message.c_str(); }
 
-  Complaint complaint;
+  Mismatch mismatch;
 };
 
 struct Reply {
-  /// The step of the move, with the `observed` arguments that the subject chose.
+  /// The step of the request, with the `observed` arguments that the subject chose.
   StepId step{};
-  bool refused = false;
-  /// What is wrong with those arguments, if it gave none or ones outside their types. Valid until the next move.
+  /// Whether it turned the action down, if it said. Saying false to a forbidden action fails the test.
+  std::optional<bool> refused;
+  /// What is wrong with those arguments, if it gave none or ones outside their types. Valid until the next request.
   std::string_view bad_choice;
 };
 
 /// What the model says that the subject is like now.
 struct Expectation {
   const Word* state = nullptr;
-  /// What `step` returned. Null unless the move was an enabled action with a result.
+  /// What `step` returned. Null unless the request was an enabled action with a result.
   const Word* result = nullptr;
   StepId step{};
 };
 
-struct Abilities {
+struct Capabilities {
   bool reopen = false;
   bool undo = false;
 };
@@ -92,28 +93,28 @@ class SystemUnderTest {
   SystemUnderTest& operator=(const SystemUnderTest&) = delete;
   virtual ~SystemUnderTest() = default;
 
-  /// Makes the move. It may be an action that the model does not enable.
-  virtual Reply perform(Move move) = 0;
-  /// Throws Misbehaved unless the last move left what is expected. The dumb monkey never calls it.
+  /// Makes the request. It may be an action that the model does not enable.
+  virtual Reply perform(Request request) = 0;
+  /// Throws TestFailure unless the last request left what is expected. The dumb monkey never calls it.
   virtual void compare(const Expectation& expected) = 0;
   /// Asked after each Start.
-  virtual Abilities abilities() const { return {}; }
+  virtual Capabilities capabilities() const { return {}; }
   /// Whether any call of `compare` had something to compare. If none had, the test is vacuous.
   virtual bool compared_anything() const { return true; }
   virtual std::vector<std::string> variables_never_compared() const { return {}; }
 
   // The rest matters only to a subject outside this process.
 
-  /// How many moves it would like to have been told of, and not yet have performed.
+  /// How many requests it would like to have been told of, and not yet have performed.
   virtual size_t lookahead() const { return 1; }
-  /// Tells of a move that is to come. Every move is announced once, and they are performed in the same order.
-  virtual void announce(Move /*move*/) {}
-  /// Drops the moves that were announced and not performed. The next is a Start, which finds nothing left from
-  /// earlier moves if `afresh`.
+  /// Tells of a request that is to come. Every request is announced once, and they are performed in the same order.
+  virtual void announce(Request /*request*/) {}
+  /// Drops the requests that were announced and not performed. The next is a Start, which finds nothing left from
+  /// earlier requests if `afresh`.
   virtual void abandon(bool /*afresh*/) {}
   /// Ends a run by waiting so long for anything that it says unasked, which would otherwise pass for the next reply.
   virtual void expect_silence(double /*seconds*/) {}
-  /// Whether the end of the test is a move, which can fail.
+  /// Whether the end of the test is a request, which can fail.
   virtual bool can_close() const { return false; }
   /// While a failure is shrunk, a hang or a silence may be called early.
   virtual void set_impatient(bool /*impatient*/) {}

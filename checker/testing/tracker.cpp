@@ -38,18 +38,18 @@ Tracker::Tracker(const System& system, const std::atomic<bool>* stop)
   next_.stop = stop;
 }
 
-Outcome Tracker::apply(Move move) {
+Outcome Tracker::apply(Request request) {
   changed_ = false;
-  if (move.kind == Move::Kind::Undo) return travel(earlier_, later_);
-  if (move.kind == Move::Kind::Redo) return travel(later_, earlier_);
-  if (move.kind != Move::Kind::Step) forget_history();
-  if (!move.has_step()) return Outcome::Taken;
+  if (request.kind == Request::Kind::Undo) return travel(earlier_, later_);
+  if (request.kind == Request::Kind::Redo) return travel(later_, earlier_);
+  if (request.kind != Request::Kind::Step) forget_history();
+  if (!request.has_step()) return Outcome::Taken;
   // Programs differ on whether a step that changes nothing keeps the way forward, so no redo follows any step.
   if (!later_.empty()) later_.clear();
-  const Outcome outcome = probe(move.step);
+  const Outcome outcome = probe(request.step);
   if (outcome != Outcome::Taken) return outcome;
   changed_ = !std::equal(state_.begin(), state_.end(), next_.state(0));
-  if (changed_ && keeps_history_ && move.kind == Move::Kind::Step) {
+  if (changed_ && keeps_history_ && request.kind == Request::Kind::Step) {
     if (earlier_.size() == deepest_undo * state_.size())
       earlier_.erase(earlier_.begin(), earlier_.begin() + std::ssize(state_));
     earlier_.insert(earlier_.end(), state_.begin(), state_.end());

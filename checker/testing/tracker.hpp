@@ -18,8 +18,8 @@ class Tracker {
  public:
   explicit Tracker(const System& system, const std::atomic<bool>* stop = nullptr);
 
-  /// A move that is not Taken changes nothing. An undo or redo is Disabled where the protocol does not send one.
-  Outcome apply(Move move);
+  /// A request that is not Taken changes nothing. An undo or redo is Disabled where the protocol does not send one.
+  Outcome apply(Request request);
   /// What the step would be, without taking it.
   Outcome probe(StepId step);
   /// A step that is asked for as this one is, and is enabled here: itself if it can be.
@@ -34,11 +34,11 @@ class Tracker {
   bool can_undo() const { return !earlier_.empty(); }
   bool can_redo() const { return !later_.empty(); }
   std::span<const Word> state() const { return state_; }
-  /// Of the last move, if that was a Taken step.
+  /// Of the last request, if that was a Taken step.
   const Word* result() const { return next_.result(0); }
   bool changed() const { return changed_; }
-  /// Why a move was a Fault.
-  Fault fault_of(Move move) const { return system_.step_fault(source_of(move.step), move.step); }
+  /// Why a request was a Fault.
+  Fault fault_of(Request request) const { return system_.step_fault(source_of(request.step), request.step); }
 
  private:
   const Word* source_of(StepId step) const {

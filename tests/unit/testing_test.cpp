@@ -1,5 +1,5 @@
 // Plants a fault on one transition of a random machine, and holds what each driver reports against a plain search.
-#include "testing/drive.hpp"
+#include "testing/strategies.hpp"
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
@@ -45,20 +45,20 @@ class TableSubject final : public SystemUnderTest {
   TableSubject(const Table& table, std::set<Transition> faults, size_t lookahead)
       : table_(table), faults_(std::move(faults)), lookahead_(lookahead) {}
 
-  Reply perform(Move move) override {
-    if (move.kind == Move::Kind::Start) {
+  Reply perform(Request request) override {
+    if (request.kind == Request::Kind::Start) {
       at_ = 0;
-      return {move.step};
+      return {request.step};
     }
-    const uint32_t way = number_of(move.step) - 1;
+    const uint32_t way = number_of(request.step) - 1;
     const int next = table_[static_cast<size_t>(at_)][way];
-    if (next < 0) return {move.step, true};
+    if (next < 0) return {request.step, true};
     taken.emplace(at_, way);
     at_ = faults_.contains({at_, way}) ? (next + 1) % states : next;
-    return {move.step};
+    return {request.step};
   }
   void compare(const Expectation& expected) override {
-    if (*expected.state != static_cast<Word>(at_)) throw Misbehaved({.message = "elsewhere"});
+    if (*expected.state != static_cast<Word>(at_)) throw TestFailure({.message = "elsewhere"});
   }
   size_t lookahead() const override { return lookahead_; }
 

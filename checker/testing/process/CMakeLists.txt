@@ -1,1 +1,1 @@
-vervet_component(testing/process USES report LIBRARIES Boost::json)
+vervet_component(testing/process USES testing LIBRARIES Boost::json)

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <boost/json/serialize.hpp>
 
-#include "report/json.hpp"
 #include "support/text.hpp"
+#include "system/json.hpp"
 #include "testing/process/matching.hpp"
 
 namespace vervet::testing::process {
@@ -19,8 +19,8 @@ constexpr size_t longest_quote = 80;
 }  // namespace
 
 void reject_reply(std::string message, const json::object& reply) {
-  throw Misbehaved(
-      {.cause = Complaint::Cause::BadReply, .message = std::move(message), .actual_json = serialize(reply)});
+  throw TestFailure(
+      {.cause = Mismatch::Cause::BadReply, .message = std::move(message), .actual_json = serialize(reply)});
 }
 
 Comparer::Comparer(const System& system, std::vector<Observable> observables, const ConcreteValues& drawn)
@@ -106,12 +106,12 @@ void Comparer::complain(const json::object& reply, const Expectation& expected, 
     if (std::ranges::count(*fields_, std::string_view(entry.key()), &Field::name) == 0)
       reject_names("reported", entry.key());
   }
-  Complaint complaint{.actual_json = serialize(reply)};
+  Mismatch mismatch{.actual_json = serialize(reply)};
   std::vector<std::string> differences;
   const auto add_row = [&](const std::string& name, const std::string& subject, const Value& value,
                            const json::value& actual) {
-    const auto& row = complaint.rows.emplace_back(
-        Complaint::Row{name, to_string(value), to_string_like(actual, value), !matches(value, actual)});
+    const auto& row = mismatch.rows.emplace_back(
+        Mismatch::Row{name, to_string(value), to_string_like(actual, value), !matches(value, actual)});
     if (!row.differs) return;
     // Where the two read alike, it is their JSON that differs.
     const bool alike = row.actual == row.expected;
@@ -133,11 +133,11 @@ void Comparer::complain(const json::object& reply, const Expectation& expected, 
     add_row(field.name, field.name + " is", *value, state.at(field.name));
     wanted["state"].get_object()[field.name] = to_json(*value);
   }
-  complaint.message = differences[0];
+  mismatch.message = differences[0];
   if (differences.size() > 1)
-    complaint.message += ", and " + counted(differences.size() - 1, "more differs", "more differ");
-  complaint.expected_json = serialize(wanted);
-  throw Misbehaved(std::move(complaint));
+    mismatch.message += ", and " + counted(differences.size() - 1, "more differs", "more differ");
+  mismatch.expected_json = serialize(wanted);
+  throw TestFailure(std::move(mismatch));
 }
 
 }  // namespace vervet::testing::process

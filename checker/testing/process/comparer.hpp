@@ -20,7 +20,7 @@ class Comparer {
  public:
   Comparer(const System& system, std::vector<Observable> observables, const ConcreteValues& drawn);
 
-  /// Throws Misbehaved. The reply has a `state` that is an object.
+  /// Throws TestFailure. The reply has a `state` that is an object.
   void compare(const boost::json::object& reply, const Expectation& expected);
 
   bool compared_anything() const { return compared_anything_; }
@@ -53,7 +53,7 @@ class Comparer {
   std::optional<std::string> undecided_;
 };
 
-/// Throws Misbehaved for a line that breaks the protocol.
+/// Throws TestFailure for a line that breaks the protocol.
 [[noreturn]] void reject_reply(std::string message, const boost::json::object& reply = {});
 
 }  // namespace vervet::testing::process

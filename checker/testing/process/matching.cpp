@@ -4,8 +4,8 @@
 #include <boost/container_hash/hash.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "report/json.hpp"
 #include "support/text.hpp"
+#include "system/json.hpp"
 
 namespace vervet::testing::process {
 namespace {

@@ -6,10 +6,9 @@
 #include <boost/json/serialize.hpp>
 #include <cstring>
 
-#include "report/json.hpp"
-#include "report/test_report.hpp"
 #include "support/budget.hpp"
 #include "support/text.hpp"
+#include "system/json.hpp"
 #include "testing/process/simplify.hpp"
 #include "testing/tracker.hpp"
 
@@ -17,7 +16,7 @@ namespace vervet::testing::process {
 namespace {
 
 namespace json = boost::json;
-using Cause = Complaint::Cause;
+using Cause = Mismatch::Cause;
 
 constexpr size_t most_requests_kept = 65536;
 constexpr size_t most_ahead = 1024;
@@ -41,7 +40,7 @@ std::string describe(Child::Ending ending) {
 }
 
 [[noreturn]] void complain(Cause cause, std::string message) {
-  throw Misbehaved({.cause = cause, .message = std::move(message)});
+  throw TestFailure({.cause = cause, .message = std::move(message)});
 }
 
 json::parse_options parse_options() {
@@ -66,48 +65,48 @@ Program::~Program() { stop(); }
 
 size_t Program::lookahead() const { return briskness_ >= brisk && !options_.lockstep ? most_ahead : 1; }
 
-void Program::announce(Move move) {
+void Program::announce(Request request) {
   if (!child_) child_.emplace(options_.command, options_.interrupt);
-  if (move.kind == Move::Kind::Close) return;
+  if (request.kind == Request::Kind::Close) return;
   ++unanswered_;
-  if (!move.has_step() || number_of(move.step) >= requests_.size()) return child_->send(request_for(move));
-  std::string& request = requests_[number_of(move.step)];
-  if (request.empty()) request = request_for(move);
-  child_->send(request);
+  if (!request.has_step() || number_of(request.step) >= requests_.size()) return child_->send(request_for(request));
+  std::string& line = requests_[number_of(request.step)];
+  if (line.empty()) line = request_for(request);
+  child_->send(line);
 }
 
-std::string Program::request_for(Move move) const {
-  json::object request{{"op", to_string(move.kind)}};
-  if (move.has_step()) {
-    ShownStep step = show_step(signature_, move.step);
+std::string Program::request_for(Request request) const {
+  json::object line{{"op", to_string(request.kind)}};
+  if (request.has_step()) {
+    ShownStep step = show_step(signature_, request.step);
     drawn_.rewrite(step);
-    if (move.kind == Move::Kind::Step) request["action"] = step.action;
-    if (move.kind == Move::Kind::Start && step.action != "start") request["name"] = step.action;
+    if (request.kind == Request::Kind::Step) line["action"] = step.action;
+    if (request.kind == Request::Kind::Start && step.action != "start") line["name"] = step.action;
     json::object arguments;
-    const auto& parameters = signature_.action_of(move.step).parameters;
+    const auto& parameters = signature_.action_of(request.step).parameters;
     for (size_t i = 0; i < parameters.size(); ++i) {
       if (!parameters[i].observed) arguments[parameters[i].name] = to_json(step.arguments[i].second);
     }
-    request["args"] = std::move(arguments);
+    line["args"] = std::move(arguments);
   }
-  if (move.kind == Move::Kind::Start && !options_.symmetric_types.empty())
-    request["values"] = values_to_json(drawn_, options_.symmetric_types);
-  return serialize(request) + '\n';
+  if (request.kind == Request::Kind::Start && !options_.symmetric_types.empty())
+    line["values"] = values_to_json(drawn_, options_.symmetric_types);
+  return serialize(line) + '\n';
 }
 
-Reply Program::perform(Move move) {
+Reply Program::perform(Request request) {
   is_sound_ = false;
-  if (move.kind == Move::Kind::Close) {
+  if (request.kind == Request::Kind::Close) {
     close();
     return {};
   }
   const std::string_view line = await_line();
-  if (impatient_) note_landmark(move, line);
+  if (impatient_) note_landmark(request, line);
   const json::object& reply = parse(line);
   if (unanswered_ == 0) reject_surplus();
   if (const json::value* error = reply.if_contains("error"); error != nullptr && !error->is_null()) {
     is_sound_ = true;
-    throw Misbehaved(
+    throw TestFailure(
         {.cause = Cause::Error,
          .message = "the program replied with an error: " +
                     shorten(error->is_string() ? std::string(error->get_string()) : serialize(*error), 1000),
@@ -116,13 +115,13 @@ Reply Program::perform(Move move) {
   const json::value* state = reply.if_contains("state");
   if (state == nullptr || !state->is_object())
     reject_reply("the program printed a reply with no \"state\" object: " + quote(serialize(reply)), reply);
-  Reply result{move.step};
+  Reply result{request.step};
   if (const json::value* refused = reply.if_contains("refused"); refused != nullptr && !refused->is_null()) {
     if (!refused->is_bool()) reject_reply("\"refused\" in a reply must be true or false", reply);
     result.refused = refused->get_bool();
   }
-  if (move.kind == Move::Kind::Start) read_abilities(reply);
-  if (move.has_step() && testing::has_observed(signature_.action_of(move.step))) read_choices(reply, result);
+  if (request.kind == Request::Kind::Start) read_capabilities(reply);
+  if (request.has_step() && testing::has_observed(signature_.action_of(request.step))) read_choices(reply, result);
   is_sound_ = true;
   return result;
 }
@@ -177,8 +176,8 @@ const json::object& Program::parse(std::string_view line) {
   return reply_->get_object();
 }
 
-void Program::read_abilities(const json::object& reply) {
-  abilities_ = {};
+void Program::read_capabilities(const json::object& reply) {
+  capabilities_ = {};
   const json::value* supports = reply.if_contains("supports");
   if (supports == nullptr || supports->is_null()) return;
   if (!supports->is_array()) reject_reply("\"supports\" in a reply must be an array", reply);
@@ -186,8 +185,8 @@ void Program::read_abilities(const json::object& reply) {
     // A slip of the pen here would leave a whole kind of test out.
     if (name != "reopen" && name != "undo" && name != "redo")
       reject_reply(fmt::format(R"("supports" may list "reopen" and "undo", not {})", quote(serialize(name))), reply);
-    abilities_.reopen |= name == "reopen";
-    abilities_.undo |= name == "undo";
+    capabilities_.reopen |= name == "reopen";
+    capabilities_.undo |= name == "undo";
   }
 }
 
@@ -224,8 +223,8 @@ void Program::close() {
   lingered_ = !ending;
 }
 
-void Program::note_landmark(Move move, std::string_view reply) {
-  if (move.kind == Move::Kind::Start) landmark_ = {move, std::string(reply)};
+void Program::note_landmark(Request request, std::string_view reply) {
+  if (request.kind == Request::Kind::Start) landmark_ = {request, std::string(reply)};
   landmark_.is_distinct = reply != landmark_.reply;
 }
 

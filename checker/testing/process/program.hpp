@@ -1,4 +1,4 @@
-// A program in any language as a subject: one line of JSON for each move, and one line back.
+// A program in any language as a subject: one line of JSON for each request, and one line back.
 #pragma once
 
 #include <array>
@@ -28,14 +28,14 @@ class Program final : public SystemUnderTest {
   Program(const System& system, ConcreteValues& drawn, ProgramOptions options);
   ~Program() override;
 
-  Reply perform(Move move) override;
+  Reply perform(Request request) override;
   void compare(const Expectation& expected) override { comparer_.compare(reply_->get_object(), expected); }
-  Abilities abilities() const override { return abilities_; }
+  Capabilities capabilities() const override { return capabilities_; }
   bool compared_anything() const override { return comparer_.compared_anything(); }
   std::vector<std::string> variables_never_compared() const override { return comparer_.never_compared(); }
 
   size_t lookahead() const override;
-  void announce(Move move) override;
+  void announce(Request request) override;
   void abandon(bool afresh) override;
   void expect_silence(double seconds) override;
   bool can_close() const override { return true; }
@@ -50,20 +50,20 @@ class Program final : public SystemUnderTest {
  private:
   /// How the present run began.
   struct Landmark {
-    Move start;
+    Request start;
     std::string reply;
     /// Whether the last reply was another, so that a copy of it cannot be taken for this one.
     bool is_distinct = false;
   };
 
-  std::string request_for(Move move) const;
+  std::string request_for(Request request) const;
   double patience() const;
   std::string_view await_line();
   const boost::json::object& parse(std::string_view line);
-  void read_abilities(const boost::json::object& reply);
+  void read_capabilities(const boost::json::object& reply);
   void read_choices(const boost::json::object& reply, Reply& result);
   void close();
-  void note_landmark(Move move, std::string_view reply);
+  void note_landmark(Request request, std::string_view reply);
   void skip_replies();
   void reject_surplus();
   void stop();
@@ -85,7 +85,7 @@ class Program final : public SystemUnderTest {
   int briskness_ = 0;
   bool lingered_ = false;
   Landmark landmark_;
-  Abilities abilities_;
+  Capabilities capabilities_;
   std::string bad_choice_;
   /// The lines for the first steps, once they have been made.
   std::vector<std::string> requests_;

@@ -71,8 +71,8 @@ class Reader {
            });
   }
 
-  Moves read(const Steps& trace, const std::string& label, Ranks& ranks) {
-    Moves run;
+  Requests read(const Steps& trace, const std::string& label, Ranks& ranks) {
+    Requests run;
     for (const json::value* step : trace) {
       try {
         const bool starts = is_start(trace, step);
@@ -87,7 +87,7 @@ class Reader {
 
  private:
   static bool is_start(const Steps& trace, const json::value* step) {
-    return step == trace[0] || text_field(*step, "op") == to_string(Move::Kind::Start);
+    return step == trace[0] || text_field(*step, "op") == to_string(Request::Kind::Start);
   }
 
   static const json::value* argument(const json::value& step, const Parameter& parameter) {
@@ -110,9 +110,9 @@ class Reader {
     return all_starts;
   }
 
-  Move read_op(const json::value& step) const {
-    using enum Move::Kind;
-    for (const Move::Kind kind : {Reopen, Undo, Redo, Close}) {
+  Request read_op(const json::value& step) const {
+    using enum Request::Kind;
+    for (const Request::Kind kind : {Reopen, Undo, Redo, Close}) {
       if (to_string(kind) != text_field(step, "op")) continue;
       if ((kind == Undo && !model_.can_undo()) || (kind == Redo && !model_.can_redo()))
         throw InputError(fmt::format("there is nothing to {}", to_string(kind)));
@@ -121,7 +121,7 @@ class Reader {
     throw InputError(fmt::format("unknown op {}", serialize(*field(step, "op"))));
   }
 
-  Move read_step(const json::value& step, bool starts, Ranks& ranks) {
+  Request read_step(const json::value& step, bool starts, Ranks& ranks) {
     const json::value* refused = field(step, "refused");
     const bool may_be_disabled = !starts && refused != nullptr && *refused == true;
     const std::vector<const ActionInfo*> actions = actions_for(step, starts);
@@ -131,7 +131,7 @@ class Reader {
       const std::optional<StepId> found = find_step(*action, step, ranks, problem);
       if (!found) continue;
       if (may_be_disabled || model_.probe(*found) != testing::Outcome::Disabled)
-        return {starts ? Move::Kind::Start : Move::Kind::Step, *found};
+        return {starts ? Request::Kind::Start : Request::Kind::Step, *found};
       problem = fmt::format("the model does not enable {} here", signature_.show(*found));
     }
     throw InputError(problem);

@@ -1,4 +1,4 @@
-// Reads the traces in a file back as moves.
+// Reads the traces in a file back as requests.
 #pragma once
 
 #include "system/concrete_values.hpp"
@@ -7,7 +7,7 @@
 namespace vervet::testing::process {
 
 struct SavedRuns {
-  std::vector<Moves> runs;
+  std::vector<Requests> runs;
   /// The files, in a report on several, whose traces are of other models.
   std::vector<std::string> passed_over;
 };

@@ -33,10 +33,10 @@ struct MonkeyOptions {
   Shard shard;
 };
 
-struct Failure {
-  /// From a Start to the move that failed. It has another Start if the failure needs what that leaves behind.
-  Moves run;
-  Complaint complaint;
+struct FailingRun {
+  /// From a Start to the request that failed. It has another Start if the failure needs what that leaves behind.
+  Requests run;
+  Mismatch mismatch;
   /// The steps after the start, before shrinking.
   size_t original_length = 0;
   /// It did not happen again when `run` was replayed.
@@ -45,9 +45,9 @@ struct Failure {
   std::string log;
 
   /// Becomes the same failure as it was seen in another run.
-  void take_over(Failure seen) {
+  void take_over(FailingRun seen) {
     run = std::move(seen.run);
-    complaint = std::move(seen.complaint);
+    mismatch = std::move(seen.mismatch);
     log = std::move(seen.log);
   }
 };
@@ -67,7 +67,7 @@ struct GoalCount {
 };
 
 struct TestResult {
-  /// Moves but for Start and Close, up to any failure; shrinking is not counted.
+  /// Requests but for Start and Close, up to any failure; shrinking is not counted.
   uint64_t steps = 0;
   uint64_t runs = 0;
   /// Distinct ones that the subject went through. Past a limit, `counts_are_partial`.
@@ -80,7 +80,7 @@ struct TestResult {
   std::vector<std::string> never_ran;
   std::vector<std::string> never_compared;
 
-  std::optional<Failure> failure;
+  std::optional<FailingRun> failure;
   /// A run that ends with an error in the model.
   std::optional<Trace> model_error;
   std::optional<std::string> incomplete;
@@ -102,10 +102,10 @@ TestResult test_with_cover(const System& system, SystemUnderTest& subject, const
                            Budget& budget, const std::function<void(Value&)>& rewrite = {},
                            const std::function<std::shared_ptr<testgen::Planner>()>& make_planner = {});
 /// Each run begins with a Start. An action that the model does not enable must change nothing.
-TestResult test_with_runs(const System& system, SystemUnderTest& subject, std::span<const Moves> runs, Shard shard,
+TestResult test_with_runs(const System& system, SystemUnderTest& subject, std::span<const Requests> runs, Shard shard,
                           Budget& budget);
 
 /// The run with the states that the model expects. It refers to `system`.
-ShownTrace show_run(const System& system, const Moves& run);
+ShownTrace show_run(const System& system, const Requests& run);
 
 }  // namespace vervet
