@@ -1,55 +1,102 @@
-// A command's options, and what the user gave for them.
+// What a command line asks for, as typed values. Each command lists the options that it has, and the fields of all
+// other options keep their defaults.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "report/conditions.hpp"
+#include "search/search.hpp"
+#include "testgen/cover.hpp"
+#include "testing/strategies.hpp"
+
 namespace vervet::cli {
 
-struct Option {
-  /// Without its dashes. "define,D" has a short form too.
-  std::string name;
-  /// What its value is called, or empty for a switch. "bfs|dfs" also lists all that is allowed, the default first.
-  std::string value;
-  std::string help;
-  bool repeats = false;
+enum class Format : uint8_t {
+  Text,
+  Json,
+  Junit,
+  Sarif,
+  Markdown,
+  Html,
+  Dot,
+  Mermaid,
+  Doctest,
+  Fixture,
+  Summary,
+  GraphWalker,
+  AltWalker
 };
-using Options = std::vector<Option>;
+/// The name that --format takes.
+std::string to_string(Format format);
 
-/// Every accessor throws InputError for a value that is not of its kind.
-class Arguments {
- public:
-  Arguments(const Options& options, std::span<const std::string> words);
+/// New values for constants, by name.
+using Defines = std::map<std::string, std::string>;
 
-  bool has(const std::string& name) const { return values_.contains(name); }
-  std::vector<std::string> all(const std::string& name) const;
-  std::optional<std::string> text(const std::string& name) const;
-  /// The value of an option that lists its choices, or else the first of them.
-  std::string choice(const std::string& name) const { return text(name).value_or(defaults_.at(name)); }
-  std::optional<uint64_t> number(const std::string& name, uint64_t least = 0, uint64_t most = UINT64_MAX) const;
-  /// A positive number, perhaps with a fraction.
-  std::optional<double> amount(const std::string& name) const;
-  /// As in 512M or 2G.
-  std::optional<size_t> bytes(const std::string& name) const;
-  /// Refuses the two together.
-  void exclude(const std::string& name, const std::string& other, std::string_view reason) const;
-
-  /// What is not an option.
+struct Arguments {
+  /// The words that are no options, and those that follow `--`.
   std::vector<std::string> files;
-  /// What follows `--`.
   std::vector<std::string> command;
-  /// All that follows the command's name.
-  std::vector<std::string> words;
+  bool help = false;
 
- private:
-  std::map<std::string, std::vector<std::string>> values_;
-  std::map<std::string, std::string> defaults_;
+  // How to read the model.
+  Defines defines;
+  Defines old_defines;
+  Defines new_defines;
+  std::optional<std::string> view;
+  std::optional<std::string> start_element;
+  std::optional<uint64_t> bound;
+
+  // Where the result goes.
+  Format format = Format::Text;
+  std::optional<std::string> output;
+  std::vector<std::pair<Format, std::string>> reports;
+
+  // The limits.
+  std::optional<uint64_t> max_states;
+  std::optional<uint64_t> max_depth;
+  std::optional<uint64_t> max_memory;
+  std::optional<double> timeout;
+  std::optional<uint64_t> threads;
+
+  // For check, mutate and graph.
+  std::vector<std::string> properties;
+  bool fail_fast = false;
+  bool deadlock = true;
+  bool symmetry = true;
+  Strategy search = Strategy::BreadthFirst;
+  std::optional<double> min_score;
+  std::optional<double> mutant_timeout;
+  std::optional<uint64_t> max_nodes;
+
+  // For walk and test.
+  std::optional<testgen::Cover> cover;
+  std::optional<uint64_t> restart_cost;
+  std::optional<uint64_t> max_length;
+  std::vector<std::string> excused;
+  std::optional<uint64_t> seed;
+
+  // For test and seeds.
+  bool seed_is_last = false;
+  std::optional<Monkey> monkey;
+  std::optional<uint64_t> steps;
+  std::optional<std::string> replay;
+  std::optional<Shard> shard;
+  std::optional<double> step_timeout;
+  bool lockstep = false;
+  std::optional<uint64_t> last;
+
+  /// The values as they were typed, for repeating a command. Every option of the command has an entry under its long
+  /// name, so `at` throws for a misspelt one.
+  std::map<std::string, std::vector<std::string>> typed;
 };
 
-std::string describe(const Options& options);
+Conditions conditions_of(const Arguments& arguments);
+/// Throws InputError if both options were given.
+void refuse_together(const Arguments& arguments, const std::string& one, const std::string& other,
+                     std::string_view reason);
 
 }  // namespace vervet::cli

@@ -18,36 +18,18 @@
 namespace vervet::cli {
 namespace {
 
-const std::vector<std::string>& formats() {
-  static const std::vector<std::string> all{"text", "json", "junit", "sarif", "markdown", "html"};
-  return all;
-}
-
 struct Report {
-  std::string format;
-  /// "-" is standard output.
-  std::string path;
+  Format format;
   Output output;
 };
 
 /// Text goes to standard output unless another report does.
 std::vector<Report> reports_from(const Arguments& arguments) {
-  std::vector<Report> reports{{arguments.choice("format"), arguments.text("output").value_or("-"), Output(arguments)}};
-  for (const std::string& given : arguments.all("report")) {
-    const std::string format = given.substr(0, given.find('='));
-    if (format.size() + 1 >= given.size() || std::ranges::count(formats(), format) == 0) {
-      throw InputError(fmt::format("--report takes FORMAT=FILE, not '{}'", given),
-                       "the formats are " + in_words(formats()));
-    }
-    const std::string path = given.substr(format.size() + 1);
-    const auto is_there = [&](const Report& other) {
-      return std::filesystem::absolute(other.path).lexically_normal() ==
-             std::filesystem::absolute(path).lexically_normal();
-    };
-    if (std::ranges::any_of(reports, is_there)) throw InputError(Location{path}, "two reports would be written here");
-    reports.push_back({format, path, Output(path)});
-  }
-  if (std::ranges::count(reports, "-", &Report::path) == 0) reports.push_back({"text", "-", Output(std::nullopt)});
+  std::vector<Report> reports{{arguments.format, Output(arguments)}};
+  for (const auto& [format, path] : arguments.reports) reports.push_back({format, Output(path)});
+  const auto printed = std::ranges::count_if(reports, [](const Report& report) { return !report.output.is_file(); });
+  if (printed > 1) throw InputError(Location{"-"}, "two reports would be written here");
+  if (printed == 0) reports.push_back({Format::Text, Output(std::nullopt)});
   // A closed pipe must not cost the files.
   std::ranges::partition(reports, [](const Report& report) { return report.output.is_file(); });
   return reports;
@@ -73,14 +55,14 @@ class CheckRun {
         options_(check_options(arguments)),
         specs_(find_specs(arguments.files)),
         is_batch_(specs_.size() > 1 || std::ranges::any_of(arguments.files, is_folder)),
-        prints_text_(reports_.back().format == "text") {
+        prints_text_(reports_.back().format == Format::Text) {
     if (specs_.empty()) throw InputError("no model is named", "give a folder, or a .vet, .m, .json or .graphml file");
-    if (arguments.has("view") && !wants("html")) throw InputError("--view only folds the diagram of an html report");
+    if (arguments.view && !wants(Format::Html)) throw InputError("--view only folds the diagram of an html report");
   }
 
   int run() {
     load_specs(specs_, arguments_);
-    protect_inputs();
+    for (const Report& report : reports_) report.output.refuse_input();
     for (Spec& spec : specs_) check_spec(spec);
     // One file that cannot be written must not cost the other reports.
     ErrorLog failures;
@@ -91,17 +73,7 @@ class CheckRun {
   }
 
  private:
-  bool wants(std::string_view format) const { return std::ranges::count(reports_, format, &Report::format) > 0; }
-
-  void protect_inputs() const {
-    for (const Report& report : reports_) {
-      for (const Spec& spec : report.output.is_file() ? std::span(specs_) : std::span<const Spec>()) {
-        for (const std::string& path : spec.paths) protect(path, report.path);
-        for (size_t i = 0; spec.model != nullptr && i < spec.model->sources.size(); ++i)
-          protect(spec.model->sources[i].path(), report.path);
-      }
-    }
-  }
+  bool wants(Format format) const { return std::ranges::count(reports_, format, &Report::format) > 0; }
 
   void check_spec(Spec& spec) {
     CheckedFile& file =
@@ -146,7 +118,8 @@ class CheckRun {
     }
     file.result = check_model(*system, options, arguments_);
     has_stopped_ = options.fail_fast && file.result.result() == Result::Violated;
-    if (wants("html")) illustrations_.back() = illustrate(*system, *spec.model, files_.size() - 1, options_.limits);
+    if (wants(Format::Html))
+      illustrations_.back() = illustrate(*system, *spec.model, files_.size() - 1, options_.limits);
   }
 
   /// Among several files, `deadlock` and what is imported must say which file they failed in.
@@ -169,11 +142,11 @@ class CheckRun {
   }
 
   void write(std::ostream& out, const Report& report) const {
-    if (report.format == "text") return write_as_text(out, !report.output.is_file());
-    if (report.format == "junit") return write_junit(out, files_);
-    if (report.format == "sarif") return write_sarif(out, files_, VERVET_VERSION);
-    if (report.format == "markdown") return write_markdown(out, files_);
-    if (report.format == "html") return write_html(out, files_, illustrations_);
+    if (report.format == Format::Text) return write_as_text(out, !report.output.is_file());
+    if (report.format == Format::Junit) return write_junit(out, files_);
+    if (report.format == Format::Sarif) return write_sarif(out, files_, VERVET_VERSION);
+    if (report.format == Format::Markdown) return write_markdown(out, files_);
+    if (report.format == Format::Html) return write_html(out, files_, illustrations_);
     if (is_batch_) return write_json(out, files_);
     write_json(out, *files_[0].system, files_[0].result);
     out << '\n';
@@ -194,15 +167,16 @@ class CheckRun {
 }  // namespace
 
 Command check_command() {
+  const std::vector formats{Format::Text, Format::Json, Format::Junit, Format::Sarif, Format::Markdown, Format::Html};
   return {"check",
           "FILE…",
           "visit every reachable state, and decide each property",
           {"vervet check specs/microwave.vet", "vervet check specs/microwave.vet -D BORROW_BUG=true --format json",
            "vervet check specs/ --report junit=vervet.xml --report html=vervet.html"},
-          joined({{{"format", join(formats(), "|"), "the form of the report"},
+          joined({{format_option(formats, "the form of the report"),
                    output_option(),
-                   {"report", "FORMAT=FILE", "write this report too; may be given again", true},
-                   {"view", "'EXPR, ...'", "fold the diagram of an html report by these"}},
+                   {"report", report_files(formats), "write this report too; may be given again"},
+                   {"view", text(&Arguments::view, "'EXPR, ...'"), "fold the diagram of an html report by these"}},
                   search_options(),
                   model_options()}),
           [](const Arguments& arguments) { return CheckRun(arguments).run(); }};

@@ -8,32 +8,41 @@
 
 namespace vervet::cli {
 
-Option threads_option() { return {"threads", "N", "how many threads may work (default: one for each core)"}; }
+Option threads_option() {
+  constexpr uint64_t most_threads = 1024;
+  return {"threads", number(&Arguments::threads, 1, most_threads),
+          "how many threads may work (default: one for each core)"};
+}
 
 unsigned threads_from(const Arguments& arguments) {
-  constexpr uint64_t most_threads = 1024;
-  return static_cast<unsigned>(arguments.number("threads", 1, most_threads).value_or(available_cores()));
+  return static_cast<unsigned>(arguments.threads.value_or(available_cores()));
+}
+
+Option deadlock_option() {
+  return {"deadlock", choice(&Arguments::deadlock, {{"on", true}, {"off", false}}),
+          "whether a state that cannot change is a violation"};
 }
 
 Options search_options() {
-  Options options{
-      {"property", "NAME", "decide only this property; may be given again", true},
-      {"fail-fast", "", "stop at the first violation"},
-      {"deadlock", "on|off", "whether a state that cannot change is a violation"},
-      {"symmetry", "auto|off", "store one state for each orbit of the symmetric types, where that is sound"},
-      {"search", "bfs|dfs", "breadth-first gives the shortest counterexamples"},
-      threads_option(),
-      {"max-depth", "N", "go no further than this many steps from the start"}};
-  for (const Option& limit : limit_options()) options.push_back(limit);
-  return options;
+  return joined(
+      {{{"property", names(&Arguments::properties), "decide only this property; may be given again"},
+        {"fail-fast", flag(&Arguments::fail_fast), "stop at the first violation"},
+        deadlock_option(),
+        {"symmetry", choice(&Arguments::symmetry, {{"auto", true}, {"off", false}}),
+         "store one state for each orbit of the symmetric types, where that is sound"},
+        {"search", choice(&Arguments::search, {{"bfs", Strategy::BreadthFirst}, {"dfs", Strategy::DepthFirst}}),
+         "breadth-first gives the shortest counterexamples"},
+        threads_option(),
+        {"max-depth", number(&Arguments::max_depth), "go no further than this many steps from the start"}},
+       limit_options()});
 }
 
 CheckOptions check_options(const Arguments& arguments) {
-  CheckOptions options{.strategy = arguments.choice("search") == "dfs" ? Strategy::DepthFirst : Strategy::BreadthFirst,
+  CheckOptions options{.strategy = arguments.search,
                        .threads = threads_from(arguments),
-                       .only = arguments.all("property"),
-                       .deadlock = arguments.choice("deadlock") == "on",
-                       .fail_fast = arguments.has("fail-fast"),
+                       .only = arguments.properties,
+                       .deadlock = arguments.deadlock,
+                       .fail_fast = arguments.fail_fast,
                        .limits = limits_from(arguments)};
   if (!options.deadlock && std::ranges::count(options.only, "deadlock") > 0) {
     throw InputError(
@@ -49,7 +58,7 @@ CheckResult check_model(const codegen::NativeSystem& system, CheckOptions option
     clear_progress();
     print_warning(warning);
   });
-  if (arguments.choice("symmetry") == "auto") options.symmetry = symmetry.get();
+  if (arguments.symmetry) options.symmetry = symmetry.get();
   options.how_to_allow_an_end = system.model().sources.front().path().ends_with(".vet")
                                     ? "if it may stop here, say so with 'final NAME: CONDITION'"
                                     : "if it may stop here, pass --deadlock off";

@@ -1,12 +1,13 @@
 // From the options of a command line to a check.
 #pragma once
 
-#include "cli/arguments.hpp"
+#include "cli/options.hpp"
 #include "codegen/native_system.hpp"
 #include "verify/check/check.hpp"
 
 namespace vervet::cli {
 
+Option deadlock_option();
 Option threads_option();
 unsigned threads_from(const Arguments& arguments);
 /// What says how to search, with the limits.

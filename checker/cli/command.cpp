@@ -13,6 +13,8 @@ namespace vervet::cli {
 namespace {
 
 constexpr int bad_usage = 2;
+/// EX_SOFTWARE of sysexits.h.
+constexpr int internal_error = 70;
 
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
@@ -59,9 +61,9 @@ int dispatch(std::vector<std::string> words) {
     throw InputError(fmt::format("unknown command '{}'", words[0]),
                      guess.empty() ? "'vervet --help' lists the commands" : guess);
   }
-  command->options.push_back({"help,h", "", "show this text"});
-  Arguments arguments(command->options, std::span(words).subspan(1));
-  if (arguments.has("help")) return print(help_for(*command));
+  command->options.push_back({"help,h", flag(&Arguments::help), "show this text"});
+  Arguments arguments = parse_arguments(command->options, std::span(words).subspan(1));
+  if (arguments.help) return print(help_for(*command));
   // Where no program is to be run, `--` only ends the options.
   if (command->operands.find(" -- ") == std::string::npos) {
     std::ranges::move(std::exchange(arguments.command, {}), std::back_inserter(arguments.files));
@@ -82,7 +84,9 @@ int run(const std::vector<std::string>& words) {
   } catch (const std::bad_alloc&) {
     print_errors(InputError("out of memory"));
   } catch (const std::exception& error) {
-    print_errors(InputError(error.what()));
+    print_errors(
+        InputError(fmt::format("internal error: {}", error.what()), "this is a bug in vervet; please report it"));
+    return internal_error;
   }
   return exit_code(Result::Incomplete);
 }

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "cli/arguments.hpp"
+#include "cli/options.hpp"
 
 namespace vervet::cli {
 

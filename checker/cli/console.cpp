@@ -107,16 +107,17 @@ void clear_progress() {
 }
 
 Options limit_options() {
-  return {{"max-states", "N", "stop after storing this many states"},
-          {"max-memory", "SIZE", "stop at this much memory, as in 2G (default: what the machine allows)"},
-          {"timeout", "SECONDS", "stop after this long"}};
+  return {{"max-states", number(&Arguments::max_states, 1), "stop after storing this many states"},
+          {"max-memory", byte_size(&Arguments::max_memory),
+           "stop at this much memory, as in 2G (default: what the machine allows)"},
+          {"timeout", seconds(&Arguments::timeout), "stop after this long"}};
 }
 
 Limits limits_from(const Arguments& arguments) {
-  return {.max_states = arguments.number("max-states", 1),
-          .max_depth = arguments.number("max-depth"),
-          .max_memory = arguments.bytes("max-memory"),
-          .timeout_seconds = arguments.amount("timeout"),
+  return {.max_states = arguments.max_states,
+          .max_depth = arguments.max_depth,
+          .max_memory = arguments.max_memory,
+          .timeout_seconds = arguments.timeout,
           .interrupt = &catch_interrupts(),
           .on_progress = progress_line()};
 }

@@ -1,7 +1,7 @@
 // The terminal and the signals: colours, the progress line, Ctrl-C.
 #pragma once
 
-#include "cli/arguments.hpp"
+#include "cli/options.hpp"
 #include "report/palette.hpp"
 #include "support/budget.hpp"
 

@@ -96,20 +96,14 @@ void write_diff_json(std::ostream& out, const Diff& diff) {
 }
 
 /// A -D goes to each model that has the constant, and an --old-define or --new-define to one.
-std::unique_ptr<ir::Model> load_side(const std::string& which, const std::string& path, const Arguments& arguments,
-                                     std::set<std::string>& used) {
+std::unique_ptr<ir::Model> load_side(const std::string& which, const std::string& path, const Defines& own,
+                                     const Arguments& arguments, std::set<std::string>& used) {
   ir::LoadOptions request = request_for({path}, arguments);
-  std::set<std::string> own;
-  for (const std::string& define : arguments.all(which + "-define")) {
-    const size_t sign = define.find('=');
-    if (sign == std::string::npos)
-      throw InputError(fmt::format("--{}-define takes NAME=VALUE, not '{}'", which, define));
-    request.defines[*own.insert(define.substr(0, sign)).first] = define.substr(sign + 1);
-  }
+  for (const auto& [name, value] : own) request.defines[name] = value;
   std::set<std::string> known;
   request.used_defines = &known;
   std::unique_ptr<ir::Model> model = load_model(request);
-  for (const std::string& name : own) {
+  for (const auto& [name, value] : own) {
     if (!known.contains(name))
       throw InputError(fmt::format("--{0}-define {1}: the {0} model has no such constant", which, name));
   }
@@ -126,10 +120,11 @@ int run_diff(const Arguments& arguments) {
   const Limits limits = limits_from(arguments);
   const unsigned threads = threads_from(arguments);
   std::set<std::string> used;
-  const auto old_system = codegen::compile(load_side("old", arguments.files[0], arguments, used));
-  const auto new_system = codegen::compile(load_side("new", arguments.files[1], arguments, used));
+  const auto old_system =
+      codegen::compile(load_side("old", arguments.files[0], arguments.old_defines, arguments, used));
+  const auto new_system =
+      codegen::compile(load_side("new", arguments.files[1], arguments.new_defines, arguments, used));
   refuse_unused_defines(arguments, used);
-  for (const auto* system : {old_system.get(), new_system.get()}) protect_sources(system->model(), arguments);
 
   Diff diff{{old_system->model(), *old_system}, {new_system->model(), *new_system}};
   diff.comparison = compare(diff.old_side, diff.new_side, threads, limits);
@@ -148,14 +143,14 @@ Command diff_command() {
           "find the shortest run after which two models differ",
           {"vervet diff old/lock.vet models/lock.vet",
            "vervet diff models/microwave.vet models/microwave.vet --new-define BORROW_BUG=true"},
-          joined({{{"format", "text|json", "the form of the report"},
+          joined({{format_option({Format::Text, Format::Json}, "the form of the report"),
                    output_option(),
                    threads_option(),
-                   {"max-depth", "N", "compare only the runs of up to this many steps"}},
+                   {"max-depth", number(&Arguments::max_depth), "compare only the runs of up to this many steps"}},
                   limit_options(),
                   model_options(),
-                  {{"old-define", "NAME=VALUE", "like -D, for the old model alone", true},
-                   {"new-define", "NAME=VALUE", "like -D, for the new model alone", true}}}),
+                  {{"old-define", defines(&Arguments::old_defines), "like -D, for the old model alone"},
+                   {"new-define", defines(&Arguments::new_defines), "like -D, for the new model alone"}}}),
           run_diff};
 }
 

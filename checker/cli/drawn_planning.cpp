@@ -100,7 +100,7 @@ SharedPlanner choose_planner(const codegen::NativeSystem& system, const Argument
   SharedPlanner planner;
   try {
     // Where a script can fail, an error further on would go unseen.
-    if (covers_elements && !drawing->may_fail && !arguments.has("max-states"))
+    if (covers_elements && !drawing->may_fail && !arguments.max_states)
       plan_near_the_start(planner, system, options, budget);
     if (!planner) planner = std::make_shared<testgen::Planner>(system, options, budget);
     if (covers_elements && may_cap_counters(arguments) && drawing->widest_bound > 0)

@@ -19,8 +19,8 @@ constexpr size_t arrows_per_node = 10;
 constexpr size_t most_arrows_that_mermaid_draws = 500;
 
 DiagramSize largest_from(const Arguments& arguments) {
-  const size_t usual = arguments.choice("format") == "html" ? largest_on_a_page.nodes : most_nodes_as_text;
-  const size_t nodes = arguments.number("max-nodes", 1, UINT32_MAX / 2).value_or(usual);
+  const size_t usual = arguments.format == Format::Html ? largest_on_a_page.nodes : most_nodes_as_text;
+  const size_t nodes = arguments.max_nodes.value_or(usual);
   return {nodes, std::max(nodes, usual) * arrows_per_node};
 }
 
@@ -66,12 +66,11 @@ std::unique_ptr<codegen::NativeSystem> load_for_graph(const Arguments& arguments
 
 int run_graph(const Arguments& arguments) {
   const Output output(arguments);
-  const std::string format = arguments.choice("format");
+  const Format format = arguments.format;
   const DiagramSize largest = largest_from(arguments);
   const Limits limits = limits_from(arguments);
   const std::shared_ptr<codegen::NativeSystem> system = load_for_graph(arguments);
   const ir::Model& model = system->model();
-  protect_sources(model, arguments);
   const std::unique_ptr<Projection> projection = model.view.empty() ? nullptr : system->projection(model.view);
   Diagram diagram = diagram_of(*system, projection.get(), largest, limits);
   clear_progress();
@@ -81,39 +80,41 @@ int run_graph(const Arguments& arguments) {
   }
   if (*limits.interrupt) throw Stopped();
   const Result result = result_of(diagram);
-  if (format == "html") {
+  if (format == Format::Html) {
     Illustration shown = begin_illustration(*system, 0, limits);
     shown.picture = std::move(diagram);
-    lay_out_picture(shown, arguments.text("view").value_or(""), limits);
+    lay_out_picture(shown, arguments.view.value_or(""), limits);
     const CheckedFile file{.path = join(arguments.files), .system = system};
     output.write([&](std::ostream& out) { write_html(out, {&file, 1}, {&shown, 1}); });
     return exit_code(result);
   }
-  if (format == "mermaid" && diagram.arrows.size() > most_arrows_that_mermaid_draws) {
+  if (format == Format::Mermaid && diagram.arrows.size() > most_arrows_that_mermaid_draws) {
     print_warning(
         {Location{},
          fmt::format("Mermaid draws at most {} edges unless it is told otherwise", most_arrows_that_mermaid_draws),
          "a --view folds the graph"});
   }
-  output.write([&](std::ostream& out) { (format == "dot" ? write_dot : write_mermaid)(out, diagram); });
+  output.write([&](std::ostream& out) { (format == Format::Dot ? write_dot : write_mermaid)(out, diagram); });
   return exit_code(result);
 }
 
 }  // namespace
 
 Command graph_command() {
-  return {"graph",
-          "FILE",
-          "draw the states and transitions",
-          {"vervet graph models/microwave.vet --view 'mode, door_open' | dot -Tsvg > microwave.svg",
-           "vervet graph models/jugs.vet --format html --output jugs.html"},
-          joined({{{"format", "dot|mermaid|html", "the form of the picture"},
-                   output_option(),
-                   {"view", "'EXPR, ...'", "draw the states in which these are equal as one node"},
-                   {"max-nodes", "N", "refuse a larger graph (default: 2,000, and 300 for html)"}},
-                  limit_options(),
-                  model_options()}),
-          run_graph};
+  return {
+      "graph",
+      "FILE",
+      "draw the states and transitions",
+      {"vervet graph models/microwave.vet --view 'mode, door_open' | dot -Tsvg > microwave.svg",
+       "vervet graph models/jugs.vet --format html --output jugs.html"},
+      joined({{format_option({Format::Dot, Format::Mermaid, Format::Html}, "the form of the picture"),
+               output_option(),
+               {"view", text(&Arguments::view, "'EXPR, ...'"), "draw the states in which these are equal as one node"},
+               {"max-nodes", number(&Arguments::max_nodes, 1, UINT32_MAX / 2),
+                "refuse a larger graph (default: 2,000, and 300 for html)"}},
+              limit_options(),
+              model_options()}),
+      run_graph};
 }
 
 }  // namespace vervet::cli

@@ -13,27 +13,24 @@
 namespace vervet::cli {
 
 Options model_options() {
-  return {{"define,D", "NAME=VALUE", "replace the value of a constant", true},
-          {"start-element", "NAME", "in a drawing, the vertex or edge to start at"},
-          {"bound", "N", "in a drawing, how far from zero a counter may go (default: a little past its constants)"}};
+  constexpr uint64_t largest_bound = 1'000'000'000;
+  return {{"define,D", defines(&Arguments::defines), "replace the value of a constant"},
+          {"start-element", text(&Arguments::start_element, "NAME"), "in a drawing, the vertex or edge to start at"},
+          {"bound", number(&Arguments::bound, 0, largest_bound),
+           "in a drawing, how far from zero a counter may go (default: a little past its constants)"}};
 }
 
 ir::LoadOptions request_for(std::vector<std::string> paths, const Arguments& arguments) {
-  ir::LoadOptions request{
-      .paths = std::move(paths), .view = arguments.text("view").value_or(""), .evaluator = codegen::evaluate};
-  constexpr uint64_t largest_bound = 1'000'000'000;
-  request.start_element = arguments.text("start-element").value_or("");
-  if (const auto bound = arguments.number("bound", 0, largest_bound)) request.bound = static_cast<int64_t>(*bound);
-  for (const char* name : {"start-element", "bound"}) {
-    if (arguments.has(name) && std::ranges::none_of(arguments.files, graphwalker::is_drawing)) {
-      throw InputError(fmt::format("--{} is for GraphWalker drawings, and none is named", name));
-    }
+  if ((arguments.start_element || arguments.bound) && std::ranges::none_of(arguments.files, graphwalker::is_drawing)) {
+    throw InputError(fmt::format("--{} is for GraphWalker drawings, and none is named",
+                                 arguments.start_element ? "start-element" : "bound"));
   }
-  for (const std::string& define : arguments.all("define")) {
-    const size_t sign = define.find('=');
-    if (sign == std::string::npos || sign == 0) throw InputError(fmt::format("-D takes NAME=VALUE, not '{}'", define));
-    request.defines[define.substr(0, sign)] = define.substr(sign + 1);
-  }
+  ir::LoadOptions request{.paths = std::move(paths),
+                          .defines = arguments.defines,
+                          .view = arguments.view.value_or(""),
+                          .evaluator = codegen::evaluate};
+  request.start_element = arguments.start_element.value_or("");
+  if (arguments.bound) request.bound = static_cast<int64_t>(*arguments.bound);
   return request;
 }
 

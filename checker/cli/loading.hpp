@@ -1,7 +1,7 @@
 // From the files and options of a command line to a model.
 #pragma once
 
-#include "cli/arguments.hpp"
+#include "cli/options.hpp"
 #include "codegen/native_system.hpp"
 #include "ir/load_options.hpp"
 

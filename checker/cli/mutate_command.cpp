@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/json/serialize.hpp>
-#include <charconv>
 #include <cmath>
 #include <iostream>
 
@@ -22,18 +21,8 @@ namespace {
 
 namespace json = boost::json;
 
-std::optional<double> least_score_from(const Arguments& arguments) {
-  const auto given = arguments.text("min-score");
-  if (!given) return std::nullopt;
-  double percent = 0;
-  const char* end = given->data() + given->size() - (given->ends_with('%') ? 1 : 0);
-  const auto [rest, error] = std::from_chars(given->data(), end, percent);
-  if (error == std::errc() && rest == end && percent >= 0 && percent <= 100) return percent;
-  throw InputError(fmt::format("--min-score takes a percentage from 0 to 100, not '{}'", *given));
-}
-
 /// Rounded down, so that 100 means all.
-std::string percentage(double score) { return fmt::format("{}", std::floor(score * 10) / 10); }
+std::string rounded_score(double score) { return fmt::format("{}", std::floor(score * 10) / 10); }
 
 void list_mutants(std::ostream& out, const MutationResult& result, Fate fate, const std::string& title,
                   Palette palette) {
@@ -75,7 +64,7 @@ void write_mutation_text(std::ostream& out, const MutationResult& result, std::o
     return;
   }
   out << fmt::format("the score is {}{}%{}\n", result.count(Fate::Undecided) > 0 ? "at least " : "",
-                     percentage(*result.score()), least ? fmt::format("; the least allowed is {}%", *least) : "");
+                     rounded_score(*result.score()), least ? fmt::format("; the least allowed is {}%", *least) : "");
 }
 
 json::array mutants_to_json(const MutationResult& result, Fate fate) {
@@ -100,7 +89,7 @@ void write_mutation_json(std::ostream& out, const MutationResult& result, std::o
                           {"equivalent", result.count(Fate::Equivalent)},
                           {"undecided", result.count(Fate::Undecided)},
                           {"caught_nothing", texts_to_json(result.caught_nothing)}});
-  out << fmt::format(",\"score\":{},\"seconds\":{:.4f}", result.score() ? percentage(*result.score()) : "null",
+  out << fmt::format(",\"score\":{},\"seconds\":{:.4f}", result.score() ? rounded_score(*result.score()) : "null",
                      result.seconds);
   for (const auto& [key, fate] : {std::pair{"survivors", Fate::Survived},
                                   {"undecided_mutants", Fate::Undecided},
@@ -127,15 +116,14 @@ int run_mutate(const Arguments& arguments) {
   if (std::ranges::any_of(arguments.files, is_folder))
     throw InputError("mutate takes one file, not a folder", "run it once for each spec");
   const Output output(arguments);
-  const std::optional<double> least = least_score_from(arguments);
+  const std::optional<double> least = arguments.min_score;
   const MutateOptions options{.check = {.threads = threads_from(arguments),
-                                        .only = arguments.all("property"),
-                                        .deadlock = arguments.choice("deadlock") == "on",
+                                        .only = arguments.properties,
+                                        .deadlock = arguments.deadlock,
                                         .limits = limits_from(arguments)},
-                              .mutant_timeout = arguments.amount("mutant-timeout"),
+                              .mutant_timeout = arguments.mutant_timeout,
                               .on_progress = progress_lines()};
   const std::shared_ptr<ir::Model> model = load_model(request_for(arguments.files, arguments));
-  protect_sources(*model, arguments);
   const MutationResult result = mutate(model, options);
   write_text_or_data(
       arguments, output, [&](std::ostream& out, Palette palette) { write_mutation_text(out, result, least, palette); },
@@ -150,13 +138,13 @@ Command mutate_command() {
           "FILE",
           "plant small faults, and list those that no property catches",
           {"vervet mutate specs/microwave.vet", "vervet mutate specs/microwave.vet --min-score 100 --format json"},
-          joined({{{"format", "text|json", "the form of the report"},
+          joined({{format_option({Format::Text, Format::Json}, "the form of the report"),
                    output_option(),
-                   {"min-score", "PERCENT", "fail unless this share of the mutants is killed"},
-                   {"property", "NAME", "use only this property; may be given again", true},
-                   {"deadlock", "on|off", "whether a state that cannot change is a violation"},
+                   {"min-score", percentage(&Arguments::min_score), "fail unless this share of the mutants is killed"},
+                   {"property", names(&Arguments::properties), "use only this property; may be given again"},
+                   deadlock_option(),
                    threads_option(),
-                   {"mutant-timeout", "SECONDS", "leave a mutant undecided after this long"}},
+                   {"mutant-timeout", seconds(&Arguments::mutant_timeout), "leave a mutant undecided after this long"}},
                   limit_options(),
                   model_options()}),
           run_mutate};

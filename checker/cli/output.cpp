@@ -5,9 +5,14 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <cstdlib>
 #include <iostream>
 
 #include "cli/console.hpp"
+#include "report/seed_log.hpp"
+#include "support/file_guard.hpp"
 #include "support/source.hpp"
 
 namespace vervet::cli {
@@ -34,9 +39,34 @@ struct Draft {
   fs::path path;
 };
 
+std::vector<std::string> split_at(const std::string& whole, const char* separators) {
+  std::vector<std::string> parts;
+  return boost::split(parts, whole, boost::is_any_of(separators));
+}
+
+/// A word may be a file, an option with a file, or a script for a shell that names files.
+void protect_program(const std::vector<std::string>& command) {
+  std::vector<std::string> paths = command;
+  for (const std::string& word : command)
+    std::ranges::move(split_at(word, " \t\n=;&|<>()'\""), std::back_inserter(paths));
+  if (const char* folders = std::getenv("PATH")) {
+    for (const std::string& folder : split_at(folders, ":")) paths.push_back(fs::path(folder) / command[0]);
+  }
+  for (const std::string& path : paths) {
+    if (std::error_code missing; fs::is_regular_file(path, missing)) protect_input(path);
+  }
+}
+
 }  // namespace
 
-Option output_option() { return {"output,o", "FILE", "write the result to this file"}; }
+void protect_inputs(const Arguments& arguments) {
+  for (const std::string& file : arguments.files) protect_input(file);
+  if (arguments.replay) protect_input(*arguments.replay);
+  if (!arguments.command.empty()) protect_program(arguments.command);
+  protect_input(seed_log_path());
+}
+
+Option output_option() { return {"output,o", text(&Arguments::output, "FILE"), "write the result to this file"}; }
 
 Output::Output(std::optional<std::string> path) : path_(path == "-" ? std::nullopt : std::move(path)) {
   if (!path_) return;
@@ -46,20 +76,21 @@ Output::Output(std::optional<std::string> path) : path_(path == "-" ? std::nullo
   // These name one of our own streams, which the shell may have pointed at a file.
   is_special_ = fs::is_other(status) || path_->starts_with("/dev/std") || path_->starts_with("/dev/fd/");
   target_ = is_special_ ? fs::path(*path_) : fs::weakly_canonical(fs::current_path() / *path_, error);
+  claim_output(*path_);
   if (fs::exists(status) && access(target_.c_str(), W_OK) != 0) fail(*path_, errno);
   if (!is_special_ && !std::ofstream(Draft(target_).path)) fail(*path_, errno);
 }
 
-Output::Output(const Arguments& arguments) : Output(arguments.text("output")) {
-  for (const std::string& file : arguments.files) {
-    std::error_code missing;
-    if (path_ && fs::equivalent(file, *path_, missing))
-      throw InputError(Location{file}, "--output would replace this input");
-  }
+Output::Output(const Arguments& arguments) : Output(arguments.output) {
+  protect_inputs(arguments);
   constexpr std::array endings{".json", ".xml", ".sarif", ".md", ".html", ".svg", ".png", ".cpp"};
-  if (path_ && !arguments.has("format") && std::ranges::count(endings, fs::path(*path_).extension()) > 0)
+  if (path_ && arguments.typed.at("format").empty() && std::ranges::count(endings, fs::path(*path_).extension()) > 0)
     print_warning(
-        {Location{*path_}, fmt::format("this will be written as {}; --format chooses", arguments.choice("format"))});
+        {Location{*path_}, fmt::format("this will be written as {}; --format chooses", to_string(arguments.format))});
+}
+
+void Output::refuse_input() const {
+  if (path_) refuse_to_replace_input(target_);
 }
 
 void Output::write(const std::function<void(std::ostream&)>& contents) const {
@@ -69,6 +100,7 @@ void Output::write(const std::function<void(std::ostream&)>& contents) const {
     flush_standard_output();
     return;
   }
+  refuse_input();
   const Draft draft(target_);
   std::ofstream stream(is_special_ ? target_ : draft.path,
                        std::ios::binary | (is_special_ ? std::ios::app : std::ios::trunc));

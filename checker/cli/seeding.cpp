@@ -12,9 +12,6 @@ namespace vervet::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Changes = std::map<std::string, std::vector<std::string>>;
-
-std::string name_of(const Option& option) { return option.name.substr(0, option.name.find(',')); }
 
 std::string full_path(const std::string& file) {
   std::error_code error;
@@ -26,7 +23,7 @@ bool is_from_command_line(const SeedRecord& record) {
 }
 
 Arguments arguments_of(const Options& options, const SeedRecord& record) {
-  return {options, std::span(record.command).subspan(2)};
+  return parse_arguments(options, std::span(record.command).subspan(2));
 }
 
 SeedRecord last_run(const std::vector<std::string>& files) {
@@ -40,38 +37,41 @@ SeedRecord last_run(const std::vector<std::string>& files) {
 }
 
 bool asks_for_another_driver(const Arguments& arguments, const Arguments& last) {
-  const auto differs = [&](const char* name) { return arguments.has(name) && arguments.text(name) != last.text(name); };
-  return differs("monkey") || differs("cover") || differs("replay");
+  return (arguments.monkey && arguments.monkey != last.monkey) || (arguments.cover && arguments.cover != last.cover) ||
+         (arguments.replay && arguments.replay != last.replay);
 }
 
-}  // namespace
-
-Arguments with_options(const Options& options, const Arguments& arguments, const Changes& changes) {
+/// The words that follow the command's name, with `changes` in place of those options.
+std::vector<std::string> words_of(const Options& options, Arguments arguments, const OptionValues& changes) {
+  for (const auto& [name, values] : changes) arguments.typed.at(name) = values;
   std::vector<std::string> words = arguments.files;
   for (const Option& option : options) {
-    const std::string name = name_of(option);
-    for (const std::string& value : changes.contains(name) ? changes.at(name) : arguments.all(name)) {
+    const std::string name = option.long_name();
+    for (const std::string& value : arguments.typed.at(name)) {
       words.push_back(name == "define" ? "-D" : "--" + name);
       if (value.starts_with('-')) {
         words.back() = fmt::format("--{}={}", name, value);
-      } else if (!option.value.empty()) {
+      } else if (takes_a_value(option)) {
         words.push_back(value);
       }
     }
   }
   words.emplace_back("--");
   words.insert(words.end(), arguments.command.begin(), arguments.command.end());
-  return {options, words};
+  return words;
 }
 
+}  // namespace
+
 Arguments with_seed(const Options& options, const Arguments& arguments) {
-  if (arguments.text("seed") != "last")
-    return with_options(options, arguments,
-                        {{"seed", {std::to_string(arguments.number("seed").value_or(fresh_seed()))}}});
+  if (!arguments.seed_is_last) {
+    const std::string seed = std::to_string(arguments.seed.value_or(fresh_seed()));
+    return parse_arguments(options, words_of(options, arguments, {{"seed", {seed}}}));
+  }
   const SeedRecord record = last_run(arguments.files);
   const Arguments last = arguments_of(options, record);
   Arguments given = arguments;
-  Changes changes{{"seed", {std::to_string(record.seed)}}};
+  OptionValues changes{{"seed", {std::to_string(record.seed)}}};
   if (given.files.empty()) {
     std::error_code error;
     fs::current_path(record.folder, error);
@@ -82,24 +82,23 @@ Arguments with_seed(const Options& options, const Arguments& arguments) {
   if (full_path(given.files[0]) == record.files[0]) {
     if (given.command.empty()) given.command = last.command;
     for (const Option& option : options) {
-      const std::string name = name_of(option);
-      if (name != "format" && !given.has(name) && !asks_for_another_driver(given, last))
-        changes.emplace(name, last.all(name));
+      const std::string name = option.long_name();
+      if (name != "format" && given.typed.at(name).empty() && !asks_for_another_driver(given, last))
+        changes.emplace(name, last.typed.at(name));
     }
   }
-  return with_options(options, given, changes);
+  return parse_arguments(options, words_of(options, given, changes));
 }
 
-std::vector<std::string> repeat_words(const Options& options, const Arguments& arguments) {
-  std::vector<std::string> words =
-      with_options(options, arguments, arguments.has("output") ? Changes{{"output", {}}, {"format", {}}} : Changes{})
-          .words;
+std::vector<std::string> repeat_words(const Options& options, const Arguments& arguments, OptionValues changes) {
+  if (arguments.output) changes.insert({{"output", {}}, {"format", {}}});
+  std::vector<std::string> words = words_of(options, arguments, changes);
   words.insert(words.begin(), {program_invocation_name, "test"});
   return words;
 }
 
 SeedRecord record_of(const Options& options, const Arguments& arguments, const ir::Model& model) {
-  SeedRecord record{.seed = *arguments.number("seed"), .command = repeat_words(options, arguments)};
+  SeedRecord record{.seed = *arguments.seed, .command = repeat_words(options, arguments)};
   std::vector<std::string> files = arguments.files;
   for (const SourceFile& source : model.sources) files.push_back(source.path());
   for (const std::string& file : files) {
@@ -119,7 +118,7 @@ void warn_if_model_changed(const Options& options, const SeedRecord& record) {
   });
   if (earlier == log.rend()) return;
   if (earlier->fingerprint != record.fingerprint ||
-      arguments_of(options, *earlier).all("define") != arguments_of(options, record).all("define")) {
+      arguments_of(options, *earlier).defines != arguments_of(options, record).defines) {
     print_warning(
         {Location{},
          fmt::format("the model has changed since this seed last ran, at {}, so the steps may differ", earlier->time)});

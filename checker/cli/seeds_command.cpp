@@ -18,7 +18,7 @@ int run_seeds(const Arguments& arguments) {
     throw InputError(fmt::format("seeds takes no file, and found '{}'", arguments.files[0]));
   const Output output(arguments);
   std::vector<SeedRecord> records = read_seed_log(print_warning);
-  const uint64_t shown = std::min<uint64_t>(records.size(), arguments.number("last", 1).value_or(records.size()));
+  const uint64_t shown = std::min<uint64_t>(records.size(), arguments.last.value_or(records.size()));
   records.erase(records.begin(), records.end() - static_cast<ptrdiff_t>(shown));
   std::map<std::vector<std::string>, std::string> fingerprints;
   const auto has_changed = [&](const SeedRecord& record) {
@@ -27,7 +27,7 @@ int run_seeds(const Arguments& arguments) {
     return !record.files.empty() && present != record.fingerprint;
   };
   output.write([&](std::ostream& out) {
-    if (arguments.choice("format") == "json") {
+    if (arguments.format == Format::Json) {
       out << "{\"runs\":[";
       for (const SeedRecord& record : records) {
         out << (&record == records.data() ? "\n" : ",\n")
@@ -60,7 +60,9 @@ Command seeds_command() {
           "[OPTIONS]",
           "list the tests that have run, with the commands that repeat them",
           {"vervet seeds --last 10"},
-          {{"last", "N", "only the latest runs"}, {"format", "text|json", "the form of the list"}, output_option()},
+          {{"last", number(&Arguments::last, 1), "only the latest runs"},
+           format_option({Format::Text, Format::Json}, "the form of the list"),
+           output_option()},
           run_seeds};
 }
 

@@ -117,7 +117,7 @@ std::vector<Spec> find_specs(const std::vector<std::string>& operands) {
 }
 
 void load_specs(std::vector<Spec>& specs, const Arguments& arguments) {
-  const std::vector<std::string> wanted = arguments.all("property");
+  const std::vector<std::string>& wanted = arguments.properties;
   std::set<std::string> used;
   for (Spec& spec : specs) {
     if (catch_interrupts()) throw Stopped();

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <csignal>
 #include <iostream>
 
@@ -22,55 +21,41 @@ namespace vervet::cli {
 namespace {
 
 Options test_options() {
-  const Options own{{"monkey", "smart|vaguely-smart|dumb", "take random steps in place of a cover"},
-                    {"steps", "N", "how many steps the monkey takes (default: 100,000, or until --timeout)"},
-                    {"replay", "TRACE.json", "run a saved trace, or those in a report of check, walk or test"},
-                    {"seed", "S", "a number, or 'last' to repeat the last test (default: random)"},
-                    {"shard", "I/N", "run only part I of N, counted from 1"},
-                    {"step-timeout", "SECONDS", "how long a reply may take (default: 10)"},
-                    {"lockstep", "", "never send a request before the last reply has come"},
-                    {"format", "text|json|junit", "the form of the report"},
-                    output_option()};
+  const Options own{
+      {"monkey",
+       choice(&Arguments::monkey,
+              {{"smart", Monkey::Smart}, {"vaguely-smart", Monkey::VaguelySmart}, {"dumb", Monkey::Dumb}}),
+       "take random steps in place of a cover"},
+      {"steps", number(&Arguments::steps, 1), "how many steps the monkey takes (default: 100,000, or until --timeout)"},
+      {"replay", text(&Arguments::replay, "TRACE.json"),
+       "run a saved trace, or those in a report of check, walk or test"},
+      {"seed", seed_number(true), "a number, or 'last' to repeat the last test (default: random)"},
+      {"shard", shard_number(), "run only part I of N, counted from 1"},
+      {"step-timeout", seconds(&Arguments::step_timeout), "how long a reply may take (default: 10)"},
+      {"lockstep", flag(&Arguments::lockstep), "never send a request before the last reply has come"},
+      format_option({Format::Text, Format::Json, Format::Junit}, "the form of the report"),
+      output_option()};
   return joined({walk_options(), own, limit_options(), model_options()});
 }
 
 void refuse_conflicts(const Arguments& arguments) {
-  arguments.exclude("monkey", "replay", "each chooses the steps");
+  refuse_together(arguments, "monkey", "replay", "each chooses the steps");
   for (const Option& option : walk_options()) {
-    arguments.exclude("monkey", option.name, "a monkey follows no plan");
-    arguments.exclude("replay", option.name, "the trace is the plan");
+    refuse_together(arguments, "monkey", option.name, "a monkey follows no plan");
+    refuse_together(arguments, "replay", option.name, "the trace is the plan");
   }
-  for (const char* driver : {"monkey", "replay"}) arguments.exclude(driver, "max-states", "only a cover explores");
-  if (arguments.has("steps") && !arguments.has("monkey"))
+  for (const char* driver : {"monkey", "replay"})
+    refuse_together(arguments, driver, "max-states", "only a cover explores");
+  if (arguments.steps && !arguments.monkey)
     throw InputError("--steps needs --monkey", "a cover or a trace takes the steps that it needs");
   if (arguments.command.empty())
     throw InputError("no program is named", "put its command after '--', as in: vervet test oven.vet -- ./oven");
-  if (const auto output = arguments.text("output")) {
-    for (const std::string& trace : arguments.all("replay")) protect(trace, *output);
-    for (const std::string& word : arguments.command) {
-      if (std::error_code missing; std::filesystem::is_regular_file(word, missing)) protect(word, *output);
-    }
-  }
-}
-
-Shard shard_from(const Arguments& arguments) {
-  const std::string text = arguments.text("shard").value_or("1/1");
-  const char* end = text.data() + text.size();
-  Shard shard{0, 0};
-  const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
-  if (*slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end || shard.index == 0 ||
-      shard.index > shard.count) {
-    throw InputError(fmt::format("--shard takes I/N with I from 1 to N, as in 2/4, not '{}'", text));
-  }
-  return {shard.index - 1, shard.count};
 }
 
 MonkeyOptions monkey_from(const Arguments& arguments, Shard shard) {
-  MonkeyOptions options{.seed = *arguments.number("seed"), .shard = shard};
-  for (const Monkey monkey : {Monkey::Dumb, Monkey::VaguelySmart}) {
-    if (arguments.text("monkey") == to_string(monkey)) options.monkey = monkey;
-  }
-  if (arguments.has("steps") || arguments.has("timeout")) options.steps = arguments.number("steps", 1);
+  MonkeyOptions options{.seed = *arguments.seed, .shard = shard};
+  options.monkey = arguments.monkey.value_or(options.monkey);
+  if (arguments.steps || arguments.timeout) options.steps = arguments.steps;
   return options;
 }
 
@@ -85,8 +70,8 @@ void add_families(const ir::Type* type, std::vector<const SymmetricType*>& symme
 
 testing::process::ProgramOptions program_from(const Arguments& arguments, const codegen::NativeSystem& system) {
   testing::process::ProgramOptions options{
-      .command = arguments.command, .lockstep = arguments.has("lockstep"), .interrupt = &catch_interrupts()};
-  options.step_timeout = arguments.amount("step-timeout").value_or(options.step_timeout);
+      .command = arguments.command, .lockstep = arguments.lockstep, .interrupt = &catch_interrupts()};
+  options.step_timeout = arguments.step_timeout.value_or(options.step_timeout);
   for (const ir::Variable& variable : system.model().variables) add_families(variable.type, options.symmetric_types);
   for (const ir::Function& function : system.model().functions) add_families(function.result, options.symmetric_types);
   for (const ir::Function* function : system.model().observables)
@@ -116,37 +101,37 @@ void log_seed(const SeedRecord& record, bool was_given, std::optional<SeedLogEnt
 
 /// A monkey that ran by the clock is repeated by the count.
 std::string repeat_command(const Arguments& arguments, const TestResult& result, Shard shard) {
-  std::map<std::string, std::vector<std::string>> changes{{"timeout", {}}};
-  if (arguments.has("monkey") && arguments.has("timeout") && !arguments.has("steps"))
+  OptionValues changes{{"timeout", {}}};
+  if (arguments.monkey && arguments.timeout && !arguments.steps)
     changes["steps"] = {std::to_string((result.steps + 1) * shard.count)};
-  return shell_command(repeat_words(test_options(), with_options(test_options(), arguments, changes)));
+  return shell_command(repeat_words(test_options(), arguments, changes));
 }
 
 void write_reports(const Arguments& arguments, const Output& output, const System& system, const TestResult& result,
                    const TestContext& context) {
-  const std::string format = arguments.choice("format");
+  const Format format = arguments.format;
   write_text_or_data(
       arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, system, result, context, palette); },
       [&](std::ostream& out) {
-        if (format == "junit") return write_junit(out, system, result, context);
+        if (format == Format::Junit) return write_junit(out, system, result, context);
         write_json(out, system, result, context);
         out << '\n';
       });
-  if (format != "text" && !output.is_file() && result.result() == Result::Violated)
+  if (format != Format::Text && !output.is_file() && result.result() == Result::Violated)
     std::cerr << "repeat with:\n  " << context.repeat << '\n';
 }
 
 int run_test(const Arguments& given) {
   const Output output(given);
   const Arguments arguments = with_seed(test_options(), given);
+  protect_inputs(arguments);
   refuse_conflicts(arguments);
-  const Shard shard = shard_from(arguments);
+  const Shard shard = arguments.shard.value_or(Shard{});
   const MonkeyOptions monkey = monkey_from(arguments, shard);
-  const bool is_cover = !arguments.has("monkey") && !arguments.has("replay");
+  const bool is_cover = !arguments.monkey && !arguments.replay;
   const auto machine = load_machine(arguments, is_cover && may_cap_counters(arguments));
-  protect_sources(machine->model(), arguments);
   // A drawing's counters are bounded for the sake of the search. The program's are not.
-  const auto unbounded = graphwalker::drawing_of(machine->model()) != nullptr && !arguments.has("bound")
+  const auto unbounded = graphwalker::drawing_of(machine->model()) != nullptr && !arguments.bound
                              ? load_unbounded_drawing(arguments)
                              : nullptr;
   const codegen::NativeSystem* system = unbounded ? unbounded.get() : machine.get();
@@ -159,10 +144,10 @@ int run_test(const Arguments& given) {
   Budget budget(limits_from(arguments));
 
   std::function<TestResult(SystemUnderTest&)> test;
-  if (arguments.has("monkey")) {
+  if (arguments.monkey) {
     context.driver = fmt::format("{} monkey", to_string(monkey.monkey));
     test = [&](SystemUnderTest& subject) { return test_with_monkey(*system, subject, monkey, budget); };
-  } else if (const auto trace = arguments.text("replay")) {
+  } else if (const auto& trace = arguments.replay) {
     context.driver = "replay";
     testing::process::SavedRuns saved =
         testing::process::read_saved_runs(*trace, *system, drawn, context.symmetric_types, context.model);
@@ -185,7 +170,7 @@ int run_test(const Arguments& given) {
   treat_hangup_as_interrupt();
   std::optional<testing::process::Program> program(std::in_place, *system, drawn, program_options);
   std::optional<SeedLogEntry> entry;
-  log_seed(record_of(test_options(), arguments, system->model()), given.has("seed"), entry);
+  log_seed(record_of(test_options(), arguments, system->model()), given.seed || given.seed_is_last, entry);
   std::cerr << fmt::format("seed {}\n", context.seed);
   TestResult result = test(*program);
   if (!result.incomplete) result.incomplete = program->undecided();

@@ -22,7 +22,7 @@ class WalkCommand {
  public:
   explicit WalkCommand(const Arguments& arguments)
       : arguments_(arguments),
-        format_(arguments.choice("format")),
+        format_(arguments.format),
         output_(arguments),
         system_(load_machine(arguments, may_cap_counters(arguments))),
         drawing_(graphwalker::drawing_of(system_->model())),
@@ -35,10 +35,10 @@ class WalkCommand {
                 .is_drawing = drawing_ != nullptr,
                 .cover = options_.cover,
                 .restart_cost = options_.restart_cost,
-                .seed = arguments.number("seed").value_or(fresh_seed())} {}
+                .seed = arguments.seed.value_or(fresh_seed())} {}
 
   int run() {
-    if (format_ == "fixture") {
+    if (format_ == Format::Fixture) {
       output_.write([&](std::ostream& out) { write_fixture(out, report_); });
       return 0;
     }
@@ -57,7 +57,7 @@ class WalkCommand {
   }
 
  private:
-  bool is_for_a_harness() const { return format_ == "graphwalker" || format_ == "altwalker"; }
+  bool is_for_a_harness() const { return format_ == Format::GraphWalker || format_ == Format::AltWalker; }
 
   bool may_pass_the_ranges() const {
     return drawing_ != nullptr && may_cap_counters(arguments_) &&
@@ -68,14 +68,15 @@ class WalkCommand {
     testgen::Options options = cover_options(*system_, arguments_, testgen::Cover::States);
     if (!is_for_a_harness()) return options;
     if (drawing_ == nullptr)
-      throw InputError(fmt::format("--format {} is for GraphWalker drawings, and this model is none", format_));
+      throw InputError(
+          fmt::format("--format {} is for GraphWalker drawings, and this model is none", to_string(format_)));
     // Those formats have no restart.
-    if (!arguments_.has("restart-cost")) options.restart_cost = testgen::most_restart_cost;
+    if (!arguments_.restart_cost) options.restart_cost = testgen::most_restart_cost;
     return options;
   }
 
   void plan(const testgen::Planner& planner) {
-    plan_suite(planner, report_, format_ == "json" ? SIZE_MAX : 100);
+    plan_suite(planner, report_, format_ == Format::Json ? SIZE_MAX : 100);
     if (drawing_ == nullptr) return;
     report_.impossible = list_impossible(*drawing_, planner, report_.cover);
     for (NamedGoal& goal : list_hidden(*drawing_, planner)) {
@@ -89,13 +90,13 @@ class WalkCommand {
     has_begun_ = true;
     is_for_a_harness() ? write_for_a_harness() : output_.write([&](std::ostream& out) {
       const Palette palette = output_.is_file() ? Palette{} : standard_output_palette();
-      if (format_ == "text") write_text(out, report_, palette);
-      if (format_ == "summary") write_summary(out, report_, palette);
-      if (format_ == "json") write_json(out, report_);
-      if (format_ == "markdown") write_checklist(out, report_);
-      if (format_ == "doctest") write_doctest(out, report_);
+      if (format_ == Format::Text) write_text(out, report_, palette);
+      if (format_ == Format::Summary) write_summary(out, report_, palette);
+      if (format_ == Format::Json) write_json(out, report_);
+      if (format_ == Format::Markdown) write_checklist(out, report_);
+      if (format_ == Format::Doctest) write_doctest(out, report_);
     });
-    if (output_.is_file() || (format_ != "text" && format_ != "summary" && format_ != "json")) {
+    if (output_.is_file() || (format_ != Format::Text && format_ != Format::Summary && format_ != Format::Json)) {
       tell([&](std::ostream& out, Palette palette) { write_summary(out, report_, palette); });
     }
   }
@@ -105,29 +106,28 @@ class WalkCommand {
     const std::vector<testgen::Walk>& walks = report_.suite.walks;
     const auto write = [&](const Output& output, size_t index) {
       const std::vector<Visit> visits = walks.empty() ? std::vector<Visit>{} : list_visits(*drawing_, walks[index]);
-      output.write(
-          [&](std::ostream& out) { (format_ == "altwalker" ? write_altwalker : write_graphwalker)(out, visits); });
+      output.write([&](std::ostream& out) {
+        (format_ == Format::AltWalker ? write_altwalker : write_graphwalker)(out, visits);
+      });
     };
     if (walks.size() <= 1) return write(output_, 0);
     if (!output_.is_file()) {
-      throw InputError(fmt::format("this cover takes {} walks, and --format {} has no restart", walks.size(), format_),
-                       "with --output steps.json they go to steps-1.json, steps-2.json and so on");
+      throw InputError(
+          fmt::format("this cover takes {} walks, and --format {} has no restart", walks.size(), to_string(format_)),
+          "with --output steps.json they go to steps-1.json, steps-2.json and so on");
     }
-    const std::filesystem::path given = *arguments_.text("output");
+    const std::filesystem::path given = *arguments_.output;
     std::vector<std::string> paths;
+    std::vector<Output> outputs;
     for (size_t number = 1; number <= walks.size(); ++number) {
       const std::string name = fmt::format("{}-{:0{}}{}", given.stem().string(), number,
                                            std::to_string(walks.size()).size(), given.extension().string());
       paths.push_back((given.parent_path() / name).string());
-      for (const std::string& input : arguments_.files) {
-        std::error_code missing;
-        if (std::filesystem::equivalent(input, paths.back(), missing))
-          throw InputError(Location{input}, "a walk would replace this input");
-      }
+      outputs.emplace_back(paths.back());
     }
     for (size_t index = 0; index < walks.size(); ++index) {
       budget_.throw_if_stopped();
-      write(Output(paths[index]), index);
+      write(outputs[index], index);
     }
     tell([&](std::ostream& out, Palette) {
       out << "no one walk does it, so each has a file: " << printable(in_words(paths)) << '\n';
@@ -137,7 +137,7 @@ class WalkCommand {
   /// For people: on standard output, unless that is where a suite for a program goes.
   void tell(const std::function<void(std::ostream&, Palette)>& write) const {
     clear_progress();
-    if (!output_.is_file() && format_ != "text" && format_ != "summary") return write(std::cerr, {});
+    if (!output_.is_file() && format_ != Format::Text && format_ != Format::Summary) return write(std::cerr, {});
     write(std::cout, standard_output_palette());
     flush_standard_output();
   }
@@ -147,7 +147,7 @@ class WalkCommand {
     testgen::Walk steps;
     for (size_t position = 0; position <= found.length(); ++position) steps.push_back(found.step(position));
     const Violated error{{Trace::replay(report_.system, steps)}};
-    if (format_ == "json" && !output_.is_file()) {
+    if (format_ == Format::Json && !output_.is_file()) {
       output_.write([&](std::ostream& out) { write_json_error(out, report_.system, *error.trace); });
     } else {
       tell([&](std::ostream& out, Palette palette) {
@@ -159,7 +159,7 @@ class WalkCommand {
   }
 
   int give_up(const std::string& why) {
-    if (format_ == "json" && !output_.is_file() && !has_begun_) {
+    if (format_ == Format::Json && !output_.is_file() && !has_begun_) {
       report_.suite = {};
       report_.covered = 0;
       report_.missed.clear();
@@ -173,7 +173,7 @@ class WalkCommand {
   }
 
   const Arguments& arguments_;
-  std::string format_;
+  Format format_;
   Output output_;
   std::unique_ptr<codegen::NativeSystem> system_;
   const graphwalker::Drawing* drawing_;
@@ -188,19 +188,17 @@ class WalkCommand {
 }  // namespace
 
 Command walk_command() {
-  Options options = walk_options();
-  options.insert(options.end(), {{"seed", "S", "what to draw the values of 'as' types from (default: a random seed)"},
-                                 {"format", "text|json|markdown|doctest|fixture|summary|graphwalker|altwalker",
-                                  "the form of the suite"},
-                                 output_option()});
-  for (const Options& more : {limit_options(), model_options()})
-    options.insert(options.end(), more.begin(), more.end());
+  const Options own{{"seed", seed_number(false), "what to draw the values of 'as' types from (default: a random seed)"},
+                    format_option({Format::Text, Format::Json, Format::Markdown, Format::Doctest, Format::Fixture,
+                                   Format::Summary, Format::GraphWalker, Format::AltWalker},
+                                  "the form of the suite"),
+                    output_option()};
   return {"walk",
           "FILE…",
           "plan the shortest test sequences that cover the model",
           {"vervet walk models/lock.vet --cover transitions",
            "vervet walk models/microwave.vet --view 'mode, door_open' --cover transitions --format markdown"},
-          std::move(options),
+          joined({walk_options(), own, limit_options(), model_options()}),
           [](const Arguments& arguments) { return WalkCommand(arguments).run(); }};
 }
 

@@ -1,7 +1,7 @@
 // From the options of a command line to a cover, for `walk` and `test`.
 #pragma once
 
-#include "cli/arguments.hpp"
+#include "cli/options.hpp"
 #include "codegen/native_system.hpp"
 #include "testgen/planner.hpp"
 

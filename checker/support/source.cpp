@@ -8,6 +8,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "support/file_guard.hpp"
 #include "support/text.hpp"
 
 namespace vervet {
@@ -110,6 +111,7 @@ std::string read_file(const std::string& path, const Span& wanted_at) {
     if (wanted_at.file != nullptr) return InputError(wanted_at, fmt::format("cannot read '{}': {}", path, reason));
     return InputError(Location{path}, "cannot read this file: " + reason);
   };
+  protect_input(path);
   std::ifstream stream(path, std::ios::binary);
   std::string bytes;
   std::array<char, 16384> block{};

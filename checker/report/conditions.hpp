@@ -1,0 +1,38 @@
+// The settings that decide what a verdict is about. Every report states them, so that a pass with smaller constants or
+// with one property left out is never taken for a pass of the whole model.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace boost::json {
+class object;
+}
+
+namespace vervet {
+
+/// Each field is named after its option, and is empty where that option was not given.
+struct Conditions {
+  std::map<std::string, std::string> defines;
+  std::map<std::string, std::string> old_defines;
+  std::map<std::string, std::string> new_defines;
+  std::string view;
+  /// As in "2/4".
+  std::string shard;
+  std::vector<std::string> properties;
+  bool deadlock_off = false;
+  std::optional<uint64_t> bound;
+  std::string start_element;
+  std::vector<std::string> excused;
+};
+
+/// One line without its line break, as in "conditions: -D MAX=2 --view 'x > 0'". It is empty if there are none.
+std::string conditions_line(const Conditions& conditions);
+/// The value of the key "conditions", as in {"defines": {"MAX": "2"}, "view": "x > 0"}.
+boost::json::object conditions_to_json(const Conditions& conditions);
+/// The <property> elements of a JUnit suite, as in ("define.MAX", "2") and ("view", "x > 0").
+std::vector<std::pair<std::string, std::string>> conditions_to_junit(const Conditions& conditions);
+
+}  // namespace vervet

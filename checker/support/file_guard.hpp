@@ -1,0 +1,17 @@
+// Keeps a command from replacing one of its own inputs. `read_file` protects every file that it reads, and every output
+// is claimed before the work begins. Whichever of the two comes second throws InputError, so the order does not matter.
+// Files are compared by identity, which sees through links, hard links and other spellings of a path.
+#pragma once
+
+#include <string>
+
+namespace vervet {
+
+/// For an input that is not read with `read_file`, such as a program. The file need not exist yet.
+void protect_input(const std::string& path);
+/// Also throws InputError if the file has been claimed already.
+void claim_output(const std::string& path);
+/// Throws InputError if the file is an input. A caller that goes on after errors has to ask again before it writes.
+void refuse_to_replace_input(const std::string& path);
+
+}  // namespace vervet
