@@ -16,8 +16,9 @@ endfunction()
 
 # Makes the folder checker/PATH a library, named vervet_ and the last part of PATH. Its headers are reached through a
 # folder that holds nothing else, so a component can include only from those that it USES.
+# FOLDERS names the subfolders that are part of the library.
 function(vervet_component path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES;LIBRARIES")
   cmake_path(GET path FILENAME name)
   cmake_path(GET path PARENT_PATH parent)
   set(folder ${PROJECT_SOURCE_DIR}/checker/${path})
@@ -25,6 +26,10 @@ function(vervet_component path)
   file(MAKE_DIRECTORY ${headers}/${parent})
   file(CREATE_LINK ${folder} ${headers}/${path} SYMBOLIC)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  foreach(subfolder IN LISTS arg_FOLDERS)
+    file(GLOB more_sources CONFIGURE_DEPENDS ${folder}/${subfolder}/*.cpp)
+    list(APPEND sources ${more_sources})
+  endforeach()
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   list(TRANSFORM arg_USES PREPEND vervet_)
 

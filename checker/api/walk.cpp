@@ -14,7 +14,7 @@ class ViewLens final : public Projection {
 
   size_t words() const override { return words_for(view_.image->bits); }
 
-  std::optional<Fault> look(const Word* state, Word* image) const override {
+  std::optional<Fault> project(const Word* state, Word* image, const std::atomic<bool>* /*stop*/) const override {
     try {
       view_.pack(system_.load(state)[0], system_.shelf(), image);
       return std::nullopt;

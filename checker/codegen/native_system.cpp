@@ -48,9 +48,9 @@ class NativeLens final : public Projection {
 
   size_t words() const override { return words_; }
 
-  std::optional<Fault> look(const Word* state, Word* image) const override {
+  std::optional<Fault> project(const Word* state, Word* image, const std::atomic<bool>* stop) const override {
     Fault fault;
-    Runtime runtime{.stop = or_never(nullptr), .fault = &fault};
+    Runtime runtime{.stop = or_never(stop), .fault = &fault};
     return kernel_(&runtime, state, image) == 0 ? std::nullopt : std::optional(std::move(fault));
   }
 

@@ -115,7 +115,7 @@ class Draughtsman {
     const Projection* projection = diagram_.projection;
     if (projection != nullptr) {
       std::ranges::fill(image_, 0);
-      if (const auto fault = projection->look(state.data(), image_.data())) {
+      if (const auto fault = projection->project(state.data(), image_.data())) {
         throw InputError(fault->where, "the view is an error in a reachable state: " + fault->message,
                          "the state has " + join(list_fields(system_.show_state(state.data()))));
       }
@@ -196,7 +196,7 @@ class Draughtsman {
 std::optional<uint32_t> Diagram::node_of(const Word* state) const {
   std::vector<Word> image(image_words);
   if (projection == nullptr) std::copy_n(state, image_words, image.begin());
-  if (projection != nullptr && projection->look(state, image.data())) return std::nullopt;
+  if (projection != nullptr && projection->project(state, image.data())) return std::nullopt;
   const auto found = node_of_image.find(image);
   return found != node_of_image.end() ? std::optional(found->second) : std::nullopt;
 }

@@ -6,7 +6,7 @@
 #include <deque>
 #include <span>
 
-#include "search/store.hpp"
+#include "search/store/store.hpp"
 #include "system/system.hpp"
 
 namespace vervet {

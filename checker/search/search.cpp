@@ -61,7 +61,7 @@ class Search {
 
   void expect_witnesses(size_t property) {
     PropertyFacts& facts = found_.facts.properties[property];
-    if (options_.symmetry != nullptr) facts.leaders = options_.symmetry->leaders(property);
+    if (options_.symmetry != nullptr) facts.leaders = options_.symmetry->orbit_representatives(property);
     for (uint32_t instance = 0; instance < signature_.properties[property].instances; ++instance) {
       facts.reached.push_back(facts.leader_of(instance) != instance);
       if (facts.reached.back()) ++instances_reached_[property];
@@ -69,7 +69,7 @@ class Search {
   }
 
   void hire(size_t count) {
-    const System& system = options_.symmetry != nullptr ? options_.symmetry->witness() : system_;
+    const System& system = options_.symmetry != nullptr ? options_.symmetry->instrumented_system() : system_;
     while (workers_.size() < count) {
       workers_.emplace_back(system, store(), found_.graph.get(), options_.symmetry,
                             Watcher(system, options_.properties, options_.deadlock, found_.facts, budget_.stop_flag()),

@@ -8,7 +8,7 @@
 
 namespace vervet {
 
-/// Belongs to one thread.
+/// Each thread needs one of its own.
 class Canonicaliser {
  public:
   Canonicaliser() = default;
@@ -16,7 +16,7 @@ class Canonicaliser {
   Canonicaliser& operator=(const Canonicaliser&) = delete;
   virtual ~Canonicaliser() = default;
 
-  /// Replaces each state by the one that stands for its orbit.
+  /// Replaces each state by the representative of its orbit.
   virtual void canonicalise(Word* states, size_t count) = 0;
 };
 
@@ -31,14 +31,14 @@ class Symmetry {
   /// Makes the widest claim that suits these properties and has not been refuted. Returns false if none is left.
   virtual bool prepare(std::span<const size_t> properties) = 0;
   /// The system to search. It takes the model's own steps, and tests the claim on the way.
-  virtual const System& witness() const = 0;
-  /// Whether the claim failed in a state that `witness` was asked about. The search must then start again.
+  virtual const System& instrumented_system() const = 0;
+  /// Whether the claim failed in a state that `instrumented_system` was asked about. The search must then start again.
   virtual bool is_refuted() const = 0;
 
-  /// Once `stop` is set, it may give some other state of the orbit.
+  /// Once `stop` is set, the canonicaliser may give any state of the orbit.
   virtual std::unique_ptr<Canonicaliser> canonicaliser(const std::atomic<bool>* stop) const = 0;
-  /// For each instance of a `reachable`, the least one that a renaming turns it into.
-  virtual std::span<const uint32_t> leaders(size_t property) const = 0;
+  /// For each instance of a `reachable`, the least instance that a permutation turns it into.
+  virtual std::span<const uint32_t> orbit_representatives(size_t property) const = 0;
 };
 
 }  // namespace vervet

@@ -2,7 +2,7 @@
 // the levels again, last to first, finds a way back. Taking the least predecessor makes it the same way every time.
 #pragma once
 
-#include "search/store.hpp"
+#include "search/store/store.hpp"
 #include "search/symmetry.hpp"
 #include "search/watcher.hpp"
 #include "system/trace.hpp"

@@ -1,7 +1,7 @@
 // Which variables make a state space large.
 #pragma once
 
-#include "search/store.hpp"
+#include "search/store/store.hpp"
 #include "system/system.hpp"
 
 namespace vervet {

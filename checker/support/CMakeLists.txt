@@ -1,1 +1,1 @@
-vervet_component(support LIBRARIES Threads::Threads)
+vervet_component(support FOLDERS platform LIBRARIES Threads::Threads)

@@ -1,4 +1,4 @@
-// The characters that drawn text may use, as users write them down.
+// The characters that random text may use, as users write them down.
 #pragma once
 
 #include <string>

@@ -37,11 +37,17 @@ void Budget::watch(const std::stop_token& finished) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any sleeper;
-  for (int ticks = 1; !sleeper.wait_for(lock, finished, tick, [&] { return finished.stop_requested(); }); ++ticks) {
-    if (interrupted() || (limits_.timeout_seconds && seconds() >= *limits_.timeout_seconds)) stop_ = true;
-    if (limits_.on_progress && ticks % ticks_per_report == 0) {
-      limits_.on_progress({activity_, states_, depth_, seconds()});
+  const auto is_finished = [&] { return finished.stop_requested(); };
+  std::optional<double> stopped_at;
+  for (int ticks = 1; !sleeper.wait_for(lock, finished, tick, is_finished); ++ticks) {
+    const double now = seconds();
+    const bool is_late = limits_.timeout_seconds && now >= *limits_.timeout_seconds;
+    if (!stopped_at && (is_late || interrupted())) {
+      stopped_at = now;
+      stop_ = true;
     }
+    if (stopped_at && now >= *stopped_at + limits_.grace_seconds) grace_is_over_ = true;
+    if (limits_.on_progress && ticks % ticks_per_report == 0) limits_.on_progress(progress());
   }
 }
 

@@ -8,12 +8,9 @@
 #include <utility>
 #include <vector>
 
-namespace vervet {
+#include "support/platform/resources.hpp"
 
-/// What this process may use in all, going by the machine, its control groups and its resource limits.
-size_t allowed_memory();
-/// How much of that is not yet taken.
-size_t spare_memory();
+namespace vervet {
 
 /// Throws std::bad_alloc rather than let the process grow past its limit.
 class MemoryBudget final : public std::pmr::memory_resource {
@@ -52,9 +49,9 @@ class Pages {
 
   /// Keeps the contents, perhaps at a new address.
   void grow(size_t bytes);
-  /// Gives back the pages past so many bytes.
+  /// Gives back the pages past the first `bytes`.
   void shrink(size_t bytes);
-  /// Keeps them small, so that those that are never touched cost nothing.
+  /// Uses small pages, so that the parts that are never touched cost nothing.
   void expect_sparse_use();
   void clear() { shrink(0); }
   size_t size() const { return size_; }

@@ -7,10 +7,9 @@
 #include <thread>
 #include <vector>
 
-namespace vervet {
+#include "support/platform/resources.hpp"
 
-/// The processors that this process may run on.
-unsigned available_cores();
+namespace vervet {
 
 class ThreadPool {
  public:
@@ -20,20 +19,20 @@ class ThreadPool {
   ~ThreadPool();
 
   unsigned size() const { return size_; }
-  /// Calls `job(member)` for every member, the caller being member 0, and rethrows what any of them threw.
+  /// Calls `job(thread)` on every thread, of which the caller is number 0, and rethrows what any of them threw.
   /// Throws std::bad_alloc if the threads cannot start.
   void run(const std::function<void(unsigned)>& job);
-  /// Hands `work(member, begin, end)` pieces of 0..count, on this thread alone if there is only one piece.
-  void share(size_t count, size_t piece, const std::function<void(unsigned, size_t, size_t)>& work);
+  /// Splits 0..count into pieces, and calls `work(begin, end)` for each. A single piece is done by the caller.
+  void share(size_t count, size_t piece, const std::function<void(size_t, size_t)>& work);
 
  private:
-  void serve(unsigned member);
-  void perform(unsigned member);
+  void serve(unsigned thread);
+  void perform(unsigned thread);
 
   unsigned size_;
   const std::function<void(unsigned)>* job_ = nullptr;
   std::vector<std::exception_ptr> failures_;
-  std::atomic<unsigned> round_ = 0;
+  std::atomic<unsigned> jobs_started_ = 0;
   std::atomic<unsigned> busy_ = 0;
   std::vector<std::jthread> threads_;
 };

@@ -3,21 +3,26 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "support/budget.hpp"
+
 namespace vervet {
 
-Trace Trace::replay(const TransitionSystem& system, std::span<const StepId> steps) {
+Trace Trace::replay(const TransitionSystem& system, std::span<const StepId> steps, const std::atomic<bool>* stop) {
   const ModelSignature& signature = system.signature();
   Trace trace;
   trace.words_ = signature.words();
   trace.result_words_ = signature.result_words;
   trace.steps_.assign(steps.begin(), steps.end());
   trace.states_.reserve(steps.size() * trace.words_);
+  trace.results_.reserve(steps.size() * trace.result_words_);
   std::vector<Word> state(trace.words_);
   Successors next(signature, 1);
+  next.stop = stop;
   for (size_t position = 0; position < steps.size(); ++position) {
     Range step{number_of(steps[position]), number_of(steps[position]) + 1};
     if (!(position == 0 ? signature.starts : signature.steps).contains(step.begin)) break;
     system.expand({state.data(), 1}, step, next);
+    throw_if_set(stop);
     if (next.count == 1) {
       state = next.states;
       trace.states_.insert(trace.states_.end(), state.begin(), state.end());

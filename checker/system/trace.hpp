@@ -12,8 +12,9 @@ namespace vervet {
 class Trace {
  public:
   /// Takes `steps`, of which the first is a start. The last may be an error. Throws std::logic_error if they are no
-  /// run.
-  static Trace replay(const TransitionSystem& system, std::span<const StepId> steps);
+  /// run, and Stopped once `stop` is set.
+  static Trace replay(const TransitionSystem& system, std::span<const StepId> steps,
+                      const std::atomic<bool>* stop = nullptr);
 
   /// Marks the run as going on for ever from the state at `position`. Throws std::logic_error if it ends elsewhere.
   void close_loop(size_t position);
@@ -24,7 +25,7 @@ class Trace {
   bool has_state(size_t position) const { return position < length() || !fault_; }
   const Word* state(size_t position) const { return states_.data() + (position * words_); }
   const Word* result(size_t position) const { return results_.data() + (position * result_words_); }
-  /// The error that the last step is.
+  /// The error, if the last step is one.
   const std::optional<Fault>& fault() const { return fault_; }
   std::optional<size_t> loop() const { return loop_; }
 

@@ -57,7 +57,7 @@ std::vector<uint32_t> Survey::classify_states() const {
     budget.throw_if_stopped();
     const std::vector<Word> state = state_at(node);
     std::ranges::fill(image, 0);
-    if (const auto fault = options.view->look(state.data(), image.data())) {
+    if (const auto fault = options.view->project(state.data(), image.data())) {
       throw InputError(fault->where, fmt::format("the view is an error where {}: {}",
                                                  join(list_fields(system.show_state(state.data()))), fault->message));
     }
@@ -225,7 +225,7 @@ std::string Survey::describe(GoalId goal, const std::function<void(Value&)>& rew
   const auto state = [&](Node node) {
     const std::vector<Word> words = state_at(node);
     std::vector<Word> image(options.view ? options.view->words() : 0);
-    if (options.view) options.view->look(words.data(), image.data());
+    if (options.view) options.view->project(words.data(), image.data());
     return join(list_fields(drawn(options.view ? options.view->show(image.data()) : system.show_state(words.data()))));
   };
   const auto call = [&](EdgeId edge) {

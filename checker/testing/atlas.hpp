@@ -2,7 +2,7 @@
 // has an allowance of work, so this helps on models far too large to explore.
 #pragma once
 
-#include "search/store.hpp"
+#include "search/store/store.hpp"
 #include "support/budget.hpp"
 #include "testing/system_under_test.hpp"
 

@@ -1,12 +1,12 @@
 // The state store against std::map, at every width that has code of its own, and through each encoding.
-#include "search/store.hpp"
+#include "search/store/store.hpp"
 
 #include <doctest/doctest.h>
 
 #include <functional>
 #include <map>
 
-#include "search/shorthand.hpp"
+#include "search/store/dictionary_encoding.hpp"
 #include "support.hpp"
 
 using namespace vervet;
@@ -132,7 +132,7 @@ TEST_CASE("shorthand is given up when every value occurs") {
 TEST_CASE("shorthand can spell every word, even that of all ones") {
   MemoryBudget memory(SIZE_MAX);
   ThreadPool pool(1);
-  Shorthand shorthand(1, memory);
+  DictionaryEncoding shorthand(1, memory);
   shorthand.prepare_for(1);
   std::vector<Word> states;
   for (Word digit = 0; digit < 65'536; ++digit) states.push_back((digit * 40'503 % 65'536) * 0x0001'0001'0001'0001);

@@ -64,12 +64,14 @@ class Reduction final : public Symmetry {
     return true;
   }
 
-  const System& witness() const override { return referee_ ? *referee_ : static_cast<const System&>(system_); }
+  const System& instrumented_system() const override {
+    return referee_ ? *referee_ : static_cast<const System&>(system_);
+  }
   bool is_refuted() const override { return referee_ && referee_->upheld() != nullptr; }
   std::unique_ptr<Canonicaliser> canonicaliser(const std::atomic<bool>* stop) const override {
     return make_canonicaliser(*layout_, stop);
   }
-  std::span<const uint32_t> leaders(size_t property) const override { return leaders_.at(property); }
+  std::span<const uint32_t> orbit_representatives(size_t property) const override { return leaders_.at(property); }
 
  private:
   void choose_types(std::span<const size_t> properties) {

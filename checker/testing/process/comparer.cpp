@@ -77,7 +77,7 @@ void Comparer::learn_fields(const json::object& reply) {
 const Value* Comparer::expected_value(const Field& field, const Value& variables, const Word* state) {
   if (!field.projection) return &variables.items[field.variable];
   image_.assign(field.projection->words(), 0);
-  if (const auto fault = field.projection->look(state, image_.data())) {
+  if (const auto fault = field.projection->project(state, image_.data())) {
     if (!undecided_) {
       undecided_ = fmt::format("the program reports {}, which is an error in the model at {} where {}: {}", field.name,
                                to_string(fault->where), join(list_fields(system_.show_state(state))), fault->message);

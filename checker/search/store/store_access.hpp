@@ -8,8 +8,8 @@
 #include <cstring>
 #include <utility>
 
-#include "search/bucket.hpp"
-#include "search/store.hpp"
+#include "search/store/bucket.hpp"
+#include "search/store/store.hpp"
 
 namespace vervet {
 namespace store_detail {

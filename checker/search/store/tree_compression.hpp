@@ -3,17 +3,17 @@
 // words is stored once, and a state becomes the ids of its parts: a quarter of the size, and as exact as before.
 #pragma once
 
-#include "search/encoding.hpp"
-#include "search/store.hpp"
+#include "search/store/encoding.hpp"
+#include "search/store/store.hpp"
 
 namespace vervet {
 
-class Fold final : public Encoding {
+class TreeCompression final : public Encoding {
  public:
   static constexpr size_t part_words = 2;
 
   /// For states of so many words.
-  Fold(size_t words, MemoryBudget& memory);
+  TreeCompression(size_t words, MemoryBudget& memory);
 
   size_t bits() const override { return 32 * parts_per_state_; }
   size_t table_bytes() const override;

@@ -2,8 +2,8 @@
 // lies, so that this works when memory is at its shortest.
 #include <cstring>
 
-#include "search/fold.hpp"
-#include "search/shorthand.hpp"
+#include "search/store/dictionary_encoding.hpp"
+#include "search/store/tree_compression.hpp"
 
 namespace vervet {
 namespace {
@@ -59,13 +59,13 @@ void Store::try_encodings(ThreadPool& pool) {
       return false;
     }
   };
-  if (words_ <= Shorthand::widest && Shorthand::reserved_bytes(words_) < memory_.left() / 4)
-    beats_the_best(std::type_identity<Shorthand>());
-  if (words_ > Fold::part_words && beats_the_best(std::type_identity<Fold>())) {
+  if (words_ <= DictionaryEncoding::widest && DictionaryEncoding::reserved_bytes(words_) < memory_.left() / 4)
+    beats_the_best(std::type_identity<DictionaryEncoding>());
+  if (words_ > TreeCompression::part_words && beats_the_best(std::type_identity<TreeCompression>())) {
     next_trial_bytes_ = first_trial_bytes_;
   } else {
-    // Shorthand may grow wider, so nothing can follow it. Parts repeat more as a search goes on, so where neither
-    // pays there is a second trial.
+    // DictionaryEncoding may grow wider, so nothing can follow it. Parts repeat more as a search goes on, so where
+    // neither pays there is a second trial.
     next_trial_bytes_ = best == nullptr && next_trial_bytes_ == first_trial_bytes_ ? 6 * first_trial_bytes_ : no_trial;
   }
   if (best != nullptr) adopt(std::move(best), pool);

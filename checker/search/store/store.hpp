@@ -21,7 +21,7 @@ namespace vervet {
 enum class StateId : uint32_t {};
 
 class Encoding;
-class Fold;
+class TreeCompression;
 
 class Store {
  public:
@@ -75,7 +75,7 @@ class Store {
   uint32_t id_end() const { return std::min(capacity_, taken_.load()); }
 
  private:
-  friend Fold;
+  friend TreeCompression;
   /// What a state takes in the table, on average.
   static constexpr size_t usual_slot_bytes = 6;
   static size_t bytes_for(size_t bits) { return std::max<size_t>(4, (bits + 7) / 8); }

@@ -1,6 +1,6 @@
-// Few of the values that a state's bits could spell ever occur. Shorthand cuts a state into digits of 16 bits, and
-// writes each as its rank among the values seen in that column, in as few bits as those need. A column that outgrows
-// its bits gets one more at the very end, so what was written before stays as it is, and so does its hash.
+// Few of the values that a state's bits could spell ever occur. DictionaryEncoding cuts a state into digits of 16 bits,
+// and writes each as its rank among the values seen in that column, in as few bits as those need. A column that
+// outgrows its bits gets one more at the very end, so what was written before stays as it is, and so does its hash.
 #pragma once
 
 #include <atomic>
@@ -8,12 +8,12 @@
 #include <deque>
 #include <mutex>
 
-#include "search/encoding.hpp"
+#include "search/store/encoding.hpp"
 #include "support/memory.hpp"
 
 namespace vervet {
 
-class Shorthand final : public Encoding {
+class DictionaryEncoding final : public Encoding {
  public:
   /// In words. Every digit costs a look-up, so wider states are folded first.
   static constexpr size_t widest = 16;
@@ -22,7 +22,7 @@ class Shorthand final : public Encoding {
   static size_t reserved_bytes(size_t words);
 
   /// For states of so many words.
-  Shorthand(size_t words, MemoryBudget& memory);
+  DictionaryEncoding(size_t words, MemoryBudget& memory);
 
   size_t bits() const override { return bits_; }
   size_t bits_wanted() const override;

@@ -1,7 +1,7 @@
-#include "search/store.hpp"
+#include "search/store/store.hpp"
 
-#include "search/encoding.hpp"
-#include "search/store_access.hpp"
+#include "search/store/encoding.hpp"
+#include "search/store/store_access.hpp"
 
 namespace vervet {
 namespace {
@@ -165,11 +165,11 @@ void Store::grow_table(ThreadPool& pool) {
 void Store::fill_table(ThreadPool& pool, size_t used_bytes) {
   // Clearing the old pages is quicker than having the kernel hand out new ones.
   pool.share(used_bytes, size_t{4} << 20,
-             [&](unsigned, size_t begin, size_t end) { std::memset(table_.as<char>() + begin, 0, end - begin); });
+             [&](size_t begin, size_t end) { std::memset(table_.as<char>() + begin, 0, end - begin); });
   constexpr size_t piece = size_t{1} << 16;
   for (const Range run : ids()) {
     shared_ = pool.size() > 1 && run.size() > piece;
-    pool.share(run.size(), piece, [&](unsigned, size_t begin, size_t end) {
+    pool.share(run.size(), piece, [&](size_t begin, size_t end) {
       with_access([&](const auto& access) {
         access.enter({static_cast<uint32_t>(run.begin + begin), static_cast<uint32_t>(run.begin + end)});
       });

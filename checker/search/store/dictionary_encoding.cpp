@@ -1,4 +1,4 @@
-#include "search/shorthand.hpp"
+#include "search/store/dictionary_encoding.hpp"
 
 #include <algorithm>
 #include <array>
@@ -32,12 +32,14 @@ Word ranks_in(Word encoded, const Word* table) {
 
 }  // namespace
 
-size_t Shorthand::reserved_bytes(size_t words) { return words * digits_per_word * masks_per_column * sizeof(Mask); }
+size_t DictionaryEncoding::reserved_bytes(size_t words) {
+  return words * digits_per_word * masks_per_column * sizeof(Mask);
+}
 
-Shorthand::Shorthand(size_t words, MemoryBudget& memory)
+DictionaryEncoding::DictionaryEncoding(size_t words, MemoryBudget& memory)
     : words_(words), memory_(memory), columns_(words * digits_per_word) {}
 
-bool Shorthand::is_outgrown() const {
+bool DictionaryEncoding::is_outgrown() const {
   // Past these, the look-ups for a state would take long, or mostly miss the cache.
   constexpr size_t most_look_ups = 64;
   constexpr size_t most_pages = 2048;
@@ -47,11 +49,11 @@ bool Shorthand::is_outgrown() const {
   return columns_.size() * width > most_look_ups || pages * width > most_pages || bits_wanted() > words_ * 64 * 3 / 4;
 }
 
-Shorthand::Mask& Shorthand::mask(size_t part, size_t column, Digit digit) const {
+DictionaryEncoding::Mask& DictionaryEncoding::mask(size_t part, size_t column, Digit digit) const {
   return masks_[part].as<Mask>()[(column * masks_per_column) + digit];
 }
 
-bool Shorthand::look_up(const Word* states, size_t count, Word* encoded) const {
+bool DictionaryEncoding::look_up(const Word* states, size_t count, Word* encoded) const {
   const size_t width = words_for(bits_);
   const size_t words = words_;
   bool all_known = true;
@@ -75,7 +77,7 @@ bool Shorthand::look_up(const Word* states, size_t count, Word* encoded) const {
   return all_known;
 }
 
-const Word* Shorthand::encode(size_t thread, const Word* states, size_t count) {
+const Word* DictionaryEncoding::encode(size_t thread, const Word* states, size_t count) {
   // Once one thread must wait, the others had better stop too.
   if (needs_room_.load(std::memory_order_relaxed)) return nullptr;
   const size_t width = words_for(bits_);
@@ -92,7 +94,7 @@ const Word* Shorthand::encode(size_t thread, const Word* states, size_t count) {
   return encoded.data();
 }
 
-std::vector<Word> Shorthand::find(const Word* state) const {
+std::vector<Word> DictionaryEncoding::find(const Word* state) const {
   for (size_t column = 0; column < columns_.size(); ++column) {
     if (!knows(column, digit_in(state, column))) return {};
   }
@@ -101,7 +103,7 @@ std::vector<Word> Shorthand::find(const Word* state) const {
   return encoded;
 }
 
-void Shorthand::decode(Word* rows, size_t count) const {
+void DictionaryEncoding::decode(Word* rows, size_t count) const {
   constexpr size_t piece = 128;
   const size_t width = words_for(bits_);
   const size_t words = words_;
@@ -126,7 +128,7 @@ void Shorthand::decode(Word* rows, size_t count) const {
   }
 }
 
-bool Shorthand::learn(const Word* state) {
+bool DictionaryEncoding::learn(const Word* state) {
   for (size_t index = 0; index < columns_.size(); ++index) {
     Column& column = columns_[index];
     const Digit digit = digit_in(state, index);
@@ -142,7 +144,7 @@ bool Shorthand::learn(const Word* state) {
   return !needs_room_;
 }
 
-void Shorthand::set_masks(size_t column, size_t rank) {
+void DictionaryEncoding::set_masks(size_t column, size_t rank) {
   const std::vector<uint32_t>& places = columns_[column].places;
   std::array<Word, widest> pattern{};
   for (size_t i = 0; i < places.size(); ++i) set_bits(pattern.data(), places[i], 1, (rank >> i) & 1);
@@ -150,7 +152,7 @@ void Shorthand::set_masks(size_t column, size_t rank) {
     mask(part, column, columns_[column].digits[rank]).store(~pattern[part], std::memory_order_relaxed);
 }
 
-void Shorthand::add_bit(size_t column) {
+void DictionaryEncoding::add_bit(size_t column) {
   std::vector<uint32_t>& places = columns_[column].places;
   const size_t word = column / digits_per_word;
   Word* table = &ranks_[((((bits_ / 64) * words_) + word) * ranks_per_word) + (bits_ % 64 / 8 * byte_values)];
@@ -160,11 +162,11 @@ void Shorthand::add_bit(size_t column) {
   columns_[column].digits.resize(size_t{1} << places.size());
 }
 
-size_t Shorthand::bits_wanted() const {
+size_t DictionaryEncoding::bits_wanted() const {
   return bits_ + static_cast<size_t>(std::ranges::count_if(columns_, &Column::is_short));
 }
 
-void Shorthand::make_room(ThreadPool& /*pool*/) {
+void DictionaryEncoding::make_room(ThreadPool& /*pool*/) {
   if (!needs_room_) return;
   const size_t width = words_for(bits_wanted());
   ranks_.resize(width * words_ * ranks_per_word);

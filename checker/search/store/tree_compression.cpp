@@ -1,4 +1,4 @@
-#include "search/fold.hpp"
+#include "search/store/tree_compression.hpp"
 
 #include <cstring>
 
@@ -17,25 +17,25 @@ void put_id(Word* folded, size_t place, uint32_t id) {
 
 }  // namespace
 
-Fold::Fold(size_t words, MemoryBudget& memory)
+TreeCompression::TreeCompression(size_t words, MemoryBudget& memory)
     : words_(words),
       parts_per_state_((words + 1) / 2),
       folded_words_(words_for(32 * parts_per_state_)),
       // Parts are read straight from their log.
       parts_(part_words * 64, Store::most_states, memory, Store::no_trial) {}
 
-size_t Fold::table_bytes() const { return parts_.id_end() * (sizeof(Part) + Store::usual_slot_bytes); }
+size_t TreeCompression::table_bytes() const { return parts_.id_end() * (sizeof(Part) + Store::usual_slot_bytes); }
 
-void Fold::make_room(ThreadPool& pool) {
+void TreeCompression::make_room(ThreadPool& pool) {
   if (!parts_.make_room(pool)) throw std::bad_alloc();
 }
 
-void Fold::prepare_for(size_t threads) {
+void TreeCompression::prepare_for(size_t threads) {
   while (scratch_.size() < threads)
     scratch_.push_back({parts_.new_writer(), std::vector<Remembered>(size_t{1} << cache_bits)});
 }
 
-const Word* Fold::encode(size_t thread, const Word* states, size_t count) {
+const Word* TreeCompression::encode(size_t thread, const Word* states, size_t count) {
   auto& [writer, cache, folded, missed, places, ids] = scratch_[thread];
   // An odd id leaves half a word, which stays zero.
   folded.resize(std::max(folded.size(), count * folded_words_));
@@ -61,7 +61,7 @@ const Word* Fold::encode(size_t thread, const Word* states, size_t count) {
   return folded.data();
 }
 
-std::vector<Word> Fold::find(const Word* state) const {
+std::vector<Word> TreeCompression::find(const Word* state) const {
   std::vector<Word> folded(folded_words_);
   for (size_t index = 0; index < parts_per_state_; ++index) {
     const std::optional<StateId> id = parts_.find(part_of(state, index).data());
@@ -71,7 +71,7 @@ std::vector<Word> Fold::find(const Word* state) const {
   return folded;
 }
 
-void Fold::decode(Word* rows, size_t count) const {
+void TreeCompression::decode(Word* rows, size_t count) const {
   // From the end, so that no id is overwritten before it is read.
   for (size_t row = count; row-- > 0;) {
     Word* state = rows + (row * words_);

@@ -1,0 +1,22 @@
+// The loop that every engine uses to generate successors.
+#pragma once
+
+#include "support/budget.hpp"
+#include "system/system.hpp"
+
+namespace vervet {
+
+/// Tries all of `steps` in each of `states`. The transitions may not fit in `out` at once, so this calls `visit()` each
+/// time that it has filled `out`. It ends early, and returns false, if `visit` does. Throws Stopped at `out.stop`.
+template <class Visit>
+bool expand_all(const TransitionSystem& system, StateBatch states, Range steps, Successors& out, const Visit& visit) {
+  while (!steps.empty()) {
+    system.expand(states, steps, out);
+    // Code that was told to stop gives up as if it had failed, so nobody may see what it found.
+    throw_if_set(out.stop);
+    if (!visit()) return false;
+  }
+  return true;
+}
+
+}  // namespace vervet
