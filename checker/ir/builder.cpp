@@ -15,8 +15,15 @@ using Kind = Type::Kind;
 const Node* Builder::add(Node node) {
   node.has_effects = (node.function != nullptr && (node.function->has_effects() || node.function->body == nullptr)) ||
                      std::ranges::any_of(node.args, &Node::has_effects);
+  node.uses_constant |=
+      std::ranges::any_of(node.args, &Node::uses_constant) ||
+      (node.function != nullptr && node.function->body != nullptr && node.function->body->uses_constant);
   if (node.op == Op::Choose && node[0].is_literal()) return at(node.span, node.args[node[0].number != 0 ? 1 : 2]);
-  if (auto packed = fold(node)) return literal(node.type, std::move(*packed), node.span);
+  if (auto packed = fold(node)) {
+    const bool uses_constant = node.uses_constant;
+    node = *literal(node.type, std::move(*packed), node.span);
+    node.uses_constant = uses_constant;
+  }
   return &model_->nodes.emplace_back(std::move(node));
 }
 

@@ -54,6 +54,8 @@ struct Node {
   const Function* function = nullptr;
   /// Whether it calls a function that assigns to more than its own locals.
   bool has_effects = false;
+  /// Whether it is, or is worked out from, a constant that the model declares.
+  bool uses_constant = false;
 
   const Node& operator[](size_t index) const { return *args[index]; }
   bool is_literal() const { return op == Op::Literal; }
@@ -87,6 +89,8 @@ struct Action {
   const Node* guard = nullptr;
   /// Run at the end of each of its steps.
   std::vector<const Function*> hooks;
+  /// Whether constants make the guard false in every state.
+  bool is_switched_off = false;
 };
 
 struct Predicate {
@@ -99,6 +103,7 @@ struct Property {
   PropertyHeading heading;
   std::vector<const Variable*> parameters;
   Formula formula;
+  std::vector<Formula> triggers;
   std::optional<Formula> trigger;
   bool trigger_at_start = false;
   /// The actions that a step property is about.
@@ -133,6 +138,12 @@ struct Model {
   std::vector<Predicate> predicates;
   std::vector<Property> properties;
   std::vector<Fairness> fairness;
+  /// The steps that are meant never to be enabled.
+  std::vector<Fairness::Alternative> expected_disabled;
+  /// These three are passed on to the ModelSignature.
+  Result expected_deadlock = Result::Holds;
+  Result expected_errors = Result::Holds;
+  bool requires_enabled_actions = false;
   /// Functions without parameters or effects, which a program under test may report beside the variables.
   std::vector<const Function*> observables;
   /// What the user asked to see the states through.

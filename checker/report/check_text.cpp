@@ -11,8 +11,9 @@ namespace {
 std::string remark_on(const PropertyResult& property, const CheckResult& whole) {
   const Result result = result_of(property.verdict);
   const Trace* trace = trace_of(property.verdict);
-  if (property.heading.expect_violated && result != Result::Incomplete) {
-    return result == Result::Violated ? "as expected" : "but it is expected to be violated";
+  const Result expected = property.heading.expected;
+  if (expected != Result::Holds && result != Result::Incomplete) {
+    return result == expected ? "as expected" : fmt::format("but it is expected to be {}", to_string(expected));
   }
   if (trace != nullptr)
     return trace->loop()
@@ -43,7 +44,7 @@ void write_table(std::ostream& out, const CheckResult& result, Palette palette) 
 }  // namespace
 
 bool is_surprise(const PropertyResult& property) {
-  return result_of(property.verdict) == Result::Violated && !property.heading.expect_violated;
+  return result_of(property.verdict) == Result::Violated && property.heading.expected != Result::Violated;
 }
 
 void write_evidence(std::ostream& out, const System& system, const PropertyResult& property, Palette palette) {

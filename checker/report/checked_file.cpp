@@ -81,8 +81,10 @@ std::string CheckedFile::message_on(const PropertyResult& property) const {
     message += trace->loop() ? " by a run that goes on for ever" : " after " + counted(trace->length(), "step");
     if (trace->fault()) notes.insert(notes.begin(), trace->fault()->message);
   }
-  if (property.heading.expect_violated && verdict != Result::Incomplete)
-    return message + (verdict == Result::Violated ? ", as expected" : ", but is expected to be violated");
+  const Result expected = property.heading.expected;
+  if (expected != Result::Holds && verdict != Result::Incomplete)
+    return message +
+           (verdict == expected ? ", as expected" : fmt::format(", but is expected to be {}", to_string(expected)));
   return notes.empty() ? message : message + ": " + join(notes, "; ");
 }
 

@@ -127,7 +127,7 @@ void write_verdicts(std::ostream& out, const CheckedFile& file) {
          "class=\"verdicts\"><thead><tr><th>result</th><th>property</th><th>kind</th><th>why</th></tr></thead>\n";
   for (const PropertyResult& property : result.properties) {
     const PropertyHeading& heading = property.heading;
-    const bool is_plain = property.outcome() == Result::Holds && !heading.expect_violated;
+    const bool is_plain = property.outcome() == Result::Holds && heading.expected == Result::Holds;
     out << fmt::format(
         "<tr><td>{}</td><th scope=\"row\">{}<div class=\"quiet\">{}</div></th><td>{}</td><td>{}</td></tr>\n",
         badge(to_string(property.outcome()), to_string(result_of(property.verdict))), escaped(heading.name),

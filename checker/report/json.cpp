@@ -11,7 +11,7 @@ void write_property(std::ostream& out, const System& system, const PropertyResul
   const PropertyHeading& heading = property.heading;
   json::object object{
       {"name", heading.name}, {"kind", to_string(heading.kind)}, {"result", to_string(result_of(property.verdict))}};
-  if (heading.expect_violated) object["expected"] = "violated";
+  if (heading.expected != Result::Holds) object["expected"] = to_string(heading.expected);
   if (!heading.description.empty()) object["description"] = heading.description;
   add_location(object, heading.where);
   if (const auto notes = notes_of(property.verdict); !notes.empty()) object["notes"] = texts_to_json(notes);

@@ -79,9 +79,10 @@ void write_properties(std::ostream& out, const CheckedFile& file) {
                      plain(file.path));
   for (const PropertyResult& property : file.result.properties) {
     const PropertyHeading& heading = property.heading;
-    out << fmt::format("| {} {}{} | {} | {} | {} |\n", mark_for(to_string(property.outcome())),
-                       to_string(result_of(property.verdict)), heading.expect_violated ? " (expected: violated)" : "",
-                       plain(heading.name), to_string(heading.kind), plain(to_string(heading.where)));
+    out << fmt::format(
+        "| {} {}{} | {} | {} | {} |\n", mark_for(to_string(property.outcome())), to_string(result_of(property.verdict)),
+        heading.expected != Result::Holds ? fmt::format(" (expected: {})", to_string(heading.expected)) : "",
+        plain(heading.name), to_string(heading.kind), plain(to_string(heading.where)));
   }
   if (!file.result.never_enabled.empty()) out << "\nNever enabled: " << plain(join(file.result.never_enabled)) << '\n';
   out << '\n';

@@ -194,8 +194,7 @@ class Search {
   }
 
   bool is_failure(const Goal& goal) const {
-    return goal.kind != Goal::Kind::Witness &&
-           (goal.kind != Goal::Kind::Violation || !signature_.properties[goal.property].heading.expect_violated);
+    return goal.kind != Goal::Kind::Witness && goal.heading_in(signature_).expected != Result::Violated;
   }
 
   void gather_sightings() {

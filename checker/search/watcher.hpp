@@ -20,6 +20,10 @@ struct Goal {
   /// Of a witness.
   uint32_t instance = 0;
 
+  const PropertyHeading& heading_in(const ModelSignature& signature) const {
+    if (kind == Kind::Error) return signature.errors;
+    return kind == Kind::Deadlock ? signature.deadlock : signature.properties[property].heading;
+  }
   auto operator<=>(const Goal&) const = default;
 };
 

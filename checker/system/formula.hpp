@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace vervet {
+#include "system/ids.hpp"
 
-enum class PredicateId : uint32_t {};
+namespace vervet {
 
 struct Formula {
   enum class Op : uint8_t {

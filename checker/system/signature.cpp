@@ -23,7 +23,8 @@ std::string show_call(const std::string& name, std::span<const Parameter> parame
 }
 
 std::string_view to_string(PropertyKind kind) {
-  constexpr std::array names{"deadlock", "errors", "invariant", "step", "reachable", "ltl", "ctl", "final"};
+  constexpr std::array names{"deadlock", "errors", "invariant", "step",     "reachable", "ltl",
+                             "ctl",      "final",  "initially", "disabled", "action"};
   return names[static_cast<size_t>(kind)];
 }
 

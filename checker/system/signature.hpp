@@ -1,4 +1,4 @@
-// What a System declares: its actions, properties and fairness, without any of their code.
+// What a model declares: its actions, properties and fairness constraints, without any of their code.
 #pragma once
 
 #include <functional>
@@ -10,34 +10,16 @@
 #include "support/bits.hpp"
 #include "support/source.hpp"
 #include "system/formula.hpp"
+#include "system/ids.hpp"
+#include "system/result.hpp"
 #include "system/value.hpp"
 
 namespace vervet {
 
-/// An action with one argument list, or one way to start. Starts are numbered first.
-enum class StepId : uint32_t {};
-/// What a run that has stopped takes.
-inline constexpr StepId no_step{UINT32_MAX};
-
-template <class Id>
-constexpr uint32_t number_of(Id id) {
-  return static_cast<uint32_t>(id);
-}
-
-/// Numbers from `begin` up to, and without, `end`.
-struct Range {
-  uint32_t begin = 0;
-  uint32_t end = 0;
-
-  uint32_t size() const { return end - begin; }
-  bool empty() const { return begin == end; }
-  bool contains(uint32_t number) const { return number >= begin && number < end; }
-};
-
 struct Parameter {
   std::string name;
   uint32_t size = 0;
-  /// Chosen by the real system, not by the tester.
+  /// Whether the real system chooses the value, and not the tester.
   bool observed = false;
   std::function<Value(uint32_t rank)> value;
 };
@@ -47,6 +29,13 @@ std::vector<uint32_t> argument_ranks(std::span<const Parameter> parameters, uint
 /// "name(1, Red)", or the bare name where there are no parameters.
 std::string show_call(const std::string& name, std::span<const Parameter> parameters, uint32_t list);
 
+/// Why it is no fault that an action is never enabled.
+enum class Excuse : uint8_t {
+  None,
+  ConstantSwitch,    // constants make its guard false in every state
+  ExpectedDisabled,  // `expect disabled` matches all of its argument lists
+};
+
 struct ActionInfo {
   std::string name;
   std::string description;
@@ -54,6 +43,9 @@ struct ActionInfo {
   std::vector<Parameter> parameters;
   Range steps;
   bool has_result = false;
+  Excuse excuse = Excuse::None;
+
+  bool is_excused() const { return excuse != Excuse::None; }
 };
 
 struct PredicateInfo {
@@ -67,16 +59,29 @@ struct PredicateInfo {
   bool can_fail = true;
 };
 
-enum class PropertyKind : uint8_t { Deadlock, Errors, Invariant, Step, Reachable, Ltl, Ctl, Final };
+enum class PropertyKind : uint8_t {
+  Deadlock,
+  Errors,
+  Invariant,
+  Step,
+  Reachable,
+  Ltl,
+  Ctl,
+  Final,
+  Initially,
+  Disabled,  // the invariant that no step named by `expect disabled` is enabled
+  Action,    // that an action is enabled somewhere; only results have this kind
+};
 std::string_view to_string(PropertyKind kind);
 
-/// What a property is apart from its code.
+/// What a report says of a property, apart from its verdict.
 struct PropertyHeading {
   std::string name;
   std::string description;
   PropertyKind kind = PropertyKind::Invariant;
   Location where;
-  bool expect_violated = false;
+  /// The property passes only while it has this result.
+  Result expected = Result::Holds;
 };
 
 struct PropertyInfo {
@@ -85,17 +90,18 @@ struct PropertyInfo {
   uint32_t instances = 1;
   /// A single atom unless the property is temporal.
   Formula formula;
-  /// What must happen for the property to check anything, for some instance.
+  /// The property is vacuous unless each of these happens, for some instance. See system/vacuity.hpp.
+  std::vector<Formula> triggers;
   std::optional<Formula> trigger;
   /// Whether a temporal trigger counts in the initial states alone.
   bool trigger_at_start = false;
-  /// The steps outside which a step property is sure to hold.
+  /// The steps that a step property is about, or that `disabled` forbids, in ascending order.
   std::vector<Range> steps;
 
   bool is_temporal() const { return heading.kind == PropertyKind::Ltl || heading.kind == PropertyKind::Ctl; }
 };
 
-/// One promise of fairness.
+/// A fair run takes one of these steps if one stays enabled or, if it is strong, is enabled again and again.
 struct FairnessConstraint {
   bool strong = false;
   std::vector<StepId> steps;
@@ -113,6 +119,11 @@ struct ModelSignature {
   std::vector<PredicateInfo> predicates;
   std::vector<PropertyInfo> properties;
   std::vector<FairnessConstraint> fairness;
+  /// The two properties that every model has.
+  PropertyHeading deadlock{.name = "deadlock", .kind = PropertyKind::Deadlock};
+  PropertyHeading errors{.name = "errors", .kind = PropertyKind::Errors};
+  /// Whether an action that is never enabled, and has no excuse, makes a check vacuous.
+  bool requires_enabled_actions = false;
 
   size_t words() const { return words_for(state_bits); }
   /// Numbers the action's steps after those so far. Starts are added first.

@@ -25,14 +25,10 @@ struct Incomplete {
 };
 struct Violated : Evidence {};
 
+/// The alternatives are in the order of Result.
 using Verdict = std::variant<Holds, Vacuous, Incomplete, Violated>;
 
-/// In the order of Verdict's alternatives. Of several results the greatest wins.
-enum class Result : uint8_t { Holds, Vacuous, Incomplete, Violated };
-
 inline Result result_of(const Verdict& verdict) { return static_cast<Result>(verdict.index()); }
-std::string_view to_string(Result result);
-int exit_code(Result result);
 Vacuous never_triggered(const PropertyInfo& property);
 /// With a note if the formula says less than it seems to, as it does where `always` is forgotten.
 Holds temporal_holds(const PropertyInfo& property);

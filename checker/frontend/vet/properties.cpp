@@ -16,6 +16,11 @@ PropertyKind kind_of(std::string_view keyword) {
   return kind;
 }
 
+Result expected_result(const Syntax& word) {
+  if (!word.present()) return Result::Holds;
+  return word.name() == "vacuous" ? Result::Vacuous : Result::Violated;
+}
+
 /// The loops of an `all`, yielding the trigger of what they yielded, if that has one.
 const Node* yield_triggers(Context& context, const Node* statement) {
   Node copy = *statement;
@@ -76,7 +81,7 @@ ir::Property lower_property(Context& context, const Syntax& syntax) {
   const PropertyKind kind = kind_of(syntax[0].name());
   context.may = {.must_not_assign = "a property", .enabled = true, .taken = kind == PropertyKind::Ltl};
   ir::Property property{
-      .heading = {std::string(syntax.name()), syntax.text, kind, syntax.word.location(), syntax.marked},
+      .heading = {std::string(syntax.name()), syntax.text, kind, syntax.word.location(), expected_result(syntax[4])},
       .parameters = lower_parameters(context, syntax[1], true)};
   if (kind == PropertyKind::Final && !property.parameters.empty())
     throw InputError(syntax[1].span, "'final' takes no parameters");

@@ -87,6 +87,7 @@ Program::Program(const ir::Model& model, std::span<const size_t> properties) {
   for (const size_t index : properties) {
     model.properties[index].formula.for_each_atom(add_atom);
     if (const auto& trigger = model.properties[index].trigger) trigger->for_each_atom(add_atom);
+    for (const Formula& trigger : model.properties[index].triggers) trigger.for_each_atom(add_atom);
   }
   // The list grows on the way.
   for (size_t done = 0; done < bodies_.size();) add_body(bodies_[done++]);

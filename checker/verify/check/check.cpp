@@ -112,7 +112,7 @@ class Check {
   }
 
   void announce(const PropertyResult& result) {
-    if (result_of(result.verdict) != Result::Violated || result.heading.expect_violated) return;
+    if (result_of(result.verdict) != Result::Violated || result.heading.expected == Result::Violated) return;
     has_failed_ = true;
     if (options_.on_violation) options_.on_violation(result);
   }
@@ -188,8 +188,8 @@ class Check {
 
 Result PropertyResult::outcome() const {
   const Result result = result_of(verdict);
-  if (!heading.expect_violated || result == Result::Incomplete) return result;
-  return result == Result::Violated ? Result::Holds : Result::Violated;
+  if (heading.expected == Result::Holds || result == Result::Incomplete) return result;
+  return result == heading.expected ? Result::Holds : Result::Violated;
 }
 
 Result CheckResult::result() const {
