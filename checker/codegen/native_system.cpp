@@ -127,13 +127,15 @@ class CompiledModel final : public NativeSystem {
   }
 
   Fault step_fault(const Word* state, StepId step) const override {
-    const size_t action = signature_.action_index(step);
     Fault fault;
-    Successors out(signature_, 1);
-    Runtime runtime{.stop = or_never(nullptr), .faults = &out.faults, .fault = &fault};
-    run_action(kernels_.diagnostic(action), runtime, signature_.actions[action].steps,
-               {number_of(step), number_of(step) + 1}, {state, 1}, out);
+    diagnose_step(state, step, {.fault = &fault});
     return fault;
+  }
+
+  std::vector<uint32_t> goals_marked(const Word* state, StepId step) const override {
+    std::vector<uint32_t> goals;
+    diagnose_step(state, step, {.marked_goals = &goals});
+    return goals;
   }
 
   Fault predicate_fault(PredicateId predicate, uint32_t instance, const PredicateBatch& one) const override {
@@ -176,6 +178,15 @@ class CompiledModel final : public NativeSystem {
 
  private:
   size_t kernel_of(PredicateId predicate) const { return signature_.actions.size() + number_of(predicate); }
+
+  void diagnose_step(const Word* state, StepId step, Runtime runtime) const {
+    const size_t action = signature_.action_index(step);
+    Successors out(signature_, 1);
+    runtime.stop = or_never(nullptr);
+    runtime.faults = &out.faults;
+    run_action(kernels_.diagnostic(action), runtime, signature_.actions[action].steps,
+               {number_of(step), number_of(step) + 1}, {state, 1}, out);
+  }
 
   static void run_action(const Entry& kernel, Runtime& runtime, Range own, Range steps, StateBatch states,
                          Successors& out) {

@@ -35,7 +35,7 @@ std::string message_for(const ir::Node& node, Failure failure, int64_t value) {
     case Failure::NotAMember: return fmt::format("'{}' is not of the type {}", text, to_string(*node.type));
     case Failure::NoValues: return fmt::format("'{}' has no values to choose from", text);
     case Failure::Assertion:
-      if (node.number != ir::BrokenClaim) return node.text;
+      if (node.op == ir::Op::Assume || node.number != ir::BrokenClaim) return node.text;
       return "assertion failed: " + (node.text.empty() ? node[0].span.quote() : node.text);
     case Failure::NoResult: return fmt::format("'{}' ends without its result", node.text);
     case Failure::EndlessWhile:
@@ -86,7 +86,11 @@ void record_fault(Runtime* runtime, uint64_t source, uint64_t step) {
 void describe_failure(Runtime* runtime, const ir::Node* node, uint64_t failure, int64_t value) {
   if (runtime->fault == nullptr) return;
   *runtime->fault = {message_for(*node, static_cast<Failure>(failure), value), node->span.location(),
-                     node->op == ir::Op::Assert && node->number == ir::AtBound};
+                     node->op == ir::Op::Assume};
+}
+
+void record_mark(Runtime* runtime, uint64_t goal) {
+  if (runtime->marked_goals != nullptr) runtime->marked_goals->push_back(static_cast<uint32_t>(goal));
 }
 
 void record_note(Runtime* runtime, const ir::Node* note, const Word* value) {

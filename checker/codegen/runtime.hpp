@@ -62,14 +62,15 @@ struct Runtime {
   uint64_t discarded = 0;
   uint64_t fired_in_vain = 0;
   uint8_t* moved = nullptr;
-  /// The Cover that a Trial is waiting for, until it is hit.
-  uint64_t sought_cover = 0;
+  /// One more than the goal that a Trial is waiting for, until it is marked.
+  uint64_t sought_goal = 0;
   /// Taken by recursive calls.
   uint64_t stack_bytes = 0;
   std::vector<TransitionSource>* faults = nullptr;
   /// Written only by code that was compiled to diagnose.
   Fault* fault = nullptr;
   std::vector<std::string>* notes = nullptr;
+  std::vector<uint32_t>* marked_goals = nullptr;
 };
 
 inline constexpr uint64_t discarded_but_counted = 2;
@@ -85,6 +86,7 @@ using ValueKernel = uint64_t (*)(Runtime*, const Word* state, Word* out);
 void fill_column(Runtime* runtime, uint64_t word);
 void record_fault(Runtime* runtime, uint64_t source, uint64_t step);
 void describe_failure(Runtime* runtime, const ir::Node* node, uint64_t failure, int64_t value);
+void record_mark(Runtime* runtime, uint64_t goal);
 void record_note(Runtime* runtime, const ir::Node* note, const Word* value);
 void sort_multiset(Word* words, uint64_t offset, const ir::Type* type);
 

@@ -83,6 +83,14 @@ void Emitter::run(const Node& statement) {
       return code.leave(after_body_);
     case Op::Yield: return yield(statement[0]);
     case Op::Assert: return code.check(condition(statement[0]), statement, Failure::Assertion);
+    case Op::Assume: {
+      llvm::Value* holds = condition(statement[0]);
+      if (statement.number == ir::Imposed) return code.check(holds, statement, Failure::Assertion);
+      return code.when(code.CreateNot(holds), [&] {
+        code.CreateStore(code.word(discarded_but_counted), code.field(offsetof(Runtime, discarded)));
+        code.leave(code.on_failure);
+      });
+    }
     case Op::Push: {
       const Place whole = place(statement[0]);
       return add_element(code, statement, *statement[0].type, whole, place(statement[1]));
@@ -98,13 +106,15 @@ void Emitter::run(const Node& statement) {
     case Op::Discard:
       code.CreateStore(code.constant(statement.number + 1).value, code.field(offsetof(Runtime, discarded)));
       return code.leave(code.on_failure);
-    case Op::Cover: {
-      llvm::Value* holds = condition(statement[0]);
-      llvm::Value* sought = code.field(offsetof(Runtime, sought_cover));
-      return code.when(
-          code.CreateAnd(holds, code.CreateICmpEQ(code.get(sought), code.constant(statement.number).value)),
-          [&] { code.CreateStore(code.word(0), sought); });
-    }
+    case Op::Mark:
+      return code.when(condition(statement[0]), [&] {
+        llvm::Value* sought = code.field(offsetof(Runtime, sought_goal));
+        llvm::Value* waiting = code.get(sought);
+        llvm::Value* is_sought = code.CreateICmpEQ(waiting, code.constant(statement.number + 1).value);
+        code.CreateStore(code.CreateSelect(is_sought, code.word(0), waiting), sought);
+        if (code.tier() == Tier::Diagnostic)
+          code.call_back(record_mark, {code.runtime(), code.constant(statement.number).value});
+      });
     case Op::Note:
       return code.call_back(record_note, {code.runtime(), code.address_of(&statement), snapshot(statement[0]).base});
     default: place(statement);
@@ -117,8 +127,8 @@ llvm::Value* Emitter::trial(const Node& node) {
   code.copy(scratch, {state}, bits);
   llvm::Value* const real_state = std::exchange(state, scratch.base);
   llvm::BasicBlock* const outer_failure = std::exchange(code.on_failure, code.block());
-  llvm::Value* sought = code.field(offsetof(Runtime, sought_cover));
-  code.CreateStore(code.constant(node.number).value, sought);
+  llvm::Value* sought = code.field(offsetof(Runtime, sought_goal));
+  code.CreateStore(code.constant(node.number + 1).value, sought);
   run(node[0]);
   code.enter(std::exchange(code.on_failure, outer_failure));
   code.CreateStore(code.word(0), code.field(offsetof(Runtime, stack_bytes)));

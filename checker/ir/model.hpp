@@ -91,6 +91,8 @@ struct Action {
   std::vector<const Function*> hooks;
   /// Whether constants make the guard false in every state.
   bool is_switched_off = false;
+  /// Whether the user named it in --excuse.
+  bool is_excused = false;
 };
 
 struct Predicate {
@@ -125,6 +127,14 @@ struct Fairness {
   std::vector<Alternative> alternatives;
 };
 
+/// How the model's language writes the few things that messages suggest.
+struct Dialect {
+  std::string_view equal = "==";
+  std::string_view negation = "not ";
+  std::string_view line_comment = "//";
+  std::string_view how_to_allow_an_end;
+};
+
 /// Owns everything that it points to.
 struct Model {
   Model() = default;
@@ -151,11 +161,25 @@ struct Model {
   std::vector<Diagnostic> warnings;
   /// What a front end keeps for its own reports.
   std::any front_end;
+  Dialect dialect;
+  std::vector<CoverageGoal> goals;
+  /// In a model that is a graph, the variable that says at which vertex a run is.
+  const Variable* control = nullptr;
+  /// In such a model, lists the vertices and edges that a run passes.
+  std::function<std::vector<VisitedElement>(const ModelSignature&, std::span<const StepId>)> elements_along;
+  /// How far from zero the widest imposed bound lets a number go, if the front end imposed any.
+  std::optional<int64_t> imposed_bound;
+  /// Whether the front end merged states that have the same runs, so that some values are not the true ones.
+  bool has_merged_states = false;
+  /// Whether the front end has shown that no step is an error.
+  bool is_error_free = false;
   uint64_t state_bits = 0;
   uint64_t machine_bits = 0;
 
   Types types;
   std::deque<SourceFile> sources;
+  /// Code that is embedded in a source, with its escapes resolved, at the lines where it is written.
+  std::deque<SourceFile> embedded_sources;
   std::deque<Variable> variables;
   std::deque<Function> functions;
   std::deque<Node> nodes;

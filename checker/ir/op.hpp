@@ -59,7 +59,7 @@ enum class Op : uint8_t {
   Took,      // whether the step is one of action `number`; of any action if that is -1
   Argument,  // of the step, for `variable`, a parameter of action `number`
   Result,    // of the step
-  Trial,     // statement, run on a copy of the state: whether it hits Cover `number`, before any error
+  Trial,     // statement, run on a copy of the state: whether it meets goal `number`, before any error
 
   // These run their one argument, a statement, and combine what it yields.
   All,
@@ -82,19 +82,26 @@ enum class Op : uint8_t {
   Return,   // value, where there is one
   Yield,    // value
   Assert,   // condition; `text` is the message, and `number` an Assertion
+  Assume,   // condition; the step is cut where that is false. `number` is a Bound, and `text` says what is bounded
   Push,     // list or multiset, element
   Remove,   // list or multiset, index
   Sort,     // multiset, into its one canonical order
   Discard,  // the step does not happen after all; if `number` is 1 it is still counted, and is no deadlock
-  Cover,    // condition; hit where that is true. `number`, from 1, says which this is
+  Mark,     // condition; where that is true, the step meets the model's coverage goal `number`
   Note,     // value, to be shown after `text`
+  Cover = Mark,
 };
 
 /// What it means when an Assert fails.
 enum Assertion : uint8_t {
   BrokenClaim,
-  AtBound,      // no mistake: the step would pass a bound that keeps the model finite
   RaisedError,  // the model says so itself
+};
+
+/// Who asked for an Assume. A step that it cuts still counts as enabled, so it causes no deadlock.
+enum Bound : uint8_t {
+  Requested,  // the user did, so a verdict need not cover what lies beyond it
+  Imposed,    // a front end added it to keep the model finite, so a search that meets it is incomplete
 };
 
 constexpr bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::GreaterEqual; }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "ir/builder.hpp"
+#include "ir/marks.hpp"
 #include "ir/unpack.hpp"
 
 namespace vervet::ir {
@@ -67,6 +68,13 @@ ModelSignature signature_of(const Model& model) {
   ModelSignature signature{.state_bits = model.state_bits, .machine_bits = model.machine_bits};
   add_actions(signature, model.starts, true);
   add_actions(signature, model.actions, false);
+  signature.goals = model.goals;
+  for (size_t index = 0; index < signature.actions.size(); ++index) {
+    const size_t starts = model.starts.size();
+    const Action& action = index < starts ? model.starts[index] : model.actions[index - starts];
+    if (!model.goals.empty()) signature.actions[index].marks = marks_of(action);
+    if (action.is_excused) signature.actions[index].excuse = Excuse::Option;
+  }
   for (const Predicate& predicate : model.predicates) {
     const auto instances = static_cast<uint32_t>(count_argument_lists(predicate.function->parameters));
     signature.predicates.push_back({predicate.scope, instances});

@@ -9,6 +9,7 @@
 
 #include "support/bits.hpp"
 #include "support/source.hpp"
+#include "system/coverage_goal.hpp"
 #include "system/formula.hpp"
 #include "system/ids.hpp"
 #include "system/result.hpp"
@@ -34,6 +35,7 @@ enum class Excuse : uint8_t {
   None,
   ConstantSwitch,    // constants make its guard false in every state
   ExpectedDisabled,  // `expect disabled` matches all of its argument lists
+  Option,            // --excuse names it
 };
 
 struct ActionInfo {
@@ -44,6 +46,7 @@ struct ActionInfo {
   Range steps;
   bool has_result = false;
   Excuse excuse = Excuse::None;
+  ActionMarks marks;
 
   bool is_excused() const { return excuse != Excuse::None; }
 };
@@ -119,6 +122,7 @@ struct ModelSignature {
   std::vector<PredicateInfo> predicates;
   std::vector<PropertyInfo> properties;
   std::vector<FairnessConstraint> fairness;
+  std::vector<CoverageGoal> goals;
   /// The two properties that every model has.
   PropertyHeading deadlock{.name = "deadlock", .kind = PropertyKind::Deadlock};
   PropertyHeading errors{.name = "errors", .kind = PropertyKind::Errors};

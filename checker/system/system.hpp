@@ -30,7 +30,7 @@ struct TransitionSource {
 struct Fault {
   std::string message;
   Location where;
-  /// No mistake: the step would pass a bound that was put on the model to keep it finite.
+  /// Whether this is no mistake: the step was cut by a bound that the user did not ask for.
   bool at_bound = false;
 };
 
@@ -92,6 +92,8 @@ class TransitionSystem {
   virtual void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const = 0;
   /// Why `expand` listed this step as a fault.
   virtual Fault step_fault(const Word* state, StepId step) const = 0;
+  /// The coverage goals that an enabled step marks. This is slow, and only needed for `ActionMarks::sometimes`.
+  virtual std::vector<uint32_t> goals_marked(const Word*, StepId) const { return {}; }
 };
 
 /// What a report needs in order to show a model's states and explain its predicates.

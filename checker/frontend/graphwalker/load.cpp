@@ -197,10 +197,10 @@ class Lowering {
       for (const auto& [op, limit] :
            {std::pair(Op::GreaterEqual, variable.range.low), {Op::LessEqual, variable.range.high}}) {
         statements.push_back(build_.add(
-            {.op = Op::Assert,
+            {.op = Op::Assume,
              .span = span,
              .args = {build_.test(op, span, {assigned, whole(limit)})},
-             .number = ir::AtBound,
+             .number = ir::Imposed,
              .text = fmt::format("{} would pass its bound of {}, which --bound raises", variable.title, limit)}));
       }
     }
@@ -324,6 +324,7 @@ std::unique_ptr<ir::Model> load(const ir::LoadOptions& request) {
   const Program program(drawing, request);
   Lowering(*model, drawing, program).run();
   model->warnings = drawing.warnings;
+  model->imposed_bound = drawing.widest_bound;
   if (request.for_walks) drawing.is_dead = prove_edges_dead(drawing, program);
   for (size_t index = 0; index < drawing.edges.size() && !request.for_walks; ++index) {
     const DrawnEdge& edge = drawing.edges[index];

@@ -58,8 +58,8 @@ class LoopProof {
     bool discards = false;
     bool covers = false;
     for_each_node_and_callee(body_, [&](const Node& node) {
-      discards |= node.op == Op::Discard;
-      covers |= node.op == Op::Cover && program_.has_trials();
+      discards |= node.op == Op::Discard || node.op == Op::Assume;
+      covers |= node.op == Op::Mark && program_.has_trials();
     });
     if (covers) return refuse("this loop may end before the round that hits a cover");
     if (discards) return refuse("a round of this loop may cancel the step before another is an error");

@@ -98,7 +98,7 @@ class Planter {
   }
 
   void visit(const Node& node, Setting setting) {
-    if (node.op == Op::Assert || !visited_.insert(&node).second) return;
+    if (node.op == Op::Assert || node.op == Op::Assume || !visited_.insert(&node).second) return;
     const bool is_phrase = ir::is_comparison(node.op) || node.type == nullptr;
     if (is_phrase || !is_inside(node.span, setting.phrase)) setting.phrase = node.span;
     if (node.span.begin < node.span.end) plant(node, setting);
