@@ -103,7 +103,7 @@ def ctl(big):
         ctl back: AG(EF(all(x == 0 for x in n)) and AF(n[0] == 0))"""
 
 
-def many_promises(big):
+def many_fairness_constraints(big):
     return f"""
         var x: 0..99_999
         action add(k: 1..50) {{ x = (x + k) % 100_000 }}
@@ -114,7 +114,8 @@ def many_promises(big):
 # With each, its options and exit code.
 SHAPES = {sets_of_records: [0], lists: [0], many_argument_lists: [0], one_wide_choice: [0], wide_states: [0],
           chain: [0], long_trace: [1, "--format", "json"], long_lasso: [1], many_properties: [0],
-          many_violations: [1], many_lines: [0], depth_first: [0, "--search", "dfs"], ctl: [0], many_promises: [0]}
+          many_violations: [1], many_lines: [0], depth_first: [0, "--search", "dfs"], ctl: [0],
+          many_fairness_constraints: [0]}
 
 
 def describe(run):

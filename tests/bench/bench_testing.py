@@ -7,7 +7,6 @@ import tempfile
 
 from harness import BUILD, ROOT, VERVET, heading, measure, require, row
 
-GOAL = 200_000
 MICROWAVE = ROOT / "models" / "microwave.vet"
 OVEN = [BUILD / "microwave_adapter"]
 EDITOR_MODEL = ROOT / "docs" / "examples" / "editor.vet"
@@ -20,20 +19,19 @@ def test(model, options, program, code):
 
 
 def throughput():
-    heading("program", "driver", "steps", "whole command, s", "CPU of both, s", "steps a second", "peak MB",
-            f"{GOAL:,} a second")
-    for name, model, program, options, has_goal in [
-        ("C++ controller", MICROWAVE, OVEN, "--cover transitions", True),
-        *(("C++ controller", MICROWAVE, OVEN, f"--monkey {monkey} --steps {steps}", True)
+    heading("program", "driver", "steps", "whole command, s", "CPU of both, s", "steps a second", "peak MB")
+    for name, model, program, options in [
+        ("C++ controller", MICROWAVE, OVEN, "--cover transitions"),
+        *(("C++ controller", MICROWAVE, OVEN, f"--monkey {monkey} --steps {steps}")
           for monkey in ("dumb", "vaguely-smart", "smart") for steps in (100_000, 1_000_000)),
-        ("C++ controller", MICROWAVE, OVEN, "--monkey smart --lockstep", False),
-        ("Python editor", EDITOR_MODEL, EDITOR, "--monkey smart", False),
+        ("C++ controller", MICROWAVE, OVEN, "--monkey smart --lockstep"),
+        ("Python editor", EDITOR_MODEL, EDITOR, "--monkey smart"),
     ]:
         run, report = test(model, f"{options} --seed 1", program, 0)
         require(report.get("covered") == report.get("goals") and report["steps"] >= 100_000, options)
         rate = round(report["steps"] / run.seconds)
         row(name, f"`{options}`", report["steps"], f"{run.seconds:.2f}", f"{run.cpu_seconds:.2f}", rate,
-            round(run.megabytes), ("met" if rate >= GOAL else "missed") if has_goal else "")
+            round(run.megabytes))
 
 
 def faults():

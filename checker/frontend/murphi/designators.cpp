@@ -24,10 +24,10 @@ const Node* lower_name(Context& context, const Span& name) {
     use.span = name;
     return context.build.add(std::move(use));
   }
-  throw InputError(name, fmt::format("'{}' is {}, and not a value", name.text(),
-                                     std::holds_alternative<Slot>(meaning)          ? "a position in a multiset"
-                                     : std::holds_alternative<const Type*>(meaning) ? "a type"
-                                                                                    : "a routine"));
+  std::string_view what = "a routine";
+  if (std::holds_alternative<Slot>(meaning)) what = "a position in a multiset";
+  if (std::holds_alternative<const Type*>(meaning)) what = "a type";
+  throw InputError(name, fmt::format("'{}' is {}, and not a value", name.text(), what));
 }
 
 const Node* lower_field(Context& context, const Syntax& syntax, const Node* record) {
@@ -52,17 +52,17 @@ const Node* lower_index(Context& context, const Syntax& syntax, const Node* whol
 bool is_assignable(const Node& place) { return root_of(place) != nullptr && root_of(place)->storage != Storage::Fixed; }
 
 /// Whether this value never changes, and working it out cannot fail.
-bool is_settled(const Node& value) {
+bool is_invariable(const Node& value) {
   if (value.op == Op::Convert)
-    return value.type->is(Kind::Union) && member_index(*value.type, value[0].type) && is_settled(value[0]);
+    return value.type->is(Kind::Union) && member_index(*value.type, value[0].type) && is_invariable(value[0]);
   return value.is_literal() || (value.op == Op::Read && value.variable->storage == Storage::Fixed);
 }
 
-bool stays_put(const Node& place) {
-  if (place.op == Op::Field) return stays_put(place[0]);
+bool has_fixed_address(const Node& place) {
+  if (place.op == Op::Field) return has_fixed_address(place[0]);
   if (place.op != Op::Index) return place.op == Op::Read;
   const Type& whole = *place[0].type;
-  return stays_put(place[0]) && is_settled(place[1]) &&
+  return has_fixed_address(place[0]) && is_invariable(place[1]) &&
          (whole.is(Kind::Multiset) || whole.index->values.contains(bounds_of(place[1])));
 }
 
@@ -73,7 +73,7 @@ const Node* bind_variable(Context& context, const Node* value, const Span& name,
 }
 
 const Node* bind_place(Context& context, const Node* place, const Span& name, Nodes& lets) {
-  if (stays_put(*place)) return place;
+  if (has_fixed_address(*place)) return place;
   return is_assignable(*place) ? bind_variable(context, place, name, Storage::Reference, lets)
                                : bind_once(context, place, name, lets);
 }
@@ -120,7 +120,7 @@ const Node* lower_call(Context& context, const Syntax& syntax) {
 }
 
 const Node* bind_once(Context& context, const Node* value, const Span& name, Nodes& lets) {
-  return is_settled(*value) ? value : bind_variable(context, value, name, Storage::Fixed, lets);
+  return is_invariable(*value) ? value : bind_variable(context, value, name, Storage::Fixed, lets);
 }
 
 void declare_alias(Context& context, const Syntax& binding, Nodes& lets) {

@@ -45,7 +45,7 @@ enum Level : uint8_t {
 struct Operator {
   std::string_view spelling;
   Level level;
-  /// Where it is another way to write an operator.
+  /// The usual spelling, if this is another way to write an operator.
   std::string_view usual = spelling;
 };
 
@@ -254,7 +254,7 @@ Syntax ExpressionParser::quantified(Form form, std::string_view keyword) {
   return finish(form, first, std::move(parts));
 }
 
-/// With the `do` that ends them.
+/// Reads a list of quantifiers, and the `do` that ends it.
 Syntax ExpressionParser::quantifiers() {
   const Span first = in.peek().span;
   Parts all;

@@ -23,7 +23,7 @@ class ExpressionParser {
   ExpressionParser(const SourceFile& file, ErrorLog& errors);
 
   Syntax expression();
-  /// One or more, with commas between them.
+  /// Reads one or more expressions, with commas between them.
   Syntax expressions();
 
   TokenCursor in;

@@ -9,7 +9,9 @@
 namespace vervet::murphi {
 namespace {
 
-bool is_declaration(const Syntax& syntax) { return syntax.form >= Form::Const && syntax.form <= Form::Var; }
+bool is_declaration(const Syntax& syntax) {
+  return syntax.form == Form::Const || syntax.form == Form::Type || syntax.form == Form::Var;
+}
 
 /// The value that the command line gives a constant. What the file says need not be valid, but its type counts if it
 /// is.
@@ -36,13 +38,13 @@ void declare_constants(Context& context, const Syntax& syntax, const ir::LoadOpt
   }
 }
 
-void look_ahead(Context& context, const std::vector<Syntax>& file, const ir::LoadOptions& request) {
+void collect_top_level_names(Context& context, const std::vector<Syntax>& file, const ir::LoadOptions& request) {
   std::vector<std::string> constants;
   for (const Syntax& syntax : file) {
-    if (syntax.form == Form::Routine) context.scopes.foresee(syntax.word);
+    if (syntax.form == Form::Routine) context.scopes.declare_later(syntax.word);
     if (!is_declaration(syntax)) continue;
     for (const Syntax& name : syntax[0].parts) {
-      context.scopes.foresee(name.word);
+      context.scopes.declare_later(name.word);
       if (syntax.form == Form::Const) constants.push_back(name.name());
     }
   }
@@ -65,7 +67,7 @@ std::unique_ptr<ir::Model> lower_file(const ir::LoadOptions& request, std::strin
   const std::vector<Syntax> file = parse_file(source);
   ErrorLog errors;
   Context context{ir::Builder(*model), request.evaluator, errors, scalarsets};
-  look_ahead(context, file, request);
+  collect_top_level_names(context, file, request);
   Rules rules(context);
   for (const Syntax& syntax : file) {
     if (syntax.form == Form::Const) {

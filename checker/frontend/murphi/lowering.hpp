@@ -43,7 +43,7 @@ struct Context {
 };
 
 // types.cpp
-/// A scalar type is not yet optional.
+/// Returns a scalar type as it is written. `stored` makes it optional.
 const Type* lower_type(Context& context, const Syntax& syntax, const std::string& name = {});
 const Type* stored(Context& context, const Type* type);
 bool can_be_in_union(const Type& type);
@@ -76,12 +76,12 @@ const Node* junction(Context& context, Op op, const Span& span, const Nodes& ope
 const Node* lower_designator(Context& context, const Syntax& syntax);
 const Node* lower_assignable(Context& context, const Syntax& syntax);
 const Node* lower_call(Context& context, const Syntax& syntax);
-/// A node that goes on meaning what `value` means now. What must be run first for that is added to `lets`.
+/// Returns a node that keeps the value that `value` has now. If that needs a local, its Let is added to `lets`.
 const Node* bind_once(Context& context, const Node* value, const Span& name, Nodes& lets);
 void declare_alias(Context& context, const Syntax& binding, Nodes& lets);
 const Node* require_multiset(const Node* value);
 Slot declare_slot(Context& context, const Span& name, const Node* multiset, Nodes& lets);
-/// Null unless `syntax` is the name of one.
+/// Returns null unless `syntax` names a position in a multiset.
 const Slot* slot_named_by(const Context& context, const Syntax& syntax);
 /// The position that `syntax` names in the multiset.
 const Node* lower_slot(Context& context, const Syntax& syntax, const Node* multiset);
@@ -90,7 +90,7 @@ const Node* occupied(Context& context, const Slot& slot);
 // quantifiers.cpp
 struct Quantifier {
   const Variable* variable = nullptr;
-  /// First, last and step, unless it takes each value of its type in turn.
+  /// The first value, the last and the step. It is empty if the variable takes each value of its type in turn.
   Nodes bounds;
 };
 Quantifier declare_quantifier(Context& context, const Syntax& syntax, bool must_be_constant);

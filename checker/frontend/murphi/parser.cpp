@@ -34,7 +34,7 @@ class Parser : public ExpressionParser {
 
  private:
   bool at_string() const { return in.peek().kind == Token::Kind::String; }
-  /// Strings name things, so they are kept to one line.
+  /// A string becomes the name of a rule or property, so it is kept to one line.
   std::string optional_string() {
     std::string text = at_string() ? string_value(in.take()) : "";
     std::ranges::replace(text, '\n', ' ');
@@ -146,7 +146,7 @@ class Parser : public ExpressionParser {
     return syntax;
   }
 
-  /// With the `do` that ends them.
+  /// Reads the bindings of an alias, and the `do` that ends them.
   Syntax bindings() {
     const Span first = in.peek().span;
     Parts all;

@@ -25,7 +25,7 @@ void check_instances(const Syntax& syntax, const Variables& parameters, uint64_t
 
 void Rules::add(const Syntax& syntax) {
   const size_t parameters = parameters_.size();
-  const size_t surroundings = surroundings_.size();
+  const size_t enclosing = enclosing_.size();
   context_.errors.attempt([&] {
     switch (syntax.form) {
       case Form::Rule:
@@ -37,7 +37,7 @@ void Rules::add(const Syntax& syntax) {
     }
   });
   parameters_.resize(parameters);
-  surroundings_.resize(surroundings);
+  enclosing_.resize(enclosing);
 }
 
 void Rules::add_within(const Syntax& syntax) {
@@ -46,11 +46,11 @@ void Rules::add_within(const Syntax& syntax) {
     if (part.form == Form::Quantifier) {
       enter_quantifier(part);
     } else if (part.form == Form::Binding) {
-      declare_alias(context_, part, surroundings_);
+      declare_alias(context_, part, enclosing_);
     } else {
-      const Slot slot = declare_slot(context_, part.word, lower(context_, part[0]), surroundings_);
+      const Slot slot = declare_slot(context_, part.word, lower(context_, part[0]), enclosing_);
       parameters_.push_back(slot.position);
-      surroundings_.push_back(occupied(context_, slot));
+      enclosing_.push_back(occupied(context_, slot));
     }
   }
   for (const Syntax& rule : syntax[1].parts) add(rule);
@@ -69,13 +69,13 @@ void Rules::enter_quantifier(const Syntax& syntax) {
   const Node* is_on_a_step = build.test(
       Op::Equal, syntax.span, {build.arithmetic(Op::Remainder, syntax.span, distance, step), build.integer(0)});
   const bool is_empty = step->number > 0 ? first > last : first < last;
-  surroundings_.push_back(is_empty ? build.boolean(false, syntax.span) : is_on_a_step);
+  enclosing_.push_back(is_empty ? build.boolean(false, syntax.span) : is_on_a_step);
 }
 
 const Node* Rules::enclosed(const Node* condition, bool otherwise) {
   ir::Builder& build = context_.build;
   const Span span = condition->span;
-  for (auto outer = surroundings_.rbegin(); outer != surroundings_.rend(); ++outer) {
+  for (auto outer = enclosing_.rbegin(); outer != enclosing_.rend(); ++outer) {
     if ((*outer)->op == Op::Let) {
       const Node* steps = context_.block({*outer, build.statement(Op::Yield, span, {condition})});
       condition = build.test(otherwise ? Op::All : Op::Any, span, {steps});
@@ -96,8 +96,7 @@ void Rules::add_action(const Syntax& syntax) {
     require_no_effects(context_, guard, "a guard");
   });
   Nodes steps;
-  std::ranges::copy_if(surroundings_, std::back_inserter(steps),
-                       [](const Node* outer) { return outer->op == Op::Let; });
+  std::ranges::copy_if(enclosing_, std::back_inserter(steps), [](const Node* outer) { return outer->op == Op::Let; });
   steps.push_back(lower_body(context_, syntax[1], syntax[2]));
   const std::string wanted = !syntax.text.empty() ? syntax.text : is_start ? "start" : "rule";
   ir::Function* effect = context_.build.function(unique_name(action_names_, wanted), syntax.word, parameters_);

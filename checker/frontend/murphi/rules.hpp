@@ -25,7 +25,7 @@ class Rules {
   Context& context_;
   Variables parameters_;
   /// From the outside in: the Lets of aliases, and the conditions under which an instance exists.
-  Nodes surroundings_;
+  Nodes enclosing_;
   std::vector<int64_t> priorities_;
   Nodes assumptions_;
   /// How often each name has been asked for.
@@ -33,7 +33,7 @@ class Rules {
   std::map<std::string, unsigned> property_names_{{"deadlock", 1}, {"errors", 1}};
 };
 
-// completion.cpp
+// implicit_code.cpp
 /// Lets a rule fire only where none with a lower number is enabled.
 void apply_priorities(Context& context, const std::vector<int64_t>& priorities);
 /// Drops each step that ends in a state where `assumed` is false.

@@ -35,10 +35,11 @@ const Meaning& Scopes::get(const Span& name, std::string_view what) const {
     for (const auto& entry : table) known.emplace_back(entry.first);
   }
   std::ranges::sort(known);
-  const auto later = foreseen_.find(name.text());
+  const auto later = declared_later_.find(name.text());
   throw InputError(name, fmt::format("unknown {} '{}'", what, name.text()),
-                   later == foreseen_.end() ? suggest(name.text(), known)
-                                            : "it is declared only later, at " + to_string(later->second.location()));
+                   later == declared_later_.end()
+                       ? suggest(name.text(), known)
+                       : "it is declared only later, at " + to_string(later->second.location()));
 }
 
 bool spells(const Span& text, std::string_view word) {

@@ -22,11 +22,11 @@ class Scopes {
   void declare(const Span& name, Meaning meaning);
   /// Keeps one mistake from being reported again at each use of the name.
   void declare_broken(const Span& name);
-  /// Null if there is no such name. Fails quietly if it is broken.
+  /// Returns null if there is no such name. For a broken one, it throws an InputError that has no message.
   const Meaning* find(const Span& name) const;
   const Meaning& get(const Span& name, std::string_view what) const;
   /// Lets `get` tell a name that comes too late from one that is misspelt.
-  void foresee(const Span& name) { foreseen_.emplace(name.text(), name); }
+  void declare_later(const Span& name) { declared_later_.emplace(name.text(), name); }
 
   /// The names declared while this lives end with it.
   class Inner {
@@ -42,7 +42,7 @@ class Scopes {
 
  private:
   std::deque<std::unordered_map<std::string_view, std::pair<Span, Meaning>>> tables_{1};
-  std::unordered_map<std::string_view, Span> foreseen_;
+  std::unordered_map<std::string_view, Span> declared_later_;
 };
 
 /// Whether the text is `word`, in any case. `true`, `false`, `boolean` and `undefined` are names that are always there.

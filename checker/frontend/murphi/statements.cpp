@@ -1,4 +1,4 @@
-// Statements.
+// Lowers Murphi statements to the IR.
 #include <algorithm>
 #include <utility>
 
@@ -10,7 +10,7 @@ namespace {
 using Storage = Variable::Storage;
 
 /// A condition with an error is reported, and stands in as true so that the block after it is checked too.
-const Node* lower_test(Context& context, const Syntax& syntax) {
+const Node* lower_branch_condition(Context& context, const Syntax& syntax) {
   const Node* condition = context.build.boolean(true, syntax.span);
   context.errors.attempt([&] { condition = lower_condition(context, syntax); });
   return condition;
@@ -29,8 +29,9 @@ const Node* nest_arms(Context& context, std::span<const Node* const> arms, const
   return rest;
 }
 
-/// The last of `arms` is that block. Too many to nest are tried in groups, one after another.
-const Node* first_that_holds(Context& context, std::span<const Node* const> arms) {
+/// `arms` are conditions and blocks in turn, and then the block for when no condition holds. Where there are too many
+/// to nest, they are tried in groups, one after another.
+const Node* lower_arms(Context& context, std::span<const Node* const> arms) {
   constexpr size_t group = 2 * most_nested_arms;
   const Node* otherwise = arms.back();
   arms = arms.first(arms.size() - 1);
@@ -56,8 +57,8 @@ const Node* first_that_holds(Context& context, std::span<const Node* const> arms
 const Node* lower_if(Context& context, const Syntax& syntax) {
   Nodes arms;
   for (const Syntax& part : syntax.parts)
-    arms.push_back(part.form == Form::List ? lower_block(context, part) : lower_test(context, part));
-  return first_that_holds(context, arms);
+    arms.push_back(part.form == Form::List ? lower_block(context, part) : lower_branch_condition(context, part));
+  return lower_arms(context, arms);
 }
 
 const Node* lower_switch(Context& context, const Syntax& syntax) {
@@ -75,7 +76,7 @@ const Node* lower_switch(Context& context, const Syntax& syntax) {
     arms.push_back(lower_block(context, syntax[i + 1]));
   }
   arms.push_back(lower_block(context, syntax.parts.back()));
-  steps.push_back(first_that_holds(context, arms));
+  steps.push_back(lower_arms(context, arms));
   return context.block(std::move(steps));
 }
 
@@ -115,9 +116,9 @@ const Node* lower_remove(Context& context, const Syntax& syntax) {
 const Node* lower_remove_if(Context& context, const Syntax& syntax) {
   ir::Builder& build = context.build;
   return lower_slot_loop(
-      context, syntax, lower_assignable(context, syntax[0][0]), [&](const Slot& slot, const Node* goes) {
+      context, syntax, lower_assignable(context, syntax[0][0]), [&](const Slot& slot, const Node* matches) {
         return build.when(
-            goes, build.statement(Op::Remove, syntax.span, {slot.multiset, build.read(slot.position, syntax.span)}));
+            matches, build.statement(Op::Remove, syntax.span, {slot.multiset, build.read(slot.position, syntax.span)}));
       });
 }
 
@@ -134,7 +135,7 @@ const Node* lower_statement(Context& context, const Syntax& syntax) {
     case Form::For: return lower_loops(context, syntax[0], [&] { return lower_block(context, syntax[1]); });
     case Form::While:
       return build.statement(Op::While, syntax.word.through(syntax[0].span),
-                             {lower_test(context, syntax[0]), lower_block(context, syntax[1])});
+                             {lower_branch_condition(context, syntax[0]), lower_block(context, syntax[1])});
     case Form::Add: {
       const Node* multiset = require_multiset(lower_assignable(context, syntax[1]));
       return build.statement(Op::Push, syntax.span, {multiset, lower_as(context, syntax[0], multiset->type->element)});

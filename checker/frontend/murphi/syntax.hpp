@@ -76,7 +76,7 @@ enum class Form : uint8_t {
   Cover,   // also a statement
 };
 
-/// Of an If or a Switch, once it is lowered.
+/// How many arms of an If or a Switch are nested inside each other when it is lowered.
 inline constexpr size_t most_nested_arms = 100;
 
 struct Syntax {

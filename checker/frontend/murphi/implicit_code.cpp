@@ -1,4 +1,5 @@
-// What Murphi's semantics adds to the rules as they are written, in the IR's own terms, so that no engine knows of it.
+// The code that Murphi's rules imply without stating it: priorities, assumptions, the sorting of multisets and the
+// search for cover statements. It is ordinary IR, so no engine needs to know Murphi.
 #include <algorithm>
 
 #include "frontend/murphi/rules.hpp"
@@ -20,21 +21,21 @@ void for_each_action(Context& context, const Visit& visit) {
 }
 
 /// Inner multisets come first, because they decide the order of the outer ones.
-const Node* sorting(Context& context, const Node* place) {
+const Node* sort_statement(Context& context, const Node* place) {
   ir::Builder& build = context.build;
   const Type& type = *place->type;
   Nodes steps;
   for (size_t i = 0; type.is(Kind::Record) && i < type.parts.size(); ++i) {
     if (!type.parts[i]->has_multiset) continue;
     steps.push_back(
-        sorting(context, build.make(Op::Field, type.parts[i], place->span, {place}, static_cast<int64_t>(i))));
+        sort_statement(context, build.make(Op::Field, type.parts[i], place->span, {place}, static_cast<int64_t>(i))));
   }
   if (type.element != nullptr && type.element->has_multiset) {
     const Type* positions =
         type.is(Kind::Array) ? type.index : context.types().range({0, static_cast<int64_t>(type.length) - 1});
     const Variable* position = build.variable("position", positions, place->span);
     const Node* element = build.make(Op::Index, type.element, place->span, {place, build.read(position, place->span)});
-    steps.push_back(build.binding(Op::ForType, position, place->span, {sorting(context, element)}));
+    steps.push_back(build.binding(Op::ForType, position, place->span, {sort_statement(context, element)}));
   }
   if (!type.is(Kind::Multiset)) return context.block(std::move(steps));
   steps.push_back(build.statement(Op::Sort, place->span, {place}));
@@ -55,8 +56,8 @@ class CoverFinder {
     return covers;
   }
 
-  /// Callees must be learnt before their callers.
-  void learn(const ir::Function& function) { known_[&function] = within(*function.body); }
+  /// Callees must be added before their callers.
+  void add(const ir::Function& function) { known_[&function] = within(*function.body); }
 
  private:
   std::map<const ir::Function*, std::set<int64_t>> known_;
@@ -69,18 +70,19 @@ void apply_priorities(Context& context, const std::vector<int64_t>& priorities) 
   std::map<int64_t, std::vector<ir::Action*>> levels;
   for (size_t i = 0; i < priorities.size(); ++i) levels[priorities[i]].push_back(&context.model().actions[i]);
   if (levels.size() < 2) return;
-  const Node* is_overruled = build.boolean(false);
+  const Node* has_enabled_superior = build.boolean(false);
   for (const auto& [priority, actions] : levels) {
     Nodes enabled;
     for (ir::Action* action : actions) {
       const Span& span = action->guard->span;
       enabled.push_back(build.enabled(*action, {}, span));
-      action->guard = junction(context, Op::And, span, {action->guard, build.test(Op::Not, span, {is_overruled})});
+      action->guard =
+          junction(context, Op::And, span, {action->guard, build.test(Op::Not, span, {has_enabled_superior})});
     }
     const Span& span = enabled.back()->span;
     // With the nearest level first, each rule looks back only as far as the last one that is enabled.
-    enabled.push_back(is_overruled);
-    is_overruled = build.call(build.returning("priority", junction(context, Op::Or, span, enabled)), span, {});
+    enabled.push_back(has_enabled_superior);
+    has_enabled_superior = build.call(build.returning("priority", junction(context, Op::Or, span, enabled)), span, {});
   }
 }
 
@@ -101,7 +103,7 @@ void sort_multisets_after_each_step(Context& context) {
   for (const Variable* variable : context.model().state) {
     if (!variable->type->has_multiset) continue;
     ir::Function* hook = context.build.function("sort " + variable->name, variable->span);
-    define(*hook, sorting(context, context.build.read(variable, variable->span)));
+    define(*hook, sort_statement(context, context.build.read(variable, variable->span)));
     for_each_action(context, [&](ir::Action& action, bool) {
       if (action.effect->writes.contains(variable)) action.hooks.push_back(hook);
     });
@@ -112,29 +114,30 @@ Nodes cover_conditions(Context& context) {
   if (context.covers.empty()) return {};
   ir::Builder& build = context.build;
   CoverFinder finder;
-  for (const ir::Function& function : context.model().functions) finder.learn(function);
-  std::vector<Nodes> ways(context.covers.size());
-  const auto try_out = [&](const Variables& parameters, const Node* statement) {
+  for (const ir::Function& function : context.model().functions) finder.add(function);
+  std::vector<Nodes> trials(context.covers.size());
+  const auto add_trials = [&](const Variables& parameters, const Node* statement) {
     for (const int64_t cover : finder.within(*statement)) {
       const auto index = static_cast<size_t>(cover - 1);
       const Node* trial =
           build.make(Op::Trial, context.types().boolean(), context.covers[index]->span, {statement}, cover);
-      ways[index].push_back(quantify(context, Op::Any, parameters, trial));
+      trials[index].push_back(quantify(context, Op::Any, parameters, trial));
     }
   };
-  Nodes forgetting;
+  Nodes undefine_each;
   for (const Variable* variable : context.model().state)
-    forgetting.push_back(build.statement(Op::Assign, {}, {build.read(variable, {}), build.zero(variable->type, {})}));
-  const Node* forget = context.block(std::move(forgetting));
+    undefine_each.push_back(
+        build.statement(Op::Assign, {}, {build.read(variable, {}), build.zero(variable->type, {})}));
+  const Node* undefine_all = context.block(std::move(undefine_each));
   for_each_action(context, [&](const ir::Action& action, bool is_start) {
     const Node* step = build.when(action.guard, call_with_own_parameters(context, action.effect));
-    try_out(action.effect->parameters, is_start ? context.block({forget, step}) : step);
+    add_trials(action.effect->parameters, is_start ? context.block({undefine_all, step}) : step);
   });
   for (const ir::Predicate& predicate : context.model().predicates)
-    try_out(predicate.function->parameters, call_with_own_parameters(context, predicate.function));
+    add_trials(predicate.function->parameters, call_with_own_parameters(context, predicate.function));
   Nodes conditions;
-  for (size_t i = 0; i < ways.size(); ++i)
-    conditions.push_back(junction(context, Op::Or, context.covers[i]->span, ways[i]));
+  for (size_t i = 0; i < trials.size(); ++i)
+    conditions.push_back(junction(context, Op::Or, context.covers[i]->span, trials[i]));
   return conditions;
 }
 
