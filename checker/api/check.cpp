@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "api/bridge.hpp"
+#include "api/conversions.hpp"
 #include "api/machine_system.hpp"
 #include "api/narrowing.hpp"
 #include "report/json.hpp"
@@ -88,7 +88,7 @@ size_t CheckSummary::index_of(std::string_view name) const {
   return static_cast<size_t>(found - properties.begin());
 }
 
-CheckSummary check(const Blueprint& machine, const CheckOptions& options, const RunSink& sink) {
+CheckSummary check(const MachineSpec& machine, const CheckOptions& options, const RunSink& sink) {
   vervet::CheckOptions engine = engine_options(options);
   const Budget clock;
   for (;; engine.threads = 1) {
@@ -97,7 +97,7 @@ CheckSummary check(const Blueprint& machine, const CheckOptions& options, const 
     const CheckResult result = search(system, engine, clock);
     // A weak std::hash lets the race between threads choose among equally short traces. One thread has no race.
     const auto has_trace = [](const PropertyResult& property) { return trace_of(property.verdict) != nullptr; };
-    const bool may_vary = engine.threads > 1 && system.shelf().had_collision() && !result.cut_short;
+    const bool may_vary = engine.threads > 1 && system.table().had_collision() && !result.cut_short;
     if (!may_vary || std::ranges::none_of(result.properties, has_trace)) return summarise(system, system, result, sink);
   }
 }

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "api/bridge.hpp"
+#include "api/conversions.hpp"
 #include "support/text.hpp"
 #include "testing/remove_stretches.hpp"
 

@@ -7,8 +7,8 @@
 #include <bit>
 #include <set>
 
-#include "api/bridge.hpp"
 #include "api/command_runs.hpp"
+#include "api/conversions.hpp"
 
 namespace vervet::api::detail {
 namespace {

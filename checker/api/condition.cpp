@@ -1,16 +1,16 @@
-#include <vervet/detail/blueprint.hpp>
+#include <vervet/detail/machine_spec.hpp>
 
-#include "api/node.hpp"
+#include "api/condition_node.hpp"
 #include "support/text.hpp"
 
 namespace vervet::api {
 namespace {
 
-using detail::Node;
-using Kind = Node::Kind;
+using detail::ConditionNode;
+using Kind = ConditionNode::Kind;
 using Op = Formula::Op;
 
-Condition finish(Node node) {
+Condition finish(ConditionNode node) {
   constexpr size_t longest_text = 200;
   node.text = shorten(node.text, longest_text);
   node.has_ctl = node.op >= Op::AX;
@@ -21,7 +21,7 @@ Condition finish(Node node) {
     node.has_ctl |= operand.node->has_ctl;
     node.has_taken |= operand.node->has_taken;
   }
-  return Condition(std::make_shared<const Node>(std::move(node)));
+  return Condition(std::make_shared<const ConditionNode>(std::move(node)));
 }
 
 Condition call(const std::string& name, Op op, std::vector<Condition> operands, Kind kind = Kind::Operator) {

@@ -4,20 +4,20 @@
 #include <algorithm>
 #include <vervet/fixture.hpp>
 
-#include "api/bridge.hpp"
-#include "api/covering.hpp"
+#include "api/conversions.hpp"
+#include "api/cover_options.hpp"
 #include "api/testing.hpp"
 
 namespace vervet::api::detail {
 namespace {
 
-class FixtureSubject final : public SystemUnderTest {
+class FixtureUnderTest final : public SystemUnderTest {
  public:
-  FixtureSubject(const MachineSystem& system, const Bindings& bindings, const std::source_location& where)
-      : system_(system), signature_(system.signature()), bindings_(bindings), handlers_(signature_.actions.size()) {
+  FixtureUnderTest(const MachineSystem& system, const FixtureSpec& spec, const std::source_location& where)
+      : system_(system), signature_(system.signature()), spec_(spec), handlers_(signature_.actions.size()) {
     size_t bound = 0;
     for (size_t index = 0; index < handlers_.size(); ++index) {
-      for (const Bindings::Handler& handler : bindings.handlers) {
+      for (const FixtureSpec::Handler& handler : spec.handlers) {
         if (handler.action.get() == &system.action(index)) handlers_[index] = &handler;
       }
       if (signature_.is_start(signature_.actions[index])) continue;
@@ -27,7 +27,7 @@ class FixtureSubject final : public SystemUnderTest {
       }
       ++bound;
     }
-    if (bound < bindings.handlers.size()) {
+    if (bound < spec.handlers.size()) {
       throw Misuse(where, "the fixture has a second .on(…) for an action, or one for an action of another machine");
     }
   }
@@ -37,7 +37,7 @@ class FixtureSubject final : public SystemUnderTest {
       return {request.step, accepts(request) ? std::nullopt : std::optional(true)};
     } catch (...) {
       const auto is_refusal = [](bool (*recognises)()) { return recognises(); };
-      if (request.kind == Request::Kind::Step && std::ranges::any_of(bindings_.refusals, is_refusal))
+      if (request.kind == Request::Kind::Step && std::ranges::any_of(spec_.refusals, is_refusal))
         return {request.step, true};
       throw TestFailure(mismatch_about_exception());
     }
@@ -56,24 +56,24 @@ class FixtureSubject final : public SystemUnderTest {
       }
     };
     if (expected.result != nullptr) {
-      const Loaded result = system_.load_result(expected.step, expected.result);
+      const UnpackedValues result = system_.load_result(expected.step, expected.result);
       attempt([&] { handlers_[signature_.action_index(expected.step)]->verify_result(result[0], result_); });
     }
-    const Loaded state = system_.load(expected.state);
-    for (const Bindings::Comparison& comparison : bindings_.comparisons) {
+    const UnpackedValues state = system_.load(expected.state);
+    for (const FixtureSpec::Comparison& comparison : spec_.comparisons) {
       attempt([&] { comparison.verify(object_.get(), state[0]); });
     }
     if (!differences.empty()) throw TestFailure(mismatch_about(differences));
   }
 
-  Capabilities capabilities() const override { return {bool(bindings_.reopen), bool(bindings_.undo)}; }
+  Capabilities capabilities() const override { return {bool(spec_.reopen), bool(spec_.undo)}; }
   bool compared_anything() const override { return compared_; }
 
   std::vector<std::string> variables_never_compared() const override {
     std::vector<std::string> names;
     if (start_.count == 0) return names;
     for (const std::string& name : *system_.show_state(start_.state(0)).keys) {
-      if (std::ranges::count(bindings_.comparisons, name, &Bindings::Comparison::name) == 0) names.push_back(name);
+      if (std::ranges::count(spec_.comparisons, name, &FixtureSpec::Comparison::name) == 0) names.push_back(name);
     }
     return names;
   }
@@ -87,9 +87,9 @@ class FixtureSubject final : public SystemUnderTest {
         return handlers_[index]->call(object_.get(), list, result_);
       }
       case Request::Kind::Start: return restart(request.step);
-      case Request::Kind::Reopen: bindings_.reopen(object_.get()); break;
-      case Request::Kind::Undo: bindings_.undo(object_.get()); break;
-      case Request::Kind::Redo: bindings_.redo(object_.get()); break;
+      case Request::Kind::Reopen: spec_.reopen(object_.get()); break;
+      case Request::Kind::Undo: spec_.undo(object_.get()); break;
+      case Request::Kind::Redo: spec_.redo(object_.get()); break;
       case Request::Kind::Close: break;
     }
     return true;
@@ -101,15 +101,15 @@ class FixtureSubject final : public SystemUnderTest {
     expect(start_.count == 1, "the machine gave no state to start from");
     // The old object may hold a file that the new one needs.
     object_.reset();
-    object_ = bindings_.make(system_.load(start_.state(0))[0]);
+    object_ = spec_.make(system_.load(start_.state(0))[0]);
     return true;
   }
 
   const MachineSystem& system_;
   const ModelSignature& signature_;
-  const Bindings& bindings_;
+  const FixtureSpec& spec_;
   /// For each of the signature's actions.
-  std::vector<const Bindings::Handler*> handlers_;
+  std::vector<const FixtureSpec::Handler*> handlers_;
   std::vector<Word> blank_ = std::vector<Word>(signature_.words());
   Successors start_{signature_, 1};
   std::shared_ptr<void> object_;
@@ -127,10 +127,10 @@ void refuse_mixed(const TestOptions& options, const std::source_location& where)
 
 }  // namespace
 
-TestReport run_fixture(const Bindings& bindings, const TestOptions& options, const std::source_location& where) {
+TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, const std::source_location& where) {
   refuse_mixed(options, where);
-  const MachineSystem system(*bindings.machine, false, options.limits.max_memory);
-  FixtureSubject subject(system, bindings, where);
+  const MachineSystem system(*spec.machine, false, options.limits.max_memory);
+  FixtureUnderTest subject(system, spec, where);
   Budget budget(limits_from(options.limits));
   if (options.monkey) {
     MonkeyOptions monkey{.monkey = static_cast<vervet::Monkey>(*options.monkey),

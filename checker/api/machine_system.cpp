@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "api/bridge.hpp"
+#include "api/conversions.hpp"
 
 namespace vervet::api::detail {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = ConditionNode::Kind;
 using Op = Formula::Op;
 
 static_assert(sizeof(TransitionSource) == 2 * sizeof(uint32_t) && offsetof(TransitionSource, source) == 0,
@@ -24,8 +24,11 @@ uint32_t count_states(const PredicateBatch& cases) {
   return std::ranges::max(std::span(cases.origins, cases.count), {}, &TransitionSource::source).source + 1;
 }
 
-MachineSystem::MachineSystem(const Blueprint& machine, bool is_shared, std::optional<size_t> max_memory)
-    : state_(*machine.state), lowered_(lower(machine)), variables_(machine.variables), shelf_(is_shared, max_memory) {
+MachineSystem::MachineSystem(const MachineSpec& machine, bool is_shared, std::optional<size_t> max_memory)
+    : state_(*machine.state),
+      compiled_(compile(machine)),
+      variables_(machine.variables),
+      table_(is_shared, max_memory) {
   for (const Variable& variable : variables_) variable_names_.push_back(variable.name);
 }
 
@@ -43,12 +46,12 @@ void MachineSystem::expand(StateBatch states, Range& steps, Successors& out, Exp
   out.faults.clear();
   if (steps.empty()) return;
   const bool starting = signature().starts.contains(steps.begin);
-  const Loaded sources = load(states.words, starting ? 0 : states.count);
+  const UnpackedValues sources = load(states.words, starting ? 0 : states.count);
   Expansion batch{.sources = sources.data(),
                   .packed_sources = states.words,
                   .count = states.count,
                   .keep_self_loops = out.keep_self_loops,
-                  .shelf = &shelf_,
+                  .table = &table_,
                   .states = out.states.data(),
                   .origins = out.origins.data(),
                   .results = out.results.data(),
@@ -62,7 +65,7 @@ void MachineSystem::expand(StateBatch states, Range& steps, Successors& out, Exp
   for (uint32_t tries = 0; !steps.empty() && tries < most_tries; tries += states.count) {
     if (batch.listed + states.count > out.capacity || out.faults.size() > out.capacity) break;
     const Range own = signature().actions[action].steps;
-    lowered_.actions[action]->kernel->expand(steps.begin - own.begin, steps.begin, batch);
+    compiled_.actions[action]->kernel->expand(steps.begin - own.begin, steps.begin, batch);
     out.fired[action] += std::exchange(batch.fired, 0);
     if (++steps.begin == own.end) ++action;
     if (out.stop != nullptr && out.stop->load(std::memory_order_relaxed)) break;
@@ -83,31 +86,33 @@ Fault MachineSystem::step_fault(const Word* state, StepId step) const {
 
 /// `visit(index, case, step)`.
 template <class Visit>
-void MachineSystem::for_each_case(PredicateId predicate, const PredicateBatch& cases, const Visit& visit) const {
+void MachineSystem::for_each_input(PredicateId predicate, const PredicateBatch& cases, const Visit& visit) const {
   const PredicateInfo::Scope scope = signature().predicate(predicate).scope;
   if (cases.origins == nullptr) {
-    const Loaded states = load(cases.states, cases.count);
-    for (uint32_t i = 0; i < cases.count; ++i) visit(i, Case{states[i]}, no_step);
+    const UnpackedValues states = load(cases.states, cases.count);
+    for (uint32_t i = 0; i < cases.count; ++i) visit(i, PredicateInput{states[i]}, no_step);
     return;
   }
   const std::span origins(cases.origins, cases.count);
-  const Loaded states = load(cases.states, count_states(cases));
+  const UnpackedValues states = load(cases.states, count_states(cases));
   if (scope != PredicateInfo::Scope::Transition) {
-    for (uint32_t i = 0; i < cases.count; ++i) visit(i, Case{states[origins[i].source]}, origins[i].step);
+    for (uint32_t i = 0; i < cases.count; ++i) visit(i, PredicateInput{states[origins[i].source]}, origins[i].step);
     return;
   }
-  const Loaded targets = load(cases.targets, cases.count);
+  const UnpackedValues targets = load(cases.targets, cases.count);
   for (uint32_t begin = 0, end = 0; begin < cases.count; begin = end) {
     const size_t index = signature().action_index(origins[begin].step);
     const Range own = signature().actions[index].steps;
     while (end < cases.count && own.contains(number_of(origins[end].step))) ++end;
     const size_t stride = signature().result_words;
-    std::optional<Loaded> results;
+    std::optional<UnpackedValues> results;
     if (const Type* type = action(index).result)
-      results.emplace(*type, shelf_, cases.results + (begin * stride), end - begin, stride);
+      results.emplace(*type, table_, cases.results + (begin * stride), end - begin, stride);
     for (uint32_t i = begin; i < end; ++i) {
       const auto [source, step] = origins[i];
-      visit(i, Case{states[source], targets[i], results ? (*results)[i - begin] : nullptr, number_of(step) - own.begin},
+      visit(i,
+            PredicateInput{states[source], targets[i], results ? (*results)[i - begin] : nullptr,
+                           number_of(step) - own.begin},
             step);
     }
   }
@@ -115,22 +120,24 @@ void MachineSystem::for_each_case(PredicateId predicate, const PredicateBatch& c
 
 void MachineSystem::test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const {
   const std::span clauses =
-      std::span(lowered_.predicates[number_of(predicate)].instances).subspan(instances.begin, instances.size());
-  for_each_case(predicate, cases, [&](uint32_t index, const Case& it, StepId step) __attribute__((always_inline)) {
-    for (size_t i = 0; i < clauses.size(); ++i) {
-      Truth& truth = out[(i * cases.count) + index];
-      try {
-        const Node& node = *clauses[i].node;
-        truth = (node.kind == Kind::Test ? node.test(it) : holds(clauses[i], it, step)) ? Truth::True : Truth::False;
-      } catch (...) {
-        current_fault({});
-        truth = Truth::Error;
-      }
-    }
-  });
+      std::span(compiled_.predicates[number_of(predicate)].instances).subspan(instances.begin, instances.size());
+  for_each_input(
+      predicate, cases, [&](uint32_t index, const PredicateInput& it, StepId step) __attribute__((always_inline)) {
+        for (size_t i = 0; i < clauses.size(); ++i) {
+          Truth& truth = out[(i * cases.count) + index];
+          try {
+            const ConditionNode& node = *clauses[i].node;
+            truth =
+                (node.kind == Kind::Test ? node.test(it) : holds(clauses[i], it, step)) ? Truth::True : Truth::False;
+          } catch (...) {
+            current_fault({});
+            truth = Truth::Error;
+          }
+        }
+      });
 }
 
-bool MachineSystem::holds(const Clause& clause, const Case& it, StepId step) const {
+bool MachineSystem::holds(const Clause& clause, const PredicateInput& it, StepId step) const {
   const auto operand = [&](size_t index) { return holds(clause.operands[index], it, step); };
   switch (clause.node->kind) {
     case Kind::Test: return clause.node->test(it);
@@ -155,28 +162,31 @@ bool MachineSystem::is_enabled(const StepRanges& steps, const void* state) const
 }
 
 Fault MachineSystem::predicate_fault(PredicateId predicate, uint32_t instance, const PredicateBatch& one) const {
-  const LoweredPredicate& lowered = lowered_.predicates[number_of(predicate)];
+  const CompiledPredicate& compiled = compiled_.predicates[number_of(predicate)];
   try {
-    for_each_case(predicate, one,
-                  [&](uint32_t, const Case& it, StepId step) { holds(lowered.instances[instance], it, step); });
+    for_each_input(predicate, one, [&](uint32_t, const PredicateInput& it, StepId step) {
+      holds(compiled.instances[instance], it, step);
+    });
   } catch (...) {
-    return current_fault(lowered.where);
+    return current_fault(compiled.where);
   }
-  return not_repeated(lowered.where);
+  return not_repeated(compiled.where);
 }
 
 std::vector<std::string> MachineSystem::explain(PredicateId predicate, uint32_t instance,
                                                 const PredicateBatch& one) const {
-  const Clause& clause = lowered_.predicates[number_of(predicate)].instances[instance];
+  const Clause& clause = compiled_.predicates[number_of(predicate)].instances[instance];
   std::vector<std::string> notes;
   // Of a lone function, there is nothing to say but that it is false.
   if (clause.operands.empty() || signature().predicate(predicate).scope == PredicateInfo::Scope::Transition)
     return notes;
-  for_each_case(predicate, one, [&](uint32_t, const Case& it, StepId step) { explain(clause, it, step, notes); });
+  for_each_input(predicate, one,
+                 [&](uint32_t, const PredicateInput& it, StepId step) { explain(clause, it, step, notes); });
   return notes;
 }
 
-void MachineSystem::explain(const Clause& clause, const Case& it, StepId step, std::vector<std::string>& notes) const {
+void MachineSystem::explain(const Clause& clause, const PredicateInput& it, StepId step,
+                            std::vector<std::string>& notes) const {
   if (clause.operands.empty()) {
     notes.push_back(clause.node->text + (holds(clause, it, step) ? " is true" : " is false"));
     return;
@@ -188,7 +198,7 @@ void MachineSystem::explain(const Clause& clause, const Case& it, StepId step, s
 }
 
 Value MachineSystem::show_state(const Word* state) const {
-  const Loaded loaded = load(state);
+  const UnpackedValues loaded = load(state);
   Value shown;
   if (variables_.empty()) {
     state_.show(loaded[0], shown);
@@ -206,8 +216,8 @@ Value MachineSystem::show_state(const Word* state) const {
   return shown;
 }
 
-Loaded MachineSystem::load_result(StepId step, const Word* result) const {
-  return {*action(signature().action_index(step)).result, shelf_, result};
+UnpackedValues MachineSystem::load_result(StepId step, const Word* result) const {
+  return {*action(signature().action_index(step)).result, table_, result};
 }
 
 Value MachineSystem::show_result(StepId step, const Word* result) const {
@@ -220,7 +230,7 @@ void MachineSystem::send(std::span<const StepId> steps, size_t run, const RunSin
   const Trace trace = Trace::replay(*this, steps);
   for (size_t position = 0; position <= trace.length(); ++position) {
     const bool has_state = trace.has_state(position);
-    const Loaded state = load(trace.state(position), has_state ? 1 : 0);
+    const UnpackedValues state = load(trace.state(position), has_state ? 1 : 0);
     sink(run, position, signature().show(trace.step(position)), has_state ? state[0] : nullptr);
   }
 }

@@ -1,8 +1,8 @@
 // A machine that was declared in C++, as the System that every engine works through.
 #pragma once
 
-#include "api/lowering.hpp"
-#include "api/shelf.hpp"
+#include "api/compiled_machine.hpp"
+#include "api/intern_table.hpp"
 #include "system/trace.hpp"
 
 namespace vervet::api::detail {
@@ -13,9 +13,9 @@ uint32_t count_states(const PredicateBatch& cases);
 class MachineSystem final : public System {
  public:
   /// Only if it `is_shared` may several threads call it. Throws Misuse.
-  MachineSystem(const Blueprint& machine, bool is_shared, std::optional<size_t> max_memory);
+  MachineSystem(const MachineSpec& machine, bool is_shared, std::optional<size_t> max_memory);
 
-  const ModelSignature& signature() const override { return lowered_.signature; }
+  const ModelSignature& signature() const override { return compiled_.signature; }
   void expand(StateBatch states, Range& steps, Successors& out) const override;
   void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const override;
   Fault step_fault(const Word* state, StepId step) const override;
@@ -25,26 +25,26 @@ class MachineSystem final : public System {
   Value show_result(StepId step, const Word* result) const override;
 
   const Type& state_type() const { return state_; }
-  const ActionSpec& action(size_t index) const { return *lowered_.actions[index]; }
-  Shelf& shelf() const { return shelf_; }
-  Loaded load(const Word* states, size_t count = 1) const { return {state_, shelf_, states, count}; }
-  Loaded load_result(StepId step, const Word* result) const;
+  const ActionSpec& action(size_t index) const { return *compiled_.actions[index]; }
+  InternTable& table() const { return table_; }
+  UnpackedValues load(const Word* states, size_t count = 1) const { return {state_, table_, states, count}; }
+  UnpackedValues load_result(StepId step, const Word* result) const;
   /// Takes the steps, and hands on each with its state.
   void send(std::span<const StepId> steps, size_t run, const RunSink& sink) const;
 
  private:
   void expand(StateBatch states, Range& steps, Successors& out, Expansion::Handler on_exception, void* context) const;
   template <class Visit>
-  void for_each_case(PredicateId predicate, const PredicateBatch& cases, const Visit& visit) const;
-  bool holds(const Clause& clause, const Case& it, StepId step) const;
+  void for_each_input(PredicateId predicate, const PredicateBatch& cases, const Visit& visit) const;
+  bool holds(const Clause& clause, const PredicateInput& it, StepId step) const;
   bool is_enabled(const StepRanges& steps, const void* state) const;
-  void explain(const Clause& clause, const Case& it, StepId step, std::vector<std::string>& notes) const;
+  void explain(const Clause& clause, const PredicateInput& it, StepId step, std::vector<std::string>& notes) const;
 
   const Type& state_;
-  Lowered lowered_;
+  CompiledMachine compiled_;
   std::vector<Variable> variables_;
   Keys variable_names_;
-  mutable Shelf shelf_;
+  mutable InternTable table_;
 };
 
 }  // namespace vervet::api::detail

@@ -5,7 +5,7 @@
 #include <boost/json/serialize.hpp>
 #include <vervet/generators.hpp>
 
-#include "api/bridge.hpp"
+#include "api/conversions.hpp"
 #include "report/json.hpp"
 #include "report/seed_notice.hpp"
 #include "report/test_report.hpp"
@@ -13,7 +13,7 @@
 
 namespace vervet::api::detail {
 
-void complain(std::string_view name, Showable expected, Showable actual) {
+void throw_difference(std::string_view name, Showable expected, Showable actual) {
   Difference difference{std::string(name)};
   expected.show(expected.value, difference.expected);
   actual.show(actual.value, difference.actual);

@@ -8,7 +8,7 @@
 
 namespace vervet::api::detail {
 
-/// What `complain` throws.
+/// What `throw_difference` throws.
 struct Difference {
   std::string name;
   Value expected;

@@ -1,5 +1,5 @@
-#include "api/bridge.hpp"
-#include "api/covering.hpp"
+#include "api/conversions.hpp"
+#include "api/cover_options.hpp"
 #include "report/suite.hpp"
 #include "report/text.hpp"
 
@@ -8,15 +8,15 @@ namespace {
 
 namespace planning = vervet::walk;
 
-class ViewLens final : public Projection {
+class ViewProjection final : public Projection {
  public:
-  ViewLens(const MachineSystem& system, View view) : system_(system), view_(std::move(view)) {}
+  ViewProjection(const MachineSystem& system, View view) : system_(system), view_(std::move(view)) {}
 
   size_t words() const override { return words_for(view_.image->bits); }
 
   std::optional<Fault> project(const Word* state, Word* image, const std::atomic<bool>* /*stop*/) const override {
     try {
-      view_.pack(system_.load(state)[0], system_.shelf(), image);
+      view_.pack(system_.load(state)[0], system_.table(), image);
       return std::nullopt;
     } catch (...) {
       return current_fault({});
@@ -25,7 +25,7 @@ class ViewLens final : public Projection {
 
   Value show(const Word* image) const override {
     Value shown;
-    view_.image->show(Loaded(*view_.image, system_.shelf(), image)[0], shown);
+    view_.image->show(UnpackedValues(*view_.image, system_.table(), image)[0], shown);
     return as_record(std::move(shown));
   }
 
@@ -46,12 +46,12 @@ planning::Options cover_options(const MachineSystem& system, const WalkOptions& 
   if (options.cover == Cover::Actions || options.cover == Cover::Pairwise) {
     throw Misuse("a view is for covers of states, transitions and pairs: no other looks at states");
   }
-  planned.view = std::make_shared<ViewLens>(system, options.view);
+  planned.view = std::make_shared<ViewProjection>(system, options.view);
   return planned;
 }
 
 struct PlannedWalks {
-  PlannedWalks(const Blueprint& machine, const WalkOptions& options)
+  PlannedWalks(const MachineSpec& machine, const WalkOptions& options)
       : system(machine, false, options.limits.max_memory),
         report{.system = system,
                .budget = unhurried,
@@ -87,7 +87,7 @@ struct PlannedWalks {
   std::optional<Violated> error;
 };
 
-WalkSummary plan_walks(const Blueprint& machine, const WalkOptions& options) {
+WalkSummary plan_walks(const MachineSpec& machine, const WalkOptions& options) {
   const auto planned = std::make_shared<PlannedWalks>(machine, options);
   as_library([&] { planned->plan(options); });
   const SuiteReport& report = planned->report;

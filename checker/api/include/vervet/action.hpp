@@ -1,7 +1,7 @@
 // An action while it is being declared, and the handle by which properties, fairness and fixtures name it afterwards.
 #pragma once
 
-#include <vervet/detail/blueprint.hpp>
+#include <vervet/detail/machine_spec.hpp>
 
 namespace vervet::api {
 
@@ -23,18 +23,18 @@ class Action : public Steps {
 };
 
 template <class State, class GuardFunction, class... Given>
-class [[nodiscard("an action needs .does(effect)")]] ActionDraft {
+class [[nodiscard("an action needs .does(effect)")]] ActionBuilder {
  public:
-  ActionDraft(std::shared_ptr<detail::ActionSpec> spec, detail::Arguments<Given...> arguments, GuardFunction guard)
+  ActionBuilder(std::shared_ptr<detail::ActionSpec> spec, detail::Arguments<Given...> arguments, GuardFunction guard)
       : spec_(std::move(spec)), arguments_(std::move(arguments)), guard_(std::move(guard)) {}
 
   template <class F>
   auto when(F guard) const {
     static_assert(std::is_same_v<GuardFunction, detail::Always>, "vervet: an action has one guard");
-    static_assert(detail::plainly<detail::Guard<F, State, Given...>>,
+    static_assert(detail::as_bool<detail::Guard<F, State, Given...>>,
                   "vervet: a guard takes (const State&), or that and the action's arguments, and returns bool");
     if constexpr (detail::Guard<F, State, Given...>) {
-      return ActionDraft<State, F, Given...>(spec_, arguments_, std::move(guard));
+      return ActionBuilder<State, F, Given...>(spec_, arguments_, std::move(guard));
     } else {
       return *this;
     }
@@ -43,7 +43,7 @@ class [[nodiscard("an action needs .does(effect)")]] ActionDraft {
   /// What the effect returns, if anything, is the action's result.
   template <class F>
   auto does(F effect) const {
-    static_assert(detail::plainly<detail::Effect<F, State, Given...>>,
+    static_assert(detail::as_bool<detail::Effect<F, State, Given...>>,
                   "vervet: an effect takes (State&), by reference, and then one argument for each domain");
     if constexpr (detail::Effect<F, State, Given...> && detail::Storable<State>) {
       using R = detail::Returned<F, State, Given...>;

@@ -47,7 +47,7 @@ struct CheckSummary : Report {
 };
 
 /// Each run is numbered as its property is.
-CheckSummary check(const Blueprint& machine, const CheckOptions& options, const RunSink& sink);
+CheckSummary check(const MachineSpec& machine, const CheckOptions& options, const RunSink& sink);
 
 }  // namespace detail
 
@@ -71,7 +71,7 @@ class [[nodiscard]] CheckReport : public detail::CheckSummary {
 template <class State>
 CheckReport<State> check(const Machine<State>& machine, const CheckOptions& options = {}) {
   std::vector<Run<State>> runs;
-  detail::CheckSummary summary = detail::check(machine.blueprint(), options, detail::sink_into(runs));
+  detail::CheckSummary summary = detail::check(machine.spec(), options, detail::sink_into(runs));
   return {std::move(summary), std::move(runs)};
 }
 

@@ -11,16 +11,16 @@ namespace detail {
 
 struct ActionSpec;
 struct Type;
-struct Node;
+struct ConditionNode;
 
 /// What a predicate is asked about. All but `state` are for a step property.
-struct Case {
+struct PredicateInput {
   const void* state = nullptr;
   const void* after = nullptr;
   const void* result = nullptr;
   uint32_t list = 0;
 };
-using TestFunction = std::function<bool(const Case&)>;
+using TestFunction = std::function<bool(const PredicateInput&)>;
 
 }  // namespace detail
 
@@ -39,9 +39,9 @@ Steps any_action();
 
 /// A named predicate, or a formula of them.
 struct Condition {
-  explicit Condition(std::shared_ptr<const detail::Node> root) : node(std::move(root)) {}
+  explicit Condition(std::shared_ptr<const detail::ConditionNode> root) : node(std::move(root)) {}
 
-  std::shared_ptr<const detail::Node> node;
+  std::shared_ptr<const detail::ConditionNode> node;
 };
 
 namespace detail {

@@ -159,7 +159,7 @@ class Arguments {
 
 template <class... Source>
 auto arguments_from(const Source&... sources) {
-  static_assert(plainly<(DomainLike<Source> && ...)>,
+  static_assert(as_bool<(DomainLike<Source> && ...)>,
                 "vervet: each parameter is a domain: vervet::range(0, 9), vervet::values({a, b}) or a container");
   if constexpr ((DomainLike<Source> && ...)) {
     return Arguments<typename decltype(as_domain(sources))::value_type...>(as_domain(sources)...);

@@ -10,7 +10,7 @@ namespace vervet::api {
 namespace detail {
 
 /// A fixture with its types erased.
-struct Bindings {
+struct FixtureSpec {
   struct Handler {
     std::shared_ptr<const ActionSpec> action;
     /// Returns whether the object accepted it.
@@ -23,7 +23,7 @@ struct Bindings {
   };
   using Operation = std::function<void(void* object)>;
 
-  const Blueprint* machine = nullptr;
+  const MachineSpec* machine = nullptr;
   std::function<std::shared_ptr<void>(const void* start)> make;
   std::vector<Handler> handlers;
   std::vector<Comparison> comparisons;
@@ -57,8 +57,8 @@ class Fixture {
   /// `make()`, or `make(start)`, gives a fresh object for each run.
   template <class Make>
   Fixture(const Machine<State>& machine, Make make) {
-    bindings_.machine = &machine.blueprint();
-    bindings_.make = [make](const void* start) {
+    spec_.machine = &machine.spec();
+    spec_.make = [make](const void* start) {
       return detail::create<Object>([&] { return detail::make_from(make, *static_cast<const State*>(start)); });
     };
   }
@@ -69,13 +69,13 @@ class Fixture {
   /// that says whether the object accepted it.
   template <class R, class... Given, class F>
   Fixture& on(const Action<R, Given...>& action, F act) {
-    static_assert(detail::plainly<detail::Effect<F, Object, Given...>>,
+    static_assert(detail::as_bool<detail::Effect<F, Object, Given...>>,
                   "vervet: 'on' takes a function of (Object&), by reference, and then the action's arguments");
     if constexpr (detail::Effect<F, Object, Given...>) {
       using Answer = detail::Returned<F, Object, Given...>;
       constexpr bool has_result = !std::is_void_v<R> && !std::is_void_v<Answer>;
       static_assert(std::is_void_v<R> || has_result, "vervet: this action has a result, so return the object's");
-      detail::Bindings::Handler handler{action.choices[0].action, {}, {}};
+      detail::FixtureSpec::Handler handler{action.choices[0].action, {}, {}};
       handler.call = [act, lists = action.arguments](void* object, uint32_t list, [[maybe_unused]] std::any& result) {
         if constexpr (has_result) {
           result.emplace<Answer>(detail::call_with(act, lists[list], object_at(object)));
@@ -91,7 +91,7 @@ class Fixture {
           detail::verify("returns", *static_cast<const R*>(expected), *std::any_cast<Answer>(&result));
         };
       }
-      bindings_.handlers.push_back(std::move(handler));
+      spec_.handlers.push_back(std::move(handler));
     }
     return *this;
   }
@@ -102,10 +102,10 @@ class Fixture {
     constexpr bool fits = detail::Reads<OfObject, Object&> && detail::Reads<OfState, const State&>;
     static_assert(fits, "vervet: 'compare' takes a name, a function of the object, and a function of (const State&)");
     if constexpr (fits) {
-      bindings_.comparisons.push_back({name, [=](void* object, const void* state) {
-                                         detail::verify(name, std::invoke(expected, *static_cast<const State*>(state)),
-                                                        std::invoke(actual, object_at(object)));
-                                       }});
+      spec_.comparisons.push_back({name, [=](void* object, const void* state) {
+                                     detail::verify(name, std::invoke(expected, *static_cast<const State*>(state)),
+                                                    std::invoke(actual, object_at(object)));
+                                   }});
     }
     return *this;
   }
@@ -113,7 +113,7 @@ class Fixture {
   /// The object throws this to turn an action down. Any other exception is a failure.
   template <class Exception>
   Fixture& refuses_with() {
-    bindings_.refusals.push_back([] {
+    spec_.refusals.push_back([] {
       try {
         throw;
       } catch (const Exception&) {
@@ -128,33 +128,33 @@ class Fixture {
   /// Saves, closes and opens again, which must change nothing.
   template <class F>
   Fixture& reopen(F function) {
-    bindings_.reopen = operation(function);
+    spec_.reopen = operation(function);
     return *this;
   }
 
   /// These must bring back the state before, and after, the last step that changed it.
   template <class Undo, class Redo>
   Fixture& undo_redo(Undo undo, Redo redo) {
-    bindings_.undo = operation(undo);
-    bindings_.redo = operation(redo);
+    spec_.undo = operation(undo);
+    spec_.redo = operation(redo);
     return *this;
   }
 
-  const detail::Bindings& bindings() const { return bindings_; }
+  const detail::FixtureSpec& spec() const { return spec_; }
 
  private:
   static Object& object_at(void* object) { return *static_cast<Object*>(object); }
 
   template <class F>
-  static detail::Bindings::Operation operation(F function) {
-    static_assert(detail::plainly<detail::Effect<F, Object>>,
+  static detail::FixtureSpec::Operation operation(F function) {
+    static_assert(detail::as_bool<detail::Effect<F, Object>>,
                   "vervet: reopen, undo and redo take (Object&), by reference");
     return [function](void* object) {
       if constexpr (detail::Effect<F, Object>) (void)std::invoke(function, object_at(object));
     };
   }
 
-  detail::Bindings bindings_;
+  detail::FixtureSpec spec_;
 };
 
 template <class State, class Make>
@@ -179,13 +179,13 @@ struct TestOptions {
 };
 
 namespace detail {
-TestReport run_fixture(const Bindings& bindings, const TestOptions& options, const std::source_location& where);
+TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, const std::source_location& where);
 }
 
 template <class State, class Object>
 TestReport test(const Fixture<State, Object>& fixture, const TestOptions& options = {},
                 const std::source_location& where = std::source_location::current()) {
-  return detail::run_fixture(fixture.bindings(), options, where);
+  return detail::run_fixture(fixture.spec(), options, where);
 }
 
 }  // namespace vervet::api

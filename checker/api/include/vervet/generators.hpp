@@ -45,8 +45,8 @@ class Number {
   T operator()(Dice& dice) const {
     // The top half of 64 unsigned bits is reached by moving the whole range down.
     const uint64_t shift = std::cmp_greater(+high_, INT64_MAX) ? uint64_t{1} << 63 : 0;
-    const auto lowered = [shift](T end) { return static_cast<int64_t>(static_cast<uint64_t>(end) - shift); };
-    return static_cast<T>(static_cast<uint64_t>(dice.number(lowered(low_), lowered(high_))) + shift);
+    const auto compiled = [shift](T end) { return static_cast<int64_t>(static_cast<uint64_t>(end) - shift); };
+    return static_cast<T>(static_cast<uint64_t>(dice.number(compiled(low_), compiled(high_))) + shift);
   }
 
   T nearest(T value) const { return value < low_ ? low_ : value > high_ ? high_ : value; }

@@ -9,7 +9,7 @@ namespace vervet::api {
 template <class State>
 class Machine {
   static_assert(
-      detail::plainly<detail::Storable<State>>,
+      detail::as_bool<detail::Storable<State>>,
       "vervet: a state must be copyable, hold no pointers, and let two values be told apart. Give each class "
       "in it that hides a container, an optional or a union vervet_key(const T&), or operator== and std::hash, or a "
       "BOOST_DESCRIBE_CLASS that lists every member");
@@ -18,14 +18,14 @@ class Machine {
   /// It starts from `State{}`, unless `start` says otherwise.
   Machine() {
     if constexpr (detail::Storable<State>) {
-      blueprint_.state = &detail::type_of<State>;
-      if constexpr (requires { State{}; }) blueprint_.default_start = start_kernel([](uint32_t) { return State{}; });
+      spec_.state = &detail::type_of<State>;
+      if constexpr (requires { State{}; }) spec_.default_start = start_kernel([](uint32_t) { return State{}; });
     }
   }
   explicit Machine(const State& initial) : Machine() { start(initial); }
 
   void start(const State& initial, const std::source_location& where = std::source_location::current()) {
-    blueprint_.add_start({"start", where}, {}, start_kernel([initial](uint32_t) { return initial; }));
+    spec_.add_start({"start", where}, {}, start_kernel([initial](uint32_t) { return initial; }));
   }
 
   /// `start(domains..., make)`: a start for each argument list. `make` returns a State, or an optional one.
@@ -36,8 +36,8 @@ class Machine {
           constexpr bool fits = std::is_invocable_r_v<std::optional<State>, const F&, const Given&...>;
           static_assert(fits, "vervet: a start takes one argument for each domain, and returns a State");
           if constexpr (fits) {
-            blueprint_.add_start({"start", {}}, arguments.specs(),
-                                 start_kernel([=](uint32_t list) { return detail::call_with(make, arguments[list]); }));
+            spec_.add_start({"start", {}}, arguments.specs(),
+                            start_kernel([=](uint32_t list) { return detail::call_with(make, arguments[list]); }));
           }
         },
         first, second, rest...);
@@ -47,8 +47,7 @@ class Machine {
   template <class... Domains>
   [[nodiscard("an action needs .does(effect)")]] auto action(const Name& name, const Domains&... domains) {
     return [&]<class... Given>(const detail::Arguments<Given...>& arguments) {
-      return ActionDraft<State, detail::Always, Given...>(blueprint_.add_action(name, arguments.specs()), arguments,
-                                                          {});
+      return ActionBuilder<State, detail::Always, Given...>(spec_.add_action(name, arguments.specs()), arguments, {});
     }(detail::arguments_from(domains...));
   }
 
@@ -103,22 +102,23 @@ class Machine {
   /// The same, for some steps.
   template <class F>
   void step(const Name& name, const Steps& on, F test) {
-    static_assert(detail::plainly<detail::Question<F, State, State>>,
+    static_assert(detail::as_bool<detail::Predicate<F, State, State>>,
                   "vervet: a step property takes (const State& before, const State& after), and returns bool. For one "
                   "action, its arguments and then its result may follow");
-    if constexpr (detail::Question<F, State, State>) {
-      add_step(name, on, [test](const detail::Case& it) { return bool(test(state_at(it.state), state_at(it.after))); });
+    if constexpr (detail::Predicate<F, State, State>) {
+      add_step(name, on,
+               [test](const detail::PredicateInput& it) { return bool(test(state_at(it.state), state_at(it.after))); });
     }
   }
   /// For one action, the test may go on to take its arguments, and after those its result.
   template <class F, class R, class... Given>
   void step(const Name& name, const Action<R, Given...>& on, F test) {
-    if constexpr (detail::Question<F, State, State, Given...>) {
-      add_step(name, on, [test, arguments = on.arguments](const detail::Case& it) {
+    if constexpr (detail::Predicate<F, State, State, Given...>) {
+      add_step(name, on, [test, arguments = on.arguments](const detail::PredicateInput& it) {
         return bool(detail::call_with(test, arguments[it.list], state_at(it.state), state_at(it.after)));
       });
-    } else if constexpr (detail::Question<F, State, State, Given..., R>) {
-      add_step(name, on, [test, arguments = on.arguments](const detail::Case& it) {
+    } else if constexpr (detail::Predicate<F, State, State, Given..., R>) {
+      add_step(name, on, [test, arguments = on.arguments](const detail::PredicateInput& it) {
         const auto list = std::tuple_cat(arguments[it.list], std::tie(*static_cast<const R*>(it.result)));
         return bool(detail::call_with(test, list, state_at(it.state), state_at(it.after)));
       });
@@ -129,33 +129,33 @@ class Machine {
 
   /// A run in which one of the steps stays enabled for ever takes one of them again and again.
   void fair(const Steps& steps, const std::source_location& where = std::source_location::current()) {
-    blueprint_.fairness.push_back({steps, false, false, where});
+    spec_.fairness.push_back({steps, false, false, where});
   }
   /// So does a run in which one is enabled again and again.
   void strong_fair(const Steps& steps, const std::source_location& where = std::source_location::current()) {
-    blueprint_.fairness.push_back({steps, true, false, where});
+    spec_.fairness.push_back({steps, true, false, where});
   }
   /// A promise of its own for each action and argument list.
   void fair_each(const Steps& steps, const std::source_location& where = std::source_location::current()) {
-    blueprint_.fairness.push_back({steps, false, true, where});
+    spec_.fairness.push_back({steps, false, true, where});
   }
   void strong_fair_each(const Steps& steps, const std::source_location& where = std::source_location::current()) {
-    blueprint_.fairness.push_back({steps, true, true, where});
+    spec_.fairness.push_back({steps, true, true, where});
   }
 
   /// Traces show the variables that are named this way, in place of the state's own fields.
   template <class F>
   void show(std::string name, F read) {
-    static_assert(detail::plainly<detail::Reads<F, const State&>>,
+    static_assert(detail::as_bool<detail::Reads<F, const State&>>,
                   "vervet: 'show' takes a function from (const State&) to a value");
     if constexpr (detail::Reads<F, const State&>) {
-      blueprint_.variables.push_back({std::move(name), [read](const void* state, Value& out) {
-                                        detail::show(std::invoke(read, state_at(state)), out);
-                                      }});
+      spec_.variables.push_back({std::move(name), [read](const void* state, Value& out) {
+                                   detail::show(std::invoke(read, state_at(state)), out);
+                                 }});
     }
   }
 
-  const detail::Blueprint& blueprint() const { return blueprint_; }
+  const detail::MachineSpec& spec() const { return spec_; }
 
  private:
   static const State& state_at(const void* state) { return *static_cast<const State*>(state); }
@@ -174,14 +174,14 @@ class Machine {
       return claim;
     } else if constexpr (std::is_invocable_r_v<Condition, const F&, const Given&...>) {
       return detail::call_with(claim, arguments[list]);
-    } else if constexpr (detail::Question<F, State, Given...> && detail::Storable<State>) {
+    } else if constexpr (detail::Predicate<F, State, Given...> && detail::Storable<State>) {
       return detail::named_test(detail::call_text(name.text, arguments.specs(), list), detail::type_of<State>,
-                                [claim, given = arguments[list], arguments](const detail::Case& it) {
+                                [claim, given = arguments[list], arguments](const detail::PredicateInput& it) {
                                   (void)arguments;  // kept, since the list may refer to its values
                                   return bool(detail::call_with(claim, given, state_at(it.state)));
                                 });
     } else {
-      static_assert(detail::plainly<detail::Question<F, State, Given...>>,
+      static_assert(detail::as_bool<detail::Predicate<F, State, Given...>>,
                     "vervet: a predicate takes (const State&), then one argument for each domain, and returns bool");
       return Condition(nullptr);
     }
@@ -191,18 +191,18 @@ class Machine {
   void add_property(const Name& name, detail::Claim kind, const Rest&... rest) {
     detail::with_domains(
         [&](const auto& arguments, auto claim) {
-          blueprint_.add_property(name, kind, arguments.specs(),
-                                  [&](uint32_t list) { return condition(name, arguments, list, claim); });
+          spec_.add_property(name, kind, arguments.specs(),
+                             [&](uint32_t list) { return condition(name, arguments, list, claim); });
         },
         rest...);
   }
 
   void add_step(const Name& name, const Steps& on, const detail::TestFunction& test) {
-    const auto instance = [&](uint32_t) { return detail::named_test(name.text, *blueprint_.state, test); };
-    blueprint_.add_property(name, detail::Claim::Step, {}, instance, on);
+    const auto instance = [&](uint32_t) { return detail::named_test(name.text, *spec_.state, test); };
+    spec_.add_property(name, detail::Claim::Step, {}, instance, on);
   }
 
-  detail::Blueprint blueprint_;
+  detail::MachineSpec spec_;
 };
 
 }  // namespace vervet::api

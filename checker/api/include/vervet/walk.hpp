@@ -12,14 +12,14 @@ class View {
  public:
   View() = default;
   template <class State, class F>
-  View(const Machine<State>& machine, F look) : state(machine.blueprint().state) {
+  View(const Machine<State>& machine, F look) : state(machine.spec().state) {
     constexpr bool fits = requires { requires detail::Storable<detail::Returned<F, const State>>; };
     static_assert(fits, "vervet: a view takes (const State&), and returns a type that could be a state");
     if constexpr (fits) {
       using Image = detail::Returned<F, const State>;
       image = &detail::type_of<Image>;
-      pack = [look](const void* it, detail::Shelf& shelf, detail::Word* out) {
-        const auto packed = detail::pack<Image>(std::invoke(look, *static_cast<const State*>(it)), shelf);
+      pack = [look](const void* it, detail::InternTable& table, detail::Word* out) {
+        const auto packed = detail::pack<Image>(std::invoke(look, *static_cast<const State*>(it)), table);
         std::memcpy(out, &packed, sizeof packed);
       };
     }
@@ -27,7 +27,7 @@ class View {
 
   const detail::Type* state = nullptr;
   const detail::Type* image = nullptr;
-  std::function<void(const void* state, detail::Shelf& shelf, detail::Word* out)> pack;
+  std::function<void(const void* state, detail::InternTable& table, detail::Word* out)> pack;
 };
 
 struct WalkOptions {
@@ -60,7 +60,7 @@ struct WalkSummary : Report {
   std::shared_ptr<const PlannedWalks> planned;
 };
 
-WalkSummary plan_walks(const Blueprint& machine, const WalkOptions& options);
+WalkSummary plan_walks(const MachineSpec& machine, const WalkOptions& options);
 void list_walks(const PlannedWalks& planned, const RunSink& sink);
 
 }  // namespace detail
@@ -77,7 +77,7 @@ struct [[nodiscard]] WalkReport : detail::WalkSummary {
 
 template <class State>
 WalkReport<State> walk(const Machine<State>& machine, const WalkOptions& options = {}) {
-  return {detail::plan_walks(machine.blueprint(), options)};
+  return {detail::plan_walks(machine.spec(), options)};
 }
 
 }  // namespace vervet::api

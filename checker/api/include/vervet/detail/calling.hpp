@@ -9,8 +9,8 @@
 namespace vervet::api::detail {
 
 template <class F, class... Given>
-concept Question = std::is_invocable_v<const F&, const Given&...> &&
-                   std::is_constructible_v<bool, std::invoke_result_t<const F&, const Given&...>>;
+concept Predicate = std::is_invocable_v<const F&, const Given&...> &&
+                    std::is_constructible_v<bool, std::invoke_result_t<const F&, const Given&...>>;
 
 template <class Signature>
 inline constexpr bool first_is_a_copy = false;
@@ -52,12 +52,12 @@ template <class F, class List, class... Leading>
 }
 
 template <class F, class Subject, class... Given>
-concept Guard = Question<F, Subject, Given...> || Question<F, Subject>;
+concept Guard = Predicate<F, Subject, Given...> || Predicate<F, Subject>;
 
 /// A guard may leave out the arguments.
 template <class F, class Subject, class... Given>
 [[gnu::always_inline]] inline bool allows(const F& guard, const Subject& subject, const std::tuple<Given...>& list) {
-  if constexpr (Question<F, Subject, Given...>) {
+  if constexpr (Predicate<F, Subject, Given...>) {
     return static_cast<bool>(call_with(guard, list, subject));
   } else {
     return static_cast<bool>(std::invoke(guard, subject));

@@ -18,15 +18,15 @@ struct Showable {
 };
 
 /// Throws. Where `name` is empty, the fields of the two are set side by side.
-[[noreturn]] void complain(std::string_view name, Showable expected, Showable actual);
+[[noreturn]] void throw_difference(std::string_view name, Showable expected, Showable actual);
 
 template <class Expected, class Actual>
 void verify(std::string_view name, const Expected& expected, const Actual& actual) {
-  static_assert(plainly<Comparable<Expected, Actual>>,
+  static_assert(as_bool<Comparable<Expected, Actual>>,
                 "vervet: what is expected and what the object gives must be comparable with ==, or of one type that "
                 "could be a state");
   if constexpr (Comparable<Expected, Actual>) {
-    if (!matches(expected, actual)) complain(name, Showable(expected), Showable(actual));
+    if (!matches(expected, actual)) throw_difference(name, Showable(expected), Showable(actual));
   }
 }
 

@@ -21,7 +21,7 @@ struct Types {};
 
 /// Hides a concept from a static_assert, which would add its own long account to our one sentence.
 template <bool Truth>
-inline constexpr bool plainly = Truth;
+inline constexpr bool as_bool = Truth;
 
 /// Compilers write template arguments into a function's name, which is the only place to learn them from.
 template <class T>
@@ -37,15 +37,15 @@ constexpr const char* spell() {
 
 /// Room for a T that is not there.
 template <class T>
-union Hollow {
-  constexpr Hollow() : nothing() {}
-  constexpr ~Hollow() {}  // NOLINT(modernize-use-equals-default): that would delete it
+union Uninitialised {
+  constexpr Uninitialised() : nothing() {}
+  constexpr ~Uninitialised() {}  // NOLINT(modernize-use-equals-default): that would delete it
 
   char nothing;
   T value;
 };
 template <class T>
-inline constexpr Hollow<T> hollow;
+inline constexpr Uninitialised<T> uninitialised;
 
 struct Anything {
   template <class T>
@@ -166,7 +166,7 @@ struct Address {
 /// Text that ends with the name of a field: its address as the compiler writes that.
 template <class T, size_t Index>
 constexpr const char* spell_field() {
-  constexpr auto address = with_aggregate(hollow<T>.value, [](const auto&... fields) {
+  constexpr auto address = with_aggregate(uninitialised<T>.value, [](const auto&... fields) {
     const auto* field = std::get<Index>(std::tuple(&fields...));
     return Address<std::remove_cvref_t<decltype(*field)>>{field};
   });

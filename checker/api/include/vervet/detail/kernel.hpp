@@ -18,7 +18,7 @@ struct Expansion {
   const Word* packed_sources = nullptr;
   uint32_t count = 0;
   bool keep_self_loops = true;
-  Shelf* shelf = nullptr;
+  InternTable* table = nullptr;
 
   Word* states = nullptr;
   /// Pairs of 32-bit numbers: a source and a step.
@@ -46,7 +46,7 @@ class Kernel {
 
 /// A few successors that are not packed yet.
 template <class State, class R>
-class Drafts {
+class PendingSuccessors {
  public:
   static constexpr uint32_t room = std::clamp(uint32_t{8192 / sizeof(State)}, 1U, Packed<State> ? 64U : 16U);
 
@@ -58,22 +58,22 @@ class Drafts {
     }
   }
 
-  [[gnu::noinline]] void hand_in(uint32_t count, uint32_t step, Expansion& batch) const {
+  [[gnu::noinline]] void pack_into(uint32_t count, uint32_t step, Expansion& batch) const {
     constexpr size_t words = words_of<State>;
     // Copies, which no store can alias.
     const Expansion out = batch;
     size_t listed = out.listed;
     std::array<uint64_t, Packed<State> ? 0 : room> hashes;
     if constexpr (!Packed<State>) {
-      for (uint32_t i = 0; i < count; ++i) foresee(*out.shelf, type_of<State>, hashes[i] = hash_of(state(i)));
+      for (uint32_t i = 0; i < count; ++i) prefetch(*out.table, type_of<State>, hashes[i] = hash_of(state(i)));
     }
     for (uint32_t i = 0; i < count; ++i) {
       const std::array<uint32_t, 2> origin{sources[i], step};
       std::array<Word, words> packed;
       if constexpr (Packed<State>) {
-        packed = pack(state(i), *out.shelf);
+        packed = pack(state(i), *out.table);
       } else {
-        packed = {shelve(*out.shelf, type_of<State>, std::addressof(state(i)), hashes[i])};
+        packed = {intern(*out.table, type_of<State>, std::addressof(state(i)), hashes[i])};
       }
       Word change = 0;
 #pragma GCC unroll 8
@@ -97,7 +97,7 @@ class Drafts {
   std::array<std::array<Word, words_of<std::conditional_t<std::is_void_v<R>, bool, R>>>, room> results;
 
  private:
-  /// Unlike a Hollow, it costs nothing to make.
+  /// Unlike a Uninitialised, it costs nothing to make.
   union Raw {
     Raw() {}  // NOLINT(modernize-use-equals-default): that would delete it
     State value;
@@ -129,12 +129,12 @@ class ActionKernel final : public Kernel {
   void expand(uint32_t list, uint32_t step, Expansion& batch) const override {
     const auto arguments = arguments_[list];
     const void* const* sources = batch.sources;
-    Drafts<State, R> drafts;
-    for (uint32_t first = 0, count = batch.count; first < count; first += drafts.room) {
+    PendingSuccessors<State, R> pending;
+    for (uint32_t first = 0, count = batch.count; first < count; first += pending.room) {
       uint32_t enabled = 0;
-      for (uint32_t source = first, end = std::min(count, first + drafts.room); source < end; ++source) {
+      for (uint32_t source = first, end = std::min(count, first + pending.room); source < end; ++source) {
         try {
-          drafts.sources[enabled] = source;
+          pending.sources[enabled] = source;
           enabled += allows(guard_, *static_cast<const State*>(sources[source]), arguments) ? 1U : 0U;
         } catch (...) {
           batch.on_exception(batch.context, source, step);
@@ -142,20 +142,20 @@ class ActionKernel final : public Kernel {
       }
       uint32_t made = 0;
       for (uint32_t i = 0; i < enabled; ++i) {
-        const uint32_t source = drafts.sources[made] = drafts.sources[i];
+        const uint32_t source = pending.sources[made] = pending.sources[i];
         try {
-          State& next = drafts.copy(made, *static_cast<const State*>(sources[source]));
+          State& next = pending.copy(made, *static_cast<const State*>(sources[source]));
           if constexpr (std::is_void_v<R>) {
             call_with(effect_, arguments, next);
           } else {
-            drafts.results[made] = pack<R>(call_with(effect_, arguments, next), *batch.shelf);
+            pending.results[made] = pack<R>(call_with(effect_, arguments, next), *batch.table);
           }
           ++made;
         } catch (...) {
           batch.on_exception(batch.context, source, step);
         }
       }
-      if (made > 0) drafts.hand_in(made, step, batch);
+      if (made > 0) pending.pack_into(made, step, batch);
     }
   }
 
@@ -178,10 +178,10 @@ class StartKernel final : public Kernel {
     try {
       const std::optional<State> state = make_(list);
       if (!state) return;
-      Drafts<State, void> drafts;
-      drafts.sources[0] = 0;
-      drafts.copy(0, *state);
-      drafts.hand_in(1, step, batch);
+      PendingSuccessors<State, void> pending;
+      pending.sources[0] = 0;
+      pending.copy(0, *state);
+      pending.pack_into(1, step, batch);
     } catch (...) {
       batch.on_exception(batch.context, 0, step);
     }

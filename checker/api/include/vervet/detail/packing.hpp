@@ -1,5 +1,5 @@
 // Turns a value into the words that the engines store. One of a fixed size is packed field by field, which drops
-// padding. Any other is kept whole on a shelf, and one word names it.
+// padding. Any other is kept whole on a table, and one word names it.
 #pragma once
 
 #include <memory>
@@ -136,7 +136,7 @@ struct Unpacker {
       }
     } else if constexpr (shape == Shape::Optional) {
       const bool is_there = bits(1) != 0;
-      Hollow<typename T::value_type> held;
+      Uninitialised<typename T::value_type> held;
       fill(held.value);
       is_there ? std::construct_at(&value, std::in_place, held.value) : std::construct_at(&value);
     } else if constexpr (shape == Shape::Fields) {
@@ -167,7 +167,7 @@ struct Type {
   void (*show)(const void* value, Value& out) = nullptr;
   /// Of a packed type alone.
   void (*unpack)(const Word* words, size_t count, size_t stride, void* out) = nullptr;
-  // Of a type that is kept on the shelf.
+  // Of a type that is kept on the table.
   bool (*same)(const void* a, const void* b) = nullptr;
   void (*copy)(const void* from, void* to) = nullptr;
   void (*destroy)(void* value) = nullptr;
@@ -192,18 +192,18 @@ constexpr Type make_type() {
 template <class T>
 inline constexpr Type type_of = make_type<T>();
 
-class Shelf;
-Word shelve(Shelf& shelf, const Type& type, const void* value, uint64_t hash);
-/// Begins to fetch what `shelve` will look at.
-void foresee(Shelf& shelf, const Type& type, uint64_t hash);
+class InternTable;
+Word intern(InternTable& table, const Type& type, const void* value, uint64_t hash);
+/// Begins to fetch what `intern` will look at.
+void prefetch(InternTable& table, const Type& type, uint64_t hash);
 
 template <class T>
-[[gnu::always_inline]] inline std::array<Word, words_of<T>> pack(const T& value, Shelf& shelf) {
+[[gnu::always_inline]] inline std::array<Word, words_of<T>> pack(const T& value, InternTable& table) {
   std::array<Word, words_of<T>> words{};
   if constexpr (Packed<T>) {
     Packer{words.data()}(value);
   } else {
-    words[0] = shelve(shelf, type_of<T>, std::addressof(value), hash_of(value));
+    words[0] = intern(table, type_of<T>, std::addressof(value), hash_of(value));
   }
   return words;
 }

@@ -73,7 +73,7 @@ template <class T>
   Bytes<T> mask;
   mask.fill(0xFF);
   if constexpr (!std::has_unique_object_representations_v<T>) {
-    Hollow<T> room;
+    Uninitialised<T> room;
 #ifdef __clang__
     static const Bytes<T> marked = [&] {
       Bytes<T> found{};

@@ -196,7 +196,7 @@ class TapeOf final : public Tape {
 
   /// A guard that takes no arguments is asked before any are drawn, so it can shield a generator.
   bool allows_any() const {
-    if constexpr (sizeof...(Source) > 0 && Question<GuardFunction, Baseline>) {
+    if constexpr (sizeof...(Source) > 0 && Predicate<GuardFunction, Baseline>) {
       return allows(parts_.guard, baseline(), std::tuple());
     } else {
       return true;

@@ -1,4 +1,4 @@
-#include "api/lowering.hpp"
+#include "api/compiled_machine.hpp"
 
 #include <fmt/core.h>
 
@@ -6,33 +6,33 @@
 #include <map>
 #include <set>
 
-#include "api/bridge.hpp"
+#include "api/conversions.hpp"
 
 namespace vervet::api::detail {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = ConditionNode::Kind;
 using Op = Formula::Op;
 using Scope = PredicateInfo::Scope;
 /// The same place in the formula of each argument list.
-using Column = std::vector<const Node*>;
+using Column = std::vector<const ConditionNode*>;
 
 Column operand_of(const Column& column, size_t index) {
   Column operands;
-  for (const Node* node : column) operands.push_back(node->operands[index].node.get());
+  for (const ConditionNode* node : column) operands.push_back(node->operands[index].node.get());
   return operands;
 }
 
 bool is_uniform(const Column& column) {
   return std::ranges::all_of(
-      column, [&](const Node* node) { return node->kind == column[0]->kind && node->op == column[0]->op; });
+      column, [&](const ConditionNode* node) { return node->kind == column[0]->kind && node->op == column[0]->op; });
 }
 
-class Lowering {
+class MachineCompiler {
  public:
-  explicit Lowering(const Blueprint& machine) : machine_(machine) {}
+  explicit MachineCompiler(const MachineSpec& machine) : machine_(machine) {}
 
-  Lowered run() && {
+  CompiledMachine run() && {
     signature_.state_bits = signature_.machine_bits = machine_.state->bits;
     for (const auto& start : machine_.starts) add_action(start, true);
     if (machine_.starts.empty()) {
@@ -41,8 +41,8 @@ class Lowering {
     }
     for (const auto& action : machine_.actions) add_action(action, false);
     for (const PropertySpec& property : machine_.properties) add_property(property);
-    for (const FairnessSpec& fairness : machine_.fairness) add_promises(fairness);
-    return std::move(lowered_);
+    for (const FairnessSpec& fairness : machine_.fairness) add_fairness(fairness);
+    return std::move(compiled_);
   }
 
  private:
@@ -64,7 +64,7 @@ class Lowering {
     if (action->result != nullptr)
       signature_.result_words = std::max(signature_.result_words, words_for(action->result->bits));
     steps_of_[action.get()] = signature_.actions.back().steps;
-    lowered_.actions.push_back(action);
+    compiled_.actions.push_back(action);
   }
 
   StepRanges resolve(const Steps& pattern, const std::source_location& where) const {
@@ -85,7 +85,7 @@ class Lowering {
     return merged;
   }
 
-  void add_promises(const FairnessSpec& fairness) {
+  void add_fairness(const FairnessSpec& fairness) {
     bool is_first = true;
     for (const Range range : resolve(fairness.steps, fairness.where)) {
       for (uint32_t step = range.begin; step < range.end; ++step) {
@@ -122,11 +122,13 @@ class Lowering {
     signature_.properties.push_back(std::move(property));
   }
 
-  const Node* keep(const Condition& condition) { return lowered_.conditions.emplace_back(condition).node.get(); }
+  const ConditionNode* keep(const Condition& condition) {
+    return compiled_.conditions.emplace_back(condition).node.get();
+  }
 
   void find_trigger(const Column& column, PropertyInfo& property) {
     if (!is_uniform(column)) return;
-    const Node& top = *column[0];
+    const ConditionNode& top = *column[0];
     const bool is_always = top.op == Op::Always || top.op == Op::AG;
     if (is_always || top.kind == Kind::LeadsTo) property.trigger_at_start = false;
     if (is_always) find_trigger(operand_of(column, 0), property);
@@ -134,13 +136,13 @@ class Lowering {
   }
 
   Formula formula(const Column& column) {
-    if (std::ranges::none_of(column, &Node::is_temporal)) return atom(column);
+    if (std::ranges::none_of(column, &ConditionNode::is_temporal)) return atom(column);
     if (!is_uniform(column)) {
       throw Misuse(
           property_->name.where,
           fmt::format("'{}' must have the same temporal operators for all its arguments", property_->name.text));
     }
-    const Node& top = *column[0];
+    const ConditionNode& top = *column[0];
     Formula result{.op = top.op};
     for (size_t i = 0; i < top.operands.size(); ++i) result.operands.push_back(formula(operand_of(column, i)));
     if (top.kind == Kind::Implies) result = Formula::implies(result.operands[0], result.operands[1]);
@@ -157,18 +159,18 @@ class Lowering {
   Formula atom(const Column& column) {
     const auto [entry, is_new] = atoms_.try_emplace(column, static_cast<PredicateId>(signature_.predicates.size()));
     if (is_new) {
-      const Scope scope = property_->claim == Claim::Step                 ? Scope::Transition
-                          : std::ranges::any_of(column, &Node::has_taken) ? Scope::StateAction
-                                                                          : Scope::State;
+      const Scope scope = property_->claim == Claim::Step                          ? Scope::Transition
+                          : std::ranges::any_of(column, &ConditionNode::has_taken) ? Scope::StateAction
+                                                                                   : Scope::State;
       signature_.predicates.push_back({scope, static_cast<uint32_t>(column.size())});
-      LoweredPredicate predicate{.where = location_of(property_->name.where)};
-      for (const Node* node : column) predicate.instances.push_back(clause(*node));
-      lowered_.predicates.push_back(std::move(predicate));
+      CompiledPredicate predicate{.where = location_of(property_->name.where)};
+      for (const ConditionNode* node : column) predicate.instances.push_back(clause(*node));
+      compiled_.predicates.push_back(std::move(predicate));
     }
     return {.op = Op::Atom, .predicate = entry->second, .text = text_of(column)};
   }
 
-  Clause clause(const Node& node) const {
+  Clause clause(const ConditionNode& node) const {
     if (node.kind == Kind::Test && node.state != machine_.state) {
       throw Misuse(property_->name.where, fmt::format("the predicate '{}' is about another type of state", node.text));
     }
@@ -177,9 +179,9 @@ class Lowering {
     return result;
   }
 
-  const Blueprint& machine_;
-  Lowered lowered_;
-  ModelSignature& signature_ = lowered_.signature;
+  const MachineSpec& machine_;
+  CompiledMachine compiled_;
+  ModelSignature& signature_ = compiled_.signature;
   std::map<const ActionSpec*, Range> steps_of_;
   std::set<std::string> action_names_;
   std::set<std::string> property_names_;
@@ -190,6 +192,6 @@ class Lowering {
 
 }  // namespace
 
-Lowered lower(const Blueprint& machine) { return Lowering(machine).run(); }
+CompiledMachine compile(const MachineSpec& machine) { return MachineCompiler(machine).run(); }
 
 }  // namespace vervet::api::detail

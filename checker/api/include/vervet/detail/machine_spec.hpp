@@ -38,11 +38,11 @@ struct Variable {
   std::function<void(const void* state, Value& out)> show;
 };
 
-struct Blueprint {
-  Blueprint();
-  Blueprint(const Blueprint&);
-  Blueprint& operator=(const Blueprint&);
-  ~Blueprint();
+struct MachineSpec {
+  MachineSpec();
+  MachineSpec(const MachineSpec&);
+  MachineSpec& operator=(const MachineSpec&);
+  ~MachineSpec();
 
   std::shared_ptr<ActionSpec> add_action(Name name, ParameterSpecs parameters);
   void add_start(Name name, ParameterSpecs parameters, std::shared_ptr<const Kernel> kernel);

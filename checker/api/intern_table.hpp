@@ -12,18 +12,18 @@
 
 namespace vervet::api::detail {
 
-class Shelf {
+class InternTable {
  public:
-  Shelf(bool is_shared, std::optional<size_t> max_memory);
-  Shelf(const Shelf&) = delete;
-  Shelf& operator=(const Shelf&) = delete;
-  ~Shelf();
+  InternTable(bool is_shared, std::optional<size_t> max_memory);
+  InternTable(const InternTable&) = delete;
+  InternTable& operator=(const InternTable&) = delete;
+  ~InternTable();
 
   /// Throws std::bad_alloc rather than add a value once the process is at its memory limit.
   Word put(const Type& type, const void* value, uint64_t hash);
   const void* get(Word name);
   /// Begins to fetch what `put` or `get` will look at first.
-  void foresee(Word name);
+  void prefetch(Word name);
   static Word first_name(const Type& type, uint64_t hash) { return mix(hash, type.size); }
   /// Whether any name depends on the order in which the values came.
   bool had_collision() const { return had_collision_; }
@@ -62,13 +62,13 @@ class Shelf {
 };
 
 /// Unpacked values, of either kind of type.
-class Loaded {
+class UnpackedValues {
  public:
   /// Values lie `stride` words apart.
-  Loaded(const Type& type, Shelf& shelf, const Word* words, size_t count = 1, size_t stride = 0);
+  UnpackedValues(const Type& type, InternTable& table, const Word* words, size_t count = 1, size_t stride = 0);
 
-  Loaded(const Loaded&) = delete;
-  Loaded& operator=(const Loaded&) = delete;
+  UnpackedValues(const UnpackedValues&) = delete;
+  UnpackedValues& operator=(const UnpackedValues&) = delete;
 
   const void* const* data() const { return values_; }
   const void* operator[](size_t index) const { return values_[index]; }

@@ -1,47 +1,47 @@
-#include "api/shelf.hpp"
+#include "api/intern_table.hpp"
 
 #include "support/bits.hpp"
 #include "support/memory.hpp"
 
 namespace vervet::api::detail {
 
-Shelf::Shelf(bool is_shared, std::optional<size_t> max_memory)
+InternTable::InternTable(bool is_shared, std::optional<size_t> max_memory)
     : is_shared_(is_shared), memory_limit_(std::min(max_memory.value_or(SIZE_MAX), allowed_memory())) {}
 
-Shelf::~Shelf() {
+InternTable::~InternTable() {
   // In the order of the table, each value and what it holds on the heap would miss the cache.
   for (const Section& section : sections_) {
     for (Label* label = section.newest; label != nullptr; label = label->older) label->type->destroy(label + 1);
   }
 }
 
-Shelf::Slot& Shelf::Section::find(Word name) {
+InternTable::Slot& InternTable::Section::find(Word name) {
   size_t index = name & (slots.size() - 1);
   while (slots[index].label != nullptr && slots[index].name != name) index = (index + 1) & (slots.size() - 1);
   return slots[index];
 }
 
-void Shelf::Section::grow() {
+void InternTable::Section::grow() {
   for (const Slot& slot : std::exchange(slots, std::vector<Slot>(2 * slots.size()))) {
     if (slot.label != nullptr) find(slot.name) = slot;
   }
 }
 
-std::unique_lock<std::mutex> Shelf::lock(Section& section) const {
+std::unique_lock<std::mutex> InternTable::lock(Section& section) const {
   return is_shared_ ? std::unique_lock(section.mutex) : std::unique_lock<std::mutex>();
 }
 
 /// What a user's value holds on the heap cannot be counted, so the kernel is asked now and then.
-void Shelf::check_memory(size_t wanted) {
+void InternTable::check_memory(size_t wanted) {
   constexpr size_t least = size_t{1} << 20;
   const auto now = std::chrono::steady_clock::now();
   if (wanted < least && now < next_memory_check_.load(std::memory_order_relaxed)) return;
-  // The search's own tables grow beside the shelf, and believe that they have all the room.
+  // The search's own tables grow beside the table, and believe that they have all the room.
   if (MemoryBudget(memory_limit_ - (memory_limit_ / 8)).left() <= std::max(wanted, least)) throw std::bad_alloc();
   next_memory_check_.store(now + std::chrono::milliseconds(5), std::memory_order_relaxed);
 }
 
-Word Shelf::put(const Type& type, const void* value, uint64_t hash) {
+Word InternTable::put(const Type& type, const void* value, uint64_t hash) {
   for (Word name = first_name(type, hash);; name = mix(name, hash) + 1) {
     Section& section = section_of(name);
     const auto held = lock(section);
@@ -64,22 +64,26 @@ Word Shelf::put(const Type& type, const void* value, uint64_t hash) {
   }
 }
 
-const void* Shelf::get(Word name) {
+const void* InternTable::get(Word name) {
   Section& section = section_of(name);
   const auto held = lock(section);
   return section.find(name).label + 1;
 }
 
-void Shelf::foresee(Word name) {
+void InternTable::prefetch(Word name) {
   // Another thread might be growing the table.
   if (!is_shared_) __builtin_prefetch(&sections_[0].slots[name & (sections_[0].slots.size() - 1)]);
 }
 
-void foresee(Shelf& shelf, const Type& type, uint64_t hash) { shelf.foresee(Shelf::first_name(type, hash)); }
+void prefetch(InternTable& table, const Type& type, uint64_t hash) {
+  table.prefetch(InternTable::first_name(type, hash));
+}
 
-Word shelve(Shelf& shelf, const Type& type, const void* value, uint64_t hash) { return shelf.put(type, value, hash); }
+Word intern(InternTable& table, const Type& type, const void* value, uint64_t hash) {
+  return table.put(type, value, hash);
+}
 
-Loaded::Loaded(const Type& type, Shelf& shelf, const Word* words, size_t count, size_t stride) {
+UnpackedValues::UnpackedValues(const Type& type, InternTable& table, const Word* words, size_t count, size_t stride) {
   if (stride == 0) stride = words_for(type.bits);
   const size_t size = type.unpack != nullptr ? type.size : 0;
   const size_t alignment = std::max(type.alignment, alignof(void*));
@@ -90,8 +94,8 @@ Loaded::Loaded(const Type& type, Shelf& shelf, const Word* words, size_t count, 
   room += -reinterpret_cast<uintptr_t>(room) & (alignment - 1);
   values_ = reinterpret_cast<const void**>(room + values_bytes);
   if (type.unpack == nullptr) {
-    for (size_t i = 0; i < count; ++i) shelf.foresee(words[i * stride]);
-    for (size_t i = 0; i < count; ++i) values_[i] = shelf.get(words[i * stride]);
+    for (size_t i = 0; i < count; ++i) table.prefetch(words[i * stride]);
+    for (size_t i = 0; i < count; ++i) values_[i] = table.get(words[i * stride]);
     return;
   }
   type.unpack(words, count, stride, room);

@@ -1,4 +1,4 @@
-#include "api/bridge.hpp"
+#include "api/conversions.hpp"
 
 #include <fmt/core.h>
 
@@ -10,14 +10,14 @@ namespace detail {
 namespace {
 
 /// No std::exception, so that the code under test does not swallow it.
-struct Unexpected {
+struct FailedExpectation {
   Fault fault;
 };
 
 }  // namespace
 
 void fail(std::string_view message, const std::source_location& where) {
-  throw Unexpected{{std::string(message), location_of(where)}};
+  throw FailedExpectation{{std::string(message), location_of(where)}};
 }
 
 void refuse_bit_fields(std::string_view type) {
@@ -49,8 +49,8 @@ std::vector<Parameter> parameters_from(const ParameterSpecs& specs) {
 Fault current_fault(const Location& where) {
   try {
     throw;
-  } catch (const Unexpected& unexpected) {
-    return unexpected.fault;
+  } catch (const FailedExpectation& failed) {
+    return failed.fault;
   } catch (const std::exception& error) {
     if (typeid(error) == typeid(std::bad_alloc)) throw;
     return {fmt::format("threw {}: {}", boost::core::demangle(typeid(error).name()), error.what()), where};

@@ -7,7 +7,7 @@
 
 namespace vervet::api::detail {
 
-struct Node {
+struct ConditionNode {
   enum class Kind : uint8_t { Test, Taken, Enabled, Operator, Implies, LeadsTo };
 
   Kind kind = Kind::Operator;

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "api/bridge.hpp"
-#include "api/node.hpp"
+#include "api/condition_node.hpp"
+#include "api/conversions.hpp"
 #include "support/text.hpp"
 
 namespace vervet::api::detail {
@@ -12,7 +12,7 @@ namespace {
 
 constexpr uint64_t most_instances = uint64_t{1} << 16;
 
-void refuse_wrong_operators(const Name& name, Claim claim, const Node& formula) {
+void refuse_wrong_operators(const Name& name, Claim claim, const ConditionNode& formula) {
   const char* misplaced = (formula.has_ltl || formula.has_taken) && claim != Claim::Ltl ? "ltl"
                           : formula.has_ctl && claim != Claim::Ctl                      ? "ctl"
                                                                                         : nullptr;
@@ -43,26 +43,26 @@ void refuse_arguments(const Name& name) {
   throw Misuse(name.where, fmt::format("'{}' was given an argument that is not in its domain", name.text));
 }
 
-Blueprint::Blueprint() = default;
-Blueprint::Blueprint(const Blueprint&) = default;
-Blueprint& Blueprint::operator=(const Blueprint&) = default;
-Blueprint::~Blueprint() = default;
+MachineSpec::MachineSpec() = default;
+MachineSpec::MachineSpec(const MachineSpec&) = default;
+MachineSpec& MachineSpec::operator=(const MachineSpec&) = default;
+MachineSpec::~MachineSpec() = default;
 
-std::shared_ptr<ActionSpec> Blueprint::add_action(Name name, ParameterSpecs parameters) {
+std::shared_ptr<ActionSpec> MachineSpec::add_action(Name name, ParameterSpecs parameters) {
   count_lists(name, parameters);
   auto action = std::make_shared<ActionSpec>(ActionSpec{std::move(name), std::move(parameters)});
   actions.push_back(action);
   return action;
 }
 
-void Blueprint::add_start(Name name, ParameterSpecs parameters, std::shared_ptr<const Kernel> kernel) {
+void MachineSpec::add_start(Name name, ParameterSpecs parameters, std::shared_ptr<const Kernel> kernel) {
   count_lists(name, parameters);
   starts.push_back(
       std::make_shared<ActionSpec>(ActionSpec{std::move(name), std::move(parameters), nullptr, std::move(kernel)}));
 }
 
-void Blueprint::add_property(Name name, Claim claim, ParameterSpecs parameters,
-                             const std::function<Condition(uint32_t)>& instance, Steps on) {
+void MachineSpec::add_property(Name name, Claim claim, ParameterSpecs parameters,
+                               const std::function<Condition(uint32_t)>& instance, Steps on) {
   if (name.text == "deadlock" || name.text == "errors") {
     throw Misuse(name.where, fmt::format("every machine has a property '{}': choose another name", name.text));
   }
