@@ -79,7 +79,7 @@ class Search {
 
   void breadth_first() {
     while (true) {
-      for (Worker& worker : workers_) worker.writer().hand_over(levels_.ranges);
+      for (Worker& worker : workers_) worker.writer().take_new_ids(levels_.ranges);
       if (!levels_.close_level()) return;
       found_.depth = levels_.size() - 1;
       if (ended_) break;
@@ -95,7 +95,8 @@ class Search {
     // For each depth, the states that are yet to be expanded. One writer's ids are all in a row.
     BigVector<Range> stack(&budget_.memory());
     uint64_t rounds = 0;
-    for (workers_[0].writer().hand_over(stack); !stack.empty() && !ended_; workers_[0].writer().hand_over(stack)) {
+    for (workers_[0].writer().take_new_ids(stack); !stack.empty() && !ended_;
+         workers_[0].writer().take_new_ids(stack)) {
       while (!stack.empty() && stack.back().empty()) stack.pop_back();
       if (stack.empty()) return;
       // It dives one state at a time at first, and then in batches, which are several times as fast.

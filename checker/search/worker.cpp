@@ -100,7 +100,8 @@ Worker::Outcome Worker::probe_batch() {
   while (all_known && !steps_.empty() && !budget_.stopped()) {
     system_.expand(batch(), steps_, successors_);
     canonicalise_successors();
-    for (size_t i = 0; all_known && i < successors_.count; ++i) all_known = store_.contains(successors_.state(i));
+    for (size_t i = 0; all_known && i < successors_.count; ++i)
+      all_known = store_.find(successors_.state(i)).has_value();
     all_known &= successors_.faults.empty();
   }
   successors_.fired = fired;

@@ -20,7 +20,7 @@ struct alignas(64) Bucket {
 
   std::array<std::atomic<uint32_t>, size> slots;
 
-  /// A bit for each slot that, under `mask`, equals `value`.
+  /// Returns a bit for each slot whose bits in `mask` equal `value`.
   unsigned matching(uint32_t mask, uint32_t value) const {
 #ifdef VERVET_VECTOR_SLOTS
     const auto quarter = [&](int index) {

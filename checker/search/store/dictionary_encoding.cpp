@@ -10,7 +10,8 @@ namespace {
 constexpr size_t digit_bits = 16;
 constexpr size_t digits_per_word = 64 / digit_bits;
 constexpr size_t byte_values = 256;
-/// With some to spare, so that the columns' zeros do not all fall in one set of the processor's cache.
+/// Each column has a few masks to spare, so that the columns' zeros do not all fall in one set of the processor's
+/// cache.
 constexpr size_t masks_per_column = (size_t{1} << digit_bits) + 24;
 
 uint16_t digit_of(Word word, size_t place) { return static_cast<uint16_t>(word >> (digit_bits * place)); }
@@ -40,7 +41,7 @@ DictionaryEncoding::DictionaryEncoding(size_t words, MemoryBudget& memory)
     : words_(words), memory_(memory), columns_(words * digits_per_word) {}
 
 bool DictionaryEncoding::is_outgrown() const {
-  // Past these, the look-ups for a state would take long, or mostly miss the cache.
+  // Past these limits, the look-ups for a state would take long, or mostly miss the cache.
   constexpr size_t most_look_ups = 64;
   constexpr size_t most_pages = 2048;
   const size_t width = words_for(bits_wanted());
@@ -107,8 +108,8 @@ void DictionaryEncoding::decode(Word* rows, size_t count) const {
   constexpr size_t piece = 128;
   const size_t width = words_for(bits_);
   const size_t words = words_;
-  std::array<Word, piece * widest> encoded;
-  // From the end, so that no row is overwritten before it is read.
+  std::array<Word, piece * most_words> encoded;
+  // This goes backwards, so that no row is overwritten before it is read.
   while (count > 0) {
     const size_t size = std::min(count, piece);
     count -= size;
@@ -134,7 +135,8 @@ bool DictionaryEncoding::learn(const Word* state) {
     const Digit digit = digit_in(state, index);
     if (knows(index, digit)) continue;
     if (column.seen == column.digits.size()) {
-      column.is_short = needs_room_ = true;
+      column.needs_bit = true;
+      needs_room_ = true;
     } else {
       column.digits[column.seen] = digit;
       column.pages.set((digit * column.pages.size()) >> digit_bits);
@@ -146,7 +148,7 @@ bool DictionaryEncoding::learn(const Word* state) {
 
 void DictionaryEncoding::set_masks(size_t column, size_t rank) {
   const std::vector<uint32_t>& places = columns_[column].places;
-  std::array<Word, widest> pattern{};
+  std::array<Word, most_words> pattern{};
   for (size_t i = 0; i < places.size(); ++i) set_bits(pattern.data(), places[i], 1, (rank >> i) & 1);
   for (size_t part = 0; part < masks_.size(); ++part)
     mask(part, column, columns_[column].digits[rank]).store(~pattern[part], std::memory_order_relaxed);
@@ -155,22 +157,24 @@ void DictionaryEncoding::set_masks(size_t column, size_t rank) {
 void DictionaryEncoding::add_bit(size_t column) {
   std::vector<uint32_t>& places = columns_[column].places;
   const size_t word = column / digits_per_word;
-  Word* table = &ranks_[((((bits_ / 64) * words_) + word) * ranks_per_word) + (bits_ % 64 / 8 * byte_values)];
-  for (size_t value = 0; value < byte_values; ++value)
-    set_bits(&table[value], (column % digits_per_word * digit_bits) + places.size(), 1, (value >> (bits_ % 8)) & 1);
+  const size_t encoded_word = bits_ / 64;
+  const size_t encoded_byte = bits_ % 64 / 8;
+  const size_t rank_bit = (column % digits_per_word * digit_bits) + places.size();
+  Word* table = &ranks_[(((encoded_word * words_) + word) * ranks_per_word) + (encoded_byte * byte_values)];
+  for (size_t value = 0; value < byte_values; ++value) set_bits(&table[value], rank_bit, 1, (value >> (bits_ % 8)) & 1);
   places.push_back(static_cast<uint32_t>(bits_++));
   columns_[column].digits.resize(size_t{1} << places.size());
 }
 
 size_t DictionaryEncoding::bits_wanted() const {
-  return bits_ + static_cast<size_t>(std::ranges::count_if(columns_, &Column::is_short));
+  return bits_ + static_cast<size_t>(std::ranges::count_if(columns_, &Column::needs_bit));
 }
 
 void DictionaryEncoding::make_room(ThreadPool& /*pool*/) {
   if (!needs_room_) return;
   const size_t width = words_for(bits_wanted());
   ranks_.resize(width * words_ * ranks_per_word);
-  for (Column& column : columns_) column.digits.reserve(column.digits.size() * (column.is_short ? 2 : 1));
+  for (Column& column : columns_) column.digits.reserve(column.digits.size() * (column.needs_bit ? 2 : 1));
   while (masks_.size() < width) {
     masks_.emplace_back(memory_, reserved_bytes(words_)).expect_sparse_use();
     for (size_t column = 0; column < columns_.size(); ++column) {
@@ -178,7 +182,7 @@ void DictionaryEncoding::make_room(ThreadPool& /*pool*/) {
     }
   }
   for (size_t column = 0; column < columns_.size(); ++column) {
-    if (std::exchange(columns_[column].is_short, false)) add_bit(column);
+    if (std::exchange(columns_[column].needs_bit, false)) add_bit(column);
   }
   needs_room_ = false;
 }

@@ -1,6 +1,7 @@
-// Few of the values that a state's bits could spell ever occur. DictionaryEncoding cuts a state into digits of 16 bits,
-// and writes each as its rank among the values seen in that column, in as few bits as those need. A column that
-// outgrows its bits gets one more at the very end, so what was written before stays as it is, and so does its hash.
+// Of all the values that a state's bits could have, few ever occur. This encoding cuts a state into columns of 16 bits.
+// It replaces the value in each column (a "digit") by its rank among the digits seen there, in as few bits as the ranks
+// need. A column that runs out of ranks gets one more bit at the very end of the encoded state, so the states that were
+// encoded before stay as they are, and so do their hashes.
 #pragma once
 
 #include <atomic>
@@ -15,13 +16,14 @@ namespace vervet {
 
 class DictionaryEncoding final : public Encoding {
  public:
-  /// In words. Every digit costs a look-up, so wider states are folded first.
-  static constexpr size_t widest = 16;
+  /// Every digit costs a look-up, so wider states go through tree compression first.
+  static constexpr size_t most_words = 16;
 
-  /// What its tables take of the budget, for each word of an encoded state. Few of their pages are ever touched.
+  /// The bytes that its tables take from the budget, for each word of an encoded state. Few of their pages are ever
+  /// touched.
   static size_t reserved_bytes(size_t words);
 
-  /// For states of so many words.
+  /// `words` is the width of a state before it is encoded.
   DictionaryEncoding(size_t words, MemoryBudget& memory);
 
   size_t bits() const override { return bits_; }
@@ -41,21 +43,21 @@ class DictionaryEncoding final : public Encoding {
   using Mask = std::atomic<Word>;
 
   struct Column {
-    /// The digit of each rank. Its size is the number of ranks that the column's bits can spell.
+    /// The digit of each rank. Its size is the number of ranks that the column's bits can hold.
     std::vector<Digit> digits{0};
     size_t seen = 0;
     /// The pages of its masks that have been written to.
     std::bitset<128> pages;
     /// Where the bits of a rank lie in an encoded state.
     std::vector<uint32_t> places;
-    /// Whether a digit has found no rank free.
-    bool is_short = false;
+    /// Whether a digit has come for which there was no rank left.
+    bool needs_bit = false;
   };
 
   Mask& mask(size_t part, size_t column, Digit digit) const;
   bool knows(size_t column, Digit digit) const { return mask(0, column, digit).load(std::memory_order_relaxed) != 0; }
   void set_masks(size_t column, size_t rank);
-  /// Returns false if it wrote a word of all ones, as it does where a digit is new.
+  /// Encodes the states. A new digit gives a word of all ones, and it returns false if it wrote such a word.
   bool look_up(const Word* states, size_t count, Word* encoded) const;
   /// Returns whether every new digit got a rank.
   bool learn(const Word* state);
@@ -67,7 +69,7 @@ class DictionaryEncoding final : public Encoding {
   std::vector<Column> columns_;
   /// For each word of an encoded state, a Mask for each digit of each column.
   std::vector<Pages> masks_;
-  /// For each word of a state, each byte of its encoding and each value of that: what it adds to the word's ranks.
+  /// For decoding: the bits that each value of each encoded byte adds to the ranks of each word of the state.
   std::vector<Word> ranks_;
   std::deque<std::vector<Word>> encoded_;
   std::mutex learning_;

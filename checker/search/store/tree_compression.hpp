@@ -3,8 +3,10 @@
 // words is stored once, and a state becomes the ids of its parts: a quarter of the size, and as exact as before.
 #pragma once
 
+#include <array>
+
 #include "search/store/encoding.hpp"
-#include "search/store/store.hpp"
+#include "search/store/state_table.hpp"
 
 namespace vervet {
 
@@ -12,8 +14,8 @@ class TreeCompression final : public Encoding {
  public:
   static constexpr size_t part_words = 2;
 
-  /// For states of so many words.
-  TreeCompression(size_t words, MemoryBudget& memory);
+  /// `words` is the width of a state before it is compressed. `give_up` is for the table of parts.
+  TreeCompression(size_t words, MemoryBudget& memory, const std::atomic<bool>* give_up);
 
   size_t bits() const override { return 32 * parts_per_state_; }
   size_t table_bytes() const override;
@@ -27,15 +29,15 @@ class TreeCompression final : public Encoding {
 
  private:
   using Part = std::array<Word, part_words>;
-  struct Remembered {
+  struct CachedPart {
     Part part{};
     uint32_t id = UINT32_MAX;
   };
   struct Scratch {
-    Store::Writer& writer;
-    std::vector<Remembered> cache;
-    std::vector<Word> folded;
-    /// The parts that the cache does not have, and where their ids belong.
+    StateTable::Writer& writer;
+    std::vector<CachedPart> cache;
+    std::vector<Word> compressed;
+    /// The parts that the cache does not have, and the places in `compressed` where their ids belong.
     std::vector<Part> missed;
     std::vector<size_t> places;
     std::vector<StateId> ids;
@@ -47,8 +49,8 @@ class TreeCompression final : public Encoding {
 
   size_t words_;
   size_t parts_per_state_;
-  size_t folded_words_;
-  Store parts_;
+  size_t compressed_words_;
+  StateTable parts_;
   std::deque<Scratch> scratch_;
 };
 
