@@ -103,6 +103,13 @@ const Node* Builder::at(const Span& span, const Node* node) {
   return add(std::move(copy));
 }
 
+const Node* Builder::with_operator(const Span& sign, const Node* node) {
+  if (node->is_literal()) return node;
+  Node copy = *node;
+  copy.operator_span = sign;
+  return add(std::move(copy));
+}
+
 const Type* Builder::tight_type(const Node& node) {
   return node.type->is_unbounded() ? types().range(bounds_of(node)) : node.type;
 }

@@ -38,6 +38,8 @@ class Builder {
   const Node* equality(Op op, const Span& span, const Node* left, const Node* right);
   /// The same value, blamed on other text.
   const Node* at(const Span& span, const Node* node);
+  /// The same node, with its `operator_span`. A literal, which folding may have left, has none.
+  const Node* with_operator(const Span& sign, const Node* node);
 
   /// The node's type or, for an integer, the least range that is known to hold it.
   const Type* tight_type(const Node& node);

@@ -56,6 +56,9 @@ struct Node {
   bool has_effects = false;
   /// Whether it is, or is worked out from, a constant that the model declares.
   bool uses_constant = false;
+  /// The operator as the user wrote it: `<`, `+=`, `min`, `not`, or the first `and` of several. It is empty in a node
+  /// that a front end made up.
+  Span operator_span;
 
   const Node& operator[](size_t index) const { return *args[index]; }
   bool is_literal() const { return op == Op::Literal; }

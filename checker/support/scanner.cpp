@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -37,16 +38,20 @@ class Scanner {
     while (!rest_.empty()) {
       const uint32_t begin = offset();
       const Token::Kind kind = next(begin);
-      if (kind != Token::Kind::End) tokens.push_back({kind, since(begin), std::exchange(description_, {})});
+      Token& token = tokens.emplace_back(Token{kind, since(begin), {}, std::exchange(malformed_, false)});
+      if (!token.is_trivia()) token.description = std::exchange(description_, {});
     }
-    const uint32_t end = tokens.empty() ? whole_.begin : tokens.back().span.end;
-    tokens.push_back({Token::Kind::End, {whole_.file, end, end}, {}});
     return tokens;
   }
 
  private:
   uint32_t offset() const { return whole_.end - static_cast<uint32_t>(rest_.size()); }
   Span since(uint32_t begin) const { return {whole_.file, begin, offset()}; }
+
+  void report(const Span& span, std::string message, std::string hint) {
+    malformed_ = true;
+    if (!errors_.is_full()) errors_.note({span, std::move(message), std::move(hint)});
+  }
 
   bool skip(std::string_view text) {
     if (text.empty() || !rest_.starts_with(text)) return false;
@@ -58,17 +63,16 @@ class Scanner {
   /// checked, so it is an error.
   std::string_view take_line() {
     const std::string_view line = rest_.substr(0, rest_.find('\n'));
-    std::optional<InputError> hidden_text;
+    std::optional<std::pair<Span, uint32_t>> line_end;
     while (!rest_.empty() && rest_.front() != '\n') {
       const uint32_t begin = offset();
       const char32_t character = take_character(rest_);
-      if (is_ambiguous_line_end(character) && !hidden_text) {
-        hidden_text.emplace(since(begin),
-                            fmt::format("some editors end this comment at U+{:04X}, and others do not",
-                                        static_cast<uint32_t>(character)),
-                            "replace that character with a line break or a space");
-      } else if (hidden_text && !is_space(character) && !is_ambiguous_line_end(character)) {
-        errors_.record(*hidden_text);
+      if (is_ambiguous_line_end(character) && !line_end) {
+        line_end.emplace(since(begin), character);
+      } else if (line_end && !is_space(character) && !is_ambiguous_line_end(character)) {
+        report(line_end->first,
+               fmt::format("some editors end this comment at U+{:04X}, and others do not", line_end->second),
+               "replace that character with a line break or a space");
         rest_.remove_prefix(std::min(rest_.size(), rest_.find('\n')));
       }
     }
@@ -86,7 +90,7 @@ class Scanner {
       take_line();
     } else if (skip("/*")) {
       const size_t end = rest_.find("*/");
-      if (end == std::string_view::npos) errors_.record({since(begin), "this comment never ends", "close it with */"});
+      if (end == std::string_view::npos) report(since(begin), "this comment never ends", "close it with */");
       rest_.remove_prefix(end == std::string_view::npos ? rest_.size() : end + 2);
     }
     return offset() != begin;
@@ -96,43 +100,48 @@ class Scanner {
     while (!skip(closing_quote)) {
       skip("\\");
       if (rest_.empty() || (rest_.front() == '\n' && !lexicon_.strings_span_lines)) {
-        errors_.record(
-            {since(begin), "this string never ends", lexicon_.strings_span_lines ? "" : "close it on the same line"});
+        report(since(begin), "this string never ends", lexicon_.strings_span_lines ? "" : "close it on the same line");
         return;
       }
       take_character(rest_);
     }
   }
 
-  /// Consumes something, and returns End if that was no token.
+  template <class Test>
+  void skip_while(const Test& test) {
+    for (std::string_view after = rest_; !after.empty() && test(take_character(after));) rest_ = after;
+  }
+
+  /// Consumes one token.
   Token::Kind next(uint32_t begin) {
     std::string_view after = rest_;
     const char32_t first = take_character(after);
     if (is_letter(first) || is_digit(first)) {
-      for (char32_t c = first; is_letter(c) || is_digit(c); c = after.empty() ? 0 : take_character(after))
-        rest_ = after;
+      skip_while([](char32_t c) { return is_letter(c) || is_digit(c); });
       return is_digit(first) ? Token::Kind::Number : Token::Kind::Word;
     }
-    if (!is_space(first)) {
-      if (skip_comment(begin)) return Token::Kind::End;
-      for (size_t i = 0; i < lexicon_.quotes.size(); i += 2) {
-        if (!skip(lexicon_.quotes[i])) continue;
-        finish_string(begin, lexicon_.quotes[i + 1]);
-        return Token::Kind::String;
-      }
-      if (std::ranges::any_of(lexicon_.symbols, [&](auto symbol) { return skip(symbol); })) return Token::Kind::Symbol;
+    if (is_space(first)) {
+      skip_while(is_space);
+      return Token::Kind::Space;
     }
+    if (skip_comment(begin)) return Token::Kind::Comment;
+    for (size_t i = 0; i < lexicon_.quotes.size(); i += 2) {
+      if (!skip(lexicon_.quotes[i])) continue;
+      finish_string(begin, lexicon_.quotes[i + 1]);
+      return Token::Kind::String;
+    }
+    if (std::ranges::any_of(lexicon_.symbols, [&](auto symbol) { return skip(symbol); })) return Token::Kind::Symbol;
     rest_ = after;
+    const std::string_view text = since(begin).text();
     if (first == replacement_character) {
-      errors_.record({since(begin), "this is not UTF-8 text", "save the file as UTF-8"});
-    } else if (!is_space(first)) {
-      const std::string_view text = since(begin).text();
-      errors_.record({since(begin), fmt::format("unexpected character '{}'", printable(text)),
-                      advise(lexicon_.advice, "a token", text)});
-      // This starts a comment in many languages, whose words would only be further errors.
-      if (first == '#') take_line();
+      report(since(begin), "this is not UTF-8 text", "save the file as UTF-8");
+    } else {
+      report(since(begin), fmt::format("unexpected character '{}'", printable(text)),
+             advise(lexicon_.advice, "a token", text));
     }
-    return Token::Kind::End;
+    // This starts a comment in many languages, whose words would only be further errors.
+    if (first == '#') take_line();
+    return Token::Kind::Invalid;
   }
 
   Span whole_;
@@ -140,6 +149,7 @@ class Scanner {
   const Lexicon& lexicon_;
   ErrorLog& errors_;
   std::string description_;
+  bool malformed_ = false;
 };
 
 }  // namespace
@@ -176,10 +186,14 @@ int64_t number_value(const Token& token) {
 }
 
 TokenCursor::TokenCursor(const Span& text, const Lexicon& lexicon, ErrorLog& errors, unsigned max_nesting)
-    : tokens_(scan(text, lexicon, errors)),
-      ignores_case_(lexicon.ignores_case_of_keywords),
-      advice_(lexicon.advice),
-      max_nesting_(max_nesting) {}
+    : TokenCursor(text, scan(text, lexicon, errors), lexicon, max_nesting) {}
+
+TokenCursor::TokenCursor(const Span& text, std::span<const Token> tokens, const Lexicon& lexicon, unsigned max_nesting)
+    : ignores_case_(lexicon.ignores_case_of_keywords), advice_(lexicon.advice), max_nesting_(max_nesting) {
+  std::ranges::remove_copy_if(tokens, std::back_inserter(tokens_), &Token::is_trivia);
+  const uint32_t end = tokens_.empty() ? text.begin : tokens_.back().span.end;
+  tokens_.push_back({Token::Kind::End, {text.file, end, end}});
+}
 
 bool TokenCursor::at(std::string_view text, size_t ahead) const {
   const Token& token = peek(ahead);

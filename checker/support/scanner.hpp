@@ -12,14 +12,18 @@
 namespace vervet {
 
 struct Token {
-  enum class Kind : uint8_t { Word, Number, String, Symbol, End };
+  enum class Kind : uint8_t { Word, Number, String, Symbol, End, Space, Comment, Invalid };
 
   Kind kind = Kind::End;
   Span span;
   /// The comment lines that describe what starts here.
   std::string description;
+  /// Whether the scanner found an error in it.
+  bool malformed = false;
 
   std::string_view text() const { return span.text(); }
+  /// Whether a parser skips it.
+  bool is_trivia() const { return kind == Kind::Space || kind == Kind::Comment || kind == Kind::Invalid; }
 };
 
 struct Lexicon {
@@ -36,7 +40,7 @@ struct Lexicon {
   std::span<const Advice> advice;
 };
 
-/// The tokens of a stretch of text, then an End. Bad characters are recorded and skipped.
+/// The tokens of a stretch of text, which hold all of its characters. Errors are noted in the log, and never thrown.
 std::vector<Token> scan(const Span& text, const Lexicon& lexicon, ErrorLog& errors);
 /// The text between a string's quotes, with its escapes resolved.
 std::string string_value(const Token& token);
@@ -46,6 +50,8 @@ int64_t number_value(const Token& token);
 class TokenCursor {
  public:
   TokenCursor(const Span& text, const Lexicon& lexicon, ErrorLog& errors, unsigned max_nesting);
+  /// Goes over those of `tokens` that are not trivia, and then an End. `text` is what they were scanned from.
+  TokenCursor(const Span& text, std::span<const Token> tokens, const Lexicon& lexicon, unsigned max_nesting);
 
   const Token& peek(size_t ahead = 0) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
   const Token& previous() const { return tokens_[next_ > 0 ? next_ - 1 : 0]; }

@@ -94,13 +94,18 @@ InputError::InputError(Location where, std::string message, std::string hint)
     : diagnostics_{Diagnostic(std::move(where), std::move(message), std::move(hint))} {}
 
 void ErrorLog::record(const InputError& error) {
+  note(error);
+  if (is_full()) throw_if_failed();
+}
+
+void ErrorLog::note(const InputError& error) {
   failed_ = true;
   for (const Diagnostic& diagnostic : error.diagnostics()) {
-    if (diagnostics_.size() < max_diagnostics) diagnostics_.push_back(diagnostic);
+    if (!is_full()) diagnostics_.push_back(diagnostic);
   }
-  // Past a screenful, more errors help nobody, and looking for them can take long.
-  if (diagnostics_.size() == max_diagnostics) throw_if_failed();
 }
+
+bool ErrorLog::is_full() const { return diagnostics_.size() == max_diagnostics; }
 
 void ErrorLog::throw_if_failed() const {
   if (failed_) throw InputError(diagnostics_);

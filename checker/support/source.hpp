@@ -93,7 +93,13 @@ class ErrorLog {
       return false;
     }
   }
+  /// Notes the error. Once the log is full, throws all of them, because looking for more can take long.
   void record(const InputError& error);
+  /// Keeps the error if there is room, and never throws.
+  void note(const InputError& error);
+  /// Whether it holds a screenful. More errors than that help nobody.
+  bool is_full() const;
+  const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
   bool failed() const { return failed_; }
   void throw_if_failed() const;
 

@@ -76,7 +76,9 @@ const Node* lower_extreme(Context& context, const Syntax& call) {
       fail_type(*value, "an integer or an enum");
     if (extreme != nullptr && !convertible(*value->type, *extreme->type)) fail_type(*value, to_string(*extreme->type));
     const Op op = call.name() == "min" ? Op::Minimum : Op::Maximum;
-    extreme = extreme == nullptr ? value : context.build.arithmetic(op, call.span, extreme, value);
+    extreme = extreme == nullptr
+                  ? value
+                  : context.build.with_operator(call.word, context.build.arithmetic(op, call.span, extreme, value));
   }
   return extreme;
 }

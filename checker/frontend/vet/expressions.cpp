@@ -115,7 +115,9 @@ const Node* lower(Context& context, const Syntax& syntax, Expected expected) {
     case Kind::Number: return build.integer(syntax.number, syntax.span);
     case Kind::Name: return lower_name(context, syntax, expected);
     case Kind::Unary:
-      if (syntax.name() == "not") return build.test(Op::Not, syntax.span, {lower_condition(context, syntax[0])});
+      if (syntax.name() == "not")
+        return build.with_operator(syntax.word,
+                                   build.test(Op::Not, syntax.span, {lower_condition(context, syntax[0])}));
       return build.arithmetic(Op::Subtract, syntax.span, build.integer(0), lower_integer(context, syntax[0]));
     case Kind::Binary: return lower_binary(context, syntax, expected);
     case Kind::Choose: return lower_choice(context, syntax, expected);

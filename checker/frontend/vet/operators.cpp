@@ -54,7 +54,7 @@ const Node* lower_ordering(Context& context, const Syntax& syntax) {
   }
   if (!convertible(*sides[1]->type, *sides[0]->type)) fail_type(*sides[1], to_string(*sides[0]->type));
   const Op op = sign == "<" ? Op::Less : sign == "<=" ? Op::LessEqual : sign == ">" ? Op::Greater : Op::GreaterEqual;
-  return build.test(op, syntax.span, std::move(sides));
+  return build.with_operator(syntax.word, build.test(op, syntax.span, std::move(sides)));
 }
 
 }  // namespace
@@ -90,10 +90,8 @@ const Node* lower_binary(Context& context, const Syntax& syntax, Expected expect
   if (sign == "and" || sign == "or" || sign == "implies") {
     Nodes operands;
     for (const Syntax& operand : syntax.children) operands.push_back(lower_condition(context, operand));
-    return context.build.test(sign == "and"  ? Op::And
-                              : sign == "or" ? Op::Or
-                                             : Op::Implies,
-                              syntax.span, std::move(operands));
+    const Op op = sign == "and" ? Op::And : sign == "or" ? Op::Or : Op::Implies;
+    return context.build.with_operator(syntax.word, context.build.test(op, syntax.span, std::move(operands)));
   }
   if (sign == "in") return lower_membership(context, syntax);
   if (sign == "not") return context.build.test(Op::Not, syntax.span, {lower_membership(context, syntax)});
@@ -101,13 +99,14 @@ const Node* lower_binary(Context& context, const Syntax& syntax, Expected expect
   if (sign.starts_with('<') || sign.starts_with('>')) return lower_ordering(context, syntax);
   if (sign == "==" || sign == "!=") {
     const Nodes sides = lower_sides(context, syntax);
-    return require_equality(context, sign == "==" ? Op::Equal : Op::NotEqual, syntax.span, sides[0], sides[1]);
+    return context.build.with_operator(syntax.word, require_equality(context, sign == "==" ? Op::Equal : Op::NotEqual,
+                                                                     syntax.span, sides[0], sides[1]));
   }
   // All that goes into a union or a concatenation ends up in the result; an intersection may drop what does not fit.
   const Type* collection = expected.as(sign == "+" ? Type::Kind::List : Type::Kind::Set);
   const bool stored = collection != nullptr && expected.stored && (sign == "|" || sign == "+");
   const Nodes sides = lower_sides(context, syntax, {collection, stored});
-  return combine(context, sign, syntax.span, sides[0], sides[1]);
+  return context.build.with_operator(syntax.word, combine(context, sign, syntax.span, sides[0], sides[1]));
 }
 
 }  // namespace vervet::vet

@@ -39,7 +39,8 @@ const Node* lower_assignment(Context& context, const Syntax& syntax) {
   const Node* operand = lower(context, syntax[1],
                               {is_collection ? place->type : nullptr, is_collection && (sign == "|" || sign == "+"),
                                syntax[1].is(Kind::Braces) && sign != "|"});
-  const Node* value = coerce(context, combine(context, sign, syntax.span, place, operand), place->type);
+  const Node* value = coerce(
+      context, build.with_operator(syntax.word, combine(context, sign, syntax.span, place, operand)), place->type);
   steps.push_back(build.statement(Op::Assign, syntax.span, {place, value}));
   return steps.size() == 1 ? steps[0] : build.statement(Op::Block, syntax.span, std::move(steps));
 }
