@@ -4,6 +4,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(Boost_USE_STATIC_LIBS ON)
 endif()
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
+find_package(pugixml REQUIRED)
 find_path(VERVET_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 if(NOT VERVET_BUILD_PROGRAM)

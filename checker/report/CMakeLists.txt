@@ -1,4 +1,4 @@
-vervet_component(report USES check testgen testing LIBRARIES Boost::json)
+vervet_component(report USES check testgen testing LIBRARIES Boost::json pugixml::pugixml)
 
 # The parts of an HTML page become string literals, so that the program needs no files beside it.
 foreach(part page.css page.js explorer.html)

@@ -1,11 +1,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "report/text.hpp"
 #include "support/text.hpp"
 
 namespace vervet {
+
+std::vector<std::string> printable_lines(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(printable(line));
+  return lines;
+}
 
 void write_diagnostic(std::ostream& out, const Diagnostic& diagnostic, std::string_view severity, Palette palette) {
   const Location& where = diagnostic.where;

@@ -2,96 +2,94 @@
 
 #include <fmt/core.h>
 
-#include <boost/property_tree/ptree.hpp>
-#include <boost/property_tree/xml_parser.hpp>
-#include <sstream>
+#include <pugixml.hpp>
 
+#include "report/text.hpp"
 #include "support/text.hpp"
 
 namespace vervet {
 namespace {
 
-using Element = boost::property_tree::ptree;
-
-/// XML has no way to write most control characters.
-void set(Element& element, const std::string& attribute, std::string_view text) {
-  element.put("<xmlattr>." + attribute, printable(text));
+/// XML has no way to write most control characters, so they become escapes.
+void set_attribute(pugi::xml_node element, const char* name, std::string_view text) {
+  element.append_attribute(name) = printable(text).c_str();
 }
 
-std::string printable_lines(const std::string& text) {
-  std::string shown;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) shown += printable(line) + '\n';
-  return shown;
+pugi::xml_node add_text_element(pugi::xml_node parent, const char* name, const std::string& text) {
+  std::string lines;
+  for (const std::string& line : printable_lines(text)) lines += line + '\n';
+  const pugi::xml_node element = parent.append_child(name);
+  element.text() = lines.c_str();
+  return element;
 }
 
-struct Totals {
+void set_totals(pugi::xml_node element, std::span<const JunitSuite> suites) {
   size_t tests = 0;
   size_t failures = 0;
   size_t errors = 0;
+  size_t skipped = 0;
   double seconds = 0;
-
-  void add(const JunitSuite& suite) {
+  for (const JunitSuite& suite : suites) {
     seconds += suite.seconds;
+    tests += suite.cases.size();
     for (const JunitCase& test : suite.cases) {
-      ++tests;
-      if (test.result != Result::Holds) ++(test.result == Result::Incomplete ? errors : failures);
+      if (test.is_skipped) ++skipped;
+      if (test.result == Result::Incomplete) ++errors;
+      if (test.result == Result::Violated || test.result == Result::Vacuous) ++failures;
     }
   }
+  element.append_attribute("tests") = tests;
+  element.append_attribute("failures") = failures;
+  element.append_attribute("errors") = errors;
+  element.append_attribute("skipped") = skipped;
+  set_attribute(element, "time", fmt::format("{:.3f}", seconds));
+}
 
-  void put_on(Element& element) const {
-    set(element, "tests", std::to_string(tests));
-    set(element, "failures", std::to_string(failures));
-    set(element, "errors", std::to_string(errors));
-    set(element, "time", fmt::format("{:.3f}", seconds));
-  }
-};
-
-void add_case(Element& parent, const JunitSuite& suite, const JunitCase& test) {
-  Element& element = parent.add_child("testcase", {});
-  set(element, "name", test.name);
-  set(element, "classname", suite.name);
+void add_case(pugi::xml_node parent, const JunitSuite& suite, const JunitCase& test) {
+  pugi::xml_node element = parent.append_child("testcase");
+  set_attribute(element, "name", test.name);
+  set_attribute(element, "classname", suite.name);
   // The cases of a suite are decided together, and servers add up their times.
-  set(element, "time", fmt::format("{:.3f}", suite.seconds / static_cast<double>(suite.cases.size())));
-  if (!test.where.file.empty()) set(element, "file", test.where.file);
-  if (test.where.line > 0) set(element, "line", std::to_string(test.where.line));
-  if (test.result == Result::Holds) {
-    if (!test.details.empty()) element.add("system-out", printable_lines(test.details));
-    return;
+  set_attribute(element, "time", fmt::format("{:.3f}", suite.seconds / static_cast<double>(suite.cases.size())));
+  if (!test.where.file.empty()) set_attribute(element, "file", test.where.file);
+  if (test.where.line > 0) element.append_attribute("line") = test.where.line;
+  if (test.is_skipped) {
+    set_attribute(element.append_child("skipped"), "message", test.message);
+  } else if (test.result != Result::Holds) {
+    const pugi::xml_node problem = add_text_element(element, test.result == Result::Incomplete ? "error" : "failure",
+                                                    test.details.empty() ? test.message : test.details);
+    set_attribute(problem, "type", to_string(test.result));
+    set_attribute(problem, "message", test.message);
+  } else if (!test.details.empty()) {
+    add_text_element(element, "system-out", test.details);
   }
-  Element& problem = element.add(test.result == Result::Incomplete ? "error" : "failure",
-                                 printable_lines(test.details.empty() ? test.message : test.details));
-  set(problem, "type", to_string(test.result));
-  set(problem, "message", test.message);
+}
+
+void add_suite(pugi::xml_node parent, const JunitSuite& suite) {
+  pugi::xml_node element = parent.append_child("testsuite");
+  set_attribute(element, "name", suite.name);
+  set_totals(element, {&suite, 1});
+  pugi::xml_node properties = suite.properties.empty() ? pugi::xml_node() : element.append_child("properties");
+  for (const auto& [name, value] : suite.properties) {
+    const pugi::xml_node property = properties.append_child("property");
+    set_attribute(property, "name", name);
+    set_attribute(property, "value", value);
+  }
+  for (const JunitCase& test : suite.cases) add_case(element, suite, test);
 }
 
 }  // namespace
 
 void write_junit(std::ostream& out, std::span<const JunitSuite> suites) {
-  Element document;
-  Element& root = document.add_child("testsuites", {});
-  set(root, "name", "vervet");
-  Totals all;
-  for (const JunitSuite& suite : suites) {
-    Element& element = root.add_child("testsuite", {});
-    set(element, "name", suite.name);
-    Totals own;
-    own.add(suite);
-    all.add(suite);
-    own.put_on(element);
-    set(element, "skipped", "0");
-    for (const auto& [name, value] : suite.properties) {
-      Element& property = element.add_child("properties.property", {});
-      set(property, "name", name);
-      set(property, "value", value);
-    }
-    for (const JunitCase& test : suite.cases) add_case(element, suite, test);
-  }
-  all.put_on(root);
-  // Through a string, so that a full disk is the caller's error to report.
-  std::ostringstream text;
-  write_xml(text, document, boost::property_tree::xml_writer_make_settings<std::string>(' ', 2));
-  out << text.view();
+  pugi::xml_document document;
+  const pugi::xml_node declaration = document.append_child(pugi::node_declaration);
+  set_attribute(declaration, "version", "1.0");
+  set_attribute(declaration, "encoding", "utf-8");
+  const pugi::xml_node root = document.append_child("testsuites");
+  set_attribute(root, "name", "vervet");
+  set_totals(root, suites);
+  for (const JunitSuite& suite : suites) add_suite(root, suite);
+  document.save(out, "  ");
 }
 
 }  // namespace vervet

@@ -10,13 +10,15 @@ namespace vervet {
 
 struct JunitCase {
   std::string name;
-  /// Violated and vacuous are failures, and incomplete is an error. Nothing is skipped, which would show as green.
+  /// Violated and vacuous are failures, and incomplete is an error.
   Result result = Result::Holds;
   Location where;
   /// One line that says what is wrong.
   std::string message;
   /// Any number of lines, such as a trace.
   std::string details;
+  /// Servers show a skipped case as green, so this is only for what nobody asked to check. Its result stays Holds.
+  bool is_skipped = false;
 };
 
 struct JunitSuite {

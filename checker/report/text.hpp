@@ -9,6 +9,8 @@
 
 namespace vervet {
 
+/// The lines of `text`, each safe to show.
+std::vector<std::string> printable_lines(const std::string& text);
 /// `severity` is "error" or "warning".
 void write_diagnostic(std::ostream& out, const Diagnostic& diagnostic, std::string_view severity, Palette palette = {});
 

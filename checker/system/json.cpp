@@ -1,11 +1,8 @@
 #include "system/json.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/serialize.hpp>
-#include <boost/json/serializer.hpp>
 
 #include "support/text.hpp"
 
@@ -96,18 +93,28 @@ void write_open_object(std::ostream& out, const json::object& object) {
   out << std::string_view(text).substr(0, text.size() - 1);
 }
 
-void write_json(std::ostream& out, const ShownTrace& trace) {
+void write_json(JsonWriter& writer, const ShownTrace& trace) {
+  constexpr size_t steps_always_written = 1000;
   std::array<unsigned char, 8192> arena;
-  std::array<char, 4096> text;
-  json::serializer serializer;
-  for (size_t position = 0; position <= trace.length && out; ++position) {
+  writer.begin_object();
+  writer.key("start").value(step_to_json(trace.step(0), true, {}));
+  writer.key("steps").begin_array();
+  for (size_t position = 1; position <= trace.length; ++position) {
+    if (position > steps_always_written && writer.should_stop()) {
+      writer.value(json::object{{"omitted_steps", trace.length - position + 1}});
+      break;
+    }
     json::monotonic_resource storage(arena.data(), arena.size());
-    const json::object step = step_to_json(trace.step(position), position == 0, &storage);
-    out << (position == 0 ? "{\"start\":" : position == 1 ? "\n" : ",\n");
-    for (serializer.reset(&step); !serializer.done();) out << serializer.read(text.data(), text.size());
-    if (position == 0) out << ",\"steps\":[";
+    writer.value(step_to_json(trace.step(position), false, &storage));
   }
-  out << (trace.loop ? fmt::format("],\"loop\":{}}}", *trace.loop) : "]}");
+  writer.end();
+  if (trace.loop) writer.key("loop").value(*trace.loop);
+  writer.end();
+}
+
+void write_json(std::ostream& out, const ShownTrace& trace) {
+  JsonWriter writer(out);
+  write_json(writer, trace);
 }
 
 }  // namespace vervet

@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "system/concrete_values.hpp"
+#include "system/json_writer.hpp"
 #include "system/shown_trace.hpp"
 
 namespace vervet {
@@ -23,7 +24,8 @@ void add_location(boost::json::object& object, const Location& where);
 
 /// Writes an object without its closing brace, so that more keys can follow.
 void write_open_object(std::ostream& out, const boost::json::object& object);
-/// Writes one step at a time, so that a long trace takes no memory.
+/// If the writer is told to stop, a long trace ends with {"omitted_steps": N} in place of its other steps.
+void write_json(JsonWriter& writer, const ShownTrace& trace);
 void write_json(std::ostream& out, const ShownTrace& trace);
 
 }  // namespace vervet

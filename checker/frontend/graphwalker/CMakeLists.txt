@@ -1,2 +1,1 @@
-find_package(pugixml REQUIRED)
 vervet_component(frontend/graphwalker USES ir LIBRARIES Boost::json pugixml::pugixml)
