@@ -7,6 +7,7 @@
 #include <set>
 
 #include "api/conversions.hpp"
+#include "system/vacuity.hpp"
 
 namespace vervet::api::detail {
 namespace {
@@ -26,6 +27,19 @@ Column operand_of(const Column& column, size_t index) {
 bool is_uniform(const Column& column) {
   return std::ranges::all_of(
       column, [&](const ConditionNode* node) { return node->kind == column[0]->kind && node->op == column[0]->op; });
+}
+
+/// The triggers inside a condition with no temporal operator, each with the tests that come before it.
+std::vector<Condition> triggers_of(const ConditionNode& node, bool positive) {
+  if (node.op == Op::Not) return triggers_of(*node.operands[0].node, !positive);
+  if (node.operands.empty()) return {};
+  const Condition& left = node.operands[0];
+  const bool is_implication = node.kind == Kind::Implies;
+  std::vector<Condition> triggers = triggers_of(*left.node, positive != is_implication);
+  if (is_implication && positive) triggers.insert(triggers.begin(), left);
+  for (const Condition& inner : triggers_of(*node.operands[1].node, positive))
+    triggers.push_back((node.op == Op::Or ? !left : left) && inner);
+  return triggers;
 }
 
 class MachineCompiler {
@@ -109,16 +123,16 @@ class MachineCompiler {
     Column column;
     for (const Condition& instance : spec.instances) column.push_back(keep(instance));
     if (spec.claim == Claim::Step) {
-      const Condition happens = taken(spec.on);
-      property.formula = atom({keep(implies(happens, spec.instances[0]))});
-      property.trigger = atom({happens.node.get()});
-      property.trigger->text = describe(spec.on);
+      property.formula = atom({keep(implies(taken(spec.on), spec.instances[0]))});
       property.steps = resolve(spec.on, spec.name.where);
     } else {
       property.formula = formula(column);
-      property.trigger_at_start = property.is_temporal();
-      if (spec.claim == Claim::Invariant || property.is_temporal()) find_trigger(column, property);
     }
+    if (spec.claim != Claim::Final) {
+      const auto in_atom = [this](const Formula& atom, bool positive) { return triggers_in(atom, positive); };
+      property.triggers = find_triggers(property.formula, property.heading.kind, {in_atom});
+    }
+    if (spec.claim == Claim::Step) property.triggers[0].text = describe(spec.on);
     signature_.properties.push_back(std::move(property));
   }
 
@@ -126,13 +140,18 @@ class MachineCompiler {
     return compiled_.conditions.emplace_back(condition).node.get();
   }
 
-  void find_trigger(const Column& column, PropertyInfo& property) {
-    if (!is_uniform(column)) return;
-    const ConditionNode& top = *column[0];
-    const bool is_always = top.op == Op::Always || top.op == Op::AG;
-    if (is_always || top.kind == Kind::LeadsTo) property.trigger_at_start = false;
-    if (is_always) find_trigger(operand_of(column, 0), property);
-    if (top.kind == Kind::Implies || top.kind == Kind::LeadsTo) property.trigger = formula(operand_of(column, 0));
+  /// Where argument lists give conditions of different shapes, only as many triggers count as all of them have.
+  std::vector<Formula> triggers_in(const Formula& whole, bool positive) {
+    std::vector<std::vector<Condition>> of_instances;
+    for (const Clause& instance : compiled_.predicates[number_of(whole.predicate)].instances)
+      of_instances.push_back(triggers_of(*instance.node, positive));
+    std::vector<Formula> triggers;
+    for (size_t i = 0; i < std::ranges::min(of_instances, {}, &std::vector<Condition>::size).size(); ++i) {
+      Column column;
+      for (const std::vector<Condition>& own : of_instances) column.push_back(keep(own[i]));
+      triggers.push_back(atom(column));
+    }
+    return triggers;
   }
 
   Formula formula(const Column& column) {

@@ -26,14 +26,15 @@ void add_actions(ModelSignature& signature, const std::vector<Action>& actions, 
                           .description = action.description,
                           .where = effect.span.location(),
                           .parameters = parameters_of(effect.parameters),
-                          .has_result = effect.result != nullptr},
+                          .has_result = effect.result != nullptr,
+                          .excuse = action.is_switched_off ? Excuse::ConstantSwitch : Excuse::None},
                          are_starts);
     if (effect.result != nullptr)
       signature.result_words = std::max(signature.result_words, words_for(effect.result->bits));
   }
 }
 
-/// The values that a step gives to the names of a `fair` line, if it matches.
+/// The values that a step gives to the names of a pattern, if it matches.
 std::optional<std::map<size_t, std::string>> match(const Fairness::Alternative& pattern, const ActionInfo& action,
                                                    uint32_t list) {
   std::map<size_t, std::string> names;
@@ -48,24 +49,50 @@ std::optional<std::map<size_t, std::string>> match(const Fairness::Alternative& 
   return names;
 }
 
-void add_promises(ModelSignature& signature, const Fairness& fairness, size_t starts) {
-  std::map<std::map<size_t, std::string>, size_t> promise_for;
+/// A `fair` line gives one constraint for each value of the names that it binds.
+void add_fairness_constraints(ModelSignature& signature, const Fairness& fairness, size_t starts) {
+  std::map<std::map<size_t, std::string>, size_t> constraint_for;
   for (const Fairness::Alternative& alternative : fairness.alternatives) {
     const ActionInfo& action = signature.actions[starts + alternative.action];
     for (uint32_t list = 0; list < action.steps.size(); ++list) {
       const auto names = match(alternative, action, list);
       if (!names) continue;
-      const auto [entry, is_new] = promise_for.emplace(*names, signature.fairness.size());
+      const auto [entry, is_new] = constraint_for.emplace(*names, signature.fairness.size());
       if (is_new) signature.fairness.push_back({.strong = fairness.strong});
       signature.fairness[entry->second].steps.push_back(StepId{action.steps.begin + list});
     }
   }
 }
 
+/// Returns the steps that `expect disabled` matches, and excuses each action that has no others.
+std::vector<Range> expect_disabled(ModelSignature& signature, const Model& model) {
+  std::vector<bool> is_matched(signature.steps.end);
+  for (const Fairness::Alternative& pattern : model.expected_disabled) {
+    ActionInfo& action = signature.actions[model.starts.size() + pattern.action];
+    bool matches_all = true;
+    for (uint32_t step = action.steps.begin; step < action.steps.end; ++step) {
+      if (pattern.arguments.empty() || match(pattern, action, step - action.steps.begin)) is_matched[step] = true;
+      matches_all = matches_all && is_matched[step];
+    }
+    if (matches_all) action.excuse = Excuse::ExpectedDisabled;
+  }
+  std::vector<Range> steps;
+  for (uint32_t step = 0; step < is_matched.size(); ++step) {
+    if (!is_matched[step]) continue;
+    if (steps.empty() || steps.back().end != step) steps.push_back({step, step});
+    ++steps.back().end;
+  }
+  return steps;
+}
+
 }  // namespace
 
 ModelSignature signature_of(const Model& model) {
-  ModelSignature signature{.state_bits = model.state_bits, .machine_bits = model.machine_bits};
+  ModelSignature signature{.state_bits = model.state_bits,
+                           .machine_bits = model.machine_bits,
+                           .requires_enabled_actions = model.requires_enabled_actions};
+  signature.deadlock.expected = model.expected_deadlock;
+  signature.errors.expected = model.expected_errors;
   add_actions(signature, model.starts, true);
   add_actions(signature, model.actions, false);
   signature.goals = model.goals;
@@ -84,13 +111,14 @@ ModelSignature signature_of(const Model& model) {
                                     .parameters = parameters_of(property.parameters),
                                     .instances = static_cast<uint32_t>(count_argument_lists(property.parameters)),
                                     .formula = property.formula,
-                                    .trigger = property.trigger,
-                                    .trigger_at_start = property.trigger_at_start});
+                                    .triggers = property.triggers});
+    if (property.heading.kind == PropertyKind::Disabled)
+      signature.properties.back().steps = expect_disabled(signature, model);
     for (const size_t action : property.actions) {
       signature.properties.back().steps.push_back(signature.actions[model.starts.size() + action].steps);
     }
   }
-  for (const Fairness& fairness : model.fairness) add_promises(signature, fairness, model.starts.size());
+  for (const Fairness& fairness : model.fairness) add_fairness_constraints(signature, fairness, model.starts.size());
   return signature;
 }
 

@@ -31,7 +31,8 @@ class Search {
     found_.store = std::make_unique<Store>(signature_.state_bits, budget.limits().max_states.value_or(UINT64_MAX),
                                            budget.memory());
     if (options.keep_graph) found_.graph = std::make_unique<Graph>(signature_, budget.memory());
-    found_.facts.properties.resize(signature_.properties.size());
+    for (const PropertyInfo& property : signature_.properties)
+      found_.facts.properties.push_back({.triggered = std::vector<bool>(property.triggers.size())});
     for (const size_t index : options.properties) {
       if (signature_.properties[index].heading.kind == PropertyKind::Reachable) expect_witnesses(index);
     }

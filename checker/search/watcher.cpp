@@ -67,14 +67,15 @@ Watcher::Watcher(const System& system, std::span<const size_t> properties, bool 
               : kind == PropertyKind::Reachable ? Role::MustBeReached
                                                 : Role::MustHold,
               index, property.formula.predicate);
-    if (property.trigger) add_watch(Role::Trigger, index, property.trigger->predicate);
+    for (size_t i = 0; i < property.triggers.size(); ++i)
+      add_watch(Role::Trigger, index, property.triggers[i].predicate, i);
   }
 }
 
-void Watcher::add_watch(Role role, size_t property, PredicateId predicate) {
+void Watcher::add_watch(Role role, size_t property, PredicateId predicate, size_t trigger) {
   const PredicateInfo& signature = signature_.predicate(predicate);
   if (role == Role::MustNotFail && !signature.can_fail) return;
-  (signature.scope == Scope::State ? on_states_ : on_steps_).push_back({role, property, predicate});
+  (signature.scope == Scope::State ? on_states_ : on_steps_).push_back({role, property, predicate, trigger});
   if (signature.scope == Scope::StateAction) on_stops_.push_back({role, property, predicate});
 }
 
@@ -123,6 +124,7 @@ void Watcher::inspect_ends(StateBatch states, const uint8_t* moved, const uint8_
 }
 
 void Watcher::evaluate(Watch& watch, const PredicateBatch& cases, int64_t level) {
+  if (level > 0 && signature_.properties[watch.property].heading.kind == PropertyKind::Initially) return;
   const PredicateInfo& predicate = signature_.predicate(watch.predicate);
   const PropertyFacts& facts = known_.properties[watch.property];
   // A property that is decided may still be an error further on.
@@ -130,7 +132,9 @@ void Watcher::evaluate(Watch& watch, const PredicateBatch& cases, int64_t level)
   const auto is_open = [&](uint32_t instance) { return !facts.reached[facts.leader_of(instance)]; };
   const uint32_t at_once = predicate.instances == 1 ? 1 : truths_at_once / cases.count;
   for (Range instances; instances.end < predicate.instances;) {
-    if (watch.role == Role::Trigger ? watch.satisfied || facts.triggered : facts.violated && !seeks_errors) return;
+    if (watch.role == Role::Trigger ? watch.satisfied || facts.triggered[watch.trigger] || facts.violated
+                                    : facts.violated && !seeks_errors)
+      return;
     instances = {instances.end, std::min(predicate.instances, instances.end + at_once)};
     Range wanted = instances;
     if (watch.role == Role::MustBeReached && !seeks_errors) {
@@ -159,7 +163,7 @@ void Watcher::judge(Watch& watch, const PredicateBatch& cases, Range instances, 
   };
   if (watch.role == Role::Trigger) {
     watch.satisfied = std::ranges::find(truths, Truth::True) != truths.end();
-    if (watch.satisfied) triggered_.push_back(watch.property);
+    if (watch.satisfied) triggered_.push_back(&watch);
     return;
   }
   if (watch.role == Role::MustHold && !facts.violated) {
@@ -202,7 +206,7 @@ void Watcher::sight(const Goal& goal, const Word* state, Sighting sighting) {
 void Watcher::hand_over(Facts& facts, std::map<Goal, Sighting>& sightings) {
   facts.failed_step |= failed_step_;
   if (bound_) keep_least(facts.bound, *std::exchange(bound_, std::nullopt));
-  for (const size_t property : triggered_) facts.properties[property].triggered = true;
+  for (const Watch* watch : triggered_) facts.properties[watch->property].triggered[watch->trigger] = true;
   for (const size_t property : failed_) facts.properties[property].failed = true;
   triggered_.clear();
   failed_.clear();

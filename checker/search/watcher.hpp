@@ -44,7 +44,8 @@ struct Sighting {
 
 /// What has been learnt about one property, apart from its traces.
 struct PropertyFacts {
-  bool triggered = false;
+  /// Whether each of its triggers has happened.
+  std::vector<bool> triggered;
   /// Whether evaluating it was an error somewhere.
   bool failed = false;
   bool violated = false;
@@ -89,10 +90,11 @@ class Watcher {
     Role role;
     size_t property;
     PredicateId predicate;
+    size_t trigger = 0;
     bool satisfied = false;
   };
 
-  void add_watch(Role role, size_t property, PredicateId predicate);
+  void add_watch(Role role, size_t property, PredicateId predicate, size_t trigger = 0);
   void evaluate(Watch& watch, const PredicateBatch& cases, int64_t level);
   void judge(Watch& watch, const PredicateBatch& cases, Range instances, int64_t level);
   void note_fault(const Word* state, StepId step, int64_t level);
@@ -112,7 +114,7 @@ class Watcher {
   std::vector<Truth> truths_;
 
   std::map<Goal, Sighting> sightings_;
-  std::vector<size_t> triggered_;
+  std::vector<const Watch*> triggered_;
   std::vector<size_t> failed_;
   bool failed_step_ = false;
   std::optional<std::string> bound_;

@@ -33,6 +33,14 @@ struct Formula {
     EU,
   };
 
+  /// What the user wrote, where that decides which parts are triggers.
+  enum class Origin : uint8_t {
+    Plain,
+    Implication,  // an Or of the negated left side and the right side
+    ForAll,       // an And of one copy for each value
+    Other,        // something that has no triggers inside, such as a side of `==`
+  };
+
   Op op = Op::And;
   std::vector<Formula> operands;
   /// For instance `i` of its property, an atom means instance `offset + i` of `predicate`.
@@ -40,6 +48,7 @@ struct Formula {
   uint32_t offset = 0;
   /// As the user wrote it.
   std::string text;
+  Origin origin = Origin::Plain;
 
   static Formula of(Op op, Formula operand) {
     Formula formula{.op = op};
@@ -52,12 +61,15 @@ struct Formula {
     return formula;
   }
   static Formula implies(Formula trigger, Formula outcome) {
-    return of(Op::Or, of(Op::Not, std::move(trigger)), std::move(outcome));
+    Formula formula = of(Op::Or, of(Op::Not, std::move(trigger)), std::move(outcome));
+    formula.origin = Origin::Implication;
+    return formula;
   }
   static Formula leads_to(Formula trigger, Formula outcome) {
     return of(Op::Always, implies(std::move(trigger), of(Op::Eventually, std::move(outcome))));
   }
 
+  bool is_next() const { return op == Op::Next || op == Op::AX || op == Op::EX; }
   bool is_temporal() const { return op >= Op::Next || std::ranges::any_of(operands, &Formula::is_temporal); }
 
   template <class Visit>

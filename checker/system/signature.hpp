@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -95,9 +94,6 @@ struct PropertyInfo {
   Formula formula;
   /// The property is vacuous unless each of these happens, for some instance. See system/vacuity.hpp.
   std::vector<Formula> triggers;
-  std::optional<Formula> trigger;
-  /// Whether a temporal trigger counts in the initial states alone.
-  bool trigger_at_start = false;
   /// The steps that a step property is about, or that `disabled` forbids, in ascending order.
   std::vector<Range> steps;
 

@@ -10,11 +10,6 @@ const Evidence* evidence_of(const Verdict& verdict) {
   return std::get_if<Violated>(&verdict);
 }
 
-std::string how_to_check_every_state(const PropertyInfo& property) {
-  const std::string name = property.heading.kind == PropertyKind::Ltl ? "always" : "AG";
-  return ". To check every state, write " + name + "(…)";
-}
-
 }  // namespace
 
 std::string_view to_string(Result result) {
@@ -25,19 +20,6 @@ std::string_view to_string(Result result) {
 int exit_code(Result result) {
   constexpr std::array codes{0, 4, 3, 1};
   return codes[static_cast<size_t>(result)];
-}
-
-Vacuous never_triggered(const PropertyInfo& property) {
-  const std::string trigger = property.trigger ? property.trigger->text : "";
-  if (!property.trigger_at_start) return {"its trigger never happens: " + trigger};
-  return {"its trigger is false in every initial state: " + trigger + how_to_check_every_state(property)};
-}
-
-Holds temporal_holds(const PropertyInfo& property) {
-  if (!property.formula.is_temporal())
-    return {{.notes = {"in the initial state" + how_to_check_every_state(property)}}};
-  if (!property.trigger || !property.trigger_at_start || property.trigger->is_temporal()) return {};
-  return {{.notes = {"from the initial state" + how_to_check_every_state(property)}}};
 }
 
 const Trace* trace_of(const Verdict& verdict) {

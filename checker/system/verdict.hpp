@@ -20,6 +20,8 @@ struct Holds : Evidence {};
 struct Vacuous {
   std::string why;
 };
+/// The verdict on a property that holds, and one of whose triggers never happens.
+inline Vacuous never_triggered(const Formula& trigger) { return {"its trigger never happens: " + trigger.text}; }
 struct Incomplete {
   std::string why;
 };
@@ -29,9 +31,6 @@ struct Violated : Evidence {};
 using Verdict = std::variant<Holds, Vacuous, Incomplete, Violated>;
 
 inline Result result_of(const Verdict& verdict) { return static_cast<Result>(verdict.index()); }
-Vacuous never_triggered(const PropertyInfo& property);
-/// With a note if the formula says less than it seems to, as it does where `always` is forgotten.
-Holds temporal_holds(const PropertyInfo& property);
 const Trace* trace_of(const Verdict& verdict);
 std::vector<std::string> notes_of(const Verdict& verdict);
 

@@ -158,10 +158,12 @@ std::optional<Violated> refute_ctl(const Runs& runs, CtlSets& sets, const Proper
   return std::nullopt;
 }
 
-bool ctl_trigger_happens(const Runs& runs, CtlSets& sets, const PropertyInfo& property) {
+bool ctl_trigger_happens(const Runs& runs, CtlSets& sets, const PropertyInfo& property, const Formula& trigger) {
   for (uint32_t instance = 0; instance < property.instances; ++instance) {
-    const StateSet states = sets.where(*property.trigger, true, instance);
-    if ((property.trigger_at_start ? includes_a_start : includes_a_state)(runs, states)) return true;
+    // Every state is reachable, so an outer EF needs no search.
+    if (trigger.op == Op::EF ? includes_a_state(runs, sets.where(trigger.operands[0], true, instance))
+                             : includes_a_start(runs, sets.where(trigger, true, instance)))
+      return true;
   }
   return false;
 }

@@ -6,6 +6,6 @@
 namespace vervet::temporal {
 
 std::optional<Violated> refute_ctl(const Runs& runs, CtlSets& sets, const PropertyInfo& property);
-bool ctl_trigger_happens(const Runs& runs, CtlSets& sets, const PropertyInfo& property);
+bool ctl_trigger_happens(const Runs& runs, CtlSets& sets, const PropertyInfo& property, const Formula& trigger);
 
 }  // namespace vervet::temporal

@@ -12,10 +12,10 @@ void label(const Runs& runs, Atom atom, uint32_t instance, PredicateBatch cases,
   cases.stop = &runs.budget.stop_flag();
   runs.system.test(atom.predicate, {atom.offset + instance, atom.offset + instance + 1}, cases, truths.data());
   runs.budget.throw_if_stopped();
-  // The search reports an atom that is an error, unless a limit kept it from looking.
-  if (std::ranges::find(truths, Truth::Error) != truths.end()) throw AtomFailed();
+  // A complete search has found no error in the property's own atoms. A trigger that is an error has not happened.
+  if (!runs.is_complete && std::ranges::find(truths, Truth::Error) != truths.end()) throw AtomFailed();
   for (size_t i = 0; i < truths.size(); ++i)
-    letters[(i * width) + (bit / 8)] |= static_cast<uint8_t>(static_cast<unsigned>(truths[i]) << (bit % 8));
+    letters[(i * width) + (bit / 8)] |= static_cast<uint8_t>((truths[i] == Truth::True ? 1U : 0U) << (bit % 8));
 }
 
 }  // namespace

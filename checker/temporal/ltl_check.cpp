@@ -141,17 +141,12 @@ std::vector<Alternative> alternatives_of(Ltl& ltl, const Formula& formula, const
 
 Formula negation_of(const PropertyInfo& property) { return Formula::of(Formula::Op::Not, property.formula); }
 
-Formula occurrence_of_trigger(const PropertyInfo& property) {
-  const Formula trigger = property.trigger.value_or(Formula{});
-  return property.trigger_at_start ? trigger : Formula::of(Formula::Op::Eventually, trigger);
-}
-
 }  // namespace
 
 void refuse_oversized_ltl(const PropertyInfo& property, const Budget& budget) {
   Ltl ltl;
   alternatives_of(ltl, negation_of(property), property, budget);
-  alternatives_of(ltl, occurrence_of_trigger(property), property, budget);
+  for (const Formula& trigger : property.triggers) alternatives_of(ltl, trigger, property, budget);
 }
 
 std::optional<Violated> refute_ltl(const Runs& runs, const PropertyInfo& property) {
@@ -179,9 +174,9 @@ std::optional<Violated> refute_ltl(const Runs& runs, const PropertyInfo& propert
   return Violated{runs.present(std::move(*best), {note})};
 }
 
-bool ltl_trigger_happens(const Runs& runs, const PropertyInfo& property) {
+bool ltl_trigger_happens(const Runs& runs, const PropertyInfo& property, const Formula& trigger) {
   Ltl ltl;
-  for (const Alternative& alternative : alternatives_of(ltl, occurrence_of_trigger(property), property, runs.budget)) {
+  for (const Alternative& alternative : alternatives_of(ltl, trigger, property, runs.budget)) {
     for (uint32_t instance = 0; instance < property.instances; ++instance) {
       if (RunSearch(runs, ltl, alternative, instance).has_run()) return true;
     }

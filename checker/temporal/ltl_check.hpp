@@ -10,6 +10,6 @@ struct AutomatonTooLarge : std::exception {};
 /// Throws InputError if the property has too many atoms.
 void refuse_oversized_ltl(const PropertyInfo& property, const Budget& budget);
 std::optional<Violated> refute_ltl(const Runs& runs, const PropertyInfo& property);
-bool ltl_trigger_happens(const Runs& runs, const PropertyInfo& property);
+bool ltl_trigger_happens(const Runs& runs, const PropertyInfo& property, const Formula& trigger);
 
 }  // namespace vervet::temporal

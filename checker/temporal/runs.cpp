@@ -38,6 +38,7 @@ Runs::Runs(const System& explored, const Exploration& exploration, Budget& limit
       budget(limits),
       size(store.id_end()),
       ids(store.ids()),
+      is_complete(exploration.is_complete()),
       first_promise_(&limits.memory()),
       promises_(&limits.memory()) {
   if (signature.fairness.empty()) return;

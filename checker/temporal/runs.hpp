@@ -24,6 +24,8 @@ class Runs {
   /// Ids are below `size`, and those in use are `ids`.
   const uint32_t size;
   const std::vector<Range> ids;
+  /// Whether every reachable state and transition is known.
+  const bool is_complete;
 
   /// The promises that taking this step keeps.
   std::span<const uint32_t> promises(StepId step) const {

@@ -1,5 +1,6 @@
 #include "temporal/temporal.hpp"
 
+#include "system/vacuity.hpp"
 #include "temporal/ctl_check.hpp"
 #include "temporal/ltl_check.hpp"
 
@@ -7,13 +8,49 @@ namespace vervet {
 
 using namespace temporal;
 
+namespace {
+
+/// Whether each initial state makes the formula true, for every instance, whatever happens after it.
+bool initial_states_decide(const Runs& runs, const PropertyInfo& property) {
+  if (!property.formula.is_temporal()) return true;
+  std::vector<Word> state(runs.signature.words());
+  TransitionSource first_step;
+  uint32_t instance = 0;
+  const AtomValue later = [](const Formula&) { return Ternary::Unknown; };
+  const AtomValue now = [&](const Formula& atom) {
+    Truth truth{};
+    runs.system.test(atom.predicate, {atom.offset + instance, atom.offset + instance + 1},
+                     {.states = state.data(), .count = 1, .origins = &first_step, .stop = &runs.budget.stop_flag()},
+                     &truth);
+    runs.budget.throw_if_stopped();
+    return truth == Truth::True ? Ternary::True : Ternary::False;
+  };
+  bool asks_about_steps = false;
+  property.formula.for_each_atom([&](const Formula& atom) {
+    asks_about_steps |= runs.signature.predicate(atom.predicate).scope != PredicateInfo::Scope::State;
+  });
+  for (const Edge start : runs.graph.starts) {
+    runs.store.load(start.target, state.data());
+    // The run may take any step from there, or none.
+    const Edges edges = asks_about_steps ? runs.graph.edges(start.target) : Edges();
+    for (uint32_t edge = 0; edge <= edges.size(); ++edge) {
+      first_step.step = edge < edges.size() ? edges[edge].step : no_step;
+      for (instance = 0; instance < property.instances; ++instance) {
+        if (forced_value(property.formula, now, later) != Ternary::True) return false;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
 struct TemporalChecker::Shared {
   Shared(const System& system, const Exploration& exploration, Budget& budget)
-      : runs(system, exploration, budget), sets(runs), is_complete(exploration.is_complete()) {}
+      : runs(system, exploration, budget), sets(runs) {}
 
   Runs runs;
   CtlSets sets;
-  bool is_complete;
 };
 
 TemporalChecker::TemporalChecker(const System& system, const Exploration& exploration, Budget& budget)
@@ -28,15 +65,25 @@ void TemporalChecker::refuse_oversized(const PropertyInfo& property) {
 }
 
 Verdict TemporalChecker::decide(const PropertyInfo& property) {
-  auto& [runs, sets, is_complete] = *shared_;
+  auto& [runs, sets] = *shared_;
   const bool is_ltl = property.heading.kind == PropertyKind::Ltl;
   try {
     if (auto violated = is_ltl ? refute_ltl(runs, property) : refute_ctl(runs, sets, property))
       return std::move(*violated);
-    if (!is_complete) return Incomplete{"the search did not finish"};
-    if (!property.trigger || (is_ltl ? ltl_trigger_happens(runs, property) : ctl_trigger_happens(runs, sets, property)))
-      return temporal_holds(property);
-    return never_triggered(property);
+    if (!runs.is_complete) return Incomplete{"the search did not finish"};
+    const std::string advice =
+        is_ltl ? ". To check every state, write always(…)" : ". To check every state, write AG(…)";
+    for (const Formula& trigger : property.triggers) {
+      if (is_ltl ? ltl_trigger_happens(runs, property, trigger) : ctl_trigger_happens(runs, sets, property, trigger))
+        continue;
+      if (trigger.is_temporal()) return never_triggered(trigger);
+      return Vacuous{"its trigger is false in every initial state: " + trigger.text + advice};
+    }
+    if (initial_states_decide(runs, property))
+      return Vacuous{"the initial states alone decide it" + advice + "; to check only those, use 'initially'"};
+    if (property.formula.origin != Formula::Origin::Implication || property.formula.operands[0].is_temporal())
+      return Holds{};
+    return Holds{{.notes = {"from the initial state" + advice}}};
   } catch (const AutomatonTooLarge&) {
     return Incomplete{"its automaton has over 250,000 transitions; move its assumptions into 'fair' lines"};
   } catch (const AtomFailed&) {

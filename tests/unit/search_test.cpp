@@ -103,7 +103,8 @@ class SlowSearch {
       const PropertyKind kind = property.heading.kind;
       const std::string& name = property.heading.name;
       for (uint32_t i = 0; (kind == PropertyKind::Step) == (one.origins != nullptr) && i < property.instances; ++i) {
-        if (property.trigger && truth_of(*property.trigger, i, one) == Truth::True) triggered_.insert(name);
+        if (!property.triggers.empty() && truth_of(property.triggers[0], i, one) == Truth::True)
+          triggered_.insert(name);
         const Truth truth = truth_of(property.formula, i, one);
         if (truth == Truth::Error) {
           failing_.insert(name);

@@ -85,22 +85,6 @@ class FormulaLowering {
     return result;
   }
 
-  std::optional<Formula> trigger(const Syntax& syntax) {
-    if (!is_temporal(syntax)) {
-      const Node* condition = trigger_of(context_, lower_condition(context_, syntax));
-      return condition != nullptr ? std::optional(from_condition(condition)) : std::nullopt;
-    }
-    const bool sought_anywhere = syntax.is(Kind::Call, "always") || syntax.is(Kind::Call, "AG");
-    if (sought_anywhere || syntax.is(Kind::Call, "leads_to")) {
-      property_.trigger_at_start = false;
-      move_on_in_time();
-    }
-    if (sought_anywhere) return trigger(syntax[0]);
-    if (syntax.is(Kind::Binary, "implies") || syntax.is(Kind::Call, "leads_to")) return formula(syntax[0]);
-    if (!syntax.is(Kind::Call, "all")) return std::nullopt;
-    return quantify(syntax[0], 1, false, [&] { return trigger(syntax[0][0]); });
-  }
-
  private:
   static constexpr size_t max_size = 100'000;
 
@@ -138,16 +122,21 @@ class FormulaLowering {
     if (on_step && is_junction && std::all_of(condition->args.begin() + 1, condition->args.end(), [](const Node* part) {
           return is_total(*part);
         })) {
+      if (condition->op == Op::Implies)
+        return Formula::implies(from_condition(condition->args[0]), from_condition(condition->args[1]));
       Formula junction{.op = condition->op == Op::And ? Connective::And : Connective::Or};
       for (const Node* operand : condition->args) junction.operands.push_back(from_condition(operand));
-      if (condition->op == Op::Implies) junction.operands[0] = Formula::of(Connective::Not, junction.operands[0]);
       return junction;
     }
-    Nodes guarded = is_total(*condition) ? Nodes() : shields_;
+    const Nodes guarded = is_total(*condition) ? Nodes() : shields_;
     const auto [atom, is_new] = atoms_.try_emplace({condition->span.text(), condition->op, parameters_, guarded});
     if (is_new) {
-      guarded.push_back(condition);
-      const Node* whole = guarded.size() == 1 ? condition : context_.build.test(Op::And, condition->span, guarded);
+      // A choice, and not an `and`, so that the triggers inside a shield do not count as this atom's.
+      ir::Builder& build = context_.build;
+      const Node* whole = guarded.empty()
+                              ? condition
+                              : build.test(Op::Choose, condition->span,
+                                           {build.test(Op::And, {}, guarded), condition, build.boolean(false)});
       atom->second = context_.build.atom(
           whole, parameters_, mentions_step(*whole) ? PredicateInfo::Scope::StateAction : PredicateInfo::Scope::State);
     }
@@ -181,16 +170,17 @@ class FormulaLowering {
     return parts;
   }
 
-  Formula either(const Formula& condition, Formula then, Formula otherwise) {
-    return Formula::of(Connective::And, Formula::implies(condition, std::move(then)),
+  static Formula either(Formula condition, Formula then, Formula otherwise) {
+    condition.origin = Formula::Origin::Other;
+    return Formula::of(Connective::And,
+                       Formula::of(Connective::Or, Formula::of(Connective::Not, condition), std::move(then)),
                        Formula::of(Connective::Or, condition, std::move(otherwise)));
   }
 
   Formula temporal(const Syntax& syntax) {
     const bool is_quantifier = syntax.is(Kind::Call, "all") || syntax.is(Kind::Call, "any");
     if (is_quantifier && syntax.children.size() == 1 && syntax[0].is(Kind::Comprehension)) {
-      return quantify(syntax[0], 1, syntax.name() == "all", [&] { return std::optional(formula(syntax[0][0])); })
-          .value_or(Formula{});
+      return quantify(syntax[0], 1, syntax.name() == "all");
     }
     const std::string_view sign = syntax.is(Kind::Binary) || syntax.is(Kind::Unary) ? syntax.name() : "";
     const bool is_logic = sign == "and" || sign == "or" || sign == "implies" || sign == "==" || sign == "!=" ||
@@ -203,6 +193,7 @@ class FormulaLowering {
     if (is_operator(syntax)) return apply_operator(syntax, std::move(parts));
     if (syntax.is(Kind::Choose)) return either(parts[0], parts[1], parts[2]);
     if (sign == "implies") return Formula::implies(parts[0], parts[1]);
+    if (sign == "==" || sign == "!=") parts[1].origin = Formula::Origin::Other;
     if (sign == "==") return either(parts[0], parts[1], Formula::of(Connective::Not, parts[1]));
     if (sign == "!=") return either(parts[0], Formula::of(Connective::Not, parts[1]), parts[1]);
     return {.op = sign == "and"  ? Connective::And
@@ -222,25 +213,23 @@ class FormulaLowering {
     return {.op = known.op, .operands = std::move(operands)};
   }
 
-  using Body = std::function<std::optional<Formula>()>;
-
-  std::optional<Formula> filtered(const Node* filter, bool for_all, const Body& body) {
+  /// The clauses of a comprehension from `position` on, for the values that pass a filter.
+  Formula filtered(const Node* filter, const Syntax& comprehension, size_t position, bool for_all) {
     const Formula passes = from_condition(filter);
     const Nodes outer = shields_;
     shields_.push_back(filter);
-    auto inner = body();
+    const Formula inner = quantify(comprehension, position, for_all);
     shields_ = outer;
-    if (!inner) return std::nullopt;
-    Formula result = for_all ? Formula::implies(passes, *inner) : Formula::of(Connective::And, passes, *inner);
-    result.text = inner->text;
+    Formula result = for_all ? Formula::implies(passes, inner) : Formula::of(Connective::And, passes, inner);
+    result.text = inner.text;
     return result;
   }
 
-  std::optional<Formula> quantify(const Syntax& comprehension, size_t position, bool for_all, const Body& body) {
-    if (position == comprehension.children.size()) return body();
-    const Body rest = [&] { return quantify(comprehension, position + 1, for_all, body); };
+  Formula quantify(const Syntax& comprehension, size_t position, bool for_all) {
+    if (position == comprehension.children.size()) return formula(comprehension[0]);
     const Syntax& clause = comprehension[position];
-    if (!clause.is(Kind::Clause)) return filtered(lower_condition(context_, clause), for_all, rest);
+    if (!clause.is(Kind::Clause))
+      return filtered(lower_condition(context_, clause), comprehension, position + 1, for_all);
 
     ir::Builder& build = context_.build;
     const Names::Scope scope(context_.names);
@@ -254,14 +243,16 @@ class FormulaLowering {
     const Node* same = build.equality(Op::Equal, clause.span, each, build.read(value, clause.word));
     const Node* in_domain =
         build.test(Op::Any, clause.span, {loop.around(build, build.statement(Op::Yield, clause.span, {same}))});
-    auto instance = loop.op == Op::ForType ? rest() : filtered(in_domain, for_all, rest);
+    Formula instance = loop.op == Op::ForType ? quantify(comprehension, position + 1, for_all)
+                                              : filtered(in_domain, comprehension, position + 1, for_all);
     parameters_.erase(parameters_.begin());
-    if (!instance) return std::nullopt;
 
-    if (value->type->count * size_of(*instance) > max_size) fail_too_large(comprehension);
-    Formula all{.op = for_all ? Connective::And : Connective::Or, .text = instance->text};
-    for (uint64_t rank = 0; rank < value->type->count; ++rank, shift_atoms(*instance, stride))
-      all.operands.push_back(*instance);
+    if (value->type->count * size_of(instance) > max_size) fail_too_large(comprehension);
+    Formula all{.op = for_all ? Connective::And : Connective::Or,
+                .text = instance.text,
+                .origin = for_all ? Formula::Origin::ForAll : Formula::Origin::Other};
+    for (uint64_t rank = 0; rank < value->type->count; ++rank, shift_atoms(instance, stride))
+      all.operands.push_back(instance);
     return all;
   }
 
@@ -281,10 +272,7 @@ bool is_temporal_operator(std::string_view name) {
 }
 
 void lower_temporal(Context& context, const Syntax& syntax, ir::Property& property) {
-  FormulaLowering lowering(context, property);
-  property.formula = lowering.formula(syntax);
-  property.trigger_at_start = true;
-  property.trigger = lowering.trigger(syntax);
+  property.formula = FormulaLowering(context, property).formula(syntax);
 }
 
 }  // namespace vervet::vet

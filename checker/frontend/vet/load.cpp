@@ -8,6 +8,7 @@
 
 #include "frontend/vet/lowering.hpp"
 #include "ir/limits.hpp"
+#include "ir/vacuity.hpp"
 #include "support/text.hpp"
 
 namespace vervet::vet {
@@ -121,7 +122,9 @@ class Declarer {
       case Kind::After: declare_after(syntax); break;
       case Kind::Fair: model().fairness.push_back(lower_fairness(context_, syntax)); break;
       case Kind::ExpectViolated:
-      case Kind::ExpectDisabled: throw InputError(syntax.span, "this is not supported yet");
+        (syntax.name() == "deadlock" ? model().expected_deadlock : model().expected_errors) = Result::Violated;
+        break;
+      case Kind::ExpectDisabled: expect_disabled(syntax); break;
       default: declare_property(syntax);
     }
   }
@@ -140,7 +143,9 @@ class Declarer {
       // A table with no stated type takes its range from the new values, as it did from the old.
       if (!syntax[0].present() && !type->is_scalar() && convertible(*value->type, *type)) type = value->type;
     }
-    return build().evaluate(coerce(context_, value, type), request_.evaluator);
+    Node literal = *build().evaluate(coerce(context_, value, type), request_.evaluator);
+    literal.uses_constant = true;
+    return build().add(std::move(literal));
   }
 
   void declare_enum_or_record(const Syntax& syntax) {
@@ -256,9 +261,13 @@ class Declarer {
     after_blocks_.push_back(block);
   }
 
+  void expect_disabled(const Syntax& syntax) {
+    if (model().expected_disabled.empty()) first_expect_disabled_ = syntax.span;
+    for (const ir::Fairness::Alternative& pattern : lower_fairness(context_, syntax).alternatives)
+      model().expected_disabled.push_back(pattern);
+  }
+
   void declare_property(const Syntax& syntax) {
-    if (syntax[0].name() == "initially" || syntax[4].is(Kind::Name, "vacuous"))
-      throw InputError(syntax.span, "this is not supported yet");
     if (syntax.name() == "deadlock" || syntax.name() == "errors") {
       throw InputError(syntax.word, fmt::format("'{}' is the name of a property that is always there", syntax.name()));
     }
@@ -283,6 +292,7 @@ class Declarer {
       }
     }
     lay_out(model());
+    add_vacuity_checks(model(), first_expect_disabled_, request_.evaluator);
   }
 
   /// Some were lowered late.
@@ -297,6 +307,7 @@ class Declarer {
   std::map<std::string_view, Span> action_names_;
   std::map<std::string_view, Span> property_names_;
   std::map<std::string_view, size_t> order_;
+  Span first_expect_disabled_;
   Nodes initialisers_;
   ir::Function* init_ = nullptr;
   Nodes init_steps_;

@@ -141,8 +141,6 @@ ir::Fairness lower_fairness(Context& context, const Syntax& syntax);
 
 // properties.cpp, formulas.cpp
 ir::Property lower_property(Context& context, const Syntax& syntax);
-/// What must be true for an implication, perhaps under `all`, to check anything.
-const Node* trigger_of(Context& context, const Node* condition);
 void lower_temporal(Context& context, const Syntax& syntax, ir::Property& property);
 bool is_temporal_operator(std::string_view name);
 

@@ -1,4 +1,4 @@
-// Properties, as predicates, and the triggers without which they check nothing.
+// Properties, as formulas over predicates.
 #include <fmt/core.h>
 
 #include "frontend/vet/lowering.hpp"
@@ -19,16 +19,6 @@ PropertyKind kind_of(std::string_view keyword) {
 Result expected_result(const Syntax& word) {
   if (!word.present()) return Result::Holds;
   return word.name() == "vacuous" ? Result::Vacuous : Result::Violated;
-}
-
-/// The loops of an `all`, yielding the trigger of what they yielded, if that has one.
-const Node* yield_triggers(Context& context, const Node* statement) {
-  Node copy = *statement;
-  const Node*& inner = copy.args[copy.op == Op::If ? 1 : copy.args.size() - 1];
-  inner = copy.op == Op::Yield ? trigger_of(context, inner) : yield_triggers(context, inner);
-  if (inner == nullptr) return nullptr;
-  copy.span = inner->span;
-  return context.build.add(std::move(copy));
 }
 
 /// What the step returned, if all the actions have results, and one type holds them all.
@@ -57,24 +47,16 @@ void lower_step(Context& context, const Syntax& syntax, ir::Property& property) 
   context.may.old = true;
   context.may.step_result = result_of(context, property.actions, syntax.word);
   const Node* condition = lower_condition(context, syntax[3]);
-  const auto on_match = [&](Op op, const Node* value) {
-    const Node* matches = pattern.for_each_match(context, build.statement(Op::Yield, value->span, {value}));
-    return build.atom(build.test(op, value->span, {matches}), property.parameters, Scope::Transition);
-  };
-  const Node* trigger = trigger_of(context, condition);
-  property.formula = on_match(Op::All, condition);
-  property.trigger = on_match(Op::Any, trigger != nullptr ? trigger : build.boolean(true));
-  const std::string steps = syntax[2].present() ? syntax[2].span.quote() : "any step";
-  property.trigger->text = trigger != nullptr ? fmt::format("{} on {}", trigger->span.quote(), steps) : steps;
+  const Node* matches = pattern.for_each_match(context, build.statement(Op::Yield, condition->span, {condition}));
+  const Node* on_each_match = build.add({.op = Op::All,
+                                         .type = condition->type,
+                                         .span = condition->span,
+                                         .args = {matches},
+                                         .text = syntax[2].present() ? syntax[2].span.quote() : "any step"});
+  property.formula = build.atom(on_each_match, property.parameters, Scope::Transition);
 }
 
 }  // namespace
-
-const Node* trigger_of(Context& context, const Node* condition) {
-  if (condition->op == Op::Implies) return condition->args[0];
-  const Node* search = condition->op == Op::All ? yield_triggers(context, condition->args[0]) : nullptr;
-  return search != nullptr ? context.build.test(Op::Any, search->span, {search}) : nullptr;
-}
 
 ir::Property lower_property(Context& context, const Syntax& syntax) {
   const Names::Scope scope(context.names);
@@ -85,7 +67,8 @@ ir::Property lower_property(Context& context, const Syntax& syntax) {
       .parameters = lower_parameters(context, syntax[1], true)};
   if (kind == PropertyKind::Final && !property.parameters.empty())
     throw InputError(syntax[1].span, "'final' takes no parameters");
-  const bool decided_together = kind == PropertyKind::Invariant || kind == PropertyKind::Step;
+  const bool decided_together =
+      kind == PropertyKind::Invariant || kind == PropertyKind::Step || kind == PropertyKind::Initially;
   const uint64_t limit = decided_together ? ir::limits::argument_lists : ir::limits::separate_instances;
   if (count_argument_lists(property.parameters) > limit) {
     throw InputError(syntax[1].span,
@@ -97,11 +80,7 @@ ir::Property lower_property(Context& context, const Syntax& syntax) {
   } else if (kind == PropertyKind::Ltl || kind == PropertyKind::Ctl) {
     lower_temporal(context, syntax[3], property);
   } else {
-    const Node* condition = lower_condition(context, syntax[3]);
-    property.formula = context.build.atom(condition, property.parameters, Scope::State);
-    if (const Node* trigger = kind == PropertyKind::Invariant ? trigger_of(context, condition) : nullptr) {
-      property.trigger = context.build.atom(trigger, property.parameters, Scope::State);
-    }
+    property.formula = context.build.atom(lower_condition(context, syntax[3]), property.parameters, Scope::State);
   }
   return property;
 }

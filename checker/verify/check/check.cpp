@@ -10,20 +10,10 @@
 namespace vervet {
 namespace {
 
-const PropertyHeading& deadlock_heading() {
-  static const PropertyHeading heading{"deadlock", {}, PropertyKind::Deadlock};
-  return heading;
-}
-
-const PropertyHeading& errors_heading() {
-  static const PropertyHeading heading{"errors", {}, PropertyKind::Errors};
-  return heading;
-}
-
 class Check {
  public:
-  Check(const System& system, const CheckOptions& options)
-      : system_(system), signature_(system.signature()), options_(options), budget_(options.limits) {
+  Check(const System& system, const CheckOptions& options, Budget& budget)
+      : system_(system), signature_(system.signature()), options_(options), budget_(budget) {
     refuse_unknown_names();
   }
 
@@ -35,25 +25,53 @@ class Check {
                        .depth = found_.depth,
                        .symmetry = search.symmetry != nullptr,
                        .cut_short = found_.cut_short};
-    if (search.deadlock) result.properties.push_back(decide(deadlock_heading(), [&] { return deadlock_verdict(); }));
-    if (is_wanted("errors") || shown_.contains(&errors_heading())) {
-      result.properties.push_back(decide(errors_heading(), [&] { return unrefuted().value_or(Holds{}); }));
+    if (search.deadlock) result.properties.push_back(decide(signature_.deadlock, [&] { return deadlock_verdict(); }));
+    if (is_wanted("errors") || shown_.contains(&signature_.errors)) {
+      result.properties.push_back(decide(signature_.errors, [&] { return unrefuted().value_or(Holds{}); }));
     }
     for (const size_t index : search.properties) {
       const PropertyHeading& heading = signature_.properties[index].heading;
-      if (heading.kind != PropertyKind::Final)
-        result.properties.push_back(decide(heading, [&] { return verdict_of(index); }));
+      if (heading.kind == PropertyKind::Final) continue;
+      if (heading.kind == PropertyKind::Reachable) withdraw_vacuous_witness(index);
+      if (heading.kind == PropertyKind::Disabled && options_.only.empty() && !shown_.contains(&heading) &&
+          !found_.facts.properties[index].failed)
+        continue;
+      result.properties.push_back(decide(heading, [&] { return verdict_of(index); }));
     }
     if (found_.hit_limit) result.widest_variables = widest_variables(system_, *found_.store);
-    for (size_t i = 0; i < signature_.actions.size() && found_.is_complete(); ++i) {
-      if (found_.fired[i] == 0 && !signature_.is_start(signature_.actions[i]))
-        result.never_enabled.push_back(signature_.actions[i].name);
-    }
+    if (found_.is_complete()) add_never_enabled(result);
     result.seconds = budget_.seconds();
     return result;
   }
 
  private:
+  void add_never_enabled(CheckResult& result) const {
+    const bool must_be_enabled = signature_.requires_enabled_actions && options_.only.empty() && found_.states > 0;
+    for (size_t i = 0; i < signature_.actions.size(); ++i) {
+      const ActionInfo& action = signature_.actions[i];
+      if (found_.fired[i] > 0 || signature_.is_start(action)) continue;
+      result.never_enabled.push_back(action.name);
+      if (!must_be_enabled || action.is_excused()) continue;
+      result.properties.push_back(
+          {{"action " + action.name, action.description, PropertyKind::Action, action.where},
+           Vacuous{fmt::format("it is never enabled. If that is meant, write 'expect disabled {}'", action.name)}});
+    }
+  }
+
+  const Formula* unseen_trigger(size_t index) const {
+    const std::vector<bool>& seen = found_.facts.properties[index].triggered;
+    const auto first = static_cast<size_t>(std::ranges::find(seen, false) - seen.begin());
+    return first < seen.size() ? &signature_.properties[index].triggers[first] : nullptr;
+  }
+
+  /// A `reachable` is true in some state for no good reason if one of its triggers is true in none.
+  void withdraw_vacuous_witness(size_t index) {
+    const auto shown = shown_.find(&signature_.properties[index].heading);
+    const Formula* trigger = unseen_trigger(index);
+    if (shown != shown_.end() && trigger != nullptr)
+      shown->second.verdict = unrefuted().value_or(never_triggered(*trigger));
+  }
+
   bool is_wanted(const std::string& name) const {
     return options_.only.empty() || std::ranges::count(options_.only, name) > 0;
   }
@@ -97,10 +115,7 @@ class Check {
 
   void take(Finding finding) {
     const Goal::Kind kind = finding.goal.kind;
-    const PropertyHeading& heading = kind == Goal::Kind::Error ? errors_heading()
-                                     : kind == Goal::Kind::Deadlock
-                                         ? deadlock_heading()
-                                         : signature_.properties[finding.goal.property].heading;
+    const PropertyHeading& heading = finding.goal.heading_in(signature_);
     // A search that starts again finds it again.
     if (shown_.contains(&heading)) return;
     std::vector<std::string> notes = explain_finding(system_, finding);
@@ -156,7 +171,7 @@ class Check {
                                    : show_call(property.heading.name, property.parameters, missed);
       return Violated{{.notes = {fmt::format("no reachable state has {}", what)}}};
     }
-    if (property.trigger && !facts.triggered) return never_triggered(property);
+    if (const Formula* trigger = unseen_trigger(index)) return never_triggered(*trigger);
     return Holds{};
   }
 
@@ -176,7 +191,7 @@ class Check {
   const System& system_;
   const ModelSignature& signature_;
   const CheckOptions& options_;
-  Budget budget_;
+  Budget& budget_;
   Exploration found_;
   std::optional<TemporalChecker> temporal_;
   /// What the search decided with a trace.
@@ -198,6 +213,13 @@ Result CheckResult::result() const {
   return worst;
 }
 
-CheckResult check(const System& system, const CheckOptions& options) { return Check(system, options).run(); }
+CheckResult check(const System& system, const CheckOptions& options) {
+  Budget budget(options.limits);
+  return check(system, options, budget);
+}
+
+CheckResult check(const System& system, const CheckOptions& options, Budget& budget) {
+  return Check(system, options, budget).run();
+}
 
 }  // namespace vervet

@@ -53,6 +53,8 @@ struct CheckResult {
 
 /// Throws InputError if a name in `options.only` is unknown.
 CheckResult check(const System& system, const CheckOptions& options);
+/// The same within the caller's budget. It ignores `options.limits`.
+CheckResult check(const System& system, const CheckOptions& options, Budget& budget);
 
 /// The sentences that go with a finding.
 std::vector<std::string> explain_finding(const System& system, const Finding& finding);

@@ -27,6 +27,19 @@ uint32_t first_instance_with(const System& system, PredicateId predicate, const 
   return static_cast<uint32_t>(found - truths.begin());
 }
 
+/// The first of these steps that is enabled in a state, whether or not it is an error there.
+StepId first_enabled(const System& system, const Word* state, const std::vector<Range>& ranges) {
+  Successors successors(system.signature(), 1);
+  for (Range steps : ranges) {
+    while (!steps.empty()) {
+      system.expand({state, 1}, steps, successors);
+      if (!successors.faults.empty()) return successors.faults[0].step;
+      if (successors.count > 0) return successors.origins[0].step;
+    }
+  }
+  throw std::logic_error("a trace does not end as it did in the search");
+}
+
 }  // namespace
 
 std::vector<std::string> explain_finding(const System& system, const Finding& finding) {
@@ -40,6 +53,10 @@ std::vector<std::string> explain_finding(const System& system, const Finding& fi
   const PredicateBatch one{trace.state(finding.on_last_step ? last - 1 : last), 1, &origin, trace.state(last),
                            trace.result(last)};
   const PropertyInfo& property = system.signature().properties[finding.property];
+  if (property.heading.kind == PropertyKind::Disabled && finding.goal.kind == Goal::Kind::Violation) {
+    const StepId step = first_enabled(system, trace.state(last), property.steps);
+    return {system.signature().show(step) + " is enabled here, but is expected to be disabled"};
+  }
   const uint32_t instance =
       finding.goal.kind == Goal::Kind::Witness
           ? finding.goal.instance

@@ -55,7 +55,7 @@ Condition enabled(const Steps& steps);
 Condition operator!(const Condition& operand);
 Condition operator&&(const Condition& left, const Condition& right);
 Condition operator||(const Condition& left, const Condition& right);
-/// A property that holds only because its outermost trigger never happens is vacuous.
+/// A property that holds is vacuous if one of its triggers never happens.
 Condition implies(const Condition& trigger, const Condition& outcome);
 
 Condition always(const Condition& operand);
