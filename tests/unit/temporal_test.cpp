@@ -66,6 +66,11 @@ void check_counterexample(const TinyModel& model, const TinyFormula& formula, co
   }
 }
 
+/// A vacuous formula is true as well.
+Result truth_of(const PropertyResult& result) {
+  return result_of(result.verdict) == Result::Vacuous ? Result::Holds : result_of(result.verdict);
+}
+
 struct Case {
   Case(uint64_t seed, bool is_ltl) : dice(seed), model(dice), text(model.text()) {
     for (int i = 0; i < formulas_per_model; ++i) {
@@ -80,7 +85,9 @@ struct Case {
   /// In the order of the formulas.
   std::vector<PropertyResult> decide(Limits limits = {}) const {
     std::vector<PropertyResult> results = check(*system, {.deadlock = false, .limits = std::move(limits)}).properties;
-    results.erase(results.begin());
+    std::erase_if(results, [](const PropertyResult& result) {
+      return result.heading.kind == PropertyKind::Errors || result.heading.kind == PropertyKind::Action;
+    });
     return results;
   }
 
@@ -104,11 +111,14 @@ TEST_CASE("LTL verdicts and counterexamples agree with trying every short run") 
       const TinyFormula& formula = random.formulas[i];
       INFO("seed ", seed, ", p", i, "\n", random.text);
       const Trace* trace = trace_of(results[i].verdict);
-      REQUIRE(result_of(results[i].verdict) == (trace != nullptr ? Result::Violated : Result::Holds));
+      REQUIRE(truth_of(results[i]) == (trace != nullptr ? Result::Violated : Result::Holds));
       CHECK((trace != nullptr || trace_of(results[i ^ 1].verdict) != nullptr));
       if (trace != nullptr) check_counterexample(model, formula, *random.system, *trace);
       holding += trace == nullptr ? 1U : 0U;
       endless += trace != nullptr && trace->loop() ? 1U : 0U;
+
+      const auto start_decides = [&](int start) { return formula.is_shown(model, Positions{{start, -1}}, 0, true); };
+      if (std::ranges::all_of(model.starts, start_decides)) CHECK(result_of(results[i].verdict) == Result::Vacuous);
 
       bool is_refuted = false;
       size_t shortest_refutation = SIZE_MAX;
@@ -138,7 +148,7 @@ TEST_CASE("CTL verdicts agree with the fixed points, and endless counterexamples
     for (size_t i = 0; i < results.size(); ++i) {
       INFO("seed ", seed, ", p", i, "\n", random.text);
       const std::set<int> satisfying = random.formulas[i].states_where(random.model);
-      CHECK(result_of(results[i].verdict) ==
+      CHECK(truth_of(results[i]) ==
             (std::ranges::includes(satisfying, random.model.starts) ? Result::Holds : Result::Violated));
       const Trace* trace = trace_of(results[i].verdict);
       if (trace == nullptr) continue;
