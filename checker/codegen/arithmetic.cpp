@@ -1,4 +1,6 @@
 // Integer operators. A check is left out where the operands' bounds show that it cannot fail.
+#include <stdexcept>
+
 #include "codegen/values.hpp"
 
 namespace vervet::codegen {
@@ -49,22 +51,20 @@ llvm::Value* shift(Code& code, Op op, Scalar a, Scalar b) {
 }
 
 llvm::Value* apply(Code& code, const ir::Node& blamed, Op op, Scalar a, Scalar b, bool fits) {
-  switch (op) {
-    case Op::Add:
-      return fits ? code.CreateAdd(a.value, b.value) : checked(code, blamed, llvm::Intrinsic::sadd_with_overflow, a, b);
-    case Op::Subtract:
-      return fits ? code.CreateSub(a.value, b.value) : checked(code, blamed, llvm::Intrinsic::ssub_with_overflow, a, b);
-    case Op::Multiply:
-      return fits ? code.CreateMul(a.value, b.value) : checked(code, blamed, llvm::Intrinsic::smul_with_overflow, a, b);
-    case Op::Minimum: return code.CreateSelect(code.CreateICmpSLT(a.value, b.value), a.value, b.value);
-    case Op::Maximum: return code.CreateSelect(code.CreateICmpSGT(a.value, b.value), a.value, b.value);
-    case Op::BitAnd: return code.CreateAnd(a.value, b.value);
-    case Op::BitOr: return code.CreateOr(a.value, b.value);
-    case Op::BitXor: return code.CreateXor(a.value, b.value);
-    case Op::ShiftLeft:
-    case Op::ShiftRight: return shift(code, op, a, b);
-    default: return divide(code, blamed, op, a, b);
-  }
+  if (op == Op::Add)
+    return fits ? code.CreateAdd(a.value, b.value) : checked(code, blamed, llvm::Intrinsic::sadd_with_overflow, a, b);
+  if (op == Op::Subtract)
+    return fits ? code.CreateSub(a.value, b.value) : checked(code, blamed, llvm::Intrinsic::ssub_with_overflow, a, b);
+  if (op == Op::Multiply)
+    return fits ? code.CreateMul(a.value, b.value) : checked(code, blamed, llvm::Intrinsic::smul_with_overflow, a, b);
+  if (is_division(op)) return divide(code, blamed, op, a, b);
+  if (op == Op::Minimum) return code.CreateSelect(code.CreateICmpSLT(a.value, b.value), a.value, b.value);
+  if (op == Op::Maximum) return code.CreateSelect(code.CreateICmpSGT(a.value, b.value), a.value, b.value);
+  if (op == Op::BitAnd) return code.CreateAnd(a.value, b.value);
+  if (op == Op::BitOr) return code.CreateOr(a.value, b.value);
+  if (op == Op::BitXor) return code.CreateXor(a.value, b.value);
+  if (op == Op::ShiftLeft || op == Op::ShiftRight) return shift(code, op, a, b);
+  throw std::logic_error("this is not an arithmetic operation");
 }
 
 }  // namespace

@@ -81,7 +81,8 @@ void Code::check(llvm::Value* ok, const ir::Node& node, Failure failure, llvm::V
   llvm::Value* failed = CreateNot(ok);
   if (speculation != nullptr) {
     if (speculation->reached != nullptr) failed = CreateAnd(failed, speculation->reached);
-    speculation->doubt = speculation->doubt != nullptr ? CreateOr(speculation->doubt, failed) : failed;
+    llvm::Value*& earlier = speculation->deferred_failure;
+    earlier = earlier != nullptr ? CreateOr(earlier, failed) : failed;
   } else if (tier_ == Tier::Diagnostic) {
     when(failed, [&] {
       call_back(describe_failure, {runtime(), address_of(&node), word(static_cast<uint64_t>(failure)),
@@ -101,7 +102,7 @@ void Code::speculate_if(llvm::Value* condition, llvm::function_ref<void()> body)
   body();
   speculation->reached = reached;
   speculation = outer;
-  if (own.doubt != nullptr) leave_if(own.doubt, on_failure);
+  if (own.deferred_failure != nullptr) leave_if(own.deferred_failure, on_failure);
 }
 
 Scalar Code::check_within(Scalar value, ir::Interval allowed, const ir::Node& node, Failure failure) {

@@ -55,6 +55,9 @@ class Code : public llvm::IRBuilder<> {
     return factor == 1 ? value : CreateMul(value, word(factor));
   }
   llvm::Value* widen(llvm::Value* value) { return CreateZExt(value, getInt64Ty()); }
+  llvm::Value* lies_in(llvm::Value* number, uint64_t first, uint64_t count) {
+    return CreateICmpULT(plus(number, -first), word(count));
+  }
 
   // Control flow.
   llvm::BasicBlock* block() { return llvm::BasicBlock::Create(getContext(), "", function_); }
@@ -76,11 +79,13 @@ class Code : public llvm::IRBuilder<> {
   Scalar check_within(Scalar value, ir::Interval allowed, const ir::Node& node, Failure failure);
   void poll_stop_flag(const ir::Node& node);
 
-  /// Code can be written with no branches, by running what a short circuit would skip. Its checks then raise doubt.
+  /// Code can be written without branches, by also running what a short circuit would skip. A check that fails is
+  /// then only noted, and the code goes on.
   struct Speculation {
-    /// Whether the code in hand would really have run, and whether any check that would have has failed.
+    /// Whether the code being written would really have run. Null means that it always would.
     llvm::Value* reached = nullptr;
-    llvm::Value* doubt = nullptr;
+    /// Whether a check that would really have run has failed. Null means that none can.
+    llvm::Value* deferred_failure = nullptr;
   };
   Speculation* speculation = nullptr;
   /// Writes `body` with no branch, though its checks count only where `condition` holds. Not for the diagnostic tier.

@@ -4,9 +4,7 @@
 namespace vervet::codegen {
 namespace {
 
-Scalar position_in(const ir::Type& type, llvm::Value* index) {
-  return {index, {0, std::max<int64_t>(1, static_cast<int64_t>(type.length)) - 1}};
-}
+Scalar position_in(const ir::Type& type, llvm::Value* index) { return {index, positions_of(type)}; }
 
 llvm::Value* from_the_end(Code& code, llvm::Value* index, llvm::Value* count) {
   return code.CreateSub(code.plus(count, ~Word{0}), index);
@@ -114,6 +112,10 @@ void store_at_rank(Code& code, const ir::Type& type, llvm::Value* rank, Place to
     for_each_element(code, type, to, true,
                      [&](Place element) { store_at_rank(code, *type.element, take_digit(), element); });
   }
+}
+
+ir::Interval positions_of(const ir::Type& type) {
+  return {0, std::max<int64_t>(1, static_cast<int64_t>(type.length)) - 1};
 }
 
 Scalar length_of(Code& code, const ir::Type& type, Place value) {

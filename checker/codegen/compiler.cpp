@@ -2,6 +2,7 @@
 
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/ErrorHandling.h>
@@ -9,10 +10,12 @@
 
 #include <array>
 #include <cstring>
+#include <mutex>
 #include <stdexcept>
 
 #include "codegen/kernels.hpp"
 #include "codegen/optimiser.hpp"
+#include "support/budget.hpp"
 
 namespace vervet::codegen {
 namespace {
@@ -46,6 +49,17 @@ llvm::orc::JITTargetMachineBuilder host(Tier tier) {
   machine.setRelocationModel(llvm::Reloc::PIC_).setCodeModel(llvm::CodeModel::Small);
   return machine;
 }
+
+/// LLVM cannot be interrupted, but once `stop` is set this makes it skip every pass that is only an optimisation.
+class StopGate final : public llvm::OptPassGate {
+ public:
+  explicit StopGate(const std::atomic<bool>* stop) : stop_(stop) {}
+  bool isEnabled() const override { return stop_ != nullptr && *stop_; }
+  bool shouldRunPass(llvm::StringRef, llvm::StringRef) override { return !isEnabled(); }
+
+ private:
+  const std::atomic<bool>* stop_;
+};
 
 Kernel write_kernel(Unit& unit, const KernelSource& source) {
   if (const auto* action = std::get_if<const ir::Action*>(&source)) return action_kernel(unit, **action);
@@ -82,27 +96,32 @@ struct Compiler::Jit {
 Compiler::Compiler() : jit_(std::make_unique<Jit>()) {}
 Compiler::~Compiler() = default;
 
-std::vector<Entry> Compiler::compile(const ir::Model& model, const ModelSignature& signature,
-                                     std::span<const KernelSource> sources, Tier tier) {
+std::vector<CompiledKernel> Compiler::compile(const ir::Model& model, const ModelSignature& signature,
+                                              std::span<const KernelSource> sources, Tier tier,
+                                              const std::atomic<bool>* stop) {
   const std::unique_ptr<llvm::TargetMachine> machine = must(host(tier).createTargetMachine());
+  StopGate gate(stop);
   llvm::LLVMContext context;
+  context.setOptPassGate(gate);
   context.setDiscardValueNames(true);
   llvm::Module module("model", context);
   module.setDataLayout(machine->createDataLayout());
 
   Unit unit(model, signature, module, tier);
-  std::vector<Entry> entries;
+  std::vector<CompiledKernel> entries;
   std::vector<llvm::Constant*> kernels;
   size_t in_kernels = 0;
   for (const KernelSource& source : sources) {
+    throw_if_set(stop);
     const Kernel kernel = write_kernel(unit, source);
     const size_t size = kernel.function->getInstructionCount();
-    entries.push_back({.can_fail = kernel.can_fail, .instructions = size + kernel.called_size});
+    entries.push_back(
+        {.can_fail = kernel.can_fail, .instructions = size + kernel.cost.inlined_size, .work = kernel.cost.work});
     kernels.push_back(kernel.function);
     in_kernels += size;
   }
   const size_t shared = module.getInstructionCount() - in_kernels;
-  for (Entry& entry : entries) entry.shared_instructions = shared;
+  for (CompiledKernel& entry : entries) entry.shared_instructions = shared;
   // One table of all the kernels costs one look-up.
   const std::string name = "kernels" + std::to_string(jit_->modules++);
   auto* type = llvm::ArrayType::get(llvm::PointerType::get(context, 0), kernels.size());
@@ -112,12 +131,14 @@ std::vector<Entry> Compiler::compile(const ir::Model& model, const ModelSignatur
   if (llvm::verifyModule(module, &llvm::errs())) throw std::logic_error("the generated code is malformed");
 #endif
   if (tier == Tier::Optimised) optimise(module, *machine);
+  throw_if_set(stop);
   auto object = must(llvm::orc::SimpleCompiler(*machine)(module));
+  throw_if_set(stop);
 
   const std::scoped_lock lock(jit_->linking);
   must(jit_->linker->addObjectFile(std::move(object)));
   void* const* addresses = must(jit_->linker->lookup(name)).toPtr<void* const*>();
-  for (Entry& entry : entries) entry.address = *addresses++;
+  for (CompiledKernel& entry : entries) entry.address = *addresses++;
   return entries;
 }
 

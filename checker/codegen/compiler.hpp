@@ -16,13 +16,15 @@ enum class Tier : uint8_t {
 
 using KernelSource = std::variant<const ir::Action*, ir::Predicate, std::vector<const ir::Function*>>;
 
-struct Entry {
+struct CompiledKernel {
   void* address = nullptr;
   bool can_fail = true;
   /// Its size before optimising, with the functions that would be inlined.
   size_t instructions = 0;
   /// The size of all the functions that it and the kernels compiled with it call.
   size_t shared_instructions = 0;
+  /// About how many operations one step or instance may run without looking at the stop flag.
+  uint64_t work = 0;
 
   template <class Signature>
   Signature as() const {
@@ -38,9 +40,10 @@ class Compiler {
   Compiler& operator=(const Compiler&) = delete;
   ~Compiler();
 
-  /// Throws InputError for code that is past a limit.
-  std::vector<Entry> compile(const ir::Model& model, const ModelSignature& signature,
-                             std::span<const KernelSource> sources, Tier tier);
+  /// Throws InputError for code that is past a limit, and Stopped soon after `stop` is set.
+  std::vector<CompiledKernel> compile(const ir::Model& model, const ModelSignature& signature,
+                                      std::span<const KernelSource> sources, Tier tier,
+                                      const std::atomic<bool>* stop = nullptr);
 
  private:
   struct Jit;

@@ -1,4 +1,6 @@
-// Expressions. Each operation is written for a register or for memory, whichever suits it, and the other follows.
+// Expressions other than conditions and places.
+#include <algorithm>
+#include <cstddef>
 #include <utility>
 
 #include "codegen/emitter.hpp"
@@ -9,156 +11,55 @@ using ir::Node;
 using ir::Op;
 using Kind = ir::Type::Kind;
 
-Scalar Emitter::value(const Node& node) {
-  ++work;
-  if (is_arithmetic(node.op)) {
-    const Scalar left = value(node[0]);
-    return calculate(code, node, node.op, left, value(node[1]));
-  }
-  switch (node.op) {
-    case Op::Literal: return code.constant(node.type->is_scalar() ? node.number : static_cast<int64_t>(node.packed[0]));
-    case Op::Read:
-      if (const Scalar held = locals_.lookup(node.variable).value; held.value != nullptr) return held;
-      break;
-    case Op::Convert:
-      if (is_plain(*node.type) && is_plain(*node[0].type))
-        return convert_scalar(code, node, *node[0].type, value(node[0]), *node.type);
-      break;
-    case Op::Abs: {
-      const Scalar operand = value(node[0]);
-      const Scalar result =
-          calculate(code, node, Op::Maximum, operand, calculate(code, node, Op::Subtract, code.constant(0), operand));
-      return {result.value, result.bounds.within({0, INT64_MAX})};
-    }
-    case Op::Length: return length_of(code, *node[0].type, place(node[0]));
-    case Op::Choose: return choose(node);
-    case Op::All:
-    case Op::Any:
-      if (code.speculation != nullptr) return code.decode(code.widen(condition(node)), *node.type);
-      break;
-    case Op::Not:
-    case Op::And:
-    case Op::Or:
-    case Op::Implies:
-    case Op::Equal:
-    case Op::NotEqual:
-    case Op::Less:
-    case Op::LessEqual:
-    case Op::Greater:
-    case Op::GreaterEqual:
-    case Op::Contains:
-    case Op::Subset:
-    case Op::IsMember:
-    case Op::Occupied:
-    case Op::Trial:
-    case Op::Took: return code.decode(code.widen(condition(node)), *node.type);
-    default: break;
-  }
-  return code.load(place(node), *node.type);
+Emitter::Emitted Emitter::literal(const Node& node) {
+  if (node.type->bits > 64) return unit_.constant(node.packed);
+  return code_.constant(node.type->is_scalar() ? node.number : static_cast<int64_t>(node.packed[0]));
 }
 
-Place Emitter::place(const Node& node) {
-  ++work;
-  if (is_reduction(node.op) && code.speculation == nullptr) return reduce(node);
-  switch (node.op) {
-    case Op::Literal:
-      if (node.type->bits > 64) return unit_.constant(node.packed);
-      break;
-    case Op::Read:
-      if (node.variable->storage == ir::Variable::Storage::State) return {state, node.variable->offset};
-      if (const Place held = locals_.lookup(node.variable).place; held.base != nullptr) return held;
-      break;
-    case Op::Index: {
-      const Place whole = place(node[0]);
-      return element_of(code, *node[0].type, whole, position(node, whole));
-    }
-    case Op::Field: return place(node[0]) + node[0].type->offsets[static_cast<size_t>(node.number)];
-    case Op::Convert:
-      if (!is_plain(*node.type) || !is_plain(*node[0].type)) return converted(node);
-      break;
-    case Op::Make:
-    case Op::Tabulate: return construct(node);
-    case Op::Union:
-    case Op::Intersection:
-    case Op::Difference: return combine_sets(node);
-    case Op::Concatenate: return concatenate(node);
-    case Op::Call: return call(*node.function, &node);
-    case Op::Old: {
-      llvm::Value* now = std::exchange(state, step.before);
-      const Place before = place(node[0]);
-      state = now;
-      return before;
-    }
-    case Op::Argument: return argument(node);
-    case Op::Result: return {step.result};
-    default: break;
-  }
-  if (node.type->bits <= 64) return {code.cell(code.encode(value(node), *node.type))};
-
-  const Place chosen = code.zeroed(node.type->bits);
-  llvm::BasicBlock* otherwise = code.block();
-  llvm::BasicBlock* done = code.block();
-  require(node[0], true, otherwise);
-  store(node[1], chosen);
-  code.CreateBr(done);
-  code.SetInsertPoint(otherwise);
-  store(node[2], chosen);
-  code.enter(done);
-  return chosen;
+Emitter::Emitted Emitter::read(const Node& node) {
+  const Scalar held = locals_.lookup(node.variable).value;
+  return held.value != nullptr ? Emitted(held) : locate(node).place;
 }
 
-void Emitter::store(const Node& node, Place to) {
-  if (node.type->bits <= 64) {
-    code.store(to, *node.type, value(node));
-  } else {
-    work += node.type->bits / 64;
-    code.copy(to, place(node), node.type->bits);
-  }
+Emitter::Emitted Emitter::conversion(const Node& node) {
+  const ir::Type& from = *node[0].type;
+  if (is_plain(from) && is_plain(*node.type)) return convert_scalar(code_, node, from, value(node[0]), *node.type);
+  if (unwraps_in_place(node)) return locate(node).place;
+  const Place source = place(node[0]);
+  const Place target = code_.zeroed(node.type->bits);
+  convert(code_, node, from, source, *node.type, target);
+  return target;
 }
 
-Place Emitter::snapshot(const Node& node) {
-  const Place copy = code.zeroed(node.type->bits);
-  store(node, copy);
-  return copy;
+Scalar Emitter::arithmetic(const Node& node) {
+  const Scalar left = value(node[0]);
+  return calculate(code_, node, node.op, left, value(node[1]));
 }
 
-Place Emitter::operand(const Node& node, size_t index) {
-  const bool may_change = std::ranges::any_of(std::span(node.args).subspan(index + 1), &Node::has_effects);
-  return may_change ? snapshot(node[index]) : place(node[index]);
+Scalar Emitter::absolute(const Node& node) {
+  const Scalar operand = value(node[0]);
+  const Scalar negated = calculate(code_, node, Op::Subtract, code_.constant(0), operand);
+  const Scalar result = calculate(code_, node, Op::Maximum, operand, negated);
+  return {result.value, result.bounds.within({0, INT64_MAX})};
 }
 
-/// The checked position, from 0, that the second argument names in the first.
-Scalar Emitter::position(const Node& node, Place whole) {
-  const ir::Type& type = *node[0].type;
-  const Scalar index = value(node[1]);
-  if (type.is(Kind::Array)) {
-    const Scalar valid = code.check_within(index, type.index->values, node, Failure::BadIndex);
-    return calculate(code, node, Op::Subtract, valid, code.constant(type.index->values.low));
-  }
-  const Scalar valid = code.check_within(index, {0, std::max<int64_t>(1, static_cast<int64_t>(type.length)) - 1}, node,
-                                         Failure::BadIndex);
-  code.check(code.CreateICmpULT(valid.value, length_of(code, type, whole).value), node, Failure::BadIndex, valid.value);
-  return valid;
-}
-
-Place Emitter::construct(const Node& node) {
+Place Emitter::tabulate(const Node& node) {
   const ir::Type& type = *node.type;
-  const Place whole = code.zeroed(type.bits);
-  if (node.op == Op::Tabulate) {
-    const uint64_t work_before = work;
-    code.repeat(code.word(0), code.word(type.length), [&](llvm::Value* rank) {
-      bind_rank(*node.variable, rank);
-      store(node[0], element_of(code, type, whole, {rank, {0, static_cast<int64_t>(type.length) - 1}}));
-      work = ir::saturating_multiply(work - work_before, type.length);
-      if (work > work_between_polls) code.poll_stop_flag(node);
-    });
-    work = work_before + std::min(work, work_between_polls);
-    return whole;
-  }
-  if (type.is(Kind::List)) code.store(whole, type.header_bits(), code.word(node.args.size()));
+  const Place whole = code_.zeroed(type.bits);
+  code_.repeat(code_.word(0), code_.word(type.length), [&](llvm::Value* rank) {
+    bind_rank(*node.variable, rank);
+    round(node[0], type.length, element_of(code_, type, whole, {rank, positions_of(type)}));
+  });
+  return whole;
+}
+
+Place Emitter::make(const Node& node) {
+  const ir::Type& type = *node.type;
+  const Place whole = code_.zeroed(type.bits);
+  if (type.is(Kind::List)) code_.store(whole, type.header_bits(), code_.word(node.args.size()));
   for (size_t i = 0; i < node.args.size(); ++i) {
     if (type.is(Kind::Set)) {
-      add_element(code, node, type, whole, place(node[i]));
+      add_element(code_, node, type, whole, place(node[i]));
     } else {
       store(node[i], whole + (type.is(Kind::Record) ? type.offsets[i] : type.header_bits() + (i * type.stride())));
     }
@@ -166,89 +67,131 @@ Place Emitter::construct(const Node& node) {
   return whole;
 }
 
-Place Emitter::combine_sets(const Node& node) {
-  const Place left = operand(node, 0);
-  const Place right = operand(node, 1);
-  const Place result = code.zeroed(node.type->bits);
-  code.for_each_chunk(node.type->bits, [&](Scalar index, uint64_t width) {
-    llvm::Value* a = code.load(code.advance(left, index, 64), width);
-    llvm::Value* b = code.load(code.advance(right, index, 64), width);
-    code.store(code.advance(result, index, 64), width,
-               node.op == Op::Union ? code.CreateOr(a, b)
-                                    : code.CreateAnd(a, node.op == Op::Difference ? code.CreateNot(b) : b));
+Place Emitter::combine_sets(const Node& node, Op op) {
+  const uint64_t bits = node[0].type->bits;
+  const Place left = left_operand(node);
+  const Place right = place(node[1]);
+  const Place result = code_.zeroed(bits);
+  code_.for_each_chunk(bits, [&](Scalar index, uint64_t width) {
+    llvm::Value* a = code_.load(code_.advance(left, index, 64), width);
+    llvm::Value* b = code_.load(code_.advance(right, index, 64), width);
+    if (op == Op::Difference) b = code_.CreateNot(b);
+    code_.store(code_.advance(result, index, 64), width,
+                op == Op::Union ? code_.CreateOr(a, b) : code_.CreateAnd(a, b));
   });
   return result;
 }
 
 Place Emitter::concatenate(const Node& node) {
   const ir::Type& type = *node.type;
-  const Place result = code.zeroed(type.bits);
-  Scalar length = code.constant(0);
+  const Place result = code_.zeroed(type.bits);
+  Scalar length = code_.constant(0);
   for (const Node* part : node.args) {
     const Place list = place(*part);
-    code.copy(element_of(code, type, result, length), list + part->type->header_bits(),
-              part->type->length * type.stride());
-    length = calculate(code, node, Op::Add, length, length_of(code, *part->type, list));
+    code_.copy(element_of(code_, type, result, length), list + part->type->header_bits(),
+               part->type->length * type.stride());
+    length = calculate(code_, node, Op::Add, length, length_of(code_, *part->type, list));
   }
-  code.store(result, type.header_bits(), length.value);
+  code_.store(result, type.header_bits(), length.value);
   return result;
 }
 
-Place Emitter::converted(const Node& node) {
-  const ir::Type& from = *node[0].type;
-  const Place source = place(node[0]);
-  if (from.is(Kind::Optional) && from.element == node.type) {
-    code.check(code.CreateIsNotNull(code.load(source, 1)), node, Failure::Missing);
-    return source + 1;
-  }
-  const Place target = code.zeroed(node.type->bits);
-  convert(code, node, from, source, *node.type, target);
-  return target;
-}
-
-Scalar Emitter::choose(const Node& node) {
+Scalar Emitter::choose_scalar(const Node& node) {
   if (node[1].is_literal() && node[2].is_literal()) {
     const Scalar then = value(node[1]);
     const Scalar otherwise = value(node[2]);
-    return {code.CreateSelect(condition(node[0]), then.value, otherwise.value), then.bounds.hull(otherwise.bounds)};
+    return {code_.CreateSelect(condition(node[0]), then.value, otherwise.value), then.bounds.hull(otherwise.bounds)};
   }
-  if (code.speculation != nullptr) {
+  if (code_.speculation != nullptr) {
     llvm::Value* const is_first = condition(node[0]);
     if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(is_first)) return value(node[known->isOne() ? 1 : 2]);
     Scalar then;
     Scalar otherwise;
-    code.speculate_if(is_first, [&] { then = value(node[1]); });
-    code.speculate_if(code.CreateNot(is_first), [&] { otherwise = value(node[2]); });
-    return {code.CreateSelect(is_first, then.value, otherwise.value), then.bounds.hull(otherwise.bounds)};
+    code_.speculate_if(is_first, [&] { then = value(node[1]); });
+    code_.speculate_if(code_.CreateNot(is_first), [&] { otherwise = value(node[2]); });
+    return {code_.CreateSelect(is_first, then.value, otherwise.value), then.bounds.hull(otherwise.bounds)};
   }
-  llvm::BasicBlock* second_arm = code.block();
-  llvm::BasicBlock* done = code.block();
+  llvm::BasicBlock* second_arm = code_.block();
+  llvm::BasicBlock* done = code_.block();
   require(node[0], true, second_arm);
   const Scalar then = value(node[1]);
-  llvm::Value* chosen = code.cell(then.value);
-  code.CreateBr(done);
-  code.SetInsertPoint(second_arm);
+  llvm::Value* chosen = code_.cell(then.value);
+  code_.CreateBr(done);
+  code_.SetInsertPoint(second_arm);
   const Scalar otherwise = value(node[2]);
-  code.CreateStore(otherwise.value, chosen);
-  code.enter(done);
-  return {code.get(chosen), then.bounds.hull(otherwise.bounds)};
+  code_.CreateStore(otherwise.value, chosen);
+  code_.enter(done);
+  return {code_.get(chosen), then.bounds.hull(otherwise.bounds)};
+}
+
+Place Emitter::choose_wide(const Node& node) {
+  const Place chosen = code_.zeroed(node.type->bits);
+  llvm::BasicBlock* otherwise = code_.block();
+  llvm::BasicBlock* done = code_.block();
+  require(node[0], true, otherwise);
+  store(node[1], chosen);
+  code_.CreateBr(done);
+  code_.SetInsertPoint(otherwise);
+  store(node[2], chosen);
+  code_.enter(done);
+  return chosen;
+}
+
+Emitter::Emitted Emitter::old(const Node& node) {
+  llvm::Value* const now = std::exchange(context_.state, context_.state_before);
+  const Emitted before = emit(node[0]);
+  context_.state = now;
+  return before;
 }
 
 Range Emitter::steps_of(int64_t action) const {
-  const ModelSignature& signature = unit_.signature;
+  const ModelSignature& signature = unit_.signature();
   return action < 0 ? signature.steps
-                    : signature.actions[unit_.model.starts.size() + static_cast<size_t>(action)].steps;
+                    : signature.actions[unit_.model().starts.size() + static_cast<size_t>(action)].steps;
+}
+
+llvm::Value* Emitter::took(const Node& node) {
+  const Range steps = steps_of(node.number);
+  return code_.lies_in(context_.step, steps.begin, steps.size());
 }
 
 Place Emitter::argument(const Node& node) {
-  const std::span parameters(unit_.model.actions[static_cast<size_t>(node.number)].effect->parameters);
+  const std::span parameters(unit_.model().actions[static_cast<size_t>(node.number)].effect->parameters);
   const auto later =
       parameters.subspan(static_cast<size_t>(std::ranges::find(parameters, node.variable) - parameters.begin() + 1));
-  llvm::Value* list = code.plus(step.number, -uint64_t{steps_of(node.number).begin});
+  llvm::Value* list = code_.plus(context_.step, -uint64_t{steps_of(node.number).begin});
   llvm::Value* rank =
-      code.CreateURem(code.CreateUDiv(list, code.word(count_argument_lists(later))), code.word(node.type->count));
-  const Place result = code.zeroed(node.type->bits);
-  store_at_rank(code, *node.type, rank, result);
+      code_.CreateURem(code_.CreateUDiv(list, code_.word(count_argument_lists(later))), code_.word(node.type->count));
+  const Place result = code_.zeroed(node.type->bits);
+  store_at_rank(code_, *node.type, rank, result);
+  return result;
+}
+
+Place Emitter::on_a_copy(llvm::function_ref<void()> body) {
+  const uint64_t bits = unit_.signature().words() * 64;
+  const Place copy = code_.temporary(bits);
+  code_.copy(copy, {context_.state}, bits);
+  llvm::Value* const original = std::exchange(context_.state, copy.base);
+  body();
+  context_.state = original;
+  return copy;
+}
+
+llvm::Value* Emitter::trial(const Node& node) {
+  llvm::BasicBlock* const outer_failure = std::exchange(code_.on_failure, code_.block());
+  llvm::Value* sought = code_.field(offsetof(Runtime, sought_goal));
+  code_.CreateStore(code_.constant(node.number + 1).value, sought);
+  on_a_copy([&] { emit(node[0]); });
+  code_.enter(std::exchange(code_.on_failure, outer_failure));
+  code_.CreateStore(code_.word(0), code_.field(offsetof(Runtime, stack_bytes)));
+  return code_.CreateIsNull(code_.get(sought));
+}
+
+Place Emitter::isolated(const Node& node) {
+  Place result;
+  const Place copy = on_a_copy([&] { result = snapshot(node[0]); });
+  llvm::Value* changed = code_.differ(copy, {context_.state}, unit_.signature().words() * 64);
+  code_.check(code_.CreateNot(changed), node, Failure::StateChanged);
   return result;
 }
 

@@ -19,29 +19,29 @@ constexpr uint64_t frame_overhead = 64;
 
 bool sees_step(const ir::Function& function) {
   bool sees = false;
-  for_each_node(*function.body, [&](const ir::Node& node) { sees |= node.op >= Op::Old && node.op <= Op::Result; });
+  for_each_node(*function.body, [&](const ir::Node& node) { sees |= is_step_query(node.op); });
   return sees;
 }
 
 }  // namespace
 
 llvm::Function* Unit::declare(llvm::ArrayRef<llvm::Type*> parameters) {
-  auto* type = llvm::FunctionType::get(llvm::Type::getInt64Ty(module.getContext()), parameters, false);
-  llvm::Function* function = llvm::Function::Create(type, llvm::Function::PrivateLinkage, "", module);
+  auto* type = llvm::FunctionType::get(word_type(), parameters, false);
+  llvm::Function* function = llvm::Function::Create(type, llvm::Function::PrivateLinkage, "", module_);
   function->setDoesNotThrow();
   return function;
 }
 
 Place Unit::constant(const std::vector<Word>& packed) {
-  llvm::Constant* words = llvm::ConstantDataArray::get(module.getContext(), packed);
+  llvm::Constant* words = llvm::ConstantDataArray::get(module_.getContext(), packed);
   llvm::GlobalVariable*& global = constants_[words];
   if (global == nullptr)
-    global = new llvm::GlobalVariable(module, words->getType(), true, llvm::GlobalValue::PrivateLinkage, words);
+    global = new llvm::GlobalVariable(module_, words->getType(), true, llvm::GlobalValue::PrivateLinkage, words);
   return {global};
 }
 
 const Callee& Unit::callee(const ir::Function& function) {
-  // Callees come first, by a stack of our own, because a chain of calls may be very long.
+  // Callees come first, and wait in a vector, because a chain of calls may be too long to recurse on.
   std::vector<std::pair<const ir::Function*, bool>> pending{{&function, false}};
   while (!pending.empty()) {
     const auto [next, callees_done] = pending.back();
@@ -60,8 +60,8 @@ const Callee& Unit::callee(const ir::Function& function) {
 }
 
 void Unit::compile(const ir::Function& function) {
-  llvm::Type* pointer = llvm::PointerType::get(module.getContext(), 0);
-  llvm::Type* word = llvm::Type::getInt64Ty(module.getContext());
+  llvm::Type* pointer = pointer_type();
+  llvm::Type* word = word_type();
   Callee& compiled = callees_[&function];
   compiled.takes_step = sees_step(function);
   std::vector<llvm::Type*> types{pointer, pointer};
@@ -74,10 +74,11 @@ void Unit::compile(const ir::Function& function) {
   compiled.function = declare(types);
 
   Emitter emit(*this, compiled.function);
-  Code& code = emit.code;
+  Code& code = emit.code();
   llvm::Argument* argument = compiled.function->arg_begin() + 1;
-  emit.state = argument++;
-  if (compiled.takes_step) emit.step = {argument++, argument++, argument++};
+  Emitter::Context context{argument++};
+  if (compiled.takes_step) context = {context.state, argument++, argument++, argument++};
+  emit.set_context(context);
   for (const ir::Variable* parameter : function.parameters) {
     const ir::Type& type = *parameter->type;
     if (parameter->storage == Storage::Reference) {
@@ -95,53 +96,58 @@ void Unit::compile(const ir::Function& function) {
   code.CreateRet(code.word(1));
 
   compiled.can_fail = code.on_failure->hasNPredecessorsOrMore(1);
-  compiled.work = emit.work;
-  compiled.stack_bytes = emit.checked_stack_bytes(function.span) + frame_overhead;
-  compiled.size = compiled.function->getInstructionCount() + emit.inlined_size;
+  compiled.cost = emit.checked_cost(function.span);
+  compiled.cost.stack_bytes += frame_overhead;
+  compiled.size = compiled.function->getInstructionCount() + compiled.cost.inlined_size;
   if (compiled.size <= largest_inlined && !function.recursive)
     compiled.function->addFnAttr(llvm::Attribute::AlwaysInline);
-  for (llvm::Instruction* charge : emit.frame_charges)
-    charge->setOperand(1, code.word(compiled.stack_bytes + (8 * compiled.size)));
+  emit.set_frame_size(compiled.cost.stack_bytes + (8 * compiled.size));
 }
 
-uint64_t Emitter::checked_stack_bytes(const Span& where) const {
-  const uint64_t bytes = code.stack_bytes() + callee_stack_bytes_;
-  if (bytes <= ir::limits::stack_bytes) return bytes;
+void Emitter::set_frame_size(uint64_t bytes) {
+  for (llvm::Instruction* charge : frame_charges_) charge->setOperand(1, code_.word(bytes));
+}
+
+Cost Emitter::checked_cost(const Span& where) const {
+  Cost total = cost_;
+  total.stack_bytes += code_.stack_bytes();
+  if (total.stack_bytes <= ir::limits::stack_bytes) return total;
   throw InputError(where, fmt::format("the local values here need more memory than the limit of {} MiB",
                                       ir::limits::stack_bytes >> 20));
 }
 
 Place Emitter::call(const ir::Function& function, const ir::Node* site) {
   const Callee& callee = unit_.callee(function);
-  llvm::SmallVector<llvm::Value*, 8> arguments{code.runtime(), state};
-  if (callee.takes_step) arguments.append({step.before, step.number, step.result});
+  llvm::SmallVector<llvm::Value*, 8> arguments{code_.runtime(), context_.state};
+  if (callee.takes_step) arguments.append({context_.state_before, context_.step, context_.result});
   for (size_t i = 0; i < function.parameters.size(); ++i) {
     const ir::Node& given = (*site)[i];
     if (function.parameters[i]->storage == Storage::Reference) {
       const Place referred = place(given);
-      arguments.append({referred.base, code.bit_offset(referred)});
+      arguments.append({referred.base, code_.bit_offset(referred)});
     } else {
       arguments.push_back(given.type->bits <= 64 ? value(given).value : snapshot(given).base);
     }
   }
-  const Place result = function.result != nullptr ? code.zeroed(function.result->bits) : Place{};
+  const Place result = function.result != nullptr ? code_.zeroed(function.result->bits) : Place{};
   if (result.base != nullptr) arguments.push_back(result.base);
 
-  const bool recurses = callee.function == code.GetInsertBlock()->getParent();
-  llvm::Value* stack_before = recurses ? code.get(code.field(offsetof(Runtime, stack_bytes))) : nullptr;
+  const bool recurses = callee.function == code_.GetInsertBlock()->getParent();
+  llvm::Value* stack_before = recurses ? code_.get(code_.field(offsetof(Runtime, stack_bytes))) : nullptr;
   if (recurses) {
-    frame_charges.push_back(code.Insert(llvm::BinaryOperator::CreateAdd(stack_before, code.word(0))));
-    code.check(code.CreateICmpULT(frame_charges.back(), code.word(ir::limits::stack_bytes)), *site, Failure::TooDeep);
-    code.CreateStore(frame_charges.back(), code.field(offsetof(Runtime, stack_bytes)));
+    frame_charges_.push_back(code_.Insert(llvm::BinaryOperator::CreateAdd(stack_before, code_.word(0))));
+    code_.check(code_.CreateICmpULT(frame_charges_.back(), code_.word(ir::limits::stack_bytes)), *site,
+                Failure::TooDeep);
+    code_.CreateStore(frame_charges_.back(), code_.field(offsetof(Runtime, stack_bytes)));
   }
-  if (recurses || callee.work > work_between_polls) code.poll_stop_flag(function.ending);
-  llvm::Value* status = code.CreateCall(callee.function, arguments);
-  if (recurses) code.CreateStore(stack_before, code.field(offsetof(Runtime, stack_bytes)));
-  if (callee.can_fail) code.leave_if(code.CreateIsNotNull(status), code.on_failure);
+  if (recurses || callee.cost.work > work_between_polls) code_.poll_stop_flag(function.ending);
+  llvm::Value* status = code_.CreateCall(callee.function, arguments);
+  if (recurses) code_.CreateStore(stack_before, code_.field(offsetof(Runtime, stack_bytes)));
+  if (callee.can_fail) code_.leave_if(code_.CreateIsNotNull(status), code_.on_failure);
 
-  work += std::min(callee.work, work_between_polls);
-  callee_stack_bytes_ = std::max(callee_stack_bytes_, callee.stack_bytes);
-  if (callee.function->hasFnAttribute(llvm::Attribute::AlwaysInline)) inlined_size += callee.size;
+  cost_.work += std::min(callee.cost.work, work_between_polls);
+  cost_.stack_bytes = std::max(cost_.stack_bytes, callee.cost.stack_bytes);
+  if (callee.function->hasFnAttribute(llvm::Attribute::AlwaysInline)) cost_.inlined_size += callee.size;
   return result;
 }
 

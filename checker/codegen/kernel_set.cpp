@@ -1,5 +1,7 @@
 #include "codegen/kernel_set.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "support/memory.hpp"
@@ -9,13 +11,18 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Measured on the benchmark's models. They need only be right within a few times.
-constexpr int64_t nanoseconds_per_instruction = 12'000;
-constexpr int64_t nanoseconds_per_module = 2'000'000;
-/// Searches that have run this long mostly go on for much longer, so buying early pays.
+// Times in nanoseconds, measured on the benchmark's models. They need only be right within a few times.
+constexpr int64_t cost_per_instruction = 12'000;
+constexpr int64_t cost_per_module = 2'000'000;
+/// The part of a call that optimising cannot save: getting there, fetching the code, and reading the clock.
+constexpr int64_t call_overhead = 250;
+/// A search that has run for a while mostly goes on much longer, so a kernel is optimised when it has taken this
+/// fraction of its compile cost.
 constexpr int64_t eagerness = 4;
-/// Optimising cannot be interrupted, and its time grows faster than a function's size.
-constexpr int64_t highest_price = 500'000'000;
+/// That guess may be wrong, so the optimiser's total time never gets further than this ahead of the kernels'.
+constexpr int64_t largest_advance = 500'000'000;
+/// The time to optimise a function grows faster than its size, so a kernel above this cost is left as it is.
+constexpr int64_t highest_compile_cost = 500'000'000;
 /// LLVM is not written to run out of memory, so it is not asked to optimise with less than this.
 constexpr size_t least_spare_memory = size_t{24} << 20;
 
@@ -30,81 +37,92 @@ bool is_same(const KernelSource& a, const KernelSource& b) {
 }  // namespace
 
 KernelSet::KernelSet(const ir::Model& model, const ModelSignature& signature, std::vector<KernelSource> sources,
-                     Optimise optimise, const KernelSet* lender)
-    : model_(model), signature_(signature), sources_(std::move(sources)), slots_(sources_.size()) {
-  std::vector<size_t> own;
+                     Optimise optimise, const KernelSet* parent)
+    : model_(model), signature_(signature), sources_(std::move(sources)), records_(sources_.size()) {
+  std::vector<Record*> own;
   std::vector<KernelSource> wanted;
-  for (size_t i = 0; i < slots_.size(); ++i) {
-    if (lender != nullptr && is_same(sources_[i], lender->sources_[i])) {
-      slots_[i].address = (*lender)[i].address;
-      slots_[i].can_fail = lender->can_fail(i);
-      slots_[i].price = lender->slots_[i].price;
-      slots_[i].claimed = optimise != Optimise::WhenItPays || lender->slots_[i].claimed;
-      if (!slots_[i].claimed) ++unoptimised_;
+  for (size_t i = 0; i < records_.size(); ++i) {
+    if (parent != nullptr && is_same(sources_[i], parent->sources_[i])) {
+      const Record& inherited = parent->records_[i];
+      // The flag is read first, so that a kernel which is optimised meanwhile is at worst optimised twice.
+      records_[i].claimed = inherited.claimed.load();
+      records_[i].address = inherited.address.load();
+      records_[i].can_fail = inherited.can_fail;
+      records_[i].log_weight = inherited.log_weight;
+      records_[i].compile_cost = inherited.compile_cost;
     } else {
-      own.push_back(i);
+      own.push_back(&records_[i]);
       wanted.push_back(sources_[i]);
     }
   }
-  const std::vector<Entry> entries =
+  const std::vector<CompiledKernel> kernels =
       compiler_.compile(model, signature, wanted, optimise == Optimise::AtOnce ? Tier::Optimised : Tier::Quick);
-  for (size_t i = 0; i < entries.size(); ++i) {
-    Slot& slot = slots_[own[i]];
-    slot.address = entries[i].address;
-    slot.can_fail = entries[i].can_fail;
-    slot.price = static_cast<int64_t>(entries[i].instructions) * nanoseconds_per_instruction;
-    slot.claimed = optimise != Optimise::WhenItPays || slot.price > highest_price;
-    if (!slot.claimed) ++unoptimised_;
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    constexpr uint64_t ordinary_work = 128;
+    constexpr uint64_t heaviest = 1 << 16;
+    own[i]->address = kernels[i].address;
+    own[i]->can_fail = kernels[i].can_fail;
+    own[i]->log_weight = static_cast<uint8_t>(std::bit_width(std::min(kernels[i].work / ordinary_work, heaviest)));
+    own[i]->compile_cost = static_cast<int64_t>(kernels[i].instructions) * cost_per_instruction;
+  }
+  for (Record& record : records_) {
+    if (optimise != Optimise::WhenItPays || record.compile_cost > highest_compile_cost) record.claimed = true;
+    if (!record.claimed) ++unoptimised_;
   }
 }
 
-Entry KernelSet::diagnostic(size_t kernel) {
+CompiledKernel KernelSet::diagnostic(size_t kernel) {
   const std::scoped_lock lock(diagnosing_);
-  Entry& entry = diagnostics_[kernel];
-  if (entry.address == nullptr) entry = extra(sources_[kernel], Tier::Diagnostic);
-  return entry;
+  CompiledKernel& compiled = diagnostics_[kernel];
+  if (compiled.address == nullptr) compiled = extra(sources_[kernel], Tier::Diagnostic);
+  return compiled;
 }
 
-void KernelSet::Stopwatch::start(uint64_t work) {
+void KernelSet::Profiler::maybe_sample(uint64_t cases) {
   // Reading the clock costs as much as a small call, so fewer of those are timed. Primes keep out of step with callers.
-  const uint32_t period = work > 2000 ? 7 : work > 100 ? 61 : 509;
+  uint32_t period = 509;
+  if (cases > 100) period = 61;
+  if (cases > 2000) period = 7;
   thread_local uint32_t calls = 0;
   if (++calls % period != 0) return;
   weight_ = period;
   last_ = Clock::now();
 }
 
-void KernelSet::Stopwatch::charge(size_t kernel) const {
-  constexpr int64_t clock_overhead = 20;
+void KernelSet::Profiler::charge_sample(size_t kernel) {
   const Clock::time_point now = Clock::now();
   const int64_t elapsed = std::chrono::nanoseconds(now - std::exchange(last_, now)).count();
-  Slot& slot = kernels_.slots_[kernel];
-  if (slot.claimed.load(std::memory_order_relaxed)) return;
-  const int64_t spent = slot.spent += std::max<int64_t>(1, elapsed - clock_overhead) * weight_;
-  if (spent * eagerness > slot.price + (4 * nanoseconds_per_module)) kernels_.something_is_hot_ = true;
+  Record& record = kernels_.records_[kernel];
+  if (elapsed <= call_overhead || record.claimed.load(std::memory_order_relaxed)) return;
+  const int64_t charge = (elapsed - call_overhead) * weight_;
+  charged_ += charge;
+  record.run_time += charge;
+  if (record.run_time * eagerness > record.compile_cost + (4 * cost_per_module)) kernels_.has_hot_kernel_ = true;
 }
 
 std::vector<size_t> KernelSet::claim_warm_kernels() {
-  // Those that are merely warm go along, to share the cost of a module. Other threads take what this one leaves.
-  const int64_t shared_price = shared_price_;
-  const int64_t largest_purchase = std::max<int64_t>(8'000'000, 4 * shared_price);
+  // Kernels that are merely warm go along, to share the cost of a module. Other threads take what this one leaves.
+  const int64_t shared_cost = shared_compile_cost_;
+  const int64_t largest_module = std::max(4 * cost_per_module, 4 * shared_cost);
   std::vector<size_t> chosen;
-  int64_t price = 0;
-  int64_t spent = 0;
-  for (size_t i = 0; i < slots_.size() && price < largest_purchase; ++i) {
-    if (slots_[i].spent * eagerness * 2 < slots_[i].price || slots_[i].claimed) continue;
+  int64_t cost = 0;
+  int64_t run_time = 0;
+  for (size_t i = 0; i < records_.size() && cost < largest_module; ++i) {
+    if (records_[i].run_time * eagerness * 2 < records_[i].compile_cost || records_[i].claimed) continue;
     chosen.push_back(i);
-    price += slots_[i].price;
-    spent += slots_[i].spent;
+    cost += records_[i].compile_cost;
+    run_time += records_[i].run_time;
   }
-  if (spent * eagerness < shared_price) chosen.clear();
-  if (price < largest_purchase || chosen.empty()) something_is_hot_ = false;
-  std::erase_if(chosen, [&](size_t i) { return slots_[i].claimed.exchange(true); });
+  if (run_time * eagerness < shared_cost) chosen.clear();
+  if (cost < largest_module || chosen.empty()) has_hot_kernel_ = false;
+  std::erase_if(chosen, [&](size_t i) { return records_[i].claimed.exchange(true); });
   return chosen;
 }
 
-void KernelSet::optimise_what_is_hot() noexcept {
-  if (!something_is_hot_.load(std::memory_order_relaxed)) return;
+void KernelSet::optimise_hot_kernels(int64_t charged, const std::atomic<bool>* stop) noexcept {
+  run_time_ += charged;
+  if (!has_hot_kernel_.load(std::memory_order_relaxed) || compile_time_ > run_time_ + largest_advance) return;
+  const Clock::time_point start = Clock::now();
   std::vector<size_t> chosen;
   try {
     chosen = claim_warm_kernels();
@@ -112,14 +130,15 @@ void KernelSet::optimise_what_is_hot() noexcept {
     if (spare_memory() < least_spare_memory) throw std::bad_alloc();
     std::vector<KernelSource> sources;
     for (const size_t kernel : chosen) sources.push_back(sources_[kernel]);
-    const std::vector<Entry> entries = compiler_.compile(model_, signature_, sources, Tier::Optimised);
+    const std::vector<CompiledKernel> kernels = compiler_.compile(model_, signature_, sources, Tier::Optimised, stop);
     for (size_t i = 0; i < chosen.size(); ++i)
-      slots_[chosen[i]].address.store(entries[i].address, std::memory_order_release);
-    shared_price_ = static_cast<int64_t>(entries[0].shared_instructions) * nanoseconds_per_instruction;
+      records_[chosen[i]].address.store(kernels[i].address, std::memory_order_release);
+    shared_compile_cost_ = static_cast<int64_t>(kernels[0].shared_instructions) * cost_per_instruction;
   } catch (const std::exception&) {
-    // Unrolled, the code may be past the limit on locals; or memory is short. The quick code is still right.
-    something_is_hot_ = false;
+    // The unrolled code is past the limit on locals, memory is short, or time is up. The quick code is still right.
+    has_hot_kernel_ = false;
   }
+  compile_time_ += std::chrono::nanoseconds(Clock::now() - start).count();
   unoptimised_ -= chosen.size();
 }
 

@@ -1,5 +1,5 @@
-// The kernels of one model, each replaced by an optimised one once it has proved hot. Optimising is a purchase
-// and quick code a rent, so a kernel is optimised when the time that it has taken nears the price.
+// Tiered compilation. Each kernel of a model starts as code that is quick to compile, and is optimised once the time
+// spent in it nears the time that optimising it would take.
 #pragma once
 
 #include <chrono>
@@ -13,69 +13,79 @@ namespace vervet::codegen {
 
 class KernelSet {
  public:
-  /// A kernel whose source is the same in `lender` is taken from there, and may still be optimised here.
+  /// A kernel whose source is the same in `parent` is taken from there, and may still be optimised here.
   KernelSet(const ir::Model& model, const ModelSignature& signature, std::vector<KernelSource> sources,
-            Optimise optimise, const KernelSet* lender = nullptr);
+            Optimise optimise, const KernelSet* parent = nullptr);
 
-  Entry operator[](size_t kernel) const { return {slots_[kernel].address.load(std::memory_order_acquire)}; }
-  bool can_fail(size_t kernel) const { return slots_[kernel].can_fail; }
+  CompiledKernel operator[](size_t kernel) const { return {records_[kernel].address.load(std::memory_order_acquire)}; }
+  bool can_fail(size_t kernel) const { return records_[kernel].can_fail; }
+  /// One step of the kernel may take as long as two to this power ordinary steps.
+  unsigned log_weight(size_t kernel) const { return records_[kernel].log_weight; }
   /// The same kernel, compiled to say why it fails.
-  Entry diagnostic(size_t kernel);
-  Entry extra(const KernelSource& source, Tier tier) {
+  CompiledKernel diagnostic(size_t kernel);
+  CompiledKernel extra(const KernelSource& source, Tier tier) {
     return compiler_.compile(model_, signature_, {&source, 1}, tier)[0];
   }
 
-  /// Times a sample of the calls, and at its end optimises what has become worth it.
-  class Stopwatch {
+  /// Lives for one call of `expand` or `test`. It times a sample of those calls, and at the end of one optimises the
+  /// kernels that have become worth it.
+  class Profiler {
    public:
-    Stopwatch(KernelSet& kernels, uint64_t work) : kernels_(kernels) {
-      if (kernels.unoptimised_.load(std::memory_order_relaxed) > 0) start(work);
+    Profiler(KernelSet& kernels, uint64_t cases, const std::atomic<bool>* stop) : kernels_(kernels), stop_(stop) {
+      if (kernels.unoptimised_.load(std::memory_order_relaxed) > 0) maybe_sample(cases);
     }
-    Stopwatch(const Stopwatch&) = delete;
-    Stopwatch& operator=(const Stopwatch&) = delete;
-    ~Stopwatch() {
-      if (weight_ > 0) kernels_.optimise_what_is_hot();
+    Profiler(const Profiler&) = delete;
+    Profiler& operator=(const Profiler&) = delete;
+    ~Profiler() {
+      if (weight_ > 0) kernels_.optimise_hot_kernels(charged_, stop_);
     }
 
-    /// Charges the time since the last lap to this kernel.
-    void lap(size_t kernel) const {
-      if (weight_ > 0) charge(kernel);
+    /// Charges this kernel with the time since the last charge.
+    void charge(size_t kernel) {
+      if (weight_ > 0) charge_sample(kernel);
     }
 
    private:
-    void start(uint64_t work);
-    void charge(size_t kernel) const;
+    void maybe_sample(uint64_t cases);
+    void charge_sample(size_t kernel);
 
     KernelSet& kernels_;
+    const std::atomic<bool>* stop_;
     /// How many calls this one stands for, or 0 if it is not timed.
     int64_t weight_ = 0;
-    mutable std::chrono::steady_clock::time_point last_;
+    int64_t charged_ = 0;
+    std::chrono::steady_clock::time_point last_;
   };
 
  private:
-  struct Slot {
+  /// All times are in nanoseconds.
+  struct Record {
     std::atomic<void*> address;
     bool can_fail = true;
-    /// In nanoseconds: what optimising it would take, and what it has taken so far.
-    int64_t price = 0;
-    std::atomic<int64_t> spent = 0;
+    uint8_t log_weight = 0;
+    /// Whether it is optimised, is being optimised, or never will be.
     std::atomic<bool> claimed = false;
+    int64_t compile_cost = 0;
+    std::atomic<int64_t> run_time = 0;
   };
 
   std::vector<size_t> claim_warm_kernels();
-  void optimise_what_is_hot() noexcept;
+  void optimise_hot_kernels(int64_t charged, const std::atomic<bool>* stop) noexcept;
 
   const ir::Model& model_;
   const ModelSignature& signature_;
   std::vector<KernelSource> sources_;
   Compiler compiler_;
-  std::vector<Slot> slots_;
+  std::vector<Record> records_;
   std::atomic<size_t> unoptimised_ = 0;
-  std::atomic<bool> something_is_hot_ = false;
-  /// What the last purchase paid for the functions that its kernels call. The next may have to pay it again.
-  std::atomic<int64_t> shared_price_ = 0;
+  std::atomic<bool> has_hot_kernel_ = false;
+  /// The cost of the functions that the kernels of the last module call. The next module may need them again.
+  std::atomic<int64_t> shared_compile_cost_ = 0;
+  /// The measured totals of the time in unoptimised kernels, and of the time in the optimiser.
+  std::atomic<int64_t> run_time_ = 0;
+  std::atomic<int64_t> compile_time_ = 0;
   std::mutex diagnosing_;
-  std::map<size_t, Entry> diagnostics_;
+  std::map<size_t, CompiledKernel> diagnostics_;
 };
 
 }  // namespace vervet::codegen

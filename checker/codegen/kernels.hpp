@@ -8,7 +8,7 @@ namespace vervet::codegen {
 struct Kernel {
   llvm::Function* function = nullptr;
   bool can_fail = true;
-  size_t called_size = 0;
+  Cost cost;
 };
 
 Kernel action_kernel(Unit& unit, const ir::Action& action);

@@ -28,7 +28,8 @@ Runtime runtime_for(StateBatch states, size_t words) {
   return {.column_maker = &columns, .columns = columns.start(states, words)};
 }
 
-void run_predicate(const Entry& kernel, Runtime runtime, Range instances, const PredicateBatch& cases, Truth* out) {
+void run_predicate(const CompiledKernel& kernel, Runtime runtime, Range instances, const PredicateBatch& cases,
+                   Truth* out) {
   runtime.stop = or_never(cases.stop);
   runtime.first = instances.begin;
   runtime.end = instances.end;
@@ -36,9 +37,9 @@ void run_predicate(const Entry& kernel, Runtime runtime, Range instances, const 
   kernel.as<PredicateKernel>()(&runtime, cases.states, cases.count, cases.targets, cases.origins, out);
 }
 
-class NativeLens final : public Projection {
+class CompiledProjection final : public Projection {
  public:
-  NativeLens(std::vector<const ir::Function*> functions, ValueKernel kernel)
+  CompiledProjection(std::vector<const ir::Function*> functions, ValueKernel kernel)
       : functions_(std::move(functions)), kernel_(kernel) {
     for (const ir::Function* function : functions_) {
       names_.push_back(function->name);
@@ -79,9 +80,9 @@ std::vector<KernelSource> kernel_sources(const ir::Model& model) {
   return sources;
 }
 
-class CompiledModel final : public NativeSystem {
+class JitModel final : public NativeSystem {
  public:
-  CompiledModel(std::shared_ptr<ir::Model> model, Optimise optimise, const CompiledModel* original = nullptr)
+  JitModel(std::shared_ptr<ir::Model> model, Optimise optimise, const JitModel* original = nullptr)
       : model_(std::move(model)),
         signature_(ir::signature_of(*model_)),
         kernels_(*model_, signature_, kernel_sources(*model_), optimise,
@@ -97,33 +98,35 @@ class CompiledModel final : public NativeSystem {
   void expand(StateBatch states, Range& steps, Successors& out) const override {
     out.count = 0;
     out.faults.clear();
-    const KernelSet::Stopwatch stopwatch(kernels_, states.count * std::min(steps.size(), out.capacity));
+    KernelSet::Profiler profiler(kernels_, uint64_t{states.count} * std::min(steps.size(), out.capacity), out.stop);
     Runtime runtime = runtime_for(states, signature_.words());
     runtime.stop = or_never(out.stop);
     runtime.keep_self_loops = out.keep_self_loops ? 1U : 0U;
     runtime.faults = &out.faults;
-    // Even where none is enabled, only so many steps are tried in one call, so that the caller keeps control.
+    // Even where none is enabled, one call does only so much work, so that the caller can look at its limits.
     uint32_t allowance = std::max(1U, (1U << 20) / states.count);
     for (size_t action = signature_.action_index(StepId{steps.begin}); !steps.empty() && allowance > 0;) {
       const Range own = signature_.actions[action].steps;
       const uint32_t room = out.capacity - out.count;
-      uint32_t tried = std::min({steps.end - steps.begin, own.end - steps.begin, allowance});
+      const unsigned weight = kernels_.log_weight(action);
+      uint32_t tried = std::min({steps.end - steps.begin, own.end - steps.begin, std::max(1U, allowance >> weight)});
       if (uint64_t{tried} * states.count > room) tried = room / states.count;
       if (tried == 0 || out.faults.size() > out.capacity) break;
       run_action(kernels_[action], runtime, own, {steps.begin, steps.begin + tried}, states, out);
-      stopwatch.lap(action);
+      profiler.charge(action);
       out.fired[action] += runtime.fired + std::exchange(runtime.fired_in_vain, 0);
-      steps.begin = std::exchange(runtime.enabled_nowhere, 0) != 0 ? std::min(steps.end, own.end) : steps.begin + tried;
-      allowance -= tried;
+      const bool skips_the_rest = std::exchange(runtime.enabled_nowhere, 0) != 0;
+      steps.begin = skips_the_rest ? std::min(steps.end, own.end) : steps.begin + tried;
+      allowance -= std::min(allowance, tried << weight);
       if (steps.begin == own.end) ++action;
     }
   }
 
   void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const override {
-    const KernelSet::Stopwatch stopwatch(kernels_, cases.count * instances.size());
+    KernelSet::Profiler profiler(kernels_, uint64_t{cases.count} * instances.size(), cases.stop);
     run_predicate(kernels_[kernel_of(predicate)], runtime_for({cases.states, cases.count}, signature_.words()),
                   instances, cases, out);
-    stopwatch.lap(kernel_of(predicate));
+    profiler.charge(kernel_of(predicate));
   }
 
   Fault step_fault(const Word* state, StepId step) const override {
@@ -147,7 +150,7 @@ class CompiledModel final : public NativeSystem {
 
   std::vector<std::string> explain(PredicateId predicate, uint32_t instance, const PredicateBatch& one) const override {
     const std::scoped_lock lock(explaining_);
-    Entry& kernel = explanations_[predicate];
+    CompiledKernel& kernel = explanations_[predicate];
     if (kernel.address == nullptr) {
       ir::Builder build(*model_);
       const ir::Predicate& original = model_->predicates[number_of(predicate)];
@@ -173,7 +176,7 @@ class CompiledModel final : public NativeSystem {
 
   std::unique_ptr<Projection> projection(std::vector<const ir::Function*> functions) const override {
     const auto kernel = kernels_.extra(functions, Tier::Diagnostic).as<ValueKernel>();
-    return std::make_unique<NativeLens>(std::move(functions), kernel);
+    return std::make_unique<CompiledProjection>(std::move(functions), kernel);
   }
 
  private:
@@ -188,7 +191,7 @@ class CompiledModel final : public NativeSystem {
                {number_of(step), number_of(step) + 1}, {state, 1}, out);
   }
 
-  static void run_action(const Entry& kernel, Runtime& runtime, Range own, Range steps, StateBatch states,
+  static void run_action(const CompiledKernel& kernel, Runtime& runtime, Range own, Range steps, StateBatch states,
                          Successors& out) {
     runtime.first_step = own.begin;
     runtime.moved = out.moved.data();
@@ -205,18 +208,17 @@ class CompiledModel final : public NativeSystem {
   mutable KernelSet kernels_;
   std::vector<std::string> names_;
   mutable std::mutex explaining_;
-  mutable std::map<PredicateId, Entry> explanations_;
+  mutable std::map<PredicateId, CompiledKernel> explanations_;
 };
 
 }  // namespace
 
 std::unique_ptr<NativeSystem> compile(std::shared_ptr<ir::Model> model, Optimise optimise) {
-  return std::make_unique<CompiledModel>(std::move(model), optimise);
+  return std::make_unique<JitModel>(std::move(model), optimise);
 }
 
 std::unique_ptr<NativeSystem> compile_variant(std::shared_ptr<ir::Model> variant, const NativeSystem& original) {
-  return std::make_unique<CompiledModel>(std::move(variant), Optimise::WhenItPays,
-                                         &dynamic_cast<const CompiledModel&>(original));
+  return std::make_unique<JitModel>(std::move(variant), Optimise::WhenItPays, &dynamic_cast<const JitModel&>(original));
 }
 
 std::vector<Word> evaluate(const ir::Function& constant) {

@@ -32,6 +32,9 @@ std::string message_for(const ir::Node& node, Failure failure, int64_t value) {
       if (!node.type->absence.empty())
         return fmt::format("'{}' is {}, and its value is needed", text, node.type->absence);
       return fmt::format("'{}' has no value, and one is needed", text);
+    case Failure::Vacant: return fmt::format("'{}' is not in the multiset; it may have been removed", text);
+    case Failure::Removed: return fmt::format("'{}' no longer exists: it was removed before it could be used", text);
+    case Failure::StateChanged: return "a guard or property changed the state";
     case Failure::NotAMember: return fmt::format("'{}' is not of the type {}", text, to_string(*node.type));
     case Failure::NoValues: return fmt::format("'{}' has no values to choose from", text);
     case Failure::Assertion:

@@ -17,6 +17,9 @@ enum class Failure : uint8_t {
   DivisionByZero,
   Overflow,
   Missing,
+  Vacant,
+  Removed,
+  StateChanged,
   NotAMember,
   NoValues,
   Assertion,
@@ -30,7 +33,7 @@ enum class Failure : uint8_t {
 /// How many states a vector holds.
 inline constexpr unsigned lane_count = 8;
 
-/// A batch turned on its side: for each word of a state, that word of every state. Each is made when first asked for.
+/// A transposed batch. A column holds the same word of every state, and is made when a kernel first asks for it.
 class Columns {
  public:
   /// Forgets the last batch, and returns the table that `fill` writes to.

@@ -12,7 +12,9 @@ llvm::Value* rank_of(Code& code, const ir::Type& type, Place value);
 /// Writes the value of that rank over zeros.
 void store_at_rank(Code& code, const ir::Type& type, llvm::Value* rank, Place to);
 
-/// Of a list, set or array.
+/// The positions that an array, list or multiset has room for. A list without any is given position 0.
+ir::Interval positions_of(const ir::Type& type);
+/// The length of a list, set or array.
 Scalar length_of(Code& code, const ir::Type& type, Place value);
 /// An element of an array, list or multiset, by its position from 0.
 Place element_of(Code& code, const ir::Type& type, Place whole, Scalar position);

@@ -1,1 +1,1 @@
-vervet_component(ir USES system)
+vervet_component(ir FOLDERS analysis USES system)

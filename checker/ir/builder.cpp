@@ -13,8 +13,7 @@ namespace vervet::ir {
 using Kind = Type::Kind;
 
 const Node* Builder::add(Node node) {
-  node.has_effects = (node.function != nullptr && (node.function->has_effects() || node.function->body == nullptr)) ||
-                     std::ranges::any_of(node.args, &Node::has_effects);
+  node.has_effects = calls_with_effects(node);
   node.uses_constant |=
       std::ranges::any_of(node.args, &Node::uses_constant) ||
       (node.function != nullptr && node.function->body != nullptr && node.function->body->uses_constant);
@@ -188,27 +187,6 @@ const Type* Builder::checked(const Type* type, const Span& span) {
 std::vector<Word> packed_form(const Node& literal) {
   if (!literal.type->is_scalar()) return literal.packed;
   return {static_cast<Word>(literal.number) - static_cast<Word>(literal.type->bias())};
-}
-
-Interval bounds_of(const Node& node) {
-  if (node.type == nullptr || !node.type->is_scalar()) return {};
-  const Interval of_type = node.type->values;
-  if (is_arithmetic(node.op)) return bound(node.op, bounds_of(node[0]), bounds_of(node[1])).value_or(of_type);
-  switch (node.op) {
-    case Op::Literal: return {node.number, node.number};
-    case Op::Read: return node.variable->bounds.within(of_type);
-    case Op::Call: return node.function->result_bounds.within(of_type);
-    case Op::Choose: return bounds_of(node[1]).hull(bounds_of(node[2]));
-    case Op::Old: return bounds_of(node[0]);
-    case Op::Convert: return node[0].type->is(Kind::Integer) ? bounds_of(node[0]).within(of_type) : of_type;
-    case Op::Length:
-      return {0, static_cast<int64_t>(node[0].type->is(Kind::Set) ? node[0].type->bits : node[0].type->length)};
-    case Op::Abs: {
-      const Interval operand = bounds_of(node[0]);
-      return {0, operand.low == INT64_MIN ? INT64_MAX : std::max(-operand.low, operand.high)};
-    }
-    default: return of_type;
-  }
 }
 
 const Variable* free_variable(const Node& node) {

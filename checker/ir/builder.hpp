@@ -2,6 +2,7 @@
 // is left unfolded, because the code may never run.
 #pragma once
 
+#include "ir/analysis/bounds.hpp"
 #include "ir/model.hpp"
 
 namespace vervet::ir {
@@ -64,7 +65,6 @@ class Builder {
 
 /// The packed form of a literal.
 std::vector<Word> packed_form(const Node& literal);
-Interval bounds_of(const Node& node);
 /// The first variable that the node reads and does not bind itself, directly or through a call.
 const Variable* free_variable(const Node& node);
 

@@ -1,5 +1,7 @@
 #include "ir/explain.hpp"
 
+#include "ir/rewrite.hpp"
+
 namespace vervet::ir {
 namespace {
 
@@ -12,20 +14,16 @@ class Explainer {
     if (is_comparison(node->op) || node->op == Op::Contains || node->op == Op::Subset) {
       return block({note(node->args[0]), note(node->args[1])});
     }
-    switch (node->op) {
-      case Op::Not: return explain(node->args[0]);
-      case Op::Implies: return junction(Op::Or, {build_.test(Op::Not, node->span, {node->args[0]}), node->args[1]});
-      case Op::And:
-      case Op::Or: return junction(node->op, node->args);
-      case Op::Choose:
-        return block(
-            {explain(node->args[0]), build_.when(node->args[0], explain(node->args[1]), explain(node->args[2]))});
-      case Op::All:
-      case Op::Any: return quantifier(node);
-      case Op::Call: return call(node);
-      case Op::Took: return block({});
-      default: return note(node);
-    }
+    const Op op = node->op;
+    if (op == Op::Not) return explain(node->args[0]);
+    if (op == Op::Implies) return junction(Op::Or, {build_.test(Op::Not, node->span, {node->args[0]}), node->args[1]});
+    if (op == Op::And || op == Op::Or) return junction(op, node->args);
+    if (op == Op::All || op == Op::Any) return quantifier(node);
+    if (op == Op::Call) return call(node);
+    if (op == Op::Choose)
+      return block(
+          {explain(node->args[0]), build_.when(node->args[0], explain(node->args[1]), explain(node->args[2]))});
+    return op == Op::Took ? block({}) : note(node);
   }
 
  private:
@@ -35,7 +33,7 @@ class Explainer {
   const Node* block(Nodes statements) { return build_.statement(Op::Block, {}, std::move(statements)); }
 
   const Node* note(const Node* value, std::string text = {}) {
-    while (value->op == Op::Convert) value = value->args[0];
+    value = &unconverted(*value);
     if (value->is_literal() || (value->op == Op::Make && free_variable(*value) == nullptr)) return block({});
     return build_.with_text(Op::Note, value->span, text.empty() ? value->span.quote() : std::move(text), {value});
   }
@@ -58,22 +56,25 @@ class Explainer {
 
   const Node* quantifier(const Node* node) {
     const bool is_all = node->op == Op::All;
-    const Node* decided = build_.test(Op::Any, {}, {search(node->args[0], !is_all, {})});
+    const Node* decided = build_.test(Op::Any, {}, {search((*node)[0], !is_all)});
     return build_.when(decided, block({}), node->span.file != nullptr ? note(node) : block({}));
   }
 
   /// The loops of a quantifier, changed to explain the first value that is `sought`.
-  const Node* search(const Node* statement, bool sought, Nodes bound) {
-    if (statement->op == Op::Yield) {
-      const Node* value = statement->args[0];
-      bound.insert(bound.end(), {explain(value), yield(true)});
-      return build_.when(sought ? value : build_.test(Op::Not, value->span, {value}), block(std::move(bound)));
-    }
-    if (statement->type != nullptr || statement->op == Op::Let) return statement;
-    if (is_loop(statement->op)) bound.push_back(note(build_.read(statement->variable, {}), statement->variable->name));
-    Node copy = *statement;
-    for (const Node*& argument : copy.args) argument = search(argument, sought, bound);
-    return build_.add(std::move(copy));
+  const Node* search(const Node& loops, bool sought) {
+    Nodes bound_values;
+    const auto rule = [&](const Node& node, Rewriter& rewriter) {
+      if (node.op == Op::Yield) {
+        const Node* decides = sought ? node.args[0] : build_.test(Op::Not, node[0].span, node.args);
+        return build_.when(decides, block({block(bound_values), explain(node.args[0]), yield(true)}));
+      }
+      if (node.type != nullptr) return &node;
+      if (is_loop(node.op)) bound_values.push_back(note(build_.read(node.variable, {}), node.variable->name));
+      const Node* rewritten = rewriter.rewrite_parts(node);
+      if (is_loop(node.op)) bound_values.pop_back();
+      return rewritten;
+    };
+    return Rewriter(build_.model(), rule).rewrite(loops);
   }
 
   /// Looks inside a function that is one expression.

@@ -48,14 +48,15 @@ Packed fold_convert(const Type& to, const Node& value) {
 
 Packed fold_comparison(Op op, const Node& left, const Node& right) {
   if (!left.type->is_scalar() || !right.type->is_scalar()) return std::nullopt;
-  switch (op) {
-    case Op::Equal: return truth(left.number == right.number);
-    case Op::NotEqual: return truth(left.number != right.number);
-    case Op::Less: return truth(left.number < right.number);
-    case Op::LessEqual: return truth(left.number <= right.number);
-    case Op::Greater: return truth(left.number > right.number);
-    default: return truth(left.number >= right.number);
-  }
+  if (left.number == right.number) return truth(op == Op::Equal || op == Op::LessEqual || op == Op::GreaterEqual);
+  if (left.number < right.number) return truth(op == Op::NotEqual || op == Op::Less || op == Op::LessEqual);
+  return truth(op == Op::NotEqual || op == Op::Greater || op == Op::GreaterEqual);
+}
+
+Packed fold_index(const Node& node) {
+  const Type& array = *node[0].type;
+  const Packed rank = array.is(Kind::Array) ? scalar(*array.index, node[1].number) : std::nullopt;
+  return rank ? part_of(node[0], (*rank)[0] * array.stride(), *node.type) : std::nullopt;
 }
 
 }  // namespace
@@ -65,20 +66,15 @@ Packed fold(const Node& node) {
   if (is_arithmetic(node.op)) return scalar(*node.type, calculate(node.op, node[0].number, node[1].number));
   if (is_comparison(node.op)) return fold_comparison(node.op, node[0], node[1]);
   const auto is_true = [](const Node* operand) { return operand->number != 0; };
-  switch (node.op) {
-    case Op::Not: return truth(node[0].number == 0);
-    case Op::And: return truth(std::ranges::all_of(node.args, is_true));
-    case Op::Or: return truth(std::ranges::any_of(node.args, is_true));
-    case Op::Convert: return fold_convert(*node.type, node[0]);
-    case Op::Make: return fold_make(node);
-    case Op::Field: return part_of(node[0], node[0].type->offsets[static_cast<size_t>(node.number)], *node.type);
-    case Op::Index: {
-      const Type& array = *node[0].type;
-      const Packed rank = array.is(Kind::Array) ? scalar(*array.index, node[1].number) : std::nullopt;
-      return rank ? part_of(node[0], (*rank)[0] * array.stride(), *node.type) : std::nullopt;
-    }
-    default: return std::nullopt;
-  }
+  if (node.op == Op::Not) return truth(node[0].number == 0);
+  if (node.op == Op::And) return truth(std::ranges::all_of(node.args, is_true));
+  if (node.op == Op::Or) return truth(std::ranges::any_of(node.args, is_true));
+  if (node.op == Op::Convert) return fold_convert(*node.type, node[0]);
+  if (node.op == Op::Make) return fold_make(node);
+  if (node.op == Op::Index) return fold_index(node);
+  if (node.op == Op::Field)
+    return part_of(node[0], node[0].type->offsets[static_cast<size_t>(node.number)], *node.type);
+  return std::nullopt;
 }
 
 }  // namespace vervet::ir

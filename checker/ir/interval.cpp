@@ -1,6 +1,6 @@
 #include "ir/interval.hpp"
 
-#include <array>
+#include <stdexcept>
 
 #include "support/bits.hpp"
 
@@ -28,49 +28,46 @@ std::optional<Interval> corners(Op op, Interval a, Interval b) {
   return result;
 }
 
+std::optional<Interval> bound_quotient(Op op, Interval a, Interval b) {
+  if (!b.contains(0)) return corners(op, a, b);
+  const auto below = corners(op, a, {std::min<int64_t>(b.low, -1), -1});
+  const auto above = corners(op, a, {1, std::max<int64_t>(b.high, 1)});
+  if (b.low == 0 || !above) return above;
+  return below ? std::optional(below->hull(*above)) : std::nullopt;
+}
+
+int64_t shift(bool to_the_left, int64_t value, int64_t count) {
+  if (count <= -64 || count >= 64) return 0;
+  if (count < 0) return shift(!to_the_left, value, -count);
+  return to_the_left ? value << count : value >> count;
+}
+
 }  // namespace
 
 std::optional<int64_t> calculate(Op op, int64_t a, int64_t b) {
   int64_t result = 0;
-  switch (op) {
-    case Op::Add: return __builtin_add_overflow(a, b, &result) ? std::nullopt : std::optional(result);
-    case Op::Subtract: return __builtin_sub_overflow(a, b, &result) ? std::nullopt : std::optional(result);
-    case Op::Multiply: return __builtin_mul_overflow(a, b, &result) ? std::nullopt : std::optional(result);
-    case Op::Minimum: return std::min(a, b);
-    case Op::Maximum: return std::max(a, b);
-    case Op::BitAnd: return a & b;
-    case Op::BitOr: return a | b;
-    case Op::BitXor: return a ^ b;
-    case Op::ShiftLeft:
-    case Op::ShiftRight:
-      if (b <= -64 || b >= 64) return 0;
-      if (b < 0) return calculate(op == Op::ShiftLeft ? Op::ShiftRight : Op::ShiftLeft, a, -b);
-      return op == Op::ShiftLeft ? a << b : a >> b;
-    default: return divide(op, a, b);
-  }
+  if (op == Op::Add) return __builtin_add_overflow(a, b, &result) ? std::nullopt : std::optional(result);
+  if (op == Op::Subtract) return __builtin_sub_overflow(a, b, &result) ? std::nullopt : std::optional(result);
+  if (op == Op::Multiply) return __builtin_mul_overflow(a, b, &result) ? std::nullopt : std::optional(result);
+  if (is_division(op)) return divide(op, a, b);
+  if (op == Op::Minimum) return std::min(a, b);
+  if (op == Op::Maximum) return std::max(a, b);
+  if (op == Op::BitAnd) return a & b;
+  if (op == Op::BitOr) return a | b;
+  if (op == Op::BitXor) return a ^ b;
+  if (op == Op::ShiftLeft || op == Op::ShiftRight) return shift(op == Op::ShiftLeft, a, b);
+  throw std::logic_error("this is not an arithmetic operation");
 }
 
 std::optional<Interval> bound(Op op, Interval a, Interval b) {
-  switch (op) {
-    case Op::FloorDivide:
-    case Op::Quotient: {
-      if (!b.contains(0)) return corners(op, a, b);
-      const auto below = corners(op, a, {std::min<int64_t>(b.low, -1), -1});
-      const auto above = corners(op, a, {1, std::max<int64_t>(b.high, 1)});
-      if (b.low == 0 || !above) return above;
-      return below ? std::optional(below->hull(*above)) : std::nullopt;
-    }
-    case Op::FloorModulo: return Interval{b.low < 0 ? b.low + 1 : 0, b.high > 0 ? b.high - 1 : 0};
-    case Op::Remainder: return a.hull({0, 0}).within(b.low > 0 ? Interval{1 - b.high, b.high - 1} : Interval{});
-    case Op::BitAnd:
-    case Op::BitOr:
-    case Op::BitXor:
-      if (a.low < 0 || b.low < 0) return Interval{};
-      return Interval{0, static_cast<int64_t>(low_bits(bits_for(static_cast<uint64_t>(a.high | b.high))))};
-    case Op::ShiftLeft:
-    case Op::ShiftRight: return Interval{};
-    default: return corners(op, a, b);
-  }
+  if (op == Op::Add || op == Op::Subtract || op == Op::Multiply || op == Op::Minimum || op == Op::Maximum)
+    return corners(op, a, b);
+  if (op == Op::FloorDivide || op == Op::Quotient) return bound_quotient(op, a, b);
+  if (op == Op::FloorModulo) return Interval{b.low < 0 ? b.low + 1 : 0, b.high > 0 ? b.high - 1 : 0};
+  if (op == Op::Remainder) return a.hull({0, 0}).within(b.low > 0 ? Interval{1 - b.high, b.high - 1} : Interval{});
+  if ((op == Op::BitAnd || op == Op::BitOr || op == Op::BitXor) && a.low >= 0 && b.low >= 0)
+    return Interval{0, static_cast<int64_t>(low_bits(bits_for(static_cast<uint64_t>(a.high | b.high))))};
+  return traits(op).fails == OpTraits::Fails::Never ? std::optional(Interval{}) : std::nullopt;
 }
 
 uint64_t saturating_add(uint64_t a, uint64_t b) { return __builtin_add_overflow(a, b, &a) ? UINT64_MAX : a; }

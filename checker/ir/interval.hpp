@@ -15,6 +15,7 @@ struct Interval {
 
   bool contains(int64_t value) const { return low <= value && value <= high; }
   bool contains(Interval other) const { return low <= other.low && other.high <= high; }
+  bool overlaps(Interval other) const { return low <= other.high && other.low <= high; }
   /// One less than the number of values, which itself may not fit.
   uint64_t span() const { return static_cast<uint64_t>(high) - static_cast<uint64_t>(low); }
   Interval hull(Interval other) const { return {std::min(low, other.low), std::max(high, other.high)}; }

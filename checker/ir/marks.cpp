@@ -5,14 +5,6 @@
 namespace vervet::ir {
 namespace {
 
-void add_all_marks(const Node& code, std::set<uint32_t>& goals, std::set<const Function*>& visited) {
-  for_each_node(code, [&](const Node& node) {
-    if (node.op == Op::Mark) goals.insert(static_cast<uint32_t>(node.number));
-    if (node.function != nullptr && visited.insert(node.function).second)
-      add_all_marks(*node.function->body, goals, visited);
-  });
-}
-
 /// Returns whether the statements after this one are sure to run.
 bool add_certain_marks(const Node& statement, std::set<uint32_t>& goals) {
   if (statement.op == Op::Block)
@@ -29,8 +21,9 @@ bool add_certain_marks(const Node& statement, std::set<uint32_t>& goals) {
 ActionMarks marks_of(const Action& action) {
   std::set<uint32_t> all;
   std::set<uint32_t> certain;
-  std::set<const Function*> visited;
-  add_all_marks(*action.effect->body, all, visited);
+  for_each_node_and_callee(*action.effect->body, [&](const Node& node) {
+    if (node.op == Op::Mark) all.insert(static_cast<uint32_t>(node.number));
+  });
   add_certain_marks(*action.effect->body, certain);
   ActionMarks marks;
   for (const uint32_t goal : all) (certain.contains(goal) ? marks.always : marks.sometimes).push_back(goal);

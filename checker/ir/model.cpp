@@ -2,66 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
+#include <utility>
 
-#include "ir/builder.hpp"
 #include "ir/limits.hpp"
 #include "support/text.hpp"
 
 namespace vervet::ir {
 namespace {
-
-class EffectFinder {
- public:
-  explicit EffectFinder(Function& function) : function_(function) {}
-
-  void visit(const Node& node) {
-    switch (node.op) {
-      case Op::Read:
-        if (node.variable->storage == Variable::Storage::State) function_.reads.insert(node.variable);
-        break;
-      case Op::Let:
-        if (node.variable->storage == Variable::Storage::Reference) aliases_[node.variable] = root_of(node[0]);
-        break;
-      case Op::Assign:
-      case Op::Push:
-      case Op::Remove:
-      case Op::Sort: note_write(node[0]); break;
-      case Op::Call: note_call(node); break;
-      case Op::Return:
-        if (!node.args.empty()) returned_ = returned_.value_or(bounds_of(node[0])).hull(bounds_of(node[0]));
-        break;
-      default: break;
-    }
-  }
-  Interval returned() const { return returned_.value_or(Interval{}); }
-
- private:
-  void note_write(const Node& place) {
-    const Variable* root = root_of(place);
-    while (aliases_.contains(root)) root = aliases_[root];
-    if (root == nullptr) return;
-    if (root->storage == Variable::Storage::State) function_.writes.insert(root);
-    if (root->storage == Variable::Storage::Reference) function_.written_references.insert(root);
-  }
-
-  void note_call(const Node& call) {
-    const Function& callee = *call.function;
-    function_.recursive |= &callee == &function_;
-    if (&callee != &function_ && called_.insert(&callee).second) {
-      function_.reads.insert(callee.reads.begin(), callee.reads.end());
-      function_.writes.insert(callee.writes.begin(), callee.writes.end());
-    }
-    for (size_t i = 0; i < call.args.size(); ++i) {
-      if (callee.written_references.contains(callee.parameters[i])) note_write(call[i]);
-    }
-  }
-
-  Function& function_;
-  std::map<const Variable*, const Variable*> aliases_;
-  std::set<const Function*> called_;
-  std::optional<Interval> returned_;
-};
 
 void check_argument_lists(const std::vector<Action>& actions) {
   uint64_t total = 0;
@@ -76,20 +25,6 @@ void check_argument_lists(const std::vector<Action>& actions) {
 }
 
 }  // namespace
-
-void define(Function& function, const Node* body) {
-  function.body = body;
-  function.ending = {.span = function.span, .text = function.name};
-  EffectFinder finder(function);
-  const auto visit = [&](const Node& node) { finder.visit(node); };
-  for_each_node(*body, visit);
-  // Only now is it known whether a call to itself assigns to its arguments.
-  for (size_t known = 0; function.recursive && known < function.written_references.size();) {
-    known = function.written_references.size();
-    for_each_node(*body, visit);
-  }
-  function.result_bounds = finder.returned();
-}
 
 void lay_out(Model& model) {
   model.state_bits = 0;
@@ -115,10 +50,54 @@ const Variable* root_of(const Node& place) {
   return place.op == Op::Index || place.op == Op::Field || unwraps ? root_of(place[0]) : nullptr;
 }
 
+const Node& unconverted(const Node& node) { return node.op == Op::Convert ? unconverted(node[0]) : node; }
+
+bool are_same_operation(const Node& a, const Node& b) {
+  return a.op == b.op && a.type == b.type && a.number == b.number && a.packed == b.packed && a.variable == b.variable &&
+         a.function == b.function;
+}
+
+bool are_same(const Node& a, const Node& b) {
+  const auto same = [](const Node* x, const Node* y) { return are_same(*x, *y); };
+  return &a == &b || (are_same_operation(a, b) && std::ranges::equal(a.args, b.args, same));
+}
+
 uint64_t count_argument_lists(std::span<const Variable* const> parameters) {
   uint64_t lists = 1;
   for (const Variable* parameter : parameters) lists = saturating_multiply(lists, parameter->type->count);
   return lists;
+}
+
+void add_callees(const Node& code, std::vector<const Function*>& functions) {
+  for_each_node(code, [&](const Node& node) {
+    if (node.function != nullptr) functions.push_back(node.function);
+  });
+}
+
+std::vector<const Function*> with_callees(std::vector<const Function*> roots) {
+  std::vector<const Function*> ordered;
+  // False while a function's callees are on the stack. That is a vector, because a chain of calls may be very long.
+  std::map<const Function*, bool> listed;
+  while (!roots.empty()) {
+    const Function* function = roots.back();
+    const auto [entry, is_new] = listed.emplace(function, false);
+    if (is_new) {
+      for_each_node(*function->body, [&](const Node& node) {
+        if (node.function != nullptr && !listed.contains(node.function)) roots.push_back(node.function);
+      });
+      continue;
+    }
+    if (!std::exchange(entry->second, true)) ordered.push_back(function);
+    roots.pop_back();
+  }
+  return ordered;
+}
+
+void for_each_node_and_callee(const Node& node, const std::function<void(const Node&)>& visit) {
+  for_each_node(node, visit);
+  std::vector<const Function*> callees;
+  add_callees(node, callees);
+  for (const Function* callee : with_callees(std::move(callees))) for_each_node(*callee->body, visit);
 }
 
 }  // namespace vervet::ir

@@ -30,7 +30,7 @@ struct Variable {
   const Type* type = nullptr;
   Storage storage = Storage::Fixed;
   Span span;
-  /// What a front end knows of an integer, to size a set of it. Generated code never relies on this.
+  /// Bounds that a front end has proved for an integer. The analyses rely on them, so they must be sound.
   Interval bounds;
   bool observed = false;
   /// Of a state variable: whether only `after` blocks assign it, and its first bit.
@@ -77,6 +77,7 @@ struct Function {
   /// The parameters that stand for another place, which it assigns.
   std::set<const Variable*> written_references;
   bool recursive = false;
+  bool may_fail = true;
   Interval result_bounds;
   /// What is blamed when the body ends without a result.
   Node ending;
@@ -109,8 +110,6 @@ struct Property {
   std::vector<const Variable*> parameters;
   Formula formula;
   std::vector<Formula> triggers;
-  std::optional<Formula> trigger;
-  bool trigger_at_start = false;
   /// The actions that a step property is about.
   std::vector<size_t> actions;
 };
@@ -176,6 +175,8 @@ struct Model {
   bool has_merged_states = false;
   /// Whether the front end has shown that no step is an error.
   bool is_error_free = false;
+  /// False for a mutant, whose variables keep the bounds that were proved for the original.
+  bool has_sound_bounds = true;
   uint64_t state_bits = 0;
   uint64_t machine_bits = 0;
 
@@ -192,13 +193,21 @@ struct Model {
 /// Throws InputError if that is an error. Front ends are given one for the constants that do not fold.
 using Evaluator = std::function<std::vector<Word>(const Function&)>;
 
-/// Gives a function its body, and works out what it touches.
+/// Gives a function its body, and fills in its summary.
 void define(Function& function, const Node* body);
+/// Works out a new node's `has_effects` from its callee and its arguments.
+bool calls_with_effects(const Node& node);
 /// Gives the state variables their bits, history last. Throws InputError past the limits.
 void lay_out(Model& model);
 
 /// The variable that a place is part of, if the node is a place.
 const Variable* root_of(const Node& place);
+/// The value inside any conversions. They change how a value is written, and never which it is.
+const Node& unconverted(const Node& node);
+/// Whether two nodes differ in nothing but their arguments and their place in the source.
+bool are_same_operation(const Node& a, const Node& b);
+/// Whether two nodes are the same code, and so have the same value in the same state.
+bool are_same(const Node& a, const Node& b);
 uint64_t count_argument_lists(std::span<const Variable* const> parameters);
 
 template <class Visit>
@@ -206,5 +215,12 @@ void for_each_node(const Node& node, const Visit& visit) {
   visit(node);
   for (const Node* argument : node.args) for_each_node(*argument, visit);
 }
+
+/// Adds the functions that a tree calls directly.
+void add_callees(const Node& code, std::vector<const Function*>& functions);
+/// The roots and the functions that they call, directly or not, each once. Callees come before their callers.
+std::vector<const Function*> with_callees(std::vector<const Function*> roots);
+/// Visits the nodes of a tree, and those of each function that it leads to.
+void for_each_node_and_callee(const Node& node, const std::function<void(const Node&)>& visit);
 
 }  // namespace vervet::ir

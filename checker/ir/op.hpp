@@ -1,4 +1,8 @@
-// The operations of the IR. Each comment lists a node's arguments, which are evaluated in that order.
+// The operations of the IR. Each comment lists a node's arguments, which are evaluated once each, in that order.
+//
+// An operand keeps its value whatever a later one assigns. A *place*, which is a variable or a part of one, is
+// different: its indices are evaluated in order, and it is read or written only after the operands that follow it in
+// the same Index or statement. It is an error if by then a list, an optional or a multiset no longer has that part.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +12,7 @@ namespace vervet::ir {
 enum class Op : uint8_t {
   Literal,
   Read,     // of `variable`
-  Index,    // array, list or multiset; index
+  Index,    // array, list or multiset; index. If `number` is 1, a multiset's slot must be in use
   Field,    // record; `number` says which
   Convert,  // value, to the node's type; an error if it has no place there
 
@@ -60,6 +64,7 @@ enum class Op : uint8_t {
   Argument,  // of the step, for `variable`, a parameter of action `number`
   Result,    // of the step
   Trial,     // statement, run on a copy of the state: whether it meets goal `number`, before any error
+  Isolated,  // value, worked out on a copy of the state; an error if that changes the copy
 
   // These run their one argument, a statement, and combine what it yields.
   All,
@@ -104,9 +109,39 @@ enum Bound : uint8_t {
   Imposed,    // a front end added it to keep the model finite, so a search that meets it is incomplete
 };
 
-constexpr bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::GreaterEqual; }
-constexpr bool is_arithmetic(Op op) { return op >= Op::Add && op <= Op::ShiftRight; }
-constexpr bool is_reduction(Op op) { return op >= Op::All && op <= Op::Collect; }
-constexpr bool is_loop(Op op) { return op >= Op::ForType && op <= Op::While; }
+/// What code that treats many operations alike needs to know of each.
+struct OpTraits {
+  enum class Category : uint8_t {
+    Expression,
+    Junction,  // stops at the first operand that decides it
+    Equality,
+    Ordering,
+    Arithmetic,  // on two integers
+    Division,    // likewise, and the second must not be 0
+    StepQuery,   // asks about the step that led to the state
+    Reduction,
+    Statement,
+    Write,  // changes the place that is its first argument
+    Loop,   // its last argument is the body
+  };
+  enum class Fails : uint8_t { Never, Possibly };
+
+  Category category;
+  /// Whether the operation itself can be an error, whatever its arguments do.
+  Fails fails;
+};
+
+OpTraits traits(Op op);
+
+inline bool is_junction(Op op) { return traits(op).category == OpTraits::Category::Junction; }
+inline bool is_equality(Op op) { return traits(op).category == OpTraits::Category::Equality; }
+inline bool is_ordering(Op op) { return traits(op).category == OpTraits::Category::Ordering; }
+inline bool is_comparison(Op op) { return is_equality(op) || is_ordering(op); }
+inline bool is_division(Op op) { return traits(op).category == OpTraits::Category::Division; }
+inline bool is_arithmetic(Op op) { return traits(op).category == OpTraits::Category::Arithmetic || is_division(op); }
+inline bool is_step_query(Op op) { return traits(op).category == OpTraits::Category::StepQuery; }
+inline bool is_reduction(Op op) { return traits(op).category == OpTraits::Category::Reduction; }
+inline bool is_write(Op op) { return traits(op).category == OpTraits::Category::Write; }
+inline bool is_loop(Op op) { return traits(op).category == OpTraits::Category::Loop; }
 
 }  // namespace vervet::ir

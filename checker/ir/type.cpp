@@ -55,7 +55,14 @@ void measure(Type& type) {
       type.bits = element->count;
       type.count = power(2, element->count);
       return;
-    default: type.bits = bits_for(type.values.span()); type.count = saturating_add(type.values.span(), 1);
+    case Kind::Bool:
+    case Kind::Integer:
+    case Kind::Enum:
+    case Kind::Symmetric:
+    case Kind::Union:
+      type.bits = bits_for(type.values.span());
+      type.count = saturating_add(type.values.span(), 1);
+      return;
   }
 }
 
@@ -70,6 +77,24 @@ bool share_a_member(const Type& a, const Type& b) {
 }
 
 }  // namespace
+
+bool Type::is_scalar() const {
+  switch (kind) {
+    case Kind::Bool:
+    case Kind::Integer:
+    case Kind::Enum:
+    case Kind::Symmetric:
+    case Kind::Union: return true;
+    case Kind::Optional:
+    case Kind::Record:
+    case Kind::Array:
+    case Kind::List:
+    case Kind::Set:
+    case Kind::Multiset:
+    case Kind::Nothing: break;
+  }
+  return false;
+}
 
 std::string to_string(const Type& type) {
   if (!type.name.empty()) return type.name;
@@ -88,8 +113,11 @@ std::string to_string(const Type& type) {
     case Kind::Enum: return "enum";
     case Kind::Union: return "union";
     case Kind::Record: return "record";
-    default: return "nothing";
+    case Kind::Bool: return "bool";
+    case Kind::Symmetric: return "symmetric";
+    case Kind::Nothing: break;
   }
+  return "nothing";
 }
 
 Types::Types() : boolean_(add({.kind = Kind::Bool, .name = "bool", .values = {0, 1}})), nothing_(add({})) {}

@@ -66,7 +66,7 @@ struct Type {
   std::string_view absence;
 
   bool is(Kind other) const { return kind == other; }
-  bool is_scalar() const { return kind <= Kind::Union; }
+  bool is_scalar() const;
   bool is_unbounded() const { return is(Kind::Integer) && values == Interval{}; }
   /// Whether this is an optional that needs no presence bit.
   bool is_dense_optional() const { return is(Kind::Optional) && element->is_scalar() && element->bits < 64; }

@@ -7,21 +7,11 @@ namespace {
 
 using Kind = Type::Kind;
 
-Value scalar(const Type& type, uint64_t code) {
-  const auto number = static_cast<int64_t>(code + static_cast<uint64_t>(type.bias()));
-  switch (type.kind) {
-    case Kind::Bool: return Value::boolean(code != 0);
-    case Kind::Enum: return Value::name(type.names[code]);
-    case Kind::Symmetric:
-      return {.kind = Value::Kind::Symmetric, .number = number, .symmetric_type = &type.symmetric_type};
-    case Kind::Union: {
-      // An index alone would not say which of two symmetric types a value belongs to.
-      if (std::ranges::count(type.parts, Kind::Symmetric, &Type::kind) > 1) return Value::name(type.names[code]);
-      const auto member = static_cast<size_t>(std::ranges::upper_bound(type.offsets, code) - type.offsets.begin() - 1);
-      return scalar(*type.parts[member], code - type.offsets[member]);
-    }
-    default: return Value::integer(number);
-  }
+Value union_member(const Type& type, uint64_t code) {
+  // An index alone would not say which of two symmetric types a value belongs to.
+  if (std::ranges::count(type.parts, Kind::Symmetric, &Type::kind) > 1) return Value::name(type.names[code]);
+  const auto member = static_cast<size_t>(std::ranges::upper_bound(type.offsets, code) - type.offsets.begin() - 1);
+  return value_at_rank(*type.parts[member], code - type.offsets[member]);
 }
 
 /// A value of a compound type, with no items yet.
@@ -36,42 +26,64 @@ Value container(const Type& type) {
           .symmetric_type = index.is(Kind::Symmetric) ? &index.symmetric_type : nullptr};
 }
 
-}  // namespace
-
-Value unpack(const Type& type, const Word* words, uint64_t offset) {
-  if (type.is_scalar()) return scalar(type, get_bits(words, offset, type.bits));
-  if (type.is_dense_optional()) return value_at_rank(type, get_bits(words, offset, type.bits));
-  if (type.is(Kind::Nothing)) return {};
-  if (type.is(Kind::Optional)) {
-    return type.bits > 0 && get_bits(words, offset, 1) != 0 ? unpack(*type.element, words, offset + 1)
-                                                            : value_at_rank(type, 0);
-  }
+Value unpack_record(const Type& type, const Word* words, uint64_t offset) {
   Value value = container(type);
-  if (type.is(Kind::Record)) {
-    value.items.reserve(type.parts.size());
-    for (size_t i = 0; i < type.parts.size(); ++i) {
-      value.items.push_back(unpack(*type.parts[i], words, offset + type.offsets[i]));
-    }
-  } else if (type.is(Kind::Set)) {
-    for (uint64_t rank = 0; rank < type.bits; ++rank) {
-      if (get_bits(words, offset + rank, 1) != 0) value.items.push_back(value_at_rank(*type.element, rank));
-    }
-  } else {
-    const uint64_t length = type.is(Kind::List) ? get_bits(words, offset, type.header_bits()) : type.length;
-    value.items.reserve(length);
-    for (uint64_t i = 0; i < length; ++i, offset += type.stride()) {
-      if (type.is(Kind::Multiset) && get_bits(words, offset, 1) == 0) continue;
-      value.items.push_back(unpack(*type.element, words, offset + type.header_bits()));
-    }
+  value.items.reserve(type.parts.size());
+  for (size_t i = 0; i < type.parts.size(); ++i)
+    value.items.push_back(unpack(*type.parts[i], words, offset + type.offsets[i]));
+  return value;
+}
+
+Value unpack_set(const Type& type, const Word* words, uint64_t offset) {
+  Value value = container(type);
+  for (uint64_t rank = 0; rank < type.bits; ++rank) {
+    if (get_bits(words, offset + rank, 1) != 0) value.items.push_back(value_at_rank(*type.element, rank));
   }
   return value;
 }
 
+Value unpack_elements(const Type& type, const Word* words, uint64_t offset) {
+  Value value = container(type);
+  const uint64_t length = type.is(Kind::List) ? get_bits(words, offset, type.header_bits()) : type.length;
+  value.items.reserve(length);
+  for (uint64_t i = 0; i < length; ++i, offset += type.stride()) {
+    if (type.is(Kind::Multiset) && get_bits(words, offset, 1) == 0) continue;
+    value.items.push_back(unpack(*type.element, words, offset + type.header_bits()));
+  }
+  return value;
+}
+
+}  // namespace
+
+Value unpack(const Type& type, const Word* words, uint64_t offset) {
+  const auto code = [&] { return get_bits(words, offset, type.bits); };
+  switch (type.kind) {
+    case Kind::Bool: return Value::boolean(code() != 0);
+    case Kind::Integer: return Value::integer(static_cast<int64_t>(code() + static_cast<uint64_t>(type.bias())));
+    case Kind::Enum: return Value::name(type.names[code()]);
+    case Kind::Symmetric:
+      return {.kind = Value::Kind::Symmetric,
+              .number = static_cast<int64_t>(code()),
+              .symmetric_type = &type.symmetric_type};
+    case Kind::Union: return union_member(type, code());
+    case Kind::Optional:
+      if (type.is_dense_optional()) return value_at_rank(type, code());
+      if (type.bits == 0 || get_bits(words, offset, 1) == 0) return value_at_rank(type, 0);
+      return unpack(*type.element, words, offset + 1);
+    case Kind::Record: return unpack_record(type, words, offset);
+    case Kind::Set: return unpack_set(type, words, offset);
+    case Kind::Array:
+    case Kind::List:
+    case Kind::Multiset: return unpack_elements(type, words, offset);
+    case Kind::Nothing: break;
+  }
+  return {};
+}
+
 Value value_at_rank(const Type& type, uint64_t rank) {
-  if (type.is_scalar()) return scalar(type, rank);
+  if (type.is_scalar() || type.is(Kind::Set)) return unpack(type, &rank);
   if (type.is(Kind::Optional))
     return rank == 0 ? Value{.text = std::string(type.absence)} : value_at_rank(*type.element, rank - 1);
-  if (type.is(Kind::Set)) return unpack(type, &rank);
   uint64_t length = type.is(Kind::Record) ? type.parts.size() : type.length;
   if (type.is(Kind::List)) {
     length = 0;

@@ -70,7 +70,7 @@ class Search {
   }
 
   void hire(size_t count) {
-    const System& system = options_.symmetry != nullptr ? options_.symmetry->instrumented_system() : system_;
+    const TransitionSystem& system = options_.symmetry != nullptr ? options_.symmetry->instrumented_system() : system_;
     while (workers_.size() < count) {
       workers_.emplace_back(system, store(), found_.graph.get(), options_.symmetry,
                             Watcher(system, options_.properties, options_.deadlock, found_.facts, budget_.stop_flag()),

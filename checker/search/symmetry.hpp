@@ -3,7 +3,9 @@
 #pragma once
 
 #include <memory>
+#include <memory_resource>
 
+#include "support/budget.hpp"
 #include "system/system.hpp"
 
 namespace vervet {
@@ -28,15 +30,17 @@ class Symmetry {
   Symmetry& operator=(const Symmetry&) = delete;
   virtual ~Symmetry() = default;
 
-  /// Makes the widest claim that suits these properties and has not been refuted. Returns false if none is left.
-  virtual bool prepare(std::span<const size_t> properties) = 0;
+  /// Makes the widest claim that suits these properties and has not been refuted. Returns false if none is left,
+  /// or if the budget stops it.
+  virtual bool prepare(std::span<const size_t> properties, Budget& budget) = 0;
   /// The system to search. It takes the model's own steps, and tests the claim on the way.
-  virtual const System& instrumented_system() const = 0;
+  virtual const TransitionSystem& instrumented_system() const = 0;
   /// Whether the claim failed in a state that `instrumented_system` was asked about. The search must then start again.
   virtual bool is_refuted() const = 0;
 
-  /// Once `stop` is set, the canonicaliser may give any state of the orbit.
-  virtual std::unique_ptr<Canonicaliser> canonicaliser(const std::atomic<bool>* stop) const = 0;
+  /// Once `stop` is set, the canonicaliser may give any state of the orbit. It throws std::bad_alloc if `memory` does.
+  virtual std::unique_ptr<Canonicaliser> canonicaliser(
+      const std::atomic<bool>* stop, std::pmr::memory_resource* memory = std::pmr::get_default_resource()) const = 0;
   /// For each instance of a `reachable`, the least instance that a permutation turns it into.
   virtual std::span<const uint32_t> orbit_representatives(size_t property) const = 0;
 };

@@ -44,7 +44,7 @@ void keep_least(std::optional<std::string>& kept, std::string text) {
 
 bool Sighting::operator<(const Sighting& other) const { return std::is_lt(compare(*this, state.data(), other)); }
 
-Watcher::Watcher(const System& system, std::span<const size_t> properties, bool deadlock, const Facts& known,
+Watcher::Watcher(const TransitionSystem& system, std::span<const size_t> properties, bool deadlock, const Facts& known,
                  const std::atomic<bool>& stop)
     : system_(system),
       signature_(system.signature()),

@@ -71,7 +71,7 @@ struct Facts {
 class Watcher {
  public:
   /// `known` may change only between rounds.
-  Watcher(const System& system, std::span<const size_t> properties, bool deadlock, const Facts& known,
+  Watcher(const TransitionSystem& system, std::span<const size_t> properties, bool deadlock, const Facts& known,
           const std::atomic<bool>& stop);
 
   bool needs_self_loops() const { return !on_steps_.empty(); }
@@ -101,7 +101,7 @@ class Watcher {
   bool is_least(const Goal& goal, const Word* state, const Sighting& sighting) const;
   void sight(const Goal& goal, const Word* state, Sighting sighting);
 
-  const System& system_;
+  const TransitionSystem& system_;
   const ModelSignature& signature_;
   const Facts& known_;
   const std::atomic<bool>& stop_;

@@ -9,15 +9,15 @@ BatchSizes::BatchSizes(const ModelSignature& signature)
           static_cast<uint32_t>(std::clamp<size_t>(16384 / (signature.words() + signature.result_words), 16, 2048))),
       states(std::min(max_batch, successors / 4)) {}
 
-Worker::Worker(const System& system, Store& store, Graph* graph, const Symmetry* symmetry, Watcher watcher,
-               const Budget& budget)
+Worker::Worker(const TransitionSystem& system, Store& store, Graph* graph, const Symmetry* symmetry, Watcher watcher,
+               Budget& budget)
     : system_(system),
       signature_(system.signature()),
       store_(store),
       writer_(store.new_writer()),
       graph_(graph),
       edges_(graph != nullptr ? &graph->new_writer() : nullptr),
-      canonicaliser_(symmetry != nullptr ? symmetry->canonicaliser(&budget.stop_flag()) : nullptr),
+      canonicaliser_(symmetry != nullptr ? symmetry->canonicaliser(&budget.stop_flag(), &budget.memory()) : nullptr),
       watcher_(std::move(watcher)),
       budget_(budget),
       sizes_(signature_),

@@ -27,8 +27,8 @@ class Worker {
   enum class Outcome : uint8_t { Done, Stopped, NeedsRoom, FoundUnknown };
 
   /// The graph is null where none is kept, and the symmetry where there is no reduction.
-  Worker(const System& system, Store& store, Graph* graph, const Symmetry* symmetry, Watcher watcher,
-         const Budget& budget);
+  Worker(const TransitionSystem& system, Store& store, Graph* graph, const Symmetry* symmetry, Watcher watcher,
+         Budget& budget);
 
   /// Makes the starts the next thing that `work` takes.
   void begin_with_starts();
@@ -48,7 +48,7 @@ class Worker {
   Outcome probe_batch();
   void canonicalise_successors();
 
-  const System& system_;
+  const TransitionSystem& system_;
   const ModelSignature& signature_;
   Store& store_;
   Store::Writer& writer_;

@@ -1,4 +1,4 @@
-// The canonical form against every renaming. The renamed states are made without the code under test: a value is
+// The canonical form against every permutation. The permuted states are made without the code under test: a value is
 // drawn again from the same seed, with each symmetric value and index sent through a permutation.
 #include "reduction/symmetry/canonical.hpp"
 
@@ -31,7 +31,7 @@ class ValueMaker {
       for (size_t i = 0; i < type.parts.size(); ++i) write(*type.parts[i], words, offset + type.offsets[i]);
     } else if (type.is(Kind::Array)) {
       for (uint64_t i = 0; i < type.length; ++i)
-        write(*type.element, words, offset + (renamed(*type.index, i) * type.stride()));
+        write(*type.element, words, offset + (permuted(*type.index, i) * type.stride()));
     } else {
       const uint64_t used = draw(type.is(Kind::Optional) ? 2 : type.length + 1);
       if (!type.is(Kind::Multiset)) set_bits(words, offset, type.header_bits(), used);
@@ -49,25 +49,25 @@ class ValueMaker {
     return dice_.below(4) < dullness_ ? 0 : static_cast<uint64_t>(dice_.below(static_cast<int>(limit)));
   }
 
-  uint64_t renamed(const Type& type, uint64_t value) const {
+  uint64_t permuted(const Type& type, uint64_t value) const {
     if (type.is(Kind::Symmetric)) return permutations_.at(&type)[value];
     for (size_t i = type.parts.size(); i-- > 0;) {
-      if (value >= type.offsets[i]) return type.offsets[i] + renamed(*type.parts[i], value - type.offsets[i]);
+      if (value >= type.offsets[i]) return type.offsets[i] + permuted(*type.parts[i], value - type.offsets[i]);
     }
     return value;
   }
 
   uint64_t rank(const Type& type) {
     if (type.is(Kind::Symmetric))
-      return renamed(type, static_cast<uint64_t>(dice_.below(static_cast<int>(type.count))));
-    if (type.is_scalar()) return renamed(type, draw(type.count));
+      return permuted(type, static_cast<uint64_t>(dice_.below(static_cast<int>(type.count))));
+    if (type.is_scalar()) return permuted(type, draw(type.count));
     if (type.is(Kind::Optional)) return draw(3) == 0 ? 0 : 1 + rank(*type.element);
     uint64_t total = 0;
     if (type.is(Kind::Record)) {
       for (const Type* part : type.parts) total = (total * part->count) + rank(*part);
     } else if (type.is(Kind::Array)) {
       std::vector<uint64_t> digits(type.length);
-      for (uint64_t i = 0; i < type.length; ++i) digits[renamed(*type.index, i)] = rank(*type.element);
+      for (uint64_t i = 0; i < type.length; ++i) digits[permuted(*type.index, i)] = rank(*type.element);
       for (const uint64_t digit : digits) total = (total * type.element->count) + digit;
     } else {
       for (uint64_t left = draw(type.is(Kind::Set) ? 4 : type.length + 1); left > 0; --left) {
@@ -116,7 +116,7 @@ State canonical(Canonicaliser& canonicaliser, State state) {
   return state;
 }
 
-TEST_CASE("every renaming of a state has one canonical form, which is one of them") {
+TEST_CASE("every permutation of a state has one canonical form, which is one of them") {
   size_t renamed_states = 0;
   for (uint64_t seed = 0; seed < 2000; ++seed) {
     CAPTURE(seed);
@@ -160,7 +160,7 @@ TEST_CASE("every renaming of a state has one canonical form, which is one of the
 
 using Edges = std::vector<std::pair<uint64_t, uint64_t>>;
 
-/// Graphs as matrices, over points that no renaming can tell apart but by their edges.
+/// Graphs as matrices, over points that no permutation can tell apart but by their edges.
 class Graphs {
  public:
   explicit Graphs(uint32_t size)

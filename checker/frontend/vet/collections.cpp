@@ -227,8 +227,8 @@ const Node* lower_braces(Context& context, const Syntax& syntax, Expected expect
   auto [values, type] =
       lower_elements(context, clauses ? std::span(syntax[0].children).first(1) : syntax.children, element);
   if (type->is(Type::Kind::Integer) && type->count > ir::limits::set_values) {
-    ir::Interval hull = close_bounds(*values[0]);
-    for (const Node* value : values) hull = hull.hull(close_bounds(*value));
+    ir::Interval hull = close_bounds_of(*values[0]);
+    for (const Node* value : values) hull = hull.hull(close_bounds_of(*value));
     type = unify(context, values, {context.types().range(hull), true});
   }
   if (type->count > ir::limits::set_values && element.type != nullptr) {

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "frontend/vet/lowering.hpp"
+#include "ir/analysis/may_fail.hpp"
 #include "ir/limits.hpp"
 #include "support/text.hpp"
 
@@ -40,26 +41,6 @@ constexpr std::array<TemporalOperator, 14> temporal_operators{{
 
 bool mentions_step(const Node& node) {
   return node.op == Op::Took || std::ranges::any_of(node.args, [](const Node* part) { return mentions_step(*part); });
-}
-
-/// Whether it is plain that evaluating this is never an error.
-bool is_total(const Node& node, int calls_to_follow = 4) {
-  if (!std::ranges::all_of(node.args, [&](const Node* part) { return is_total(*part, calls_to_follow); })) return false;
-  if (is_arithmetic(node.op)) {
-    const bool divides = node.op == Op::FloorDivide || node.op == Op::FloorModulo;
-    return bound(node.op, bounds_of(node[0]), bounds_of(node[1])) && !(divides && bounds_of(node[1]).contains(0));
-  }
-  switch (node.op) {
-    case Op::Call:
-      return calls_to_follow > 0 && node.function->body->op == Op::Return &&
-             is_total(*node.function->body, calls_to_follow - 1);
-    case Op::Index:
-      return node[0].type->is(Type::Kind::Array) && node[0].type->index->values.contains(bounds_of(node[1]));
-    case Op::Convert:
-      return node.type->element == node[0].type ||
-             (node[0].type->is(Type::Kind::Integer) && node.type->values.contains(bounds_of(node[0])));
-    default: return node.op != Op::Abs && (!is_reduction(node.op) || node.type->is(Type::Kind::Bool));
-  }
 }
 
 size_t size_of(const Formula& formula) {
@@ -120,7 +101,7 @@ class FormulaLowering {
     const bool on_step = mentions_step(*condition);
     const bool is_junction = condition->op == Op::And || condition->op == Op::Or || condition->op == Op::Implies;
     if (on_step && is_junction && std::all_of(condition->args.begin() + 1, condition->args.end(), [](const Node* part) {
-          return is_total(*part);
+          return !may_fail(*part);
         })) {
       if (condition->op == Op::Implies)
         return Formula::implies(from_condition(condition->args[0]), from_condition(condition->args[1]));
@@ -128,7 +109,7 @@ class FormulaLowering {
       for (const Node* operand : condition->args) junction.operands.push_back(from_condition(operand));
       return junction;
     }
-    const Nodes guarded = is_total(*condition) ? Nodes() : shields_;
+    const Nodes guarded = may_fail(*condition) ? shields_ : Nodes();
     const auto [atom, is_new] = atoms_.try_emplace({condition->span.text(), condition->op, parameters_, guarded});
     if (is_new) {
       // A choice, and not an `and`, so that the triggers inside a shield do not count as this atom's.

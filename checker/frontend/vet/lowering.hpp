@@ -108,9 +108,6 @@ const Node* lower_braces(Context& context, const Syntax& syntax, Expected expect
 const Node* lower_reduction(Context& context, const Syntax& call, Expected expected);
 const Node* lower_membership(Context& context, const Syntax& syntax);
 
-// sizing.cpp
-ir::Interval close_bounds(const Node& value);
-
 // calls.cpp
 const Node* lower_call(Context& context, const Syntax& syntax, Expected expected, bool needs_value = true);
 [[noreturn]] void fail_action_as_value(const Context& context, const Syntax& syntax);

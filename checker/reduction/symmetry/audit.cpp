@@ -5,7 +5,7 @@
 #include "ir/builder.hpp"
 #include "reduction/symmetry/layout.hpp"
 #include "reduction/symmetry/loops.hpp"
-#include "reduction/symmetry/slots.hpp"
+#include "reduction/symmetry/multiset_slots.hpp"
 #include "reduction/symmetry/stale_slots.hpp"
 
 namespace vervet::symmetry {
@@ -39,47 +39,49 @@ const Type* numbered_by(const Type& from, const Type& to) {
 
 class Audit {
  public:
-  Audit(const Program& program, std::span<const Type* const> types)
-      : program_(program), types_(types), slots_(program) {}
+  Audit(const ir::ReachableCode& code, std::span<const Type* const> types, const Budget& budget)
+      : code_(code), types_(types), budget_(budget), slots_(code) {}
 
-  std::vector<Objection> run() && {
+  std::vector<SymmetryBreak> run() && {
     check_slots();
-    for (const Node* body : program_.bodies()) visit(*body, nullptr, *body);
-    std::vector<Objection> relevant;
-    for (auto& [objection, about] : objections_) {
-      objection.types = symmetric_types_in(*about);
+    for (const Node* body : code_.bodies()) visit(*body, nullptr, *body);
+    std::vector<SymmetryBreak> relevant;
+    for (auto& [found, about] : breaks_) {
+      found.types = symmetric_types_in(*about);
       // Until the step ends, a multiset keeps the order of the loop that filled it, whatever its elements are.
       if (about->has_multiset) {
-        for (const Type* order : filling_orders_) find_symmetric_types(*order, objection.types);
+        for (const Type* order : filling_orders_) find_symmetric_types(*order, found.types);
       }
-      std::erase_if(objection.types, [&](const Type* type) { return std::ranges::count(types_, type) == 0; });
-      if (!objection.types.empty()) relevant.push_back(std::move(objection));
+      std::erase_if(found.types, [&](const Type* type) { return std::ranges::count(types_, type) == 0; });
+      if (!found.types.empty()) relevant.push_back(std::move(found));
     }
     return relevant;
   }
 
  private:
-  void object(Objection objection, const Type& about) {
-    if (about.has_symmetry || about.has_multiset) objections_.emplace_back(std::move(objection), &about);
+  void report(SymmetryBreak found, const Type& about) {
+    if (about.has_symmetry || about.has_multiset) breaks_.emplace_back(std::move(found), &about);
   }
 
-  void object(const Node& node, const Type& about, std::string reason) {
-    object({.span = node.span, .reason = std::move(reason)}, about);
+  void report(const Node& node, const Type& about, std::string reason) {
+    report({.span = node.span, .reason = std::move(reason)}, about);
   }
 
   void check_slots() {
-    for (const Node* use : slots_.misuses()) object(*use, *(*use)[0].type, depends_on_slots);
+    for (const Node* use : slots_.misuses()) report(*use, *(*use)[0].type, depends_on_slots);
     for (auto& [type, slots] : slots_.by_type()) {
-      if (const Node* use = find_stale_slot(program_, *type, std::move(slots)))
-        object(*use, *type, "another element may have taken the place of the chosen one");
+      if (const Node* use = find_stale_slot(code_, *type, std::move(slots)))
+        report(*use, *type, "another element may have taken the place of the chosen one");
     }
   }
 
   void visit(const Node& node, const Node* reduction, const Node& whole_body) {
+    budget_.throw_if_stopped();
     check_value(node);
     if (const Type* order = order_of(node); order != nullptr && (order->has_symmetry || order->has_multiset)) {
       if (std::ranges::count(filling_orders_, order) == 0 && fills_a_multiset(node)) filling_orders_.push_back(order);
-      if (auto objection = object_to(program_, {node, reduction, whole_body})) object(std::move(*objection), *order);
+      if (auto found = find_order_dependence(code_, {node, reduction, whole_body}, budget_))
+        report(std::move(*found), *order);
     }
     for (size_t i = 0; i < node.args.size(); ++i) {
       if (!slots_.is_proper(node, i)) visit(node[i], is_reduction(node.op) ? &node : reduction, whole_body);
@@ -100,17 +102,17 @@ class Audit {
   void check_value(const Node& node) {
     const bool names_a_slot = node.op == Op::Read || node.op == Op::ForRange || node.op == Op::ForEach;
     if (const Node* multiset = names_a_slot ? slots_.multiset_of(node.variable) : nullptr)
-      object(node, *multiset->type, depends_on_slots);
+      report(node, *multiset->type, depends_on_slots);
     // A multiset is compared with its old self only to see whether it needs sorting.
     if (is_comparison(node.op) && node[0].type->has_multiset && !node[0].is_literal() && !node[1].is_literal() &&
         node[1].op != Op::Old)
-      object(node, *node[0].type, "this compares multisets slot by slot");
+      report(node, *node[0].type, "this compares multisets slot by slot");
     if (node.is_literal() && node.type->has_symmetry) check_constant(node);
     if (node.op == Op::Make && node.type->is(Kind::Array) && !std::ranges::all_of(node.args, [&](const Node* part) {
           return are_same(*part, node[0]) && !part->has_effects;
         }))
-      object(node, *node.type->index, "this array gives each value an element of its own");
-    if (const Type* numbered = numbered_in(node)) object(node, *numbered, "this takes the values in order");
+      report(node, *node.type->index, "this array gives each value an element of its own");
+    if (const Type* numbered = numbered_in(node)) report(node, *numbered, "this takes the values in order");
   }
 
   static const Type* numbered_in(const Node& node) {
@@ -130,29 +132,31 @@ class Audit {
       if (std::ranges::count(types_, type) == 0) continue;
       const Layout layout(Group({type}), std::array{Part{node.type}}, node.type->bits);
       std::vector<Word> image(value.size());
-      const auto changes_it = [&](const Renaming& renaming) {
-        layout.rename(value.data(), renaming, image.data());
+      const auto changes_it = [&](const Permutation& permutation) {
+        layout.permute(value.data(), permutation, image.data());
         return image != value;
       };
       if (std::ranges::any_of(layout.group.generators(), changes_it))
-        object(node, *type, "this constant singles out one of the values");
+        report(node, *type, "this constant singles out one of the values");
     }
   }
 
-  const Program& program_;
+  const ir::ReachableCode& code_;
   std::span<const Type* const> types_;
-  Slots slots_;
+  const Budget& budget_;
+  MultisetSlots slots_;
   std::set<std::pair<const Type*, std::vector<Word>>> constants_;
   /// The orders of the loops that add to a multiset.
   std::vector<const Type*> filling_orders_;
-  /// Each with the type that it is about.
-  std::vector<std::pair<Objection, const Type*>> objections_;
+  /// Each break, with the type whose order or values it is about.
+  std::vector<std::pair<SymmetryBreak, const Type*>> breaks_;
 };
 
 }  // namespace
 
-std::vector<Objection> audit(const Program& program, std::span<const Type* const> types) {
-  return Audit(program, types).run();
+std::vector<SymmetryBreak> audit(const ir::ReachableCode& code, std::span<const Type* const> types,
+                                 const Budget& budget) {
+  return Audit(code, types, budget).run();
 }
 
 }  // namespace vervet::symmetry

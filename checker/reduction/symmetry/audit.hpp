@@ -5,11 +5,13 @@
 // the same whichever state of its orbit it is.
 #pragma once
 
-#include "reduction/symmetry/objection.hpp"
+#include "reduction/symmetry/symmetry_break.hpp"
+#include "support/budget.hpp"
 
 namespace vervet::symmetry {
 
-/// Objects only on behalf of `types`.
-std::vector<Objection> audit(const Program& program, std::span<const Type* const> types);
+/// Lists only the breaks that concern `types`. Throws Stopped if the budget runs out.
+std::vector<SymmetryBreak> audit(const ir::ReachableCode& code, std::span<const Type* const> types,
+                                 const Budget& budget);
 
 }  // namespace vervet::symmetry

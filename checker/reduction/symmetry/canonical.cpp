@@ -1,61 +1,47 @@
-// Sorting the points by colour nearly always settles a state. Where points that are linked with each other still tie,
-// each in turn gets a colour of its own and the rest are refined again; the least state at the leaves of that tree is
-// the answer. Two equal leaves show a renaming that keeps the state, which spares the rest of the later one's branch,
-// and every branch that it maps onto one already searched.
-// This is the scheme of McKay's "Practical graph isomorphism" (1981).
+// Individualisation and refinement (McKay, "Practical graph isomorphism", 1981). Sorting the points by colour nearly
+// always settles a state. Where points that are linked with each other still tie, they are the target cell: each in
+// turn gets a colour of its own, and the rest are refined again. The least state at the leaves of that tree is the
+// answer. Two equal leaves show an automorphism, which prunes the rest of the later one's branch, and every branch that
+// it maps onto one already searched.
 #include "reduction/symmetry/canonical.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <boost/pending/disjoint_sets.hpp>
 
 #include "reduction/symmetry/colouring.hpp"
 #include "reduction/symmetry/lane_sorter.hpp"
+#include "support/memory.hpp"
 
 namespace vervet::symmetry {
 namespace {
 
-/// Points that are known to be alike.
-class Orbits {
- public:
-  explicit Orbits(size_t points) : lesser_(points) { std::iota(lesser_.begin(), lesser_.end(), 0); }
-
-  uint32_t least(uint32_t point) {
-    while (lesser_[point] != point) point = lesser_[point] = lesser_[lesser_[point]];
-    return point;
-  }
-  void join(uint32_t a, uint32_t b) {
-    const auto [first, second] = std::minmax({least(a), least(b)});
-    lesser_[second] = first;
-  }
-
- private:
-  std::vector<uint32_t> lesser_;
-};
-
 class TreeSearch final : public Canonicaliser {
  public:
-  TreeSearch(const Layout& layout, const std::atomic<bool>* stop)
+  TreeSearch(const Layout& layout, const std::atomic<bool>* stop, std::pmr::memory_resource* memory)
       : layout_(layout),
         stop_(stop),
-        points_(layout.group.nowhere()),
+        memory_(memory),
+        points_(layout.group.no_point()),
         colouring_(layout),
         state_(layout.words + 1),
         image_(state_),
         swap_(points_ + 1),
-        point_named_(points_) {}
+        point_named_(points_),
+        automorphisms_(&memory_),
+        leaves_(&memory_) {}
 
   void canonicalise(Word* states, size_t count) override {
     const size_t words = layout_.words;
     for (Word* state = states; state != states + (count * words); state += words) {
       for (size_t i = 0; i < words; ++i) state_[i] = state[i];
       colouring_.start(state_.data());
-      colouring_.find_knot(knot_);
-      if (!knot_.empty()) {
+      colouring_.find_target_cell(target_cell_);
+      if (!target_cell_.empty()) {
         search_tree();
       } else if (std::ranges::all_of(colouring_.sorting(), [](int64_t shift) { return shift == 0; })) {
         continue;
       } else {
-        layout_.rename(state_.data(), colouring_.sorting(), image_.data());
+        layout_.permute(state_.data(), colouring_.sorting(), image_.data());
       }
       for (size_t i = 0; i < words; ++i) state[i] = image_[i];
     }
@@ -63,10 +49,10 @@ class TreeSearch final : public Canonicaliser {
 
  private:
   struct Leaf {
-    std::vector<Word> image;
-    /// The points that were singled out on the way.
-    std::vector<uint32_t> path;
-    Renaming renaming;
+    BigVector<Word> image;
+    /// The points that were individualised on the way.
+    BigVector<uint32_t> path;
+    BigVector<int64_t> permutation;
   };
   static constexpr size_t go_on = SIZE_MAX;
 
@@ -76,45 +62,62 @@ class TreeSearch final : public Canonicaliser {
     automorphisms_.clear();
     descend();
     const std::span leaves(leaves_.data(), leaf_count_);
-    image_ = leaves.empty() ? state_ : std::ranges::min_element(leaves, {}, &Leaf::image)->image;
+    // There is no leaf if the search was stopped.
+    if (leaves.empty()) {
+      image_ = state_;
+    } else {
+      std::ranges::copy(std::ranges::min_element(leaves, {}, &Leaf::image)->image, image_.begin());
+    }
   }
 
-  /// Returns the length of the path at which the search goes on, if that spares some of it.
+  /// Returns the length of the path at which the search goes on if an automorphism prunes some of it, or else `go_on`.
   size_t descend() {
-    for (; !knot_.empty(); colouring_.find_knot(knot_)) {
+    for (; !target_cell_.empty(); colouring_.find_target_cell(target_cell_)) {
       if (stop_ != nullptr && stop_->load(std::memory_order_relaxed)) return 0;
-      if (!std::all_of(knot_.begin() + 1, knot_.end(), [&](uint32_t point) { return are_twins(knot_[0], point); }))
+      if (!std::all_of(target_cell_.begin() + 1, target_cell_.end(),
+                       [&](uint32_t point) { return are_twins(target_cell_[0], point); }))
         return branch();
-      for (const uint32_t point : knot_) single_out(point);
+      for (const uint32_t point : target_cell_) individualise(point);
       colouring_.refine();
     }
     return reach_leaf();
   }
 
   size_t branch() {
-    const std::vector<uint32_t> knot = knot_;
-    const Colours colours = colouring_.colours;
+    const BigVector<uint32_t> cell = copy_of(target_cell_);
+    const BigVector<uint64_t> colours = copy_of(colouring_.colours);
     const size_t depth = path_.size();
-    Orbits orbits(points_);
+    // The orbits of the cell's points, under the automorphisms that keep the path.
+    BigVector<uint32_t> ranks_and_parents(2 * points_, &memory_);
+    boost::disjoint_sets orbits(ranks_and_parents.data(), ranks_and_parents.data() + points_);
+    for (const uint32_t point : cell) orbits.make_set(point);
+    BigVector<uint32_t> tried(&memory_);
     size_t joined = automorphisms_.size();
-    for (const uint32_t point : knot) {
+    for (const uint32_t point : cell) {
       path_.resize(depth);
       for (; joined < automorphisms_.size(); joined += points_) {
         const std::span image = std::span(automorphisms_).subspan(joined, points_);
         if (count_kept(image) < depth) continue;
-        for (const uint32_t member : knot) orbits.join(member, image[member]);
+        for (const uint32_t member : cell) orbits.union_set(member, image[member]);
       }
-      if (orbits.least(point) != point || (point != knot[0] && are_twins(knot[0], point))) continue;
-      colouring_.colours = colours;
-      single_out(point);
+      const auto shares_its_orbit = [&](uint32_t other) { return orbits.find_set(other) == orbits.find_set(point); };
+      if (std::ranges::any_of(tried, shares_its_orbit) || (point != cell[0] && are_twins(cell[0], point))) continue;
+      tried.push_back(point);
+      std::ranges::copy(colours, colouring_.colours.begin());
+      individualise(point);
       colouring_.refine();
-      colouring_.find_knot(knot_);
+      colouring_.find_target_cell(target_cell_);
       if (const size_t resume_at = descend(); resume_at < depth) return resume_at;
     }
     return go_on;
   }
 
-  void single_out(uint32_t point) {
+  template <class T>
+  BigVector<T> copy_of(const std::vector<T>& items) {
+    return {items.begin(), items.end(), &memory_};
+  }
+
+  void individualise(uint32_t point) {
     path_.push_back(point);
     colouring_.colours[point] = scramble(colouring_.colours[point] + path_.size());
   }
@@ -123,17 +126,17 @@ class TreeSearch final : public Canonicaliser {
   bool are_twins(uint32_t a, uint32_t b) {
     swap_[a] = int64_t{b} - a;
     swap_[b] = -swap_[a];
-    layout_.rename(state_.data(), swap_, image_.data());
+    layout_.permute(state_.data(), swap_, image_.data());
     swap_[a] = swap_[b] = 0;
     return image_ == state_;
   }
 
   size_t reach_leaf() {
-    if (leaf_count_ == leaves_.size()) leaves_.push_back({.image = state_});
+    if (leaf_count_ == leaves_.size()) leaves_.push_back({copy_of(state_), copy_of(path_), copy_of(swap_)});
     Leaf& leaf = leaves_[leaf_count_];
-    layout_.rename(state_.data(), colouring_.sorting(), leaf.image.data());
-    leaf.path = path_;
-    leaf.renaming = colouring_.sorting();
+    layout_.permute(state_.data(), colouring_.sorting(), leaf.image.data());
+    leaf.path.assign(path_.begin(), path_.end());
+    std::ranges::copy(colouring_.sorting(), leaf.permutation.begin());
     for (const Leaf& earlier : std::span(leaves_).first(leaf_count_)) {
       if (earlier.image != leaf.image) continue;
       const std::span image = add_automorphism(leaf, earlier);
@@ -146,7 +149,7 @@ class TreeSearch final : public Canonicaliser {
 
   std::span<const uint32_t> add_automorphism(const Leaf& from, const Leaf& to) {
     const auto name = [](const Leaf& leaf, uint32_t point) {
-      return static_cast<size_t>(point + leaf.renaming[point]);
+      return static_cast<size_t>(point + leaf.permutation[point]);
     };
     for (uint32_t point = 0; point < points_; ++point) point_named_[name(to, point)] = point;
     for (uint32_t point = 0; point < points_; ++point) automorphisms_.push_back(point_named_[name(from, point)]);
@@ -161,27 +164,29 @@ class TreeSearch final : public Canonicaliser {
 
   const Layout& layout_;
   const std::atomic<bool>* stop_;
+  std::pmr::unsynchronized_pool_resource memory_;
   size_t points_;
   Colouring colouring_;
   std::vector<Word> state_;
   std::vector<Word> image_;
-  Renaming swap_;
+  Permutation swap_;
   std::vector<uint32_t> point_named_;
-  /// Renamings that keep the state, side by side, each as the image of every point.
-  std::vector<uint32_t> automorphisms_;
-  std::vector<uint32_t> knot_;
+  /// Permutations that keep the state, side by side, each as the image of every point.
+  BigVector<uint32_t> automorphisms_;
+  std::vector<uint32_t> target_cell_;
   std::vector<uint32_t> path_;
   /// Those past the count are kept for their memory.
-  std::vector<Leaf> leaves_;
+  BigVector<Leaf> leaves_;
   size_t leaf_count_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Canonicaliser> make_canonicaliser(const Layout& layout, const std::atomic<bool>* stop) {
-  auto thorough = std::make_unique<TreeSearch>(layout, stop);
-  if (auto plan = plan_lanes(layout)) return make_lane_sorter(layout, std::move(*plan), std::move(thorough));
-  return thorough;
+std::unique_ptr<Canonicaliser> make_canonicaliser(const Layout& layout, const std::atomic<bool>* stop,
+                                                  std::pmr::memory_resource* memory) {
+  auto fallback = std::make_unique<TreeSearch>(layout, stop, memory);
+  if (auto plan = plan_lanes(layout)) return make_lane_sorter(layout, std::move(*plan), std::move(fallback));
+  return fallback;
 }
 
 }  // namespace vervet::symmetry

@@ -10,35 +10,35 @@ namespace {
 constexpr uint64_t to_another = uint64_t{1} << 60;
 constexpr uint64_t to_its_owner = uint64_t{1} << 61;
 
-uint64_t hash_of(const Cell& cell, Word bits) { return scramble(cell.salt + bits); }
+uint64_t hash_of(const Segment& segment, Word bits) { return scramble(segment.salt + bits); }
 
 }  // namespace
 
 Colouring::Colouring(const Layout& layout)
-    : colours(layout.group.nowhere() + 1),
+    : colours(layout.group.no_point() + 1),
       layout_(layout),
-      nowhere_(layout.group.nowhere()),
+      no_point_(layout.group.no_point()),
       blank_(colours),
       spread_(colours),
       sorting_(colours.size()),
       tied_(colours.size()) {
-  for (const Range family : layout.group.families())
-    std::fill_n(blank_.begin() + family.begin, family.size(), scramble(~uint64_t{family.begin}));
+  for (const Range points : layout.group.point_ranges())
+    std::fill_n(blank_.begin() + points.begin, points.size(), scramble(~uint64_t{points.begin}));
   size_t most_ends = 2 * layout.pointers.size();
-  for (const Cell& cell : layout.others) {
-    most_ends += cell.terms.size() + 1;
-    for (uint32_t bit = 0; cell.kind == Cell::Kind::Members && bit < bits_for(cell.field.mask); ++bit)
-      most_ends += cell.terms.size() + layout.members[cell.table + cell.threshold + bit].terms.size();
+  for (const Segment& segment : layout.others) {
+    most_ends += segment.terms.size() + 1;
+    for (uint32_t bit = 0; segment.kind == Segment::Kind::Members && bit < bits_for(segment.field.mask); ++bit)
+      most_ends += segment.terms.size() + layout.members[segment.table + segment.threshold + bit].terms.size();
   }
   ends_.resize(most_ends);
 }
 
 void Colouring::start(const Word* state) {
-  colour_by_simple_cells(state);
+  colour_by_simple_segments(state);
   links_.clear();
   end_count_ = 0;
   classes_ = sort_points();
-  if (classes_ == nowhere_) return;
+  if (classes_ == no_point_) return;
   gather_links(state);
   if (links_.empty() && layout_.others.empty()) return;
   if (!links_.empty()) spread_colours();
@@ -52,81 +52,83 @@ void Colouring::refine() {
 }
 
 void Colouring::spread_while_it_splits(uint32_t before) {
-  while (classes_ > before && classes_ < nowhere_) {
+  while (classes_ > before && classes_ < no_point_) {
     spread_colours();
     before = std::exchange(classes_, sort_points());
   }
 }
 
-void Colouring::colour_by_simple_cells(const Word* state) {
+void Colouring::colour_by_simple_segments(const Word* state) {
   uint64_t* __restrict colour = colours.data();
   std::ranges::copy(blank_, colour);
-  for (const Cell& cell : layout_.plains) colour[cell.owner.point] += hash_of(cell, cell.field.in(state));
+  for (const Segment& segment : layout_.plains)
+    colour[segment.owner.point] += hash_of(segment, segment.field.in(state));
   const uint32_t* targets = layout_.targets.data();
-  for (const Cell& cell : layout_.pointers) {
-    const Word code = cell.field.in(state);
-    const uint32_t target = targets[cell.table + code];
-    const Word to_a_point = target == cell.owner.point ? to_its_owner : to_another;
-    const Word is_point = -static_cast<Word>(target != nowhere_);
-    colour[cell.owner.point] += hash_of(cell, (to_a_point & is_point) | (code & ~is_point));
-    colour[target] += cell.salt;
+  for (const Segment& segment : layout_.pointers) {
+    const Word code = segment.field.in(state);
+    const uint32_t target = targets[segment.table + code];
+    const Word to_a_point = target == segment.owner.point ? to_its_owner : to_another;
+    const Word is_point = -static_cast<Word>(target != no_point_);
+    colour[segment.owner.point] += hash_of(segment, (to_a_point & is_point) | (code & ~is_point));
+    colour[target] += segment.salt;
   }
 }
 
 void Colouring::gather_links(const Word* state) {
-  for (const Cell& cell : layout_.pointers) {
-    const uint32_t target = layout_.targets[cell.table + cell.field.in(state)];
-    if (target == nowhere_ || cell.owner.point == nowhere_ || target == cell.owner.point) continue;
-    ends_[end_count_++] = {cell.owner.point, cell.owner.role};
-    ends_[end_count_++] = {target, cell.salt};
-    links_.push_back({cell.salt, end_count_});
+  for (const Segment& segment : layout_.pointers) {
+    const uint32_t target = layout_.targets[segment.table + segment.field.in(state)];
+    if (target == no_point_ || segment.owner.point == no_point_ || target == segment.owner.point) continue;
+    ends_[end_count_++] = {segment.owner.point, segment.owner.role};
+    ends_[end_count_++] = {target, segment.salt};
+    links_.push_back({segment.salt, end_count_});
   }
   for (uint32_t next = 0; next < layout_.others.size();) {
-    const Cell& cell = layout_.others[next++];
-    const Word bits = cell.field.in(state);
-    if (cell.kind == Cell::Kind::Members) {
-      gather_members(cell, bits);
-    } else if (cell.kind < Cell::Kind::Gate) {
+    const Segment& segment = layout_.others[next++];
+    const Word bits = segment.field.in(state);
+    if (segment.kind == Segment::Kind::Members) {
+      gather_members(segment, bits);
+    } else if (!segment.is_gate()) {
       // Where nothing is said, there is a zero.
-      if (bits != 0 || (cell.kind == Cell::Kind::Pointer && layout_.targets[cell.table] != nowhere_))
-        close_link(add_ends(cell, bits, 0));
-    } else if (bits <= cell.threshold) {
-      next = cell.table;
-    } else if (cell.kind == Cell::Kind::Slot) {
-      add_ends(cell.terms);
-      close_link(gather_slot(state, {next, cell.table}, cell.terms.size()));
-      next = cell.table;
+      if (bits != 0 || (segment.kind == Segment::Kind::Pointer && layout_.targets[segment.table] != no_point_))
+        close_link(add_ends(segment, bits, 0));
+    } else if (bits <= segment.threshold) {
+      next = segment.table;
+    } else if (segment.kind == Segment::Kind::Slot) {
+      add_ends(segment.terms);
+      close_link(gather_slot(state, {next, segment.table}, segment.terms.size()));
+      next = segment.table;
     }
   }
 }
 
-void Colouring::gather_members(const Cell& cell, Word bits) {
+void Colouring::gather_members(const Segment& segment, Word bits) {
   for (; bits != 0; bits &= bits - 1) {
-    const Member& member = layout_.members[cell.table + cell.threshold + static_cast<uint32_t>(std::countr_zero(bits))];
-    add_ends(cell.terms);
+    const Member& member =
+        layout_.members[segment.table + segment.threshold + static_cast<uint32_t>(std::countr_zero(bits))];
+    add_ends(segment.terms);
     add_ends(member.terms);
-    close_link(hash_of(cell, member.salt));
+    close_link(hash_of(segment, member.salt));
   }
 }
 
 /// All that a slot holds is one link, because only the slot says that it belongs together.
-uint64_t Colouring::gather_slot(const Word* state, Range cells, uint32_t outer_terms) {
+uint64_t Colouring::gather_slot(const Word* state, Range segments, uint32_t outer_terms) {
   uint64_t hash = 0;
-  for (uint32_t next = cells.begin; next < cells.end;) {
-    const Cell& cell = layout_.others[next++];
-    const Word bits = cell.field.in(state);
-    if (cell.kind < Cell::Kind::Members) hash += add_ends(cell, bits, outer_terms);
-    if (cell.kind >= Cell::Kind::Gate && bits <= cell.threshold) next = cell.table;
+  for (uint32_t next = segments.begin; next < segments.end;) {
+    const Segment& segment = layout_.others[next++];
+    const Word bits = segment.field.in(state);
+    if (segment.is_single_value()) hash += add_ends(segment, bits, outer_terms);
+    if (segment.is_gate() && bits <= segment.threshold) next = segment.table;
   }
   return hash;
 }
 
-/// Returns the hash of a plain cell or a pointer.
-uint64_t Colouring::add_ends(const Cell& cell, Word bits, uint32_t outer_terms) {
-  const uint32_t target = cell.kind == Cell::Kind::Pointer ? layout_.targets[cell.table + bits] : nowhere_;
-  const uint64_t hash = hash_of(cell, target != nowhere_ ? to_another : bits);
-  add_ends({cell.terms.begin + outer_terms, cell.terms.end}, hash | 1);
-  if (target != nowhere_) ends_[end_count_++] = {target, cell.salt};
+/// Returns the hash of a plain segment or a pointer.
+uint64_t Colouring::add_ends(const Segment& segment, Word bits, uint32_t outer_terms) {
+  const uint32_t target = segment.kind == Segment::Kind::Pointer ? layout_.targets[segment.table + bits] : no_point_;
+  const uint64_t hash = hash_of(segment, target != no_point_ ? to_another : bits);
+  add_ends({segment.terms.begin + outer_terms, segment.terms.end}, hash | 1);
+  if (target != no_point_) ends_[end_count_++] = {target, segment.salt};
   return hash;
 }
 
@@ -157,26 +159,26 @@ void Colouring::spread_colours() {
 }
 
 uint32_t Colouring::sort_points() {
-  constexpr uint32_t largest_small_family = 12;
+  constexpr uint32_t largest_small_type = 12;
   uint32_t classes = 0;
   const uint64_t* colour = colours.data();
-  for (const Range family : layout_.group.families()) {
-    if (family.size() > largest_small_family) {
-      classes += sort_large_family(family);
+  for (const Range points : layout_.group.point_ranges()) {
+    if (points.size() > largest_small_type) {
+      classes += sort_large_type(points);
       continue;
     }
     // Counting takes more steps than sorting, and no branch that can be mispredicted.
-    for (uint32_t point = family.begin; point < family.end; ++point) {
+    for (uint32_t point = points.begin; point < points.end; ++point) {
       uint32_t less = 0;
       uint32_t equal_before = 0;
       uint32_t equal_after = 0;
-      for (uint32_t other = family.begin; other < family.end; ++other) {
+      for (uint32_t other = points.begin; other < points.end; ++other) {
         const auto equal = static_cast<uint32_t>(colour[other] == colour[point]);
         less += static_cast<uint32_t>(colour[other] < colour[point]);
         equal_before += equal & static_cast<uint32_t>(other < point);
         equal_after += equal & static_cast<uint32_t>(other > point);
       }
-      sorting_[point] = int64_t{family.begin + less + equal_before} - point;
+      sorting_[point] = int64_t{points.begin + less + equal_before} - point;
       tied_[point] = static_cast<uint8_t>(equal_before + equal_after > 0);
       classes += static_cast<uint32_t>(equal_before == 0);
     }
@@ -184,34 +186,38 @@ uint32_t Colouring::sort_points() {
   return classes;
 }
 
-uint32_t Colouring::sort_large_family(Range family) {
-  // A state may mention few of a large family. The rest go last, unsorted.
+uint32_t Colouring::sort_large_type(Range points) {
+  // A state may mention few of a large points. The rest go last, unsorted.
   const auto is_blank = [&](uint32_t point) { return colours[point] == blank_[point]; };
   order_.clear();
-  for (uint32_t point = family.begin; point < family.end; ++point) {
+  for (uint32_t point = points.begin; point < points.end; ++point) {
     if (!is_blank(point)) order_.push_back(point);
   }
   std::ranges::sort(order_, {}, [&](uint32_t point) { return std::pair(colours[point], point); });
-  for (uint32_t point = family.begin; point < family.end; ++point) {
+  for (uint32_t point = points.begin; point < points.end; ++point) {
     if (is_blank(point)) order_.push_back(point);
   }
   uint32_t classes = 0;
-  for (uint32_t i = 0; i < family.size(); ++i) {
+  for (uint32_t i = 0; i < points.size(); ++i) {
     const uint32_t point = order_[i];
     const bool follows_equal = i > 0 && colours[order_[i - 1]] == colours[point];
-    sorting_[point] = int64_t{family.begin + i} - point;
+    sorting_[point] = int64_t{points.begin + i} - point;
     tied_[point] = static_cast<uint8_t>(follows_equal);
-    follows_equal ? tied_[order_[i - 1]] = 1 : ++classes;
+    if (follows_equal) {
+      tied_[order_[i - 1]] = 1;
+    } else {
+      ++classes;
+    }
   }
   return classes;
 }
 
-void Colouring::find_knot(std::vector<uint32_t>& knot) const {
-  knot.clear();
-  if (classes_ == nowhere_) return;
+void Colouring::find_target_cell(std::vector<uint32_t>& cell) const {
+  cell.clear();
+  if (classes_ == no_point_) return;
   // Points that are linked only with points which have colours of their own are wholly described by their colour,
   // so swapping two that tie leaves the state as it is.
-  uint32_t chosen = nowhere_;
+  uint32_t chosen = no_point_;
   const End* first = ends_.data();
   for (const Link& link : links_) {
     const std::span ends(first, ends_.data() + link.last_end);
@@ -220,16 +226,17 @@ void Colouring::find_knot(std::vector<uint32_t>& knot) const {
     for (const End& end : ends) tied_ends += tied_[end.point];
     for (size_t i = 0; tied_ends > 1 && i < ends.size(); ++i) {
       const uint32_t point = ends[i].point;
-      if (tied_[point] != 0 && (chosen == nowhere_ || colours[point] < colours[chosen])) chosen = point;
+      if (tied_[point] != 0 && (chosen == no_point_ || colours[point] < colours[chosen])) chosen = point;
     }
   }
-  for (uint32_t point = 0; layout_.has_nesting && point < nowhere_; ++point) {
-    if (tied_[point] != 0 && (chosen == nowhere_ || colours[point] < colours[chosen])) chosen = point;
+  for (uint32_t point = 0; layout_.has_nesting && point < no_point_; ++point) {
+    if (tied_[point] != 0 && (chosen == no_point_ || colours[point] < colours[chosen])) chosen = point;
   }
-  if (chosen == nowhere_) return;
-  const Range family = *std::ranges::find_if(layout_.group.families(), [&](Range all) { return all.contains(chosen); });
-  for (uint32_t point = family.begin; point < family.end; ++point) {
-    if (colours[point] == colours[chosen]) knot.push_back(point);
+  if (chosen == no_point_) return;
+  const Range points =
+      *std::ranges::find_if(layout_.group.point_ranges(), [&](Range all) { return all.contains(chosen); });
+  for (uint32_t point = points.begin; point < points.end; ++point) {
+    if (colours[point] == colours[chosen]) cell.push_back(point);
   }
 }
 

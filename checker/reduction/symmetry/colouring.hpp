@@ -7,7 +7,7 @@
 
 namespace vervet::symmetry {
 
-/// One for each point, and one to spare for `Group::nowhere`.
+/// One for each point, and one to spare for `Group::no_point`.
 using Colours = std::vector<uint64_t>;
 
 class Colouring {
@@ -18,10 +18,10 @@ class Colouring {
   void start(const Word* state);
   /// Splits what classes it can, after `colours` has been changed.
   void refine();
-  /// The points of a class whose order matters, the same class under any renaming. Empty if there is none.
-  void find_knot(std::vector<uint32_t>& knot) const;
-  /// Puts each family in the order of its colours, and tied points in their own order.
-  const Renaming& sorting() const { return sorting_; }
+  /// The points of a class whose order matters, the same class under any permutation. Empty if there is none.
+  void find_target_cell(std::vector<uint32_t>& cell) const;
+  /// Puts each points in the order of its colours, and tied points in their own order.
+  const Permutation& sorting() const { return sorting_; }
 
   Colours colours;
 
@@ -36,24 +36,24 @@ class Colouring {
     uint32_t last_end;
   };
 
-  void colour_by_simple_cells(const Word* state);
+  void colour_by_simple_segments(const Word* state);
   void gather_links(const Word* state);
-  void gather_members(const Cell& cell, Word bits);
-  uint64_t gather_slot(const Word* state, Range cells, uint32_t outer_terms);
-  uint64_t add_ends(const Cell& cell, Word bits, uint32_t outer_terms);
+  void gather_members(const Segment& segment, Word bits);
+  uint64_t gather_slot(const Word* state, Range segments, uint32_t outer_terms);
+  uint64_t add_ends(const Segment& segment, Word bits, uint32_t outer_terms);
   void add_ends(Range terms, uint64_t factor = 1);
   void close_link(uint64_t hash);
   void spread_colours();
   void spread_while_it_splits(uint32_t before);
   /// Returns the number of classes.
   uint32_t sort_points();
-  uint32_t sort_large_family(Range family);
+  uint32_t sort_large_type(Range points);
 
   const Layout& layout_;
-  const uint32_t nowhere_;
+  const uint32_t no_point_;
   Colours blank_;
   Colours spread_;
-  Renaming sorting_;
+  Permutation sorting_;
   /// Whether another point has the same colour.
   std::vector<uint8_t> tied_;
   std::vector<uint32_t> order_;

@@ -38,7 +38,8 @@ std::vector<Digit> digits_of(const Type& type, uint64_t rank) {
 }
 
 Group::Group(std::vector<const Type*> types) : types_(std::move(types)) {
-  for (const Type* type : types_) families_.push_back({nowhere(), nowhere() + static_cast<uint32_t>(type->count)});
+  for (const Type* type : types_)
+    point_ranges_.push_back({no_point(), no_point() + static_cast<uint32_t>(type->count)});
 }
 
 bool Group::moves(const Type& type) const {
@@ -49,41 +50,41 @@ bool Group::moves(const Type& type) const {
 }
 
 uint32_t Group::point_at(const Type& type, uint64_t rank) const {
-  if (type.is(Type::Kind::Optional)) return rank == 0 ? nowhere() : point_at(*type.element, rank - 1);
+  if (type.is(Type::Kind::Optional)) return rank == 0 ? no_point() : point_at(*type.element, rank - 1);
   if (type.is(Type::Kind::Union)) {
     const auto member = static_cast<size_t>(std::ranges::upper_bound(type.offsets, rank) - type.offsets.begin() - 1);
     return point_at(*type.parts[member], rank - type.offsets[member]);
   }
-  const auto family = static_cast<size_t>(std::ranges::find(types_, &type) - types_.begin());
-  return family == types_.size() ? nowhere() : families_[family].begin + static_cast<uint32_t>(rank);
+  const auto points = static_cast<size_t>(std::ranges::find(types_, &type) - types_.begin());
+  return points == types_.size() ? no_point() : point_ranges_[points].begin + static_cast<uint32_t>(rank);
 }
 
-uint64_t Group::rename(const Type& type, uint64_t rank, const Renaming& renaming) const {
+uint64_t Group::permute(const Type& type, uint64_t rank, const Permutation& permutation) const {
   if (!moves(type)) return rank;
-  if (type.is_scalar()) return rank + static_cast<uint64_t>(renaming[point_at(type, rank)]);
+  if (type.is_scalar()) return rank + static_cast<uint64_t>(permutation[point_at(type, rank)]);
   if (type.is(Type::Kind::Set)) {
     uint64_t members = 0;
     for (; rank != 0; rank &= rank - 1)
-      members |= uint64_t{1} << rename(*type.element, static_cast<uint64_t>(std::countr_zero(rank)), renaming);
+      members |= uint64_t{1} << permute(*type.element, static_cast<uint64_t>(std::countr_zero(rank)), permutation);
     return members;
   }
   const std::vector<Digit> digits = digits_of(type, rank);
   for (size_t i = 0; i < digits.size(); ++i) {
-    const size_t place = type.is(Type::Kind::Array) ? rename(*type.index, i, renaming) : i;
-    rank += (rename(*digits[i].type, digits[i].rank, renaming) * digits[place].weight) -
+    const size_t place = type.is(Type::Kind::Array) ? permute(*type.index, i, permutation) : i;
+    rank += (permute(*digits[i].type, digits[i].rank, permutation) * digits[place].weight) -
             (digits[i].rank * digits[i].weight);
   }
   return rank;
 }
 
-std::vector<Renaming> Group::generators() const {
-  std::vector<Renaming> all;
-  for (const Range family : families_) {
+std::vector<Permutation> Group::generators() const {
+  std::vector<Permutation> all;
+  for (const Range points : point_ranges_) {
     // A swap of two neighbours, and a rotation of all.
-    for (const uint32_t length : std::set{2U, family.size()}) {
-      Renaming& renaming = all.emplace_back(nowhere() + 1);
-      std::fill_n(renaming.begin() + family.begin, length, 1);
-      renaming[family.begin + length - 1] -= length;
+    for (const uint32_t length : std::set{2U, points.size()}) {
+      Permutation& permutation = all.emplace_back(no_point() + 1);
+      std::fill_n(permutation.begin() + points.begin, length, 1);
+      permutation[points.begin + length - 1] -= length;
     }
   }
   return all;

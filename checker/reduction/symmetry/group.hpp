@@ -1,19 +1,22 @@
-// The renamings of a model's symmetric values. Each value of each type that is reduced is a *point*, and a renaming
-// permutes the points of each type among themselves.
+// The permutations of a model's symmetric values. Each value of each type that is reduced is a *point*, and a
+// permutation permutes the points of each type among themselves.
 #pragma once
 
 #include <set>
 #include <vector>
 
-#include "ir/type.hpp"
+#include "ir/model.hpp"
 #include "system/signature.hpp"
 
 namespace vervet::symmetry {
 
+using ir::Node;
+using ir::Op;
 using ir::Type;
+using ir::Variable;
 
-/// For each point, its new index less its old one; and a last 0, for `Group::nowhere`.
-using Renaming = std::vector<int64_t>;
+/// For each point, its new index less its old one; and a last 0, for `Group::no_point`.
+using Permutation = std::vector<int64_t>;
 
 /// Adds the symmetric types, of two values or more, that `type` mentions or is indexed by, each once.
 void find_symmetric_types(const Type& type, std::vector<const Type*>& found);
@@ -33,21 +36,21 @@ class Group {
 
   const std::vector<const Type*>& types() const { return types_; }
   /// The points of each type.
-  const std::vector<Range>& families() const { return families_; }
+  const std::vector<Range>& point_ranges() const { return point_ranges_; }
   /// What stands for "no point". It is also the number of points.
-  uint32_t nowhere() const { return families_.empty() ? 0 : families_.back().end; }
+  uint32_t no_point() const { return point_ranges_.empty() ? 0 : point_ranges_.back().end; }
 
-  /// Whether a renaming can change a value of this type.
+  /// Whether a permutation can change a value of this type.
   bool moves(const Type& type) const;
   /// The point that a scalar, or an optional one, is.
   uint32_t point_at(const Type& type, uint64_t rank) const;
-  uint64_t rename(const Type& type, uint64_t rank, const Renaming& renaming) const;
-  /// A few renamings of which all are made.
-  std::vector<Renaming> generators() const;
+  uint64_t permute(const Type& type, uint64_t rank, const Permutation& permutation) const;
+  /// A few permutations of which all are made.
+  std::vector<Permutation> generators() const;
 
  private:
   std::vector<const Type*> types_;
-  std::vector<Range> families_;
+  std::vector<Range> point_ranges_;
 };
 
 }  // namespace vervet::symmetry

@@ -1,33 +1,35 @@
 #include "reduction/symmetry/instrument.hpp"
 
-#include <algorithm>
+#include <map>
 
 #include "ir/builder.hpp"
-#include "ir/variant.hpp"
+#include "ir/rewrite.hpp"
 #include "reduction/symmetry/loops.hpp"
 
 namespace vervet::symmetry {
 namespace {
 
-/// Lets only one round of a loop pass.
-class Turnstile {
+/// Makes it an error for more than one round of a loop to reach any of the statements that it guards.
+class SingleRoundCheck {
  public:
-  Turnstile(ir::Builder& build, const Span& span)
+  SingleRoundCheck(ir::Builder& build, const Span& span)
       : build_(build),
         span_(span),
-        passed_(build.variable("passed", build.types().boolean(), span, Variable::Storage::Mutable)),
-        passed_before_(build.variable("passed before", build.types().boolean(), span)) {}
+        reached_(build.variable("reached", build.types().boolean(), span, Variable::Storage::Mutable)),
+        reached_earlier_(build.variable("reached earlier", build.types().boolean(), span)) {}
 
-  const Node* before(const Node* statement) const {
-    const Node* is_first = build_.test(Op::Not, span_, {build_.read(passed_before_, span_)});
+  const Node* guard(const Node* statement) const {
+    const Node* is_first = build_.test(Op::Not, span_, {build_.read(reached_earlier_, span_)});
     return block({build_.with_text(Op::Assert, span_, "", {is_first}),
-                  build_.statement(Op::Assign, span_, {build_.read(passed_, span_), build_.boolean(true)}), statement});
+                  build_.statement(Op::Assign, span_, {build_.read(reached_, span_), build_.boolean(true)}),
+                  statement});
   }
 
-  const Node* around(Node loop) const {
+  /// Declares the check's variables around the loop.
+  const Node* enclose(Node loop) const {
     loop.args.back() =
-        block({build_.binding(Op::Let, passed_before_, span_, {build_.read(passed_, span_)}), loop.args.back()});
-    return block({build_.binding(Op::Let, passed_, span_, {build_.boolean(false)}), build_.add(std::move(loop))});
+        block({build_.binding(Op::Let, reached_earlier_, span_, {build_.read(reached_, span_)}), loop.args.back()});
+    return block({build_.binding(Op::Let, reached_, span_, {build_.boolean(false)}), build_.add(std::move(loop))});
   }
 
  private:
@@ -35,106 +37,75 @@ class Turnstile {
 
   ir::Builder& build_;
   Span span_;
-  const Variable* passed_;
-  const Variable* passed_before_;
+  const Variable* reached_;
+  const Variable* reached_earlier_;
 };
 
+/// The rule of a Rewriter.
 class Instrumenter {
  public:
-  Instrumenter(ir::Model& copy, std::span<const Objection> objections) : build_(copy) {
-    for (const Objection& objection : objections) {
-      objections_.emplace(objection.proviso->node, &objection);
-      for (const Node* addition : objection.proviso->additions) additions_.emplace(addition, objection.span);
+  Instrumenter(ir::Model& copy, std::span<const SymmetryBreak> breaks) : build_(copy) {
+    for (const SymmetryBreak& found : breaks) {
+      breaks_.emplace(found.condition->node, &found);
+      for (const Node* addition : found.condition->additions) additions_.emplace(addition, found.span);
     }
   }
 
-  const ir::Function* rewrite(const ir::Function* function) {
-    const auto [known, is_new] = functions_.emplace(function, nullptr);
-    if (is_new) {
-      ir::Function& copy = build_.model().functions.emplace_back(*function);
-      known->second = &copy;
-      copy.body = rewrite(function->body);
-      if (copy.body == function->body) known->second = function;
-    }
-    return known->second;
-  }
-
-  const Node* rewrite(const Node* node) {
+  const Node* operator()(const Node& node, ir::Rewriter& rewriter) {
     // A trial would swallow the errors. What it tries is also run for real, and is tested there.
-    if (node->op == Op::Trial) return node;
-    const auto found = objections_.find(node);
-    const Node* result = found != objections_.end() ? with_proviso(*node, *found->second) : rewrite_parts(node);
-    for (const auto& [proviso, turnstile] : open_) {
-      if (proviso->assignments.contains(node)) result = turnstile->before(result);
+    if (node.op == Op::Trial) return &node;
+    const auto found = breaks_.find(&node);
+    const Node* result =
+        found != breaks_.end() ? with_condition(node, *found->second, rewriter) : rewriter.rewrite_parts(node);
+    if (const auto addition = additions_.find(&node); addition != additions_.end()) {
+      Node checked = *result;
+      for (const Node*& operand : checked.args) operand = required_to_be_small(operand, addition->second);
+      result = build_.add(std::move(checked));
+    }
+    for (const auto& [condition, check] : enclosing_) {
+      if (condition->assignments.contains(&node)) result = check->guard(result);
     }
     return result;
   }
 
  private:
-  const Node* rewrite_parts(const Node* node) {
-    ir::Nodes args;
-    for (const Node* argument : node->args) args.push_back(rewrite(argument));
-    if (const auto addition = additions_.find(node); addition != additions_.end()) {
-      for (const Node*& operand : args) operand = required_to_be_small(operand, addition->second);
-    }
-    const ir::Function* function = node->function != nullptr ? rewrite(node->function) : nullptr;
-    if (args == node->args && function == node->function) return node;
-    Node copy = *node;
-    copy.args = std::move(args);
-    copy.function = function;
-    return &build_.model().nodes.emplace_back(std::move(copy));
+  const Node* with_condition(const Node& node, const SymmetryBreak& found, ir::Rewriter& rewriter) {
+    const RuntimeCondition& condition = *found.condition;
+    if (is_reduction(node.op)) return without_short_circuit(*rewriter.rewrite_parts(node));
+    if (condition.never_fails) return with_dry_run(rewriter.rewrite_parts(node), found);
+    if (condition.assignments.empty()) return rewriter.rewrite_parts(node);
+    const SingleRoundCheck check(build_, found.span);
+    enclosing_.emplace_back(&condition, &check);
+    const Node* loop = rewriter.rewrite_parts(node);
+    enclosing_.pop_back();
+    return check.enclose(*loop);
   }
 
-  const Node* with_proviso(const Node& node, const Objection& objection) {
-    const Proviso& proviso = *objection.proviso;
-    if (is_reduction(node.op)) return without_short_circuit(*rewrite_parts(&node));
-    if (proviso.never_fails) return with_rehearsal(rewrite_parts(&node), objection);
-    if (proviso.assignments.empty()) return rewrite_parts(&node);
-    const Turnstile turnstile(build_, objection.span);
-    open_.emplace_back(&proviso, &turnstile);
-    const Node* loop = rewrite_parts(&node);
-    open_.pop_back();
-    return turnstile.around(*loop);
-  }
-
-  /// Counts the values that would decide an `all` or an `any`.
+  /// Turns an `all` or an `any` into a count of the values that would decide it.
   const Node* without_short_circuit(const Node& reduction) {
     const bool is_all = reduction.op == Op::All;
-    const Node* count =
-        build_.make(Op::Sum, build_.types().integer(), reduction.span, {counting(reduction[0], !is_all)});
+    const Type* integer = build_.types().integer();
+    const auto yield_a_count = [&](const Node& node, ir::Rewriter& rewriter) {
+      if (node.op != Op::Yield) return node.type == nullptr ? rewriter.rewrite_parts(node) : &node;
+      const ir::Nodes choice{node.args[0], build_.integer(is_all ? 0 : 1), build_.integer(is_all ? 1 : 0)};
+      return build_.statement(Op::Yield, node.span, {build_.make(Op::Choose, integer, node[0].span, choice)});
+    };
+    const Node* loops = ir::Rewriter(build_.model(), yield_a_count).rewrite(reduction[0]);
+    const Node* count = build_.make(Op::Sum, integer, reduction.span, {loops});
     return build_.make(is_all ? Op::Equal : Op::NotEqual, reduction.type, reduction.span, {count, build_.integer(0)});
   }
 
-  const Node* counting(Node statement, bool truth) {
-    for (const Node*& part : statement.args) {
-      if (statement.op == Op::Yield) {
-        part = build_.make(Op::Choose, build_.types().integer(), part->span,
-                           {part, build_.integer(truth ? 1 : 0), build_.integer(truth ? 0 : 1)});
-      } else if (part->type == nullptr) {
-        part = counting(*part, truth);
-      }
-    }
-    return build_.add(std::move(statement));
-  }
-
   /// Runs all the rounds first, each up to where it would end the loop. Until there, they assign nothing.
-  const Node* with_rehearsal(const Node* loop, const Objection& objection) {
-    const Span& span = objection.span;
-    const Turnstile turnstile(build_, span);
+  const Node* with_dry_run(const Node* loop, const SymmetryBreak& found) {
+    const Span& span = found.span;
+    const SingleRoundCheck check(build_, span);
     const Node* end_of_round = build_.statement(Op::Break, span);
-    if (objection.proviso->ends_once) end_of_round = turnstile.before(end_of_round);
-    Node rehearsal = *loop;
-    rehearsal.args.back() = build_.binding(Op::ForType, build_.variable("once", build_.types().range({0, 0}), span),
-                                           span, {replacing_exits(*loop->args.back(), end_of_round, false)});
-    return build_.statement(Op::Block, span, {turnstile.around(std::move(rehearsal)), loop});
-  }
-
-  const Node* replacing_exits(Node statement, const Node* replacement, bool in_inner_loop) {
-    if (is_exit(statement, in_inner_loop)) return replacement;
-    for (const Node*& part : statement.args) {
-      if (part->type == nullptr) part = replacing_exits(*part, replacement, in_inner_loop || is_loop(statement.op));
-    }
-    return build_.add(std::move(statement));
+    if (found.condition->ends_once) end_of_round = check.guard(end_of_round);
+    // In a loop of one round, a `break` serves as `continue`.
+    const Variable* once = build_.variable("once", build_.types().range({0, 0}), span);
+    Node dry_run = *loop;
+    dry_run.args.back() = build_.binding(Op::ForType, once, span, {replace_exits(*loop, end_of_round, build_.model())});
+    return build_.statement(Op::Block, span, {check.enclose(std::move(dry_run)), loop});
   }
 
   const Node* required_to_be_small(const Node* value, const Span& span) {
@@ -152,24 +123,19 @@ class Instrumenter {
   }
 
   ir::Builder build_;
-  std::map<const Node*, const Objection*> objections_;
+  std::map<const Node*, const SymmetryBreak*> breaks_;
   std::map<const Node*, Span> additions_;
-  std::map<const ir::Function*, const ir::Function*> functions_;
-  /// Of the loops around the node in hand.
-  std::vector<std::pair<const Proviso*, const Turnstile*>> open_;
+  /// The checks of the loops around the node that is being rewritten.
+  std::vector<std::pair<const RuntimeCondition*, const SingleRoundCheck*>> enclosing_;
 };
 
 }  // namespace
 
-std::shared_ptr<ir::Model> instrument(const ir::Model& model, std::span<const Objection> objections) {
+std::shared_ptr<ir::Model> instrument(const ir::Model& model, std::span<const SymmetryBreak> breaks) {
   std::shared_ptr<ir::Model> copy = variant_of(model);
-  Instrumenter instrumenter(*copy, objections);
-  for (ir::Action& action : copy->actions) {
-    action.guard = instrumenter.rewrite(action.guard);
-    action.effect = instrumenter.rewrite(action.effect);
-    for (const ir::Function*& hook : action.hooks) hook = instrumenter.rewrite(hook);
-  }
-  for (ir::Predicate& predicate : copy->predicates) predicate.function = instrumenter.rewrite(predicate.function);
+  ir::Rewriter(*copy, Instrumenter(*copy, breaks)).rewrite_model();
+  // The starts may tell values apart as they please.
+  copy->starts = model.starts;
   return copy;
 }
 

@@ -14,29 +14,30 @@ bool suits_lanes(const Layout& layout) {
   constexpr uint32_t most_points = 32;
   constexpr size_t most_members = 128;
   constexpr size_t most_words = 256;
-  const auto is_narrow = [](const Cell& cell) {
-    return cell.kind == Cell::Kind::Plain || cell.kind == Cell::Kind::Members || cell.field.mask <= INT16_MAX;
+  const auto is_narrow = [](const Segment& segment) {
+    return segment.kind == Segment::Kind::Plain || segment.kind == Segment::Kind::Members ||
+           segment.field.mask <= INT16_MAX;
   };
-  return !layout.has_nesting && layout.group.nowhere() <= most_points && layout.members.size() <= most_members &&
+  return !layout.has_nesting && layout.group.no_point() <= most_points && layout.members.size() <= most_members &&
          layout.words <= most_words && std::ranges::all_of(layout.pointers, is_narrow) &&
          std::ranges::all_of(layout.others, is_narrow);
 }
 
-class Planner {
+class LanePlanner {
  public:
-  explicit Planner(const Layout& layout) : layout_(layout) {}
+  explicit LanePlanner(const Layout& layout) : layout_(layout) {}
 
   LanePlan run() && {
-    for (const Cell& cell : layout_.plains) add_cell(cell, nullptr);
-    for (const Cell& cell : layout_.pointers) add_cell(cell, nullptr);
+    for (const Segment& segment : layout_.plains) add_segment(segment, nullptr);
+    for (const Segment& segment : layout_.pointers) add_segment(segment, nullptr);
     add_others({0, static_cast<uint32_t>(layout_.others.size())}, nullptr);
     for (auto& [key, fact] : facts_) {
       plan_.has_links |= fact.owners.size() + fact.pointers.size() > 1 && !(fact.owners.empty() && fact.least == 0);
       plan_.facts.push_back(std::move(fact));
     }
-    for (const Range family : layout_.group.families()) {
-      add_network(family);
-      for (uint32_t point = family.begin + 1; point < family.end; ++point)
+    for (const Range points : layout_.group.point_ranges()) {
+      add_network(points);
+      for (uint32_t point = points.begin + 1; point < points.end; ++point)
         plan_.neighbours.push_back(swap_of(point - 1, point));
     }
     return std::move(plan_);
@@ -45,15 +46,15 @@ class Planner {
  private:
   using Terms = std::vector<Term>;
 
-  void add_others(Range cells, const Cell* gate) {
-    for (uint32_t next = cells.begin; next < cells.end;) {
-      const Cell& cell = layout_.others[next++];
-      if (cell.kind < Cell::Kind::Gate) {
-        add_cell(cell, gate);
+  void add_others(Range segments, const Segment* gate) {
+    for (uint32_t next = segments.begin; next < segments.end;) {
+      const Segment& segment = layout_.others[next++];
+      if (!segment.is_gate()) {
+        add_segment(segment, gate);
       } else {
         // What is not in use is zero, so the innermost gate is enough.
-        add_others({next, cell.table}, &cell);
-        next = cell.table;
+        add_others({next, segment.table}, &segment);
+        next = segment.table;
       }
     }
   }
@@ -63,35 +64,35 @@ class Planner {
     return terms;
   }
 
-  void add_cell(const Cell& cell, const Cell* gate) {
-    const Terms terms = with({}, cell.terms);
-    const auto [offset, mask] = cell.field;
-    if (cell.kind == Cell::Kind::Pointer) {
-      LanePlan::Pointer pointer{moving_piece({offset, mask}, cell.salt, terms)};
-      for (uint32_t code = 0; code < cell.threshold; ++code) {
-        const uint32_t point = layout_.targets[cell.table + code];
-        if (point != layout_.group.nowhere()) pointer.targets.push_back({to_16_bits(code), to_16_bits(point)});
+  void add_segment(const Segment& segment, const Segment* gate) {
+    const Terms terms = with({}, segment.terms);
+    const auto [offset, mask] = segment.field;
+    if (segment.kind == Segment::Kind::Pointer) {
+      LanePlan::Pointer pointer{moving_piece({offset, mask}, segment.salt, terms)};
+      for (uint32_t code = 0; code < segment.threshold; ++code) {
+        const uint32_t point = layout_.targets[segment.table + code];
+        if (point != layout_.group.no_point()) pointer.targets.push_back({to_16_bits(code), to_16_bits(point)});
       }
       fact_for(terms, gate).pointers.push_back(std::move(pointer));
-    } else if (cell.kind == Cell::Kind::Members) {
+    } else if (segment.kind == Segment::Kind::Members) {
       for (uint32_t bit = 0; bit < bits_for(mask); ++bit) {
-        const Member& member = layout_.members[cell.table + cell.threshold + bit];
+        const Member& member = layout_.members[segment.table + segment.threshold + bit];
         const Terms all = with(terms, member.terms);
-        fact_for(all, gate).plains.push_back(moving_piece({offset + bit, 1}, cell.salt + member.salt, all));
+        fact_for(all, gate).plains.push_back(moving_piece({offset + bit, 1}, segment.salt + member.salt, all));
       }
     } else {
       for (uint32_t done = 0; done < bits_for(mask); done += column_bits)
-        fact_for(terms, gate).plains.push_back(moving_piece({offset + done, mask >> done}, cell.salt + done, terms));
+        fact_for(terms, gate).plains.push_back(moving_piece({offset + done, mask >> done}, segment.salt + done, terms));
     }
   }
 
-  LanePlan::Piece moving_piece(Field field, uint64_t salt, const Terms& terms) {
+  LanePlan::Piece moving_piece(BitField field, uint64_t salt, const Terms& terms) {
     return moving_
         .emplace_back(LanePlan::Piece{field.offset, to_16_bits(field.mask), to_16_bits(scramble(salt))}, terms)
         .first;
   }
 
-  LanePlan::Fact& fact_for(const Terms& terms, const Cell* gate) {
+  LanePlan::Fact& fact_for(const Terms& terms, const Segment* gate) {
     std::vector<uint32_t> owners;
     for (const Term& term : terms) owners.push_back(term.point);
     LanePlan::Fact& fact = facts_[{gate, owners}];
@@ -104,12 +105,12 @@ class Planner {
   }
 
   /// Batcher's merge exchange (Knuth, The Art of Computer Programming, algorithm 5.2.2M).
-  void add_network(Range family) {
-    const uint32_t top = std::bit_ceil(family.size()) / 2;
+  void add_network(Range points) {
+    const uint32_t top = std::bit_ceil(points.size()) / 2;
     for (uint32_t p = top; p > 0; p /= 2) {
       for (uint32_t q = top, r = 0, distance = p; distance > 0; distance = q - p, q /= 2, r = p) {
-        for (uint32_t i = 0; i + distance < family.size(); ++i) {
-          if ((i & p) == r) plan_.network.push_back(swap_of(family.begin + i, family.begin + i + distance));
+        for (uint32_t i = 0; i + distance < points.size(); ++i) {
+          if ((i & p) == r) plan_.network.push_back(swap_of(points.begin + i, points.begin + i + distance));
         }
       }
     }
@@ -120,8 +121,8 @@ class Planner {
     for (const auto& [piece, terms] : moving_) {
       int64_t distance = 0;
       for (const Term& term : terms) {
-        const int direction = term.point == first ? 1 : term.point == second ? -1 : 0;
-        distance += direction * int64_t{second - first} * term.stride;
+        if (term.point == first) distance += int64_t{second - first} * term.stride;
+        if (term.point == second) distance -= int64_t{second - first} * term.stride;
       }
       for (uint32_t bits = piece.mask; distance > 0 && bits != 0; bits &= bits - 1) {
         uint32_t low = piece.offset + static_cast<uint32_t>(std::countr_zero(bits));
@@ -140,14 +141,14 @@ class Planner {
 
   const Layout& layout_;
   LanePlan plan_;
-  std::map<std::pair<const Cell*, std::vector<uint32_t>>, LanePlan::Fact> facts_;
+  std::map<std::pair<const Segment*, std::vector<uint32_t>>, LanePlan::Fact> facts_;
   std::vector<std::pair<LanePlan::Piece, Terms>> moving_;
 };
 
 }  // namespace
 
 std::optional<LanePlan> plan_lanes(const Layout& layout) {
-  return suits_lanes(layout) ? std::optional(Planner(layout).run()) : std::nullopt;
+  return suits_lanes(layout) ? std::optional(LanePlanner(layout).run()) : std::nullopt;
 }
 
 }  // namespace vervet::symmetry

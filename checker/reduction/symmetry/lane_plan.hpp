@@ -49,9 +49,9 @@ struct LanePlan {
   };
 
   std::vector<Fact> facts;
-  /// Sorts each family, if each swap is made where its points are out of order.
+  /// Sorts each points, if each swap is made where its points are out of order.
   std::vector<Swap> network;
-  /// Of each point with the next of its family.
+  /// Of each point with the next of its points.
   std::vector<Swap> neighbours;
   /// Whether some fact is about several points.
   bool has_links = false;

@@ -25,12 +25,12 @@ void exchange_where(Lanes condition, Lanes& a, Lanes& b) {
 
 class LaneSorter final : public Canonicaliser {
  public:
-  LaneSorter(const Layout& layout, LanePlan plan, std::unique_ptr<Canonicaliser> thorough)
+  LaneSorter(const Layout& layout, LanePlan plan, std::unique_ptr<Canonicaliser> fallback)
       : layout_(layout),
         plan_(std::move(plan)),
-        thorough_(std::move(thorough)),
+        fallback_(std::move(fallback)),
         columns_((layout.words * 64 / bits_per_column) + 1),
-        points_(layout.group.nowhere()),
+        points_(layout.group.no_point()),
         last_states_(Lanes::count * layout.words) {}
 
   void canonicalise(Word* states, size_t count) override {
@@ -71,7 +71,7 @@ class LaneSorter final : public Canonicaliser {
     spread_colours();
     if (plan_.has_links) spread_colours();
     const Lanes has_moved = find_places();
-    rename_pointers();
+    permute_pointers();
     move_to_places();
     const Lanes is_unsettled = find_unsettled();
 
@@ -79,7 +79,7 @@ class LaneSorter final : public Canonicaliser {
     if (layout_.multisets.empty() && !is_unsettled.any()) return;
     for (size_t lane = 0; lane < count; ++lane, states += words) {
       if (has_moved[lane] != 0) layout_.sort_multisets(states);
-      if (is_unsettled[lane] != 0) thorough_->canonicalise(states, 1);
+      if (is_unsettled[lane] != 0) fallback_->canonicalise(states, 1);
     }
   }
 
@@ -146,11 +146,11 @@ class LaneSorter final : public Canonicaliser {
   /// Points that tie keep their order. Returns where any has a new place.
   Lanes find_places() {
     Lanes has_moved{};
-    for (const Range family : layout_.group.families()) {
-      for (uint32_t first = family.begin; first < family.end; ++first) {
+    for (const Range points : layout_.group.point_ranges()) {
+      for (uint32_t first = points.begin; first < points.end; ++first) {
         const Lanes colour = points_[first].colour;
-        Lanes place = points_[first].place + family.begin;
-        for (uint32_t second = first + 1; second < family.end; ++second) {
+        Lanes place = points_[first].place + points.begin;
+        for (uint32_t second = first + 1; second < points.end; ++second) {
           const Lanes overtakes = less(points_[second].colour, colour);
           place -= overtakes;
           points_[second].place -= ~overtakes;
@@ -162,16 +162,16 @@ class LaneSorter final : public Canonicaliser {
     return has_moved;
   }
 
-  void rename_pointers() {
+  void permute_pointers() {
     Point* points = points_.data();
     for (const auto& [code, pointer] : links_) {
-      Lanes renamed = code;
+      Lanes permuted = code;
       for (const auto [own_code, point] : pointer->targets) {
         const Lanes holds_it = equal(code, own_code);
-        renamed += holds_it & (points[point].place - point);
+        permuted += holds_it & (points[point].place - point);
         points[point].is_pointed_to |= holds_it;
       }
-      flip(pointer->piece, code ^ renamed);
+      flip(pointer->piece, code ^ permuted);
     }
   }
 
@@ -212,7 +212,7 @@ class LaneSorter final : public Canonicaliser {
 
   const Layout& layout_;
   LanePlan plan_;
-  std::unique_ptr<Canonicaliser> thorough_;
+  std::unique_ptr<Canonicaliser> fallback_;
   std::vector<Lanes> columns_;
   std::vector<Point> points_;
   std::vector<Reading> readings_;
@@ -223,8 +223,8 @@ class LaneSorter final : public Canonicaliser {
 }  // namespace
 
 std::unique_ptr<Canonicaliser> make_lane_sorter(const Layout& layout, LanePlan plan,
-                                                std::unique_ptr<Canonicaliser> thorough) {
-  return std::make_unique<LaneSorter>(layout, std::move(plan), std::move(thorough));
+                                                std::unique_ptr<Canonicaliser> fallback) {
+  return std::make_unique<LaneSorter>(layout, std::move(plan), std::move(fallback));
 }
 
 }  // namespace vervet::symmetry

@@ -8,8 +8,8 @@
 
 namespace vervet::symmetry {
 
-/// `thorough` is given the states that are not settled. The layout must outlive the result.
+/// `fallback` is given the states that are not settled. The layout must outlive the result.
 std::unique_ptr<Canonicaliser> make_lane_sorter(const Layout& layout, LanePlan plan,
-                                                std::unique_ptr<Canonicaliser> thorough);
+                                                std::unique_ptr<Canonicaliser> fallback);
 
 }  // namespace vervet::symmetry

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/multiset.hpp"
+#include "support/hash.hpp"
 
 namespace vervet::symmetry {
 namespace {
@@ -11,7 +12,7 @@ using Kind = Type::Kind;
 
 constexpr uint64_t widest_field = 56;
 
-uint64_t derive(uint64_t salt, uint64_t part) { return scramble(scramble(salt + 0x9E3779B97F4A7C15) + part) | 1; }
+uint64_t derive(uint64_t salt, uint64_t part) { return scramble(scramble(salt + golden_ratio) + part) | 1; }
 
 uint32_t narrow(uint64_t number) { return static_cast<uint32_t>(number); }
 
@@ -32,26 +33,26 @@ class Flattener {
     // What an optional or a list does not use is zero, and must not be taken for the first point.
     add_plain(offset, type.header_bits(), salt);
     for (uint64_t i = 0; i < (type.is(Kind::List) ? type.length : 1); ++i) {
-      const size_t gate = open(Cell::Kind::Gate, offset, type.header_bits(), salt, i);
+      const size_t gate = open(Segment::Kind::Gate, offset, type.header_bits(), salt, i);
       add(*type.element, offset + type.header_bits() + (i * type.stride()), derive(salt, i));
       close(gate);
     }
   }
 
  private:
-  Cell& add_cell(Cell::Kind kind, uint64_t offset, uint64_t width, uint64_t salt) {
-    const bool is_simple = gates_ == 0 && around_.size() <= 1 && kind <= Cell::Kind::Pointer;
-    std::vector<Cell>& cells = !is_simple                  ? layout_.others
-                               : kind == Cell::Kind::Plain ? layout_.plains
-                                                           : layout_.pointers;
-    if (kind < Cell::Kind::Gate) set_bits(layout_.fixed.data(), offset, width, 0);
+  Segment& add_segment(Segment::Kind kind, uint64_t offset, uint64_t width, uint64_t salt) {
+    const Segment bare{.kind = kind};
+    const bool is_simple = gates_ == 0 && around_.size() <= 1 && bare.is_single_value();
+    std::vector<Segment>& simple = kind == Segment::Kind::Plain ? layout_.plains : layout_.pointers;
+    std::vector<Segment>& segments = is_simple ? simple : layout_.others;
+    if (!bare.is_gate()) set_bits(layout_.fixed.data(), offset, width, 0);
     if (!std::ranges::equal(around_, std::span(layout_.terms).last(last_terms_.size()))) last_terms_ = append(around_);
-    if (&cells != &layout_.pointers) last_plain_ = nullptr;
-    return cells.emplace_back(Cell{.field = {narrow(offset), low_bits(width)},
-                                   .salt = salt,
-                                   .terms = last_terms_,
-                                   .owner = around_.empty() ? Term{group_.nowhere()} : around_[0],
-                                   .kind = kind});
+    if (&segments != &layout_.pointers) last_plain_ = nullptr;
+    return segments.emplace_back(Segment{.field = {narrow(offset), low_bits(width)},
+                                         .salt = salt,
+                                         .terms = last_terms_,
+                                         .owner = around_.empty() ? Term{group_.no_point()} : around_[0],
+                                         .kind = kind});
   }
 
   Range append(std::span<const Term> terms) {
@@ -68,16 +69,16 @@ class Flattener {
     }
     for (uint64_t done = 0; done < bits; done += widest_field) {
       last_plain_ =
-          &add_cell(Cell::Kind::Plain, offset + done, std::min(widest_field, bits - done), derive(salt, ~done));
+          &add_segment(Segment::Kind::Plain, offset + done, std::min(widest_field, bits - done), derive(salt, ~done));
     }
   }
 
   void add_pointer(const Type& type, uint64_t offset, uint64_t salt) {
     const auto [table, is_new] = target_tables_.emplace(&type, narrow(layout_.targets.size()));
     for (uint64_t rank = 0; is_new && rank < type.count; ++rank) layout_.targets.push_back(group_.point_at(type, rank));
-    Cell& cell = add_cell(Cell::Kind::Pointer, offset, type.bits, salt);
-    cell.table = table->second;
-    cell.threshold = narrow(type.count);
+    Segment& segment = add_segment(Segment::Kind::Pointer, offset, type.bits, salt);
+    segment.table = table->second;
+    segment.threshold = narrow(type.count);
   }
 
   void add_set(const Type& type, uint64_t offset, uint64_t salt) {
@@ -90,9 +91,10 @@ class Flattener {
       layout_.has_nesting |= member.is_irregular;
     }
     for (uint64_t done = 0; done < type.bits; done += widest_field) {
-      Cell& cell = add_cell(Cell::Kind::Members, offset + done, std::min(widest_field, type.bits - done), salt);
-      cell.table = table->second;
-      cell.threshold = narrow(done);
+      Segment& segment =
+          add_segment(Segment::Kind::Members, offset + done, std::min(widest_field, type.bits - done), salt);
+      segment.table = table->second;
+      segment.threshold = narrow(done);
     }
   }
 
@@ -101,11 +103,11 @@ class Flattener {
     bool is_irregular = false;
   };
 
-  /// Lists the points in a value, and returns a hash of it that no renaming changes.
+  /// Lists the points in a value, and returns a hash of it that no permutation changes.
   uint64_t describe(Digit value, uint64_t role, Description& out) const {
     const Type& type = *value.type;
-    const uint32_t point = type.is_scalar() ? group_.point_at(type, value.rank) : group_.nowhere();
-    if (point != group_.nowhere()) {
+    const uint32_t point = type.is_scalar() ? group_.point_at(type, value.rank) : group_.no_point();
+    if (point != group_.no_point()) {
       out.terms.push_back({point, narrow(value.weight), role});
       return scramble(role);
     }
@@ -133,7 +135,7 @@ class Flattener {
   void add_array(const Type& type, uint64_t offset, uint64_t salt) {
     for (uint64_t i = 0; i < type.length; ++i, offset += type.stride()) {
       const uint32_t point = group_.point_at(*type.index, i);
-      if (point == group_.nowhere()) {
+      if (point == group_.no_point()) {
         add(*type.element, offset, derive(salt, i));
         continue;
       }
@@ -151,7 +153,7 @@ class Flattener {
     layout_.has_nesting |= slots_++ > 0;
     for (uint64_t i = 0; i < type.length; ++i) {
       const uint64_t slot = offset + (i * type.stride());
-      const size_t gate = open(Cell::Kind::Slot, slot, 1, salt, 0);
+      const size_t gate = open(Segment::Kind::Slot, slot, 1, salt, 0);
       add_plain(slot, 1, salt);
       add(*type.element, slot + 1, derive(salt, 0));
       close(gate);
@@ -160,9 +162,9 @@ class Flattener {
     layout_.multisets.push_back({&type, offset});
   }
 
-  size_t open(Cell::Kind kind, uint64_t offset, uint64_t width, uint64_t salt, uint64_t threshold) {
+  size_t open(Segment::Kind kind, uint64_t offset, uint64_t width, uint64_t salt, uint64_t threshold) {
     ++gates_;
-    add_cell(kind, offset, width, salt).threshold = narrow(threshold);
+    add_segment(kind, offset, width, salt).threshold = narrow(threshold);
     return layout_.others.size() - 1;
   }
 
@@ -178,8 +180,8 @@ class Flattener {
   Range last_terms_;
   unsigned gates_ = 0;
   unsigned slots_ = 0;
-  /// A cell that the next plain bits may join, even across a pointer.
-  Cell* last_plain_ = nullptr;
+  /// A segment that the next plain bits may join, even across a pointer.
+  Segment* last_plain_ = nullptr;
   std::map<const Type*, uint32_t> target_tables_;
   std::map<const Type*, uint32_t> member_tables_;
 };
@@ -191,44 +193,44 @@ void add_bits(Word* words, uint64_t offset, Word bits) {
 
 }  // namespace
 
-Layout::Layout(Group renamings, std::span<const Part> parts, uint64_t bits)
-    : group(std::move(renamings)), words(words_for(bits)), fixed(words, ~Word{0}) {
+Layout::Layout(Group permutations, std::span<const Part> parts, uint64_t bits)
+    : group(std::move(permutations)), words(words_for(bits)), fixed(words, ~Word{0}) {
   Flattener flattener(*this);
   for (size_t i = 0; i < parts.size(); ++i) flattener.add(*parts[i].type, parts[i].offset, derive(0, i));
 }
 
-void Layout::rename(const Word* __restrict from, const Renaming& renaming, Word* __restrict to) const {
-  const auto shift = [shifts = renaming.data()](uint32_t point) { return static_cast<uint64_t>(shifts[point]); };
+void Layout::permute(const Word* __restrict from, const Permutation& permutation, Word* __restrict to) const {
+  const auto shift = [shifts = permutation.data()](uint32_t point) { return static_cast<uint64_t>(shifts[point]); };
   const auto moved = [&](uint64_t offset, Range list) {
     for (uint32_t i = list.begin; i < list.end; ++i) offset += shift(terms[i].point) * terms[i].stride;
     return offset;
   };
   for (size_t i = 0; i < words; ++i) to[i] = from[i] & fixed[i];
-  for (const Cell& cell : plains)
-    add_bits(to, cell.field.offset + (shift(cell.owner.point) * cell.owner.stride), cell.field.in(from));
-  for (const Cell& cell : pointers) {
-    const Word code = cell.field.in(from);
-    add_bits(to, cell.field.offset + (shift(cell.owner.point) * cell.owner.stride),
-             code + shift(targets[cell.table + code]));
+  for (const Segment& segment : plains)
+    add_bits(to, segment.field.offset + (shift(segment.owner.point) * segment.owner.stride), segment.field.in(from));
+  for (const Segment& segment : pointers) {
+    const Word code = segment.field.in(from);
+    add_bits(to, segment.field.offset + (shift(segment.owner.point) * segment.owner.stride),
+             code + shift(targets[segment.table + code]));
   }
   for (size_t next = 0; next < others.size();) {
-    const Cell& cell = others[next++];
-    Word bits = cell.field.in(from);
-    if (cell.kind >= Cell::Kind::Gate) {
-      if (bits <= cell.threshold) next = cell.table;
+    const Segment& segment = others[next++];
+    Word bits = segment.field.in(from);
+    if (segment.is_gate()) {
+      if (bits <= segment.threshold) next = segment.table;
       continue;
     }
-    const uint64_t offset = moved(cell.field.offset, cell.terms);
-    if (cell.kind != Cell::Kind::Members) {
-      add_bits(to, offset, cell.kind == Cell::Kind::Plain ? bits : bits + shift(targets[cell.table + bits]));
+    const uint64_t offset = moved(segment.field.offset, segment.terms);
+    if (segment.kind != Segment::Kind::Members) {
+      add_bits(to, offset, segment.kind == Segment::Kind::Plain ? bits : bits + shift(targets[segment.table + bits]));
       continue;
     }
     for (; bits != 0; bits &= bits - 1) {
-      const uint64_t rank = cell.threshold + static_cast<uint64_t>(std::countr_zero(bits));
-      const Member& member = members[cell.table + rank];
-      const uint64_t bit =
-          offset - cell.threshold +
-          (member.irregular != nullptr ? group.rename(*member.irregular, rank, renaming) : moved(rank, member.terms));
+      const uint64_t rank = segment.threshold + static_cast<uint64_t>(std::countr_zero(bits));
+      const Member& member = members[segment.table + rank];
+      const uint64_t bit = offset - segment.threshold +
+                           (member.irregular != nullptr ? group.permute(*member.irregular, rank, permutation)
+                                                        : moved(rank, member.terms));
       to[bit / 64] |= Word{1} << (bit % 64);
     }
   }

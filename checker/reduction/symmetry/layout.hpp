@@ -1,5 +1,5 @@
-// A packed value as flat tables of the bit fields that a renaming moves or changes, so that neither renaming a state
-// nor describing its points has to walk a type.
+// A packed value as flat tables of the bit fields that a permutation moves or changes, so that neither permutation a
+// state nor describing its points has to walk a type.
 #pragma once
 
 #include <cstring>
@@ -17,7 +17,7 @@ inline uint64_t scramble(uint64_t value) {
 }
 
 /// Some of 56 bits in a row. What they are read from must go on for a word past its end.
-struct Field {
+struct BitField {
   uint32_t offset = 0;
   Word mask = 0;
 
@@ -39,27 +39,30 @@ struct Term {
   bool operator==(const Term&) const = default;
 };
 
-struct Cell {
+struct Segment {
   enum class Kind : uint8_t {
     Plain,    // holds no point
     Pointer,  // a scalar that may be a point
     Members,  // some bits of a set
-    Gate,     // says whether the next cells are in use
+    Gate,     // says whether the next segments are in use
     Slot,     // likewise, for a slot of a multiset
   };
 
-  Field field;
-  /// Tells it from every cell that no renaming moves it onto.
+  BitField field;
+  /// Tells it from every segment that no permutation moves it onto.
   uint64_t salt = 0;
-  /// Of Layout::terms. The first is repeated in `owner`, which is nowhere if there is none.
+  /// Of Layout::terms. The first is repeated in `owner`, which is no_point if there is none.
   Range terms;
   Term owner;
   /// Of a pointer: where its values start in Layout::targets. Of a set: where its bits do in Layout::members.
-  /// Of a gate: the first cell past it.
+  /// Of a gate: the first segment past it.
   uint32_t table = 0;
   /// A gate is open when its field is greater. Of a set: the rank of the field's first bit. Of a pointer: its values.
   uint32_t threshold = 0;
   Kind kind = Kind::Plain;
+
+  bool is_gate() const { return kind == Kind::Gate || kind == Kind::Slot; }
+  bool is_single_value() const { return kind == Kind::Plain || kind == Kind::Pointer; }
 };
 
 /// One value of a set's element type.
@@ -76,19 +79,19 @@ struct Part {
 };
 
 struct Layout {
-  Layout(Group renamings, std::span<const Part> parts, uint64_t bits);
+  Layout(Group permutations, std::span<const Part> parts, uint64_t bits);
 
   /// Both buffers are a word longer than `words`.
-  void rename(const Word* from, const Renaming& renaming, Word* to) const;
-  /// After a renaming, which leaves the slots that are in use first.
+  void permute(const Word* from, const Permutation& permutation, Word* to) const;
+  /// After a permutation, which leaves the slots that are in use first.
   void sort_multisets(Word* state) const;
 
   Group group;
   size_t words;
   /// Those that lie behind no gate and have one term at most, which most do.
-  std::vector<Cell> plains;
-  std::vector<Cell> pointers;
-  std::vector<Cell> others;
+  std::vector<Segment> plains;
+  std::vector<Segment> pointers;
+  std::vector<Segment> others;
   std::vector<Term> terms;
   std::vector<uint32_t> targets;
   std::vector<Member> members;

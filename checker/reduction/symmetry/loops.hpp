@@ -3,23 +3,25 @@
 // do nothing else, and end in the same way whichever round comes first.
 #pragma once
 
-#include "reduction/symmetry/objection.hpp"
+#include "reduction/symmetry/symmetry_break.hpp"
+#include "support/budget.hpp"
 
 namespace vervet::symmetry {
 
 struct LoopInContext {
   /// A ForType, a ForEach or a Tabulate.
   const Node& loop;
-  /// The innermost one around it, if any.
+  /// The innermost reduction around the loop, if there is one.
   const Node* reduction;
-  /// Of its function.
+  /// The body of the function in which the loop stands.
   const Node& whole_body;
 };
 
-/// Returns nothing where the proof is complete. It leaves the objection's types to the caller.
-std::optional<Objection> object_to(const Program& program, const LoopInContext& context);
+/// Returns nothing where the proof is complete. It leaves the break's types to the caller.
+std::optional<SymmetryBreak> find_order_dependence(const ir::ReachableCode& code, const LoopInContext& context,
+                                                   const Budget& budget);
 
-/// Whether this is a `return` or, outside the inner loops, a `break`; or a block that has one among its statements.
-bool is_exit(const Node& statement, bool in_inner_loop);
+/// The body of a loop, with `replacement` wherever it would leave the loop. New nodes are added to `owner`.
+const Node* replace_exits(const Node& loop, const Node* replacement, ir::Model& owner);
 
 }  // namespace vervet::symmetry

@@ -15,16 +15,17 @@ bool holds(const ir::Type* whole, const ir::Type& multiset) {
          std::ranges::any_of(whole->parts, [&](const ir::Type* part) { return holds(part, multiset); });
 }
 
-class Follower {
+class StaleSlotFinder {
  public:
-  Follower(const ir::Type& multiset, std::set<const Variable*> slots) : multiset_(multiset), leads_(std::move(slots)) {}
+  StaleSlotFinder(const ir::Type& multiset, std::set<const Variable*> slots)
+      : multiset_(multiset), handles_(std::move(slots)) {}
 
-  const Node* run(const Program& program) && {
+  const Node* run(const ir::ReachableCode& code) && {
     // Each pass may find more aliases.
-    for (size_t known = 0; known < leads_.size();) {
-      known = leads_.size();
+    for (size_t known = 0; known < handles_.size();) {
+      known = handles_.size();
       results_.clear();
-      for (const Node* body : program.bodies()) after_body(*body, Stage::Intact);
+      for (const Node* body : code.bodies()) after_body(*body, Stage::Intact);
     }
     return stale_;
   }
@@ -47,30 +48,31 @@ class Follower {
     }
     if (is_loop(node.op)) return after_loop(node, stage);
     for (const Node* argument : node.args) stage = after(*argument, stage);
-    switch (node.op) {
-      case Op::Read:
-        if (stale_ == nullptr && stage == Stage::Refilled && leads_.contains(node.variable)) stale_ = &node;
-        return stage;
-      case Op::Let: bind(node.variable, node[0]); return stage;
-      case Op::Call: return after_call(node, stage);
-      case Op::Return: returned_ = std::max(returned_, stage); return Stage::Unreached;
-      case Op::Remove: return node[0].type == &multiset_ ? std::max(stage, Stage::Emptied) : stage;
-      case Op::Push: return node[0].type == &multiset_ && stage == Stage::Emptied ? Stage::Refilled : stage;
-      case Op::Assign:
-        if (!holds(node[0].type, multiset_)) return stage;
-        return node[1].is_literal() ? std::max(stage, Stage::Emptied) : Stage::Refilled;
-      default: return stage;
-    }
+    if (node.op == Op::Read && stale_ == nullptr && stage == Stage::Refilled && handles_.contains(node.variable))
+      stale_ = &node;
+    if (node.op == Op::Let) bind(node.variable, node[0]);
+    if (node.op == Op::Call) return after_call(node, stage);
+    if (is_write(node.op) && holds(node[0].type, multiset_)) return after_write(node, stage);
+    if (node.op != Op::Return) return stage;
+    returned_ = std::max(returned_, stage);
+    return Stage::Unreached;
+  }
+
+  Stage after_write(const Node& write, Stage stage) const {
+    if (write.op == Op::Assign) return write[1].is_literal() ? std::max(stage, Stage::Emptied) : Stage::Refilled;
+    if (write[0].type != &multiset_) return stage;
+    if (write.op == Op::Remove) return std::max(stage, Stage::Emptied);
+    return write.op == Op::Push && stage == Stage::Emptied ? Stage::Refilled : stage;
   }
 
   Stage after_loop(const Node& loop, Stage stage) {
     // A slot that the loop itself goes through is left to the proof of that loop.
-    const bool takes_slots = leads_.erase(loop.variable) > 0;
+    const bool takes_slots = handles_.erase(loop.variable) > 0;
     for (Stage before = Stage::Unreached; before < stage;) {
       before = stage;
       for (const Node* part : loop.args) stage = std::max(stage, after(*part, stage));
     }
-    if (takes_slots) leads_.insert(loop.variable);
+    if (takes_slots) handles_.insert(loop.variable);
     return stage;
   }
 
@@ -83,13 +85,13 @@ class Follower {
   void bind(const Variable* variable, const Node& place) {
     if (variable->storage != Variable::Storage::Reference) return;
     for_each_node(place, [&](const Node& part) {
-      if (part.op == Op::Read && leads_.contains(part.variable)) leads_.insert(variable);
+      if (part.op == Op::Read && handles_.contains(part.variable)) handles_.insert(variable);
     });
   }
 
   const ir::Type& multiset_;
   /// The slots, and the references that were reached through them.
-  std::set<const Variable*> leads_;
+  std::set<const Variable*> handles_;
   std::map<std::pair<const Node*, Stage>, Stage> results_;
   /// Of the function in hand.
   Stage returned_ = Stage::Unreached;
@@ -98,8 +100,8 @@ class Follower {
 
 }  // namespace
 
-const Node* find_stale_slot(const Program& program, const ir::Type& multiset, std::set<const Variable*> slots) {
-  return Follower(multiset, std::move(slots)).run(program);
+const Node* find_stale_slot(const ir::ReachableCode& code, const ir::Type& multiset, std::set<const Variable*> slots) {
+  return StaleSlotFinder(multiset, std::move(slots)).run(code);
 }
 
 }  // namespace vervet::symmetry

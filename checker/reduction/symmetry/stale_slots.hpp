@@ -2,12 +2,13 @@
 // in the same slot, and whether it does depends on the order of the elements.
 #pragma once
 
-#include "reduction/symmetry/program.hpp"
+#include "ir/analysis/reachable_code.hpp"
+#include "reduction/symmetry/group.hpp"
 
 namespace vervet::symmetry {
 
 /// A use of one of the slots, or of an alias of its element, that may follow a removal from a multiset of this type and
 /// then an addition to one. Null if there is none.
-const Node* find_stale_slot(const Program& program, const ir::Type& multiset, std::set<const Variable*> slots);
+const Node* find_stale_slot(const ir::ReachableCode& code, const ir::Type& multiset, std::set<const Variable*> slots);
 
 }  // namespace vervet::symmetry

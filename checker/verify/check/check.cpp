@@ -108,7 +108,7 @@ class Check {
     Symmetry* symmetry = search.keep_graph ? nullptr : options_.symmetry;
     do {
       found_ = {};
-      search.symmetry = symmetry != nullptr && symmetry->prepare(search.properties) ? symmetry : nullptr;
+      search.symmetry = symmetry != nullptr && symmetry->prepare(search.properties, budget_) ? symmetry : nullptr;
       found_ = explore(system_, search, budget_);
     } while (search.symmetry != nullptr && search.symmetry->is_refuted());
   }

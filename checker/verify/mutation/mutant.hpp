@@ -6,17 +6,7 @@
 
 namespace vervet {
 
-class MutantMaker {
- public:
-  explicit MutantMaker(const ir::Model& original);
-
-  /// The original must outlive the result. Several threads may call this at once.
-  std::shared_ptr<ir::Model> make(const Mutation& mutation) const;
-
- private:
-  const ir::Model& original_;
-  /// All that run, callees first.
-  std::vector<const ir::Function*> functions_;
-};
+/// The original must outlive the result. Several threads may call this at once.
+std::shared_ptr<ir::Model> make_mutant(const ir::Model& original, const Mutation& mutation);
 
 }  // namespace vervet

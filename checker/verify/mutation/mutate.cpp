@@ -42,7 +42,7 @@ class Trials {
  public:
   Trials(const codegen::NativeSystem& original, const CheckResult& baseline, const MutateOptions& options,
          Budget& whole)
-      : original_(original), maker_(original.model()), options_(options), whole_(whole), each_(options.check) {
+      : original_(original), options_(options), whole_(whole), each_(options.check) {
     Limits& limits = each_.limits;
     limits.max_states = limits.max_states.value_or(std::max(states_always_allowed, growth_allowed * baseline.states));
     limits.timeout_seconds = options.mutant_timeout.value_or(
@@ -81,7 +81,7 @@ class Trials {
  private:
   void try_out(Mutant& mutant) {
     try {
-      const auto compiled = codegen::compile_variant(maker_.make(mutant.mutation), original_);
+      const auto compiled = codegen::compile_variant(make_mutant(original_.model(), mutant.mutation), original_);
       const Comparison comparison =
           compare({original_.model(), original_}, {compiled->model(), *compiled}, each_.threads, each_.limits);
       if (!comparison.divergence && !comparison.unfinished) {
@@ -135,7 +135,6 @@ class Trials {
   }
 
   const codegen::NativeSystem& original_;
-  MutantMaker maker_;
   const MutateOptions& options_;
   Budget& whole_;
   CheckOptions each_;

@@ -66,8 +66,6 @@ std::string as_operand(const Span& span) {
   return is_simple ? std::string(span.text()) : fmt::format("({})", span.text());
 }
 
-const Node& unconverted(const Node& node) { return node.op == Op::Convert ? unconverted(node[0]) : node; }
-
 /// Whether an operand is a constant that stands at the text of something else, as the zero that `-x` is taken from.
 bool is_made_up(const Node& parent, size_t index) {
   const Node& node = parent[index];
@@ -269,31 +267,6 @@ class Planter {
 };
 
 }  // namespace
-
-void add_callees(const Node& code, std::vector<const ir::Function*>& functions) {
-  for_each_node(code, [&](const Node& node) {
-    if (node.function != nullptr) functions.push_back(node.function);
-  });
-}
-
-std::vector<const ir::Function*> with_callees(std::vector<const ir::Function*> roots) {
-  std::vector<const ir::Function*> ordered;
-  // False while a function's callees are on the stack. A stack of our own, because a chain of calls may be long.
-  std::map<const ir::Function*, bool> listed;
-  while (!roots.empty()) {
-    const ir::Function* function = roots.back();
-    const auto [entry, is_new] = listed.emplace(function, false);
-    if (is_new) {
-      for_each_node(*function->body, [&](const Node& node) {
-        if (node.function != nullptr && !listed.contains(node.function)) roots.push_back(node.function);
-      });
-      continue;
-    }
-    if (!std::exchange(entry->second, true)) ordered.push_back(function);
-    roots.pop_back();
-  }
-  return ordered;
-}
 
 std::vector<Mutation> list_mutations(ir::Model& model) {
   Planter planter(model);

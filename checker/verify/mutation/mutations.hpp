@@ -20,8 +20,4 @@ struct Mutation {
 /// behaviour is right: properties, assertions and `after` blocks. The replacements are added to the model's nodes.
 std::vector<Mutation> list_mutations(ir::Model& model);
 
-void add_callees(const ir::Node& code, std::vector<const ir::Function*>& functions);
-/// The functions that `roots` call, directly or not, and the roots themselves. Callees come before their callers.
-std::vector<const ir::Function*> with_callees(std::vector<const ir::Function*> roots);
-
 }  // namespace vervet

@@ -1,8 +1,8 @@
-#include "reduction/symmetry/liveness.hpp"
+#include "ir/analysis/live_variables.hpp"
 
 #include <algorithm>
 
-namespace vervet::symmetry {
+namespace vervet::ir {
 namespace {
 
 using Storage = Variable::Storage;
@@ -14,9 +14,9 @@ bool reads(const Node& tree, const Variable* variable) {
 }
 
 /// Works backwards through a function, noting whether the variable may yet be read.
-class Liveness {
+class LiveVariableAnalysis {
  public:
-  Liveness(const Node& statement, const Variable* variable) : statement_(statement), variable_(variable) {}
+  LiveVariableAnalysis(const Node& statement, const Variable* variable) : statement_(statement), variable_(variable) {}
 
   bool is_dead_in(const Node& body) {
     is_live_before(body, false, false);
@@ -35,22 +35,19 @@ class Liveness {
       --unseen_;
       is_live_ |= after;
     }
-    switch (node.op) {
-      case Op::Block:
-        for (size_t i = node.args.size(); i-- > 0;) after = is_live_before(node[i], after, at_break);
-        return after;
-      case Op::If: {
-        const bool in_then = is_live_before(node[1], after, at_break);
-        return is_live_before(node[2], after, at_break) || in_then || reads(node[0], variable_);
-      }
-      case Op::Break: return at_break;
-      case Op::Return: return reads(node, variable_);
-      case Op::Let:
-      case Op::Assign:
-        if ((node.op == Op::Let ? node : node[0]).variable == variable_) return reads(*node.args.back(), variable_);
-        break;
-      default: break;
+    if (node.op == Op::Block) {
+      for (size_t i = node.args.size(); i-- > 0;) after = is_live_before(node[i], after, at_break);
+      return after;
     }
+    if (node.op == Op::If) {
+      const bool in_then = is_live_before(node[1], after, at_break);
+      return is_live_before(node[2], after, at_break) || in_then || reads(node[0], variable_);
+    }
+    if (node.op == Op::Break) return at_break;
+    if (node.op == Op::Return) return reads(node, variable_);
+    const bool declares = node.op == Op::Let && node.variable == variable_;
+    const bool overwrites = node.op == Op::Assign && node[0].variable == variable_;
+    if (declares || overwrites) return reads(*node.args.back(), variable_);
     if (!is_loop(node.op)) return after || reads(node, variable_);
     const auto in_head = [&](const Node* part) { return reads(*part, variable_); };
     const bool at_head = after || std::any_of(node.args.begin(), node.args.end() - 1, in_head);
@@ -69,11 +66,11 @@ class Liveness {
 
 }  // namespace
 
-bool is_dead_after(const Program& program, const Node& statement, const Variable* variable, const Node& body) {
-  if (variable->storage == Storage::State || !Liveness(statement, variable).is_dead_in(body)) return false;
+bool is_dead_after(const ReachableCode& code, const Node& statement, const Variable* variable, const Node& body) {
+  if (variable->storage == Storage::State || !LiveVariableAnalysis(statement, variable).is_dead_in(body)) return false;
   if (variable->storage != Storage::Reference) return true;
   bool is_called = false;
-  for (const auto& [call, caller] : program.calls()) {
+  for (const auto& [call, caller] : code.calls()) {
     const std::vector<const Variable*>& parameters = call->function->parameters;
     const auto position = static_cast<size_t>(std::ranges::find(parameters, variable) - parameters.begin());
     if (position == parameters.size()) continue;
@@ -81,10 +78,10 @@ bool is_dead_after(const Program& program, const Node& statement, const Variable
     const Node& argument = (*call)[position];
     const auto is_passed = [&](const Node* other) { return root_of(*other) == argument.variable; };
     if (argument.op != Op::Read || argument.variable->storage != Storage::Mutable ||
-        std::ranges::count_if(call->args, is_passed) > 1 || !is_dead_after(program, *call, argument.variable, *caller))
+        std::ranges::count_if(call->args, is_passed) > 1 || !is_dead_after(code, *call, argument.variable, *caller))
       return false;
   }
   return is_called;
 }
 
-}  // namespace vervet::symmetry
+}  // namespace vervet::ir

@@ -1,4 +1,4 @@
-#include "codegen/lanes.hpp"
+#include "codegen/vector_condition.hpp"
 
 #include <cstddef>
 
@@ -11,23 +11,24 @@ llvm::Value* vectors_for(Code& code, llvm::Value* states) {
 
 }  // namespace
 
-std::optional<Lanes> Lanes::prepare(Emitter& emit, std::span<const ir::Node* const> conjuncts, llvm::Value* states,
-                                    llvm::Value* count, uint64_t words) {
-  Code& code = emit.code;
+std::optional<VectorCondition> VectorCondition::prepare(Emitter& emit, std::span<const ir::Node* const> conjuncts,
+                                                        llvm::Value* states, llvm::Value* count, uint64_t words) {
+  Code& code = emit.code();
   llvm::BasicBlock* block = code.block();
   code.enter(block);
-  Lanes lanes(code, states, count, words);
-  lanes.state_ = emit.state = code.CreateFreeze(states);
-  std::tie(lanes.scalar_answers_.truth, lanes.scalar_answers_.failed) = emit.speculate(conjuncts);
-  if (lanes.find_varying(*block)) {
-    lanes.fetch_columns();
-    return lanes;
+  VectorCondition condition(code, states, count, words);
+  condition.state_ = code.CreateFreeze(states);
+  emit.set_context({condition.state_});
+  condition.scalar_answers_ = emit.speculate(conjuncts);
+  if (condition.find_varying(*block)) {
+    condition.fetch_columns();
+    return condition;
   }
   while (!block->empty()) block->back().eraseFromParent();
   return std::nullopt;
 }
 
-bool Lanes::find_varying(llvm::BasicBlock& block) {
+bool VectorCondition::find_varying(llvm::BasicBlock& block) {
   varying_[state_] = nullptr;
   for (llvm::Instruction& instruction : block) {
     if (llvm::none_of(instruction.operands(), [&](llvm::Value* operand) { return varying_.contains(operand); }))
@@ -40,14 +41,14 @@ bool Lanes::find_varying(llvm::BasicBlock& block) {
   return true;
 }
 
-llvm::Value* Lanes::word_read_by(const llvm::LoadInst& load) const {
+llvm::Value* VectorCondition::word_read_by(const llvm::LoadInst& load) const {
   if (load.getPointerOperand() == state_) return code_.word(0);
   const auto* address = llvm::cast<llvm::GetElementPtrInst>(load.getPointerOperand());
   const bool is_one_word = address->getPointerOperand() == state_ && !varying_.contains(address->getOperand(1));
   return is_one_word ? address->getOperand(1) : nullptr;
 }
 
-void Lanes::fetch_columns() {
+void VectorCondition::fetch_columns() {
   for (const auto& [scalar, vector] : varying_) {
     const auto* load = llvm::dyn_cast<llvm::LoadInst>(scalar);
     llvm::Value* word = load != nullptr ? word_read_by(*load) : nullptr;
@@ -60,11 +61,11 @@ void Lanes::fetch_columns() {
   }
 }
 
-llvm::Value* Lanes::widened(llvm::Value* scalar) {
+llvm::Value* VectorCondition::widened(llvm::Value* scalar) {
   return varying_.contains(scalar) ? varying_[scalar] : code_.CreateVectorSplat(lane_count, scalar);
 }
 
-llvm::Value* Lanes::widen(llvm::Instruction& scalar, llvm::Value* first) {
+llvm::Value* VectorCondition::widen(llvm::Instruction& scalar, llvm::Value* first) {
   llvm::Type* type = llvm::FixedVectorType::get(scalar.getType(), lane_count);
   if (&scalar == state_) {
     llvm::Type* numbers = llvm::FixedVectorType::get(code_.getInt64Ty(), lane_count);
@@ -85,7 +86,7 @@ llvm::Value* Lanes::widen(llvm::Instruction& scalar, llvm::Value* first) {
   return code_.Insert(vector);
 }
 
-Lanes::Answers Lanes::ask(llvm::Value* first) {
+VectorCondition::Answers VectorCondition::evaluate(llvm::Value* first) {
   for (auto& [scalar, vector] : varying_) vector = widen(*llvm::cast<llvm::Instruction>(scalar), first);
   const auto [truth, failed] = scalar_answers_;
   const Answers answers{widened(truth), failed != nullptr ? widened(failed) : nullptr};
@@ -93,7 +94,7 @@ Lanes::Answers Lanes::ask(llvm::Value* first) {
   return answers;
 }
 
-void Lanes::for_each_passing(llvm::function_ref<void(llvm::Value*, llvm::Value*)> visit) {
+void VectorCondition::for_each_passing(llvm::function_ref<void(llvm::Value*, llvm::Value*)> visit) {
   Code& code = code_;
   // The answers of 64 states are gathered as the bits of a word.
   code.repeat(code.word(0), code.CreateLShr(code.plus(count_, 63), 6), [&](llvm::Value* group) {
@@ -107,7 +108,7 @@ void Lanes::for_each_passing(llvm::function_ref<void(llvm::Value*, llvm::Value*)
         llvm::Value* number = code.widen(code.CreateBitCast(bits, code.getIntNTy(lane_count)));
         code.CreateStore(code.CreateOr(code.get(cell), code.CreateShl(number, shift)), cell);
       };
-      const auto [truth, failed] = ask(code.CreateAdd(base, shift));
+      const auto [truth, failed] = evaluate(code.CreateAdd(base, shift));
       note(passing, truth);
       if (failed != nullptr) note(failing, failed);
     });
@@ -128,12 +129,12 @@ void Lanes::for_each_passing(llvm::function_ref<void(llvm::Value*, llvm::Value*)
   });
 }
 
-void Lanes::write_truths(llvm::Value* out) {
+void VectorCondition::write_truths(llvm::Value* out) {
   Code& code = code_;
   // The last vector may reach past the end of `out`.
   llvm::Value* padded = code.temporary(uint64_t{max_batch} * 8).base;
   code.repeat(code.word(0), vectors_for(code, count_), [&](llvm::Value* vector) {
-    const auto [truth, failed] = ask(code.times(vector, lane_count));
+    const auto [truth, failed] = evaluate(code.times(vector, lane_count));
     llvm::Value* bytes = code.CreateZExt(truth, llvm::FixedVectorType::get(code.getInt8Ty(), lane_count));
     if (failed != nullptr)
       bytes = code.CreateSelect(

@@ -1,13 +1,17 @@
 // A place in a model that may tell the values of a symmetric type apart.
 #pragma once
 
+#include <optional>
+#include <set>
+#include <string>
+
+#include "ir/analysis/reachable_code.hpp"
 #include "reduction/symmetry/group.hpp"
-#include "reduction/symmetry/program.hpp"
 
 namespace vervet::symmetry {
 
 /// What must be true each time a loop runs, for its order not to matter. The search tests it.
-struct Proviso {
+struct RuntimeCondition {
   /// The loop, or the reduction around it.
   const Node* node = nullptr;
   /// No round is an error, not even those after the one that ends the loop.
@@ -16,19 +20,19 @@ struct Proviso {
   bool ends_once = false;
   /// At most one round reaches any of these assignments.
   std::set<const Node*> assignments;
-  /// The operands of these are too small for a sum of them to overflow.
+  /// The operands of these nodes are too small for a sum of them to overflow.
   std::set<const Node*> additions;
 
   bool is_empty() const { return !never_fails && !ends_once && assignments.empty() && additions.empty(); }
 };
 
-struct Objection {
+struct SymmetryBreak {
   Span span;
   std::vector<const Type*> types;
   /// A clause, such as "this loop builds a list".
   std::string reason;
-  /// If it has one, the objection stands only once that has failed.
-  std::optional<Proviso> proviso;
+  /// If there is a condition, the symmetry is broken only once that has failed.
+  std::optional<RuntimeCondition> condition;
 };
 
 }  // namespace vervet::symmetry

@@ -1,14 +1,15 @@
-// The variables that name a slot of a multiset. Renaming a state sorts its multisets anew, so a slot's number may only
-// lead back to its own element.
+// The variables that name a slot of a multiset. Permutation a state sorts its multisets anew, so a slot's number may
+// only lead back to its own element.
 #pragma once
 
-#include "reduction/symmetry/program.hpp"
+#include "ir/analysis/reachable_code.hpp"
+#include "reduction/symmetry/group.hpp"
 
 namespace vervet::symmetry {
 
-class Slots {
+class MultisetSlots {
  public:
-  explicit Slots(const Program& program);
+  explicit MultisetSlots(const ir::ReachableCode& code);
 
   /// Null for a variable that is no slot.
   const Node* multiset_of(const Variable* slot) const;
@@ -21,7 +22,7 @@ class Slots {
  private:
   void follow(const Node& call);
 
-  const Program& program_;
+  const ir::ReachableCode& code_;
   std::map<const Variable*, const Node*> multisets_;
   std::vector<const Node*> misuses_;
 };

@@ -1,0 +1,69 @@
+#include "ir/rewrite.hpp"
+
+#include <vector>
+
+namespace vervet::ir {
+
+const Node* Rewriter::rewrite_parts(const Node& node) {
+  std::vector<const Node*> args;
+  args.reserve(node.args.size());
+  for (const Node* argument : node.args) args.push_back(rewrite(*argument));
+  if (args == node.args && !copies_.contains(node.function)) return &node;
+  Node& copy = owner_.nodes.emplace_back(node);
+  copy.args = std::move(args);
+  copy.function = copy_of(node.function);
+  copy.has_effects = calls_with_effects(copy);
+  return &copy;
+}
+
+void Rewriter::rewrite_model() {
+  std::vector<Action*> actions;
+  for (Action& start : owner_.starts) actions.push_back(&start);
+  for (Action& action : owner_.actions) actions.push_back(&action);
+  std::vector<const Function*> roots;
+  for (const Action* action : actions) {
+    roots.push_back(action->effect);
+    roots.insert(roots.end(), action->hooks.begin(), action->hooks.end());
+    add_callees(*action->guard, roots);
+  }
+  for (const Predicate& predicate : owner_.predicates) roots.push_back(predicate.function);
+  for (const Function* function : with_callees(std::move(roots))) rewrite_function(*function);
+
+  for (Action* action : actions) {
+    action->guard = rewrite(*action->guard);
+    action->effect = copy_of(action->effect);
+    for (const Function*& hook : action->hooks) hook = copy_of(hook);
+  }
+  for (Predicate& predicate : owner_.predicates) predicate.function = copy_of(predicate.function);
+}
+
+/// The functions that it calls have been rewritten already.
+void Rewriter::rewrite_function(const Function& function) {
+  const Node* body = rewrite(*function.body);
+  if (body == function.body) return;
+  Function& copy =
+      owner_.functions.emplace_back(Function{function.name, function.span, function.parameters, function.result});
+  copies_[&function] = &copy;
+  // Recursive calls must lead to the copy, which did not exist during the first pass.
+  define(copy, function.recursive ? rewrite(*function.body) : body);
+}
+
+const Function* Rewriter::copy_of(const Function* function) const {
+  const auto found = copies_.find(function);
+  return found != copies_.end() ? found->second : function;
+}
+
+std::shared_ptr<Model> variant_of(const Model& original) {
+  auto variant = std::make_shared<Model>();
+  variant->state = original.state;
+  variant->state_bits = original.state_bits;
+  variant->machine_bits = original.machine_bits;
+  variant->starts = original.starts;
+  variant->actions = original.actions;
+  variant->predicates = original.predicates;
+  variant->properties = original.properties;
+  variant->fairness = original.fairness;
+  return variant;
+}
+
+}  // namespace vervet::ir
