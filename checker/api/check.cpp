@@ -1,11 +1,11 @@
 #include "verify/check/check.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <optional>
 
+#include "api/audit.hpp"
 #include "api/conversions.hpp"
 #include "api/machine_system.hpp"
-#include "api/narrowing.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
 
@@ -22,13 +22,10 @@ vervet::CheckOptions engine_options(const CheckOptions& options) {
           .threads = options.threads,
           .only = options.only,
           .deadlock = options.deadlock,
-          .fail_fast = options.fail_fast,
-          .limits = limits_from(options.limits)};
+          .fail_fast = options.fail_fast};
 }
 
-/// `system` is what was searched: the machine, or a narrowed form of it.
-CheckSummary summarise(const MachineSystem& machine, const System& system, const CheckResult& result,
-                       const RunSink& sink) {
+CheckSummary summarise(const MachineSystem& system, const CheckResult& result, const RunSink& sink) {
   CheckSummary summary;
   summary.result = result_from(result.result());
   summary.text = written_by([&](std::ostream& out) { write_text(out, system, result); });
@@ -40,44 +37,46 @@ CheckSummary summarise(const MachineSystem& machine, const System& system, const
     const Trace* trace = trace_of(property.verdict);
     std::vector<StepId> steps;
     while (trace != nullptr && steps.size() <= trace->length()) steps.push_back(trace->step(steps.size()));
-    if (trace != nullptr) machine.send(steps, summary.properties.size(), sink);
+    if (trace != nullptr) system.send(steps, summary.properties.size(), sink);
     summary.properties.push_back({property.heading.name, result_from(result_of(property.verdict)),
                                   trace != nullptr ? trace->loop() : std::nullopt});
   }
   return summary;
 }
 
-CheckResult search(const System& system, vervet::CheckOptions options, const Budget& clock) {
-  if (auto& timeout = options.limits.timeout_seconds; timeout && clock.seconds() > *timeout / 100) {
-    timeout = std::max(0.001, std::round((*timeout - clock.seconds()) * 1000) / 1000);
+bool has_trace(const PropertyResult& property) { return trace_of(property.verdict) != nullptr; }
+
+/// Makes `result` that of a machine which did not pass the audit. Only the violations that have a trace still stand.
+void overrule(CheckResult& result, PropertyResult errors) {
+  const Incomplete* limit = std::get_if<Incomplete>(&errors.verdict);
+  result.cut_short = limit != nullptr ? limit->why : "the machine failed the audit";
+  result.never_enabled.clear();
+  std::erase_if(result.properties, [](const auto& property) { return property.heading.kind == PropertyKind::Action; });
+  for (PropertyResult& property : result.properties) {
+    if (!has_trace(property) || result_of(property.verdict) != vervet::Result::Violated)
+      property.verdict = Incomplete{*result.cut_short};
   }
-  CheckResult result = as_library([&] { return vervet::check(system, options); });
-  result.seconds = clock.seconds();
-  return result;
+  const auto is_errors = [](const PropertyResult& property) { return property.heading.kind == PropertyKind::Errors; };
+  const auto old = std::ranges::find_if(result.properties, is_errors);
+  if (old == result.properties.end()) {
+    result.properties.push_back(std::move(errors));
+  } else if (limit == nullptr) {
+    *old = std::move(errors);
+  }
 }
 
-/// Returns nothing where narrowing would not pay, or its guesses were wrong.
-std::optional<CheckSummary> check_narrowed(const MachineSystem& machine, const vervet::CheckOptions& options,
-                                           const Budget& clock, const RunSink& sink) {
-  constexpr uint64_t small = 20'000;
-  constexpr int guesses = 2;
-  if (!can_narrow(machine.signature()) || options.limits.max_states.value_or(UINT64_MAX) <= small) return std::nullopt;
-  vervet::CheckOptions first_look = options;
-  first_look.limits.max_states = small;
-  const CheckResult glimpse = search(machine, first_look, clock);
-  if (!glimpse.cut_short || glimpse.states < small) return summarise(machine, machine, glimpse, sink);
-
-  BitsInUse bits = sample_bits(machine);
-  for (int guess = 0; guess < guesses; ++guess) {
-    const std::unique_ptr<System> narrowed = narrow(machine, bits);
-    if (!narrowed) break;
-    try {
-      return summarise(machine, *narrowed, search(*narrowed, options, clock), sink);
-    } catch (const TooNarrow& miss) {
-      bits.add(miss.state.data());
-    }
-  }
-  return std::nullopt;
+/// A result with an undecided entry for each property that the search would have decided.
+CheckResult not_searched(const ModelSignature& signature, const CheckOptions& options) {
+  CheckResult result;
+  const auto add = [&](const PropertyHeading& heading) {
+    const bool is_wanted = options.only.empty() || std::ranges::count(options.only, heading.name) > 0;
+    const bool is_listed = heading.kind != PropertyKind::Final && heading.kind != PropertyKind::Disabled;
+    if (is_wanted && is_listed) result.properties.push_back({heading, Incomplete{}});
+  };
+  if (options.deadlock) add(signature.deadlock);
+  add(signature.errors);
+  for (const PropertyInfo& property : signature.properties) add(property.heading);
+  return result;
 }
 
 }  // namespace
@@ -90,16 +89,27 @@ size_t CheckSummary::index_of(std::string_view name) const {
 
 CheckSummary check(const MachineSpec& machine, const CheckOptions& options, const RunSink& sink) {
   vervet::CheckOptions engine = engine_options(options);
-  const Budget clock;
-  for (;; engine.threads = 1) {
-    const MachineSystem system(machine, engine.threads > 1, options.limits.max_memory);
-    if (auto summary = check_narrowed(system, engine, clock, sink)) return std::move(*summary);
-    const CheckResult result = search(system, engine, clock);
-    // A weak std::hash lets the race between threads choose among equally short traces. One thread has no race.
-    const auto has_trace = [](const PropertyResult& property) { return trace_of(property.verdict) != nullptr; };
-    const bool may_vary = engine.threads > 1 && system.table().had_collision() && !result.cut_short;
-    if (!may_vary || std::ranges::none_of(result.properties, has_trace)) return summarise(system, system, result, sink);
+  Budget budget(limits_from(options.limits));
+  std::optional<MachineSystem> system(std::in_place, machine, engine.threads > 1, &budget);
+  CheckResult result = not_searched(system->signature(), options);
+  const auto search = [&]() -> std::optional<uint64_t> {
+    result = as_library([&] { return vervet::check(*system, engine, budget); });
+    // With a weak std::hash, the race between threads chooses among equally short traces. One thread has no race.
+    const bool may_vary = engine.threads > 1 && system->table().had_collision() && !result.cut_short;
+    if (may_vary && std::ranges::any_of(result.properties, has_trace)) {
+      engine.threads = 1;
+      result = vervet::check(system.emplace(machine, false, &budget), engine, budget);
+    }
+    return result.cut_short ? std::nullopt : std::optional(result.states);
+  };
+  if (auto errors = search_with_audit(options.audit, machine, {}, budget, search)) overrule(result, std::move(*errors));
+  for (PropertyResult& property : result.properties) {
+    // The engine's own advice is in the syntax of a .vet file.
+    if (property.heading.kind == PropertyKind::Action)
+      property.verdict = Vacuous{"it is never enabled. If that is meant, pass it to expect_disabled"};
   }
+  result.seconds = budget.seconds();
+  return summarise(*system, result, sink);
 }
 
 }  // namespace vervet::api::detail

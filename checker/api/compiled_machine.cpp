@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "api/conversions.hpp"
 #include "system/vacuity.hpp"
@@ -15,7 +17,7 @@ namespace {
 using Kind = ConditionNode::Kind;
 using Op = Formula::Op;
 using Scope = PredicateInfo::Scope;
-/// The same place in the formula of each argument list.
+/// A property has one formula for each argument list. A column holds the node at one place in each of those.
 using Column = std::vector<const ConditionNode*>;
 
 Column operand_of(const Column& column, size_t index) {
@@ -48,6 +50,7 @@ class MachineCompiler {
 
   CompiledMachine run() && {
     signature_.state_bits = signature_.machine_bits = machine_.state->bits;
+    signature_.requires_enabled_actions = true;
     for (const auto& start : machine_.starts) add_action(start, true);
     if (machine_.starts.empty()) {
       if (!machine_.default_start) throw Misuse("the state has no default value, so the machine needs a start");
@@ -111,8 +114,9 @@ class MachineCompiler {
   }
 
   void add_property(const PropertySpec& spec) {
-    constexpr std::array kinds{PropertyKind::Invariant, PropertyKind::Step, PropertyKind::Reachable,
-                               PropertyKind::Ltl,       PropertyKind::Ctl,  PropertyKind::Final};
+    constexpr std::array kinds{PropertyKind::Invariant, PropertyKind::Step,    PropertyKind::Reachable,
+                               PropertyKind::Ltl,       PropertyKind::Ctl,     PropertyKind::Final,
+                               PropertyKind::Initially, PropertyKind::Disabled};
     refuse_repeat(property_names_, spec.name, "a property");
     property_ = &spec;
     atoms_.clear();
@@ -120,11 +124,13 @@ class MachineCompiler {
         .heading = {spec.name.text, {}, kinds[static_cast<size_t>(spec.claim)], location_of(spec.name.where)},
         .parameters = parameters_from(spec.parameters),
         .instances = static_cast<uint32_t>(spec.instances.size())};
+    if (spec.expect_vacuous) property.heading.expected = vervet::Result::Vacuous;
+    property.steps = resolve(spec.on, spec.name.where);
+    if (spec.claim == Claim::Disabled) excuse_actions_within(property.steps);
     Column column;
     for (const Condition& instance : spec.instances) column.push_back(keep(instance));
     if (spec.claim == Claim::Step) {
       property.formula = atom({keep(implies(taken(spec.on), spec.instances[0]))});
-      property.steps = resolve(spec.on, spec.name.where);
     } else {
       property.formula = formula(column);
     }
@@ -136,6 +142,16 @@ class MachineCompiler {
     signature_.properties.push_back(std::move(property));
   }
 
+  void excuse_actions_within(const StepRanges& disabled) {
+    for (ActionInfo& action : signature_.actions) {
+      const auto covers = [&](Range steps) {
+        return steps.begin <= action.steps.begin && action.steps.end <= steps.end;
+      };
+      if (std::ranges::any_of(disabled, covers)) action.excuse = Excuse::ExpectedDisabled;
+    }
+  }
+
+  /// Keeps the condition alive for as long as the compiled machine, whose clauses point into it.
   const ConditionNode* keep(const Condition& condition) {
     return compiled_.conditions.emplace_back(condition).node.get();
   }
@@ -178,9 +194,8 @@ class MachineCompiler {
   Formula atom(const Column& column) {
     const auto [entry, is_new] = atoms_.try_emplace(column, static_cast<PredicateId>(signature_.predicates.size()));
     if (is_new) {
-      const Scope scope = property_->claim == Claim::Step                          ? Scope::Transition
-                          : std::ranges::any_of(column, &ConditionNode::has_taken) ? Scope::StateAction
-                                                                                   : Scope::State;
+      Scope scope = std::ranges::any_of(column, &ConditionNode::has_taken) ? Scope::StateAction : Scope::State;
+      if (property_->claim == Claim::Step) scope = Scope::Transition;
       signature_.predicates.push_back({scope, static_cast<uint32_t>(column.size())});
       CompiledPredicate predicate{.where = location_of(property_->name.where)};
       for (const ConditionNode* node : column) predicate.instances.push_back(clause(*node));
@@ -204,7 +219,7 @@ class MachineCompiler {
   std::map<const ActionSpec*, Range> steps_of_;
   std::set<std::string> action_names_;
   std::set<std::string> property_names_;
-  /// The property at hand, and its predicates so far.
+  /// The property that is being compiled, and the predicates made for it so far.
   const PropertySpec* property_ = nullptr;
   std::map<Column, PredicateId> atoms_;
 };

@@ -9,10 +9,10 @@
 
 namespace vervet::api::detail {
 
-/// Sorted, and apart from each other.
+/// The ranges are sorted, and no two touch.
 using StepRanges = std::vector<Range>;
 
-/// A Condition with no temporal operator, whose patterns are numbers.
+/// A Condition with no temporal operator, with its patterns resolved to step numbers.
 struct Clause {
   const ConditionNode* node = nullptr;
   StepRanges steps;
@@ -26,7 +26,7 @@ struct CompiledPredicate {
 
 struct CompiledMachine {
   ModelSignature signature;
-  /// In the order of the signature's.
+  /// These are in the order of the signature's actions.
   std::vector<std::shared_ptr<const ActionSpec>> actions;
   std::vector<CompiledPredicate> predicates;
   /// The formulas that the clauses point into.

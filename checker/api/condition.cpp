@@ -48,7 +48,8 @@ Condition detail::named_test(std::string text, const Type& state, TestFunction t
 std::string detail::describe(const Steps& steps) {
   std::vector<std::string> texts;
   for (const auto& [action, list] : steps.choices) {
-    texts.push_back(!action ? "_" : list ? call_text(action->name.text, action->parameters, *list) : action->name.text);
+    const std::string name = action ? action->name.text : "_";
+    texts.push_back(list ? call_text(name, action->parameters, *list) : name);
   }
   return join(texts, " or ");
 }

@@ -1,4 +1,4 @@
-// The inside of a Condition.
+// The syntax tree behind a Condition.
 #pragma once
 
 #include <vervet/condition.hpp>
@@ -11,16 +11,16 @@ struct ConditionNode {
   enum class Kind : uint8_t { Test, Taken, Enabled, Operator, Implies, LeadsTo };
 
   Kind kind = Kind::Operator;
-  /// Of an Operator.
+  /// This is Atom unless the kind is Operator.
   Formula::Op op = Formula::Op::Atom;
   std::vector<Condition> operands;
   std::string text;
-  /// Of a Test.
+  // A Test has these: the type of state that it takes, and its function.
   const Type* state = nullptr;
   TestFunction test;
-  /// Of Taken and Enabled.
+  /// Taken and Enabled ask about these steps.
   Steps steps;
-  // Whether it or anything under it is such.
+  // Whether this node, or one below it, is an LTL operator, a CTL operator or `taken`.
   bool has_ltl = false;
   bool has_ctl = false;
   bool has_taken = false;
@@ -28,7 +28,7 @@ struct ConditionNode {
   bool is_temporal() const { return has_ltl || has_ctl; }
 };
 
-/// "tick or press(1)".
+/// The pattern as text, such as "tick or press(1)".
 std::string describe(const Steps& steps);
 
 }  // namespace vervet::api::detail

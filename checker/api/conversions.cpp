@@ -9,7 +9,7 @@ namespace vervet::api {
 namespace detail {
 namespace {
 
-/// No std::exception, so that the code under test does not swallow it.
+/// This is not a std::exception, so that the code under test does not swallow it.
 struct FailedExpectation {
   Fault fault;
 };
@@ -46,13 +46,24 @@ std::vector<Parameter> parameters_from(const ParameterSpecs& specs) {
   return parameters;
 }
 
+void rethrow_if_out_of_memory() {
+  try {
+    throw;
+  } catch (const std::bad_alloc& error) {
+    // A subclass, such as std::bad_array_new_length, is a mistake in the user's code.
+    if (typeid(error) == typeid(std::bad_alloc)) throw;
+  } catch (...) {
+    return;
+  }
+}
+
 Fault current_fault(const Location& where) {
+  rethrow_if_out_of_memory();
   try {
     throw;
   } catch (const FailedExpectation& failed) {
     return failed.fault;
   } catch (const std::exception& error) {
-    if (typeid(error) == typeid(std::bad_alloc)) throw;
     return {fmt::format("threw {}: {}", boost::core::demangle(typeid(error).name()), error.what()), where};
   } catch (...) {
     return {"threw something that is no std::exception", where};

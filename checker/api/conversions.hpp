@@ -1,4 +1,4 @@
-// What all parts of the library need in order to speak the engines' language.
+// Converts the library's public types and the user's exceptions to those of the engines, and back.
 #pragma once
 
 #include <sstream>
@@ -14,11 +14,12 @@ inline Result result_from(vervet::Result result) { return static_cast<Result>(re
 vervet::Limits limits_from(const Limits& limits);
 std::vector<Parameter> parameters_from(const ParameterSpecs& specs);
 
-/// Inside a catch block: what user code threw, blamed on `where` unless it knows better. Running out of memory is no
-/// fault of that code, and is thrown on.
+// These two are for use inside a catch block. Running out of memory is no fault of the user's code, so both rethrow it.
+void rethrow_if_out_of_memory();
+/// Describes what the user's code threw. It is placed at `where`, unless it carries a place of its own.
 Fault current_fault(const Location& where);
 
-/// A record, of one field where the value is none itself.
+/// Wraps a value that is not a record in a record whose only field is "state".
 Value as_record(Value value);
 
 template <class Write>
@@ -28,7 +29,7 @@ std::string written_by(const Write& write) {
   return std::move(out).str();
 }
 
-/// Runs `work`, and puts the engines' complaints about input in the terms of the library.
+/// Runs `work`, and turns an engine's InputError into Misuse.
 template <class Work>
 auto as_library(const Work& work) {
   try {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vervet/fixture.hpp>
 
+#include "api/audit.hpp"
 #include "api/conversions.hpp"
 #include "api/cover_options.hpp"
 #include "api/testing.hpp"
@@ -34,7 +35,9 @@ class FixtureUnderTest final : public SystemUnderTest {
 
   Reply perform(Request request) override {
     try {
-      return {request.step, accepts(request) ? std::nullopt : std::optional(true)};
+      if (request.kind == Request::Kind::Step) return {request.step, refuses(request.step)};
+      perform_operation(request);
+      return {request.step};
     } catch (...) {
       const auto is_refusal = [](bool (*recognises)()) { return recognises(); };
       if (request.kind == Request::Kind::Step && std::ranges::any_of(spec_.refusals, is_refusal))
@@ -79,30 +82,33 @@ class FixtureUnderTest final : public SystemUnderTest {
   }
 
  private:
-  bool accepts(Request request) {
-    switch (request.kind) {
-      case Request::Kind::Step: {
-        const size_t index = signature_.action_index(request.step);
-        const uint32_t list = number_of(request.step) - signature_.actions[index].steps.begin;
-        return handlers_[index]->call(object_.get(), list, result_);
-      }
-      case Request::Kind::Start: return restart(request.step);
-      case Request::Kind::Reopen: spec_.reopen(object_.get()); break;
-      case Request::Kind::Undo: spec_.undo(object_.get()); break;
-      case Request::Kind::Redo: spec_.redo(object_.get()); break;
-      case Request::Kind::Close: break;
-    }
-    return true;
+  /// Takes the step, and returns whether the object refused it, if the object says.
+  std::optional<bool> refuses(StepId step) {
+    const size_t index = signature_.action_index(step);
+    const uint32_t list = number_of(step) - signature_.actions[index].steps.begin;
+    if (const std::optional<bool> accepted = handlers_[index]->call(object_.get(), list, result_)) return !*accepted;
+    // An object that refuses by throwing has accepted the step.
+    return spec_.refusals.empty() ? std::nullopt : std::optional(false);
   }
 
-  bool restart(StepId step) {
+  void perform_operation(Request request) {
+    switch (request.kind) {
+      case Request::Kind::Start: return restart(request.step);
+      case Request::Kind::Reopen: return spec_.reopen(object_.get());
+      case Request::Kind::Undo: return spec_.undo(object_.get());
+      case Request::Kind::Redo: return spec_.redo(object_.get());
+      case Request::Kind::Step:
+      case Request::Kind::Close: return;
+    }
+  }
+
+  void restart(StepId step) {
     Range steps{number_of(step), number_of(step) + 1};
     system_.expand({blank_.data(), 1}, steps, start_);
     expect(start_.count == 1, "the machine gave no state to start from");
     // The old object may hold a file that the new one needs.
     object_.reset();
     object_ = spec_.make(system_.load(start_.state(0))[0]);
-    return true;
   }
 
   const MachineSystem& system_;
@@ -129,9 +135,10 @@ void refuse_mixed(const TestOptions& options, const std::source_location& where)
 
 TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, const std::source_location& where) {
   refuse_mixed(options, where);
-  const MachineSystem system(*spec.machine, false, options.limits.max_memory);
-  FixtureUnderTest subject(system, spec, where);
   Budget budget(limits_from(options.limits));
+  MachineSystem system(*spec.machine, false, &budget);
+  system.excuse(options.excuse);
+  FixtureUnderTest subject(system, spec, where);
   if (options.monkey) {
     MonkeyOptions monkey{.monkey = static_cast<vervet::Monkey>(*options.monkey),
                          .seed = announce_seed(options.seed, where)};
@@ -143,8 +150,13 @@ TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, cons
       .cover = options.cover.value_or(Cover::Transitions), .view = options.view, .max_length = options.max_length};
   if (options.restart_cost) walks.restart_cost = *options.restart_cost;
   const vervet::testgen::Options cover = cover_options(system, walks);
-  const TestResult result = as_library([&] { return test_with_cover(system, subject, cover, {}, budget); });
-  // Walks draw nothing, so any seed repeats them.
+  TestResult result;
+  const auto errors = search_with_audit(options.audit, *spec.machine, options.view, budget, [&] {
+    result = as_library([&] { return test_with_cover(system, subject, cover, {}, budget); });
+    return result.failure || budget.stopped() ? std::nullopt : std::optional(result.states);
+  });
+  if (errors) return {report_on_audit(system, *errors)};
+  // Walks use no random values, so any seed repeats them.
   return report_on(system, result, options.seed.value_or(0), fmt::format("cover of {}", to_string(cover.cover)));
 }
 

@@ -1,105 +1,105 @@
 #include "api/intern_table.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "support/bits.hpp"
-#include "support/memory.hpp"
 
 namespace vervet::api::detail {
 
-InternTable::InternTable(bool is_shared, std::optional<size_t> max_memory)
-    : is_shared_(is_shared), memory_limit_(std::min(max_memory.value_or(SIZE_MAX), allowed_memory())) {}
-
 InternTable::~InternTable() {
-  // In the order of the table, each value and what it holds on the heap would miss the cache.
-  for (const Section& section : sections_) {
-    for (Label* label = section.newest; label != nullptr; label = label->older) label->type->destroy(label + 1);
+  set_budget(nullptr);
+  // The values are destroyed in the order of their memory. In the order of the map, each would miss the cache.
+  for (const Shard& shard : shards_) {
+    for (Entry* entry = shard.newest; entry != nullptr; entry = entry->older) entry->type->destroy(entry + 1);
   }
 }
 
-InternTable::Slot& InternTable::Section::find(Word name) {
-  size_t index = name & (slots.size() - 1);
-  while (slots[index].label != nullptr && slots[index].name != name) index = (index + 1) & (slots.size() - 1);
-  return slots[index];
+std::unique_lock<std::mutex> InternTable::lock(Shard& shard) const {
+  return is_shared_ ? std::unique_lock(shard.mutex) : std::unique_lock<std::mutex>();
 }
 
-void InternTable::Section::grow() {
-  for (const Slot& slot : std::exchange(slots, std::vector<Slot>(2 * slots.size()))) {
-    if (slot.label != nullptr) find(slot.name) = slot;
-  }
+void InternTable::set_budget(Budget* budget) {
+  if (budget_ != nullptr) budget_->memory().release(std::exchange(charged_, 0));
+  budget_ = budget;
+  if (budget != nullptr) memory_limit_ = std::min(budget->limits().max_memory.value_or(SIZE_MAX), allowed_memory());
 }
 
-std::unique_lock<std::mutex> InternTable::lock(Section& section) const {
-  return is_shared_ ? std::unique_lock(section.mutex) : std::unique_lock<std::mutex>();
-}
-
-/// What a user's value holds on the heap cannot be counted, so the kernel is asked now and then.
+// What a user's value holds on the heap cannot be counted, so the process is measured every few milliseconds.
 void InternTable::check_memory(size_t wanted) {
-  constexpr size_t least = size_t{1} << 20;
+  constexpr size_t small = size_t{1} << 20;
   const auto now = std::chrono::steady_clock::now();
-  if (wanted < least && now < next_memory_check_.load(std::memory_order_relaxed)) return;
-  // The search's own tables grow beside the table, and believe that they have all the room.
-  if (MemoryBudget(memory_limit_ - (memory_limit_ / 8)).left() <= std::max(wanted, least)) throw std::bad_alloc();
+  if (budget_ == nullptr || (wanted < small && now < next_memory_check_.load(std::memory_order_relaxed))) return;
+  const std::scoped_lock one_thread(memory_mutex_);
+  const size_t room = MemoryBudget(memory_limit_).left();
+  const size_t room_for_traces = std::max(small, memory_limit_ / 16);
+  if (room <= wanted + room_for_traces) throw std::bad_alloc();
+  MemoryBudget& memory = budget_->memory();
+  if (const size_t believed = memory.left(); believed > room) {
+    memory.claim(believed - room);
+    charged_ += believed - room;
+  }
   next_memory_check_.store(now + std::chrono::milliseconds(5), std::memory_order_relaxed);
 }
 
-Word InternTable::put(const Type& type, const void* value, uint64_t hash) {
-  for (Word name = first_name(type, hash);; name = mix(name, hash) + 1) {
-    Section& section = section_of(name);
-    const auto held = lock(section);
-    if (const Slot& slot = section.find(name); slot.label != nullptr) {
-      if (slot.label->type == &type && type.same(slot.label + 1, value)) return name;
-      had_collision_.store(true, std::memory_order_relaxed);
-      continue;
+Word InternTable::intern(const Type& type, const void* value, uint64_t hash) {
+  if (on_intern) on_intern(type, value);
+  for (Word id = mix(hash, type.size);; id = mix(id, hash) + 1) {
+    Shard& shard = shard_of(id);
+    const auto held = lock(shard);
+    const auto found = shard.entries.find(id);
+    if (found == shard.entries.end()) {
+      add(shard, id, type, value);
+      return id;
     }
-    const bool is_crowded = 4 * (section.used + 1) > 3 * section.slots.size();
-    if (is_crowded || section.used % 8 == 7) check_memory(is_crowded ? 2 * section.slots.size() * sizeof(Slot) : 0);
-    if (is_crowded) section.grow();
-    const size_t lead = std::max(sizeof(Label), type.alignment);
-    const size_t alignment = std::max(alignof(Label), type.alignment);
-    std::byte* copy = static_cast<std::byte*>(section.values.allocate(lead + type.size, alignment)) + lead;
-    type.copy(value, copy);
-    section.newest = ::new (copy - sizeof(Label)) Label{&type, section.newest};
-    section.find(name) = {name, section.newest};
-    ++section.used;
-    return name;
+    const Entry* entry = found->second;
+    if (entry->type == &type && type.same(entry + 1, value)) return id;
+    had_collision_.store(true, std::memory_order_relaxed);
   }
 }
 
-const void* InternTable::get(Word name) {
-  Section& section = section_of(name);
-  const auto held = lock(section);
-  return section.find(name).label + 1;
+void InternTable::add(Shard& shard, Word id, const Type& type, const void* value) {
+  // Reading the clock for every value would slow a large table down. The values of a small one may each be huge.
+  constexpr size_t small_table = 4096;
+  const size_t count = shard.entries.size();
+  const bool will_grow = count == shard.entries.max_load();
+  if (will_grow || count < small_table || count % 8 == 0)
+    check_memory(will_grow ? 2 * shard.entries.bucket_count() * sizeof(std::pair<Word, Entry*>) : 0);
+  const size_t offset = std::max(sizeof(Entry), type.alignment);
+  const size_t alignment = std::max(alignof(Entry), type.alignment);
+  std::byte* copy = static_cast<std::byte*>(shard.values.allocate(offset + type.size, alignment)) + offset;
+  type.copy(value, copy);
+  shard.newest = ::new (copy - sizeof(Entry)) Entry{&type, shard.newest};
+  shard.entries.emplace(id, shard.newest);
 }
 
-void InternTable::prefetch(Word name) {
-  // Another thread might be growing the table.
-  if (!is_shared_) __builtin_prefetch(&sections_[0].slots[name & (sections_[0].slots.size() - 1)]);
-}
-
-void prefetch(InternTable& table, const Type& type, uint64_t hash) {
-  table.prefetch(InternTable::first_name(type, hash));
+const void* InternTable::value_of(Word id) {
+  Shard& shard = shard_of(id);
+  const auto held = lock(shard);
+  return shard.entries.at(id) + 1;
 }
 
 Word intern(InternTable& table, const Type& type, const void* value, uint64_t hash) {
-  return table.put(type, value, hash);
+  return table.intern(type, value, hash);
 }
 
 UnpackedValues::UnpackedValues(const Type& type, InternTable& table, const Word* words, size_t count, size_t stride) {
   if (stride == 0) stride = words_for(type.bits);
-  const size_t size = type.unpack != nullptr ? type.size : 0;
+  // The buffer holds the unpacked values, if the type is packed, and then a pointer to each value.
+  const size_t size = type.is_packed() ? type.size : 0;
   const size_t alignment = std::max(type.alignment, alignof(void*));
   const size_t values_bytes = ((count * size) + alignment - 1) & -alignment;
   const size_t bytes = alignment + values_bytes + (count * sizeof(void*));
-  if (bytes > near_.size()) far_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
-  std::byte* room = far_ ? far_.get() : near_.data();
-  room += -reinterpret_cast<uintptr_t>(room) & (alignment - 1);
-  values_ = reinterpret_cast<const void**>(room + values_bytes);
-  if (type.unpack == nullptr) {
-    for (size_t i = 0; i < count; ++i) table.prefetch(words[i * stride]);
-    for (size_t i = 0; i < count; ++i) values_[i] = table.get(words[i * stride]);
+  if (bytes > inline_buffer_.size()) heap_buffer_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
+  std::byte* buffer = heap_buffer_ ? heap_buffer_.get() : inline_buffer_.data();
+  buffer += -reinterpret_cast<uintptr_t>(buffer) & (alignment - 1);
+  values_ = reinterpret_cast<const void**>(buffer + values_bytes);
+  if (!type.is_packed()) {
+    for (size_t i = 0; i < count; ++i) values_[i] = table.value_of(words[i * stride]);
     return;
   }
-  type.unpack(words, count, stride, room);
-  for (size_t i = 0; i < count; ++i) values_[i] = room + (i * size);
+  type.unpack(words, count, stride, buffer);
+  for (size_t i = 0; i < count; ++i) values_[i] = buffer + (i * size);
 }
 
 }  // namespace vervet::api::detail

@@ -1,70 +1,81 @@
-// Keeps one copy of each value that has no fixed size, and names it by a word. The word is the value's hash, so it
-// does not depend on which thread came first. Values are still compared exactly: one whose hash is taken moves on to
-// the next word of a fixed sequence.
+// Interns the values that have no fixed size: it keeps one copy of each, and gives it an id of one word. The id is the
+// value's hash, so it does not depend on which thread came first. Values are still compared exactly: one whose hash is
+// taken by another moves on to the next id of a fixed sequence.
 #pragma once
 
 #include <array>
 #include <atomic>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <chrono>
+#include <functional>
 #include <memory_resource>
 #include <mutex>
 #include <vervet/detail/packing.hpp>
+
+#include "support/budget.hpp"
 
 namespace vervet::api::detail {
 
 class InternTable {
  public:
-  InternTable(bool is_shared, std::optional<size_t> max_memory);
+  /// Several threads may call the table at once only if it `is_shared`.
+  explicit InternTable(bool is_shared) : is_shared_(is_shared) {}
   InternTable(const InternTable&) = delete;
   InternTable& operator=(const InternTable&) = delete;
   ~InternTable();
 
-  /// Throws std::bad_alloc rather than add a value once the process is at its memory limit.
-  Word put(const Type& type, const void* value, uint64_t hash);
-  const void* get(Word name);
-  /// Begins to fetch what `put` or `get` will look at first.
-  void prefetch(Word name);
-  static Word first_name(const Type& type, uint64_t hash) { return mix(hash, type.size); }
-  /// Whether any name depends on the order in which the values came.
+  /// Throws std::bad_alloc rather than add a value at the memory limit.
+  Word intern(const Type& type, const void* value, uint64_t hash);
+  const void* value_of(Word id);
+  /// Whether any id depends on the order in which the values came.
   bool had_collision() const { return had_collision_; }
 
+  /// The table's growth is charged to this budget from now on, or to none if it is null.
+  void set_budget(Budget* budget);
+  /// Charges the budget with what the process has taken unnoticed. Throws std::bad_alloc unless `wanted` more bytes
+  /// fit.
+  void check_memory(size_t wanted = 0);
+
+  /// If this is set, it sees each value before that is merged with an equal one.
+  std::function<void(const Type& type, const void* value)> on_intern;
+
  private:
-  /// It lies just before its value.
-  struct Label {
+  /// An entry lies just before its value.
+  struct Entry {
     const Type* type;
-    Label* older;
+    Entry* older;
   };
-  struct Slot {
-    Word name = 0;
-    Label* label = nullptr;
+  struct IdAsHash {
+    using is_avalanching = void;
+    size_t operator()(Word id) const { return id; }
   };
-  struct alignas(64) Section {
+  struct alignas(64) Shard {
     std::mutex mutex;
-    std::vector<Slot> slots{8};
-    size_t used = 0;
-    Label* newest = nullptr;
+    boost::unordered_flat_map<Word, Entry*, IdAsHash> entries;
+    Entry* newest = nullptr;
     std::pmr::monotonic_buffer_resource values;
-
-    Slot& find(Word name);
-    void grow();
   };
-  static constexpr unsigned section_bits = 6;
+  static constexpr size_t shard_count = 64;
 
-  Section& section_of(Word name) { return sections_[is_shared_ ? name >> (64 - section_bits) : 0]; }
-  std::unique_lock<std::mutex> lock(Section& section) const;
-  void check_memory(size_t wanted);
+  /// The map uses the lowest and the highest bits of a hash, so the shard is chosen by bits from the middle.
+  Shard& shard_of(Word id) { return shards_[is_shared_ ? (id >> 16) % shard_count : 0]; }
+  std::unique_lock<std::mutex> lock(Shard& shard) const;
+  void add(Shard& shard, Word id, const Type& type, const void* value);
 
   bool is_shared_;
-  size_t memory_limit_;
+  Budget* budget_ = nullptr;
+  size_t memory_limit_ = 0;
+  size_t charged_ = 0;
   std::atomic<bool> had_collision_ = false;
+  std::mutex memory_mutex_;
   std::atomic<std::chrono::steady_clock::time_point> next_memory_check_;
-  std::array<Section, size_t{1} << section_bits> sections_;
+  std::array<Shard, shard_count> shards_;
 };
 
-/// Unpacked values, of either kind of type.
+/// Pointers to the C++ objects that some packed values or ids stand for.
 class UnpackedValues {
  public:
-  /// Values lie `stride` words apart.
+  /// The values lie `stride` words apart, or side by side if that is 0.
   UnpackedValues(const Type& type, InternTable& table, const Word* words, size_t count = 1, size_t stride = 0);
 
   UnpackedValues(const UnpackedValues&) = delete;
@@ -74,9 +85,9 @@ class UnpackedValues {
   const void* operator[](size_t index) const { return values_[index]; }
 
  private:
-  /// A monkey loads one state for each step, which should not need the heap.
-  std::array<std::byte, 512> near_;
-  std::unique_ptr<std::byte[]> far_;
+  /// A monkey unpacks one state for each step, which should not need the heap.
+  std::array<std::byte, 512> inline_buffer_;
+  std::unique_ptr<std::byte[]> heap_buffer_;
   const void** values_;
 };
 

@@ -1,4 +1,4 @@
-// Takes declarations down, and refuses at once those that make no sense.
+// Records a machine's declarations, and refuses at once those that make no sense.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,9 +13,9 @@ namespace {
 constexpr uint64_t most_instances = uint64_t{1} << 16;
 
 void refuse_wrong_operators(const Name& name, Claim claim, const ConditionNode& formula) {
-  const char* misplaced = (formula.has_ltl || formula.has_taken) && claim != Claim::Ltl ? "ltl"
-                          : formula.has_ctl && claim != Claim::Ctl                      ? "ctl"
-                                                                                        : nullptr;
+  const char* misplaced = nullptr;
+  if (formula.has_ctl && claim != Claim::Ctl) misplaced = "ctl";
+  if ((formula.has_ltl || formula.has_taken) && claim != Claim::Ltl) misplaced = "ltl";
   if (misplaced == nullptr) return;
   throw Misuse(name.where, fmt::format("'{}' uses an operator that is only for {} properties", name.text, misplaced));
 }
@@ -71,6 +71,22 @@ void MachineSpec::add_property(Name name, Claim claim, ParameterSpecs parameters
     refuse_wrong_operators(name, claim, *instances.emplace_back(instance(list)).node);
   }
   properties.push_back({std::move(name), claim, std::move(parameters), std::move(instances), std::move(on)});
+}
+
+void MachineSpec::expect_vacuous(const Name& name) {
+  const auto found = std::ranges::find_if(properties, [&](const PropertySpec& property) {
+    return property.name.text == name.text && property.claim != Claim::Final;
+  });
+  if (found == properties.end()) throw Misuse(name.where, fmt::format("no property '{}' has been declared", name.text));
+  found->expect_vacuous = true;
+}
+
+/// All such declarations make up one property.
+void MachineSpec::expect_disabled(const Steps& steps, const std::source_location& where) {
+  auto property = std::ranges::find(properties, Claim::Disabled, &PropertySpec::claim);
+  if (property == properties.end()) property = properties.insert(property, {{"disabled", where}, Claim::Disabled});
+  property->on = property->on || steps;
+  property->instances = {!enabled(property->on)};
 }
 
 }  // namespace vervet::api::detail

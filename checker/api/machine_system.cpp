@@ -1,8 +1,12 @@
 #include "api/machine_system.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "api/conversions.hpp"
+#include "support/text.hpp"
 
 namespace vervet::api::detail {
 namespace {
@@ -17,74 +21,103 @@ Fault not_repeated(const Location& where) {
   return {"threw once, and not when it was called again: a machine must behave the same every time", where};
 }
 
+bool is_raised(const std::atomic<bool>* flag) { return flag != nullptr && flag->load(std::memory_order_relaxed); }
+
 }  // namespace
 
-uint32_t count_states(const PredicateBatch& cases) {
-  if (cases.origins == nullptr || cases.count == 0) return cases.count;
-  return std::ranges::max(std::span(cases.origins, cases.count), {}, &TransitionSource::source).source + 1;
+MachineSystem::MachineSystem(const MachineSpec& machine, bool is_shared, Budget* budget)
+    : state_(*machine.state), compiled_(compile(machine)), variables_(machine.variables), table_(is_shared) {
+  for (const Variable& variable : variables_) variable_names_.push_back(variable.name);
+  table_.set_budget(budget);
 }
 
-MachineSystem::MachineSystem(const MachineSpec& machine, bool is_shared, std::optional<size_t> max_memory)
-    : state_(*machine.state),
-      compiled_(compile(machine)),
-      variables_(machine.variables),
-      table_(is_shared, max_memory) {
-  for (const Variable& variable : variables_) variable_names_.push_back(variable.name);
+void MachineSystem::excuse(const std::vector<std::string>& names) {
+  std::vector<ActionInfo>& actions = compiled_.signature.actions;
+  std::vector<std::string> known;
+  for (const ActionInfo& action : actions) known.push_back(signature().is_start(action) ? "" : action.name);
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(known, name);
+    if (found == known.end()) {
+      const std::string hint = suggest(name, known);
+      throw Misuse(fmt::format("there is no action '{}' to excuse{}{}", name, hint.empty() ? "" : ": ", hint));
+    }
+    actions[static_cast<size_t>(found - known.begin())].excuse = Excuse::Option;
+  }
+}
+
+Expansion MachineSystem::expansion_into(Successors& out) const {
+  return {.keep_self_loops = out.keep_self_loops,
+          .table = &table_,
+          .states = out.states.data(),
+          .origins = out.origins.data(),
+          .results = out.results.data(),
+          .result_words = out.result_words,
+          .moved = out.moved.data()};
 }
 
 void MachineSystem::expand(StateBatch states, Range& steps, Successors& out) const {
-  const auto list_fault = [](void* successors, uint32_t source, uint32_t step) {
-    current_fault({});
-    static_cast<Successors*>(successors)->faults.push_back({source, StepId{step}});
-  };
-  expand(states, steps, out, list_fault, &out);
-}
-
-void MachineSystem::expand(StateBatch states, Range& steps, Successors& out, Expansion::Handler on_exception,
-                           void* context) const {
   out.count = 0;
   out.faults.clear();
   if (steps.empty()) return;
   const bool starting = signature().starts.contains(steps.begin);
   const UnpackedValues sources = load(states.words, starting ? 0 : states.count);
-  Expansion batch{.sources = sources.data(),
-                  .packed_sources = states.words,
-                  .count = states.count,
-                  .keep_self_loops = out.keep_self_loops,
-                  .table = &table_,
-                  .states = out.states.data(),
-                  .origins = out.origins.data(),
-                  .results = out.results.data(),
-                  .result_words = out.result_words,
-                  .moved = out.moved.data(),
-                  .on_exception = on_exception,
-                  .context = context};
+  Expansion batch = expansion_into(out);
+  batch.sources = sources.data();
+  batch.packed_sources = states.words;
+  batch.count = states.count;
+  if (out.stop != nullptr) batch.stop = out.stop;
+  batch.context = &out;
+  batch.on_exception = [](void* successors, uint32_t source, uint32_t step) {
+    rethrow_if_out_of_memory();
+    static_cast<Successors*>(successors)->faults.push_back({source, StepId{step}});
+  };
   // Even where none is enabled, only so many steps are tried in one call, so that the caller keeps control.
   constexpr uint32_t most_tries = 1U << 16;
   size_t action = signature().action_index(StepId{steps.begin});
   for (uint32_t tries = 0; !steps.empty() && tries < most_tries; tries += states.count) {
     if (batch.listed + states.count > out.capacity || out.faults.size() > out.capacity) break;
     const Range own = signature().actions[action].steps;
-    compiled_.actions[action]->kernel->expand(steps.begin - own.begin, steps.begin, batch);
+    const uint32_t step = steps.begin++;
+    compiled_.actions[action]->kernel->expand(step - own.begin, step, batch);
     out.fired[action] += std::exchange(batch.fired, 0);
-    if (++steps.begin == own.end) ++action;
-    if (out.stop != nullptr && out.stop->load(std::memory_order_relaxed)) break;
+    if (steps.begin == own.end) ++action;
+    if (is_raised(out.stop)) {
+      // The kernel may have left states out, so the step counts as failed.
+      out.faults.push_back({0, StepId{step}});
+      break;
+    }
   }
   out.count = batch.listed;
 }
 
-Fault MachineSystem::step_fault(const Word* state, StepId step) const {
-  Fault fault = not_repeated(signature().action_of(step).where);
-  Range steps{number_of(step), number_of(step) + 1};
-  Successors out(signature(), 1);
-  const auto keep = [](void* kept, uint32_t, uint32_t) {
-    *static_cast<Fault*>(kept) = current_fault(static_cast<Fault*>(kept)->where);
+std::optional<Fault> MachineSystem::try_step(const void* state, StepId step, Successors& out) const {
+  const size_t index = signature().action_index(step);
+  std::optional<Fault> fault;
+  Expansion batch = expansion_into(out);
+  batch.sources = &state;
+  // Self-loops are kept, so it does not matter what the successor is compared with.
+  batch.keep_self_loops = true;
+  batch.packed_sources = out.states.data();
+  batch.count = 1;
+  batch.context = &fault;
+  batch.on_exception = [](void* kept, uint32_t, uint32_t) {
+    *static_cast<std::optional<Fault>*>(kept) = current_fault({});
   };
-  expand({state, 1}, steps, out, keep, &fault);
+  const ActionInfo& info = signature().actions[index];
+  action(index).kernel->expand(number_of(step) - info.steps.begin, number_of(step), batch);
+  out.count = batch.listed;
+  if (fault && fault->where.file.empty()) fault->where = info.where;
   return fault;
 }
 
-/// `visit(index, case, step)`.
+Fault MachineSystem::step_fault(const Word* state, StepId step) const {
+  const bool starting = signature().starts.contains(number_of(step));
+  const UnpackedValues source = load(state, starting ? 0 : 1);
+  Successors out(signature(), 1);
+  return try_step(starting ? nullptr : source[0], step, out).value_or(not_repeated(signature().action_of(step).where));
+}
+
+/// Calls `visit(index, input, step)` for each case of the batch.
 template <class Visit>
 void MachineSystem::for_each_input(PredicateId predicate, const PredicateBatch& cases, const Visit& visit) const {
   const PredicateInfo::Scope scope = signature().predicate(predicate).scope;
@@ -94,7 +127,9 @@ void MachineSystem::for_each_input(PredicateId predicate, const PredicateBatch& 
     return;
   }
   const std::span origins(cases.origins, cases.count);
-  const UnpackedValues states = load(cases.states, count_states(cases));
+  if (origins.empty()) return;
+  const uint32_t last_source = std::ranges::max(origins, {}, &TransitionSource::source).source;
+  const UnpackedValues states = load(cases.states, last_source + 1);
   if (scope != PredicateInfo::Scope::Transition) {
     for (uint32_t i = 0; i < cases.count; ++i) visit(i, PredicateInput{states[origins[i].source]}, origins[i].step);
     return;
@@ -110,45 +145,45 @@ void MachineSystem::for_each_input(PredicateId predicate, const PredicateBatch& 
       results.emplace(*type, table_, cases.results + (begin * stride), end - begin, stride);
     for (uint32_t i = begin; i < end; ++i) {
       const auto [source, step] = origins[i];
-      visit(i,
-            PredicateInput{states[source], targets[i], results ? (*results)[i - begin] : nullptr,
-                           number_of(step) - own.begin},
-            step);
+      const void* result = results ? (*results)[i - begin] : nullptr;
+      visit(i, PredicateInput{states[source], targets[i], result, number_of(step) - own.begin}, step);
     }
   }
 }
 
 void MachineSystem::test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const {
-  const std::span clauses =
-      std::span(compiled_.predicates[number_of(predicate)].instances).subspan(instances.begin, instances.size());
-  for_each_input(
-      predicate, cases, [&](uint32_t index, const PredicateInput& it, StepId step) __attribute__((always_inline)) {
-        for (size_t i = 0; i < clauses.size(); ++i) {
-          Truth& truth = out[(i * cases.count) + index];
-          try {
-            const ConditionNode& node = *clauses[i].node;
-            truth =
-                (node.kind == Kind::Test ? node.test(it) : holds(clauses[i], it, step)) ? Truth::True : Truth::False;
-          } catch (...) {
-            current_fault({});
-            truth = Truth::Error;
-          }
-        }
-      });
+  const std::span clauses = clauses_of(predicate).subspan(instances.begin, instances.size());
+  const auto test_one = [&](uint32_t index, const PredicateInput& input, StepId step) __attribute__((always_inline)) {
+    for (size_t i = 0; i < clauses.size(); ++i)
+      out[(i * cases.count) + index] = is_raised(cases.stop) ? Truth::Error : evaluate(clauses[i], input, step);
+  };
+  for_each_input(predicate, cases, test_one);
 }
 
-bool MachineSystem::holds(const Clause& clause, const PredicateInput& it, StepId step) const {
-  const auto operand = [&](size_t index) { return holds(clause.operands[index], it, step); };
+Truth MachineSystem::evaluate(const Clause& clause, const PredicateInput& input, StepId step) const {
+  try {
+    // Most clauses are a single test, which needs no recursive call.
+    const bool is_true = clause.node->kind == Kind::Test ? clause.node->test(input) : holds(clause, input, step);
+    return is_true ? Truth::True : Truth::False;
+  } catch (...) {
+    rethrow_if_out_of_memory();
+    return Truth::Error;
+  }
+}
+
+bool MachineSystem::holds(const Clause& clause, const PredicateInput& input, StepId step) const {
+  const auto operand = [&](size_t index) { return holds(clause.operands[index], input, step); };
   switch (clause.node->kind) {
-    case Kind::Test: return clause.node->test(it);
+    case Kind::Test: return clause.node->test(input);
     case Kind::Taken:
       return std::ranges::any_of(clause.steps, [&](Range steps) { return steps.contains(number_of(step)); });
-    case Kind::Enabled: return is_enabled(clause.steps, it.state);
+    case Kind::Enabled: return is_enabled(clause.steps, input.state);
     case Kind::Implies: return !operand(0) || operand(1);
-    default: break;
+    case Kind::Operator:
+    case Kind::LeadsTo: break;
   }
-  const Op op = clause.node->op;
-  return op == Op::Not ? !operand(0) : op == Op::And ? operand(0) && operand(1) : operand(0) || operand(1);
+  if (clause.node->op == Op::Not) return !operand(0);
+  return clause.node->op == Op::And ? operand(0) && operand(1) : operand(0) || operand(1);
 }
 
 bool MachineSystem::is_enabled(const StepRanges& steps, const void* state) const {
@@ -164,8 +199,8 @@ bool MachineSystem::is_enabled(const StepRanges& steps, const void* state) const
 Fault MachineSystem::predicate_fault(PredicateId predicate, uint32_t instance, const PredicateBatch& one) const {
   const CompiledPredicate& compiled = compiled_.predicates[number_of(predicate)];
   try {
-    for_each_input(predicate, one, [&](uint32_t, const PredicateInput& it, StepId step) {
-      holds(compiled.instances[instance], it, step);
+    for_each_input(predicate, one, [&](uint32_t, const PredicateInput& input, StepId step) {
+      holds(compiled.instances[instance], input, step);
     });
   } catch (...) {
     return current_fault(compiled.where);
@@ -177,38 +212,39 @@ std::vector<std::string> MachineSystem::explain(PredicateId predicate, uint32_t 
                                                 const PredicateBatch& one) const {
   const Clause& clause = compiled_.predicates[number_of(predicate)].instances[instance];
   std::vector<std::string> notes;
-  // Of a lone function, there is nothing to say but that it is false.
+  // A single function needs no explanation: the report already says that it is false.
   if (clause.operands.empty() || signature().predicate(predicate).scope == PredicateInfo::Scope::Transition)
     return notes;
   for_each_input(predicate, one,
-                 [&](uint32_t, const PredicateInput& it, StepId step) { explain(clause, it, step, notes); });
+                 [&](uint32_t, const PredicateInput& input, StepId step) { explain(clause, input, step, notes); });
   return notes;
 }
 
-void MachineSystem::explain(const Clause& clause, const PredicateInput& it, StepId step,
+void MachineSystem::explain(const Clause& clause, const PredicateInput& input, StepId step,
                             std::vector<std::string>& notes) const {
   if (clause.operands.empty()) {
-    notes.push_back(clause.node->text + (holds(clause, it, step) ? " is true" : " is false"));
+    notes.push_back(clause.node->text + (holds(clause, input, step) ? " is true" : " is false"));
     return;
   }
-  explain(clause.operands[0], it, step, notes);
-  if (clause.operands.size() > 1 && holds(clause.operands[0], it, step) != (clause.node->op == Op::Or)) {
-    explain(clause.operands[1], it, step, notes);
+  explain(clause.operands[0], input, step, notes);
+  if (clause.operands.size() > 1 && holds(clause.operands[0], input, step) != (clause.node->op == Op::Or)) {
+    explain(clause.operands[1], input, step, notes);
   }
 }
 
-Value MachineSystem::show_state(const Word* state) const {
-  const UnpackedValues loaded = load(state);
+Value MachineSystem::show_state(const Word* state) const { return show_object(load(state)[0]); }
+
+Value MachineSystem::show_object(const void* state) const {
   Value shown;
   if (variables_.empty()) {
-    state_.show(loaded[0], shown);
+    state_.show(state, shown);
     return as_record(std::move(shown));
   }
   begin_record({}, variable_names_, shown);
   for (const Variable& variable : variables_) {
     Value& item = add_item(shown);
     try {
-      variable.show(loaded[0], item);
+      variable.show(state, item);
     } catch (...) {
       item = Value::name("<" + current_fault({}).message + ">");
     }

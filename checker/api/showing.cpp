@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <sstream>
 #include <vervet/detail/showing.hpp>
 
@@ -38,8 +39,9 @@ void show_printed(const void* value, void (*print)(std::ostream&, const void*), 
 }
 
 void show_enumerator(const char* spelling, int64_t number, Value& out) {
-  const std::string name = last_name(spelling);
-  std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? show_signed(number, out) : show_name(name, out);
+  const std::string name = spelling != nullptr ? last_name(spelling) : "";
+  const bool is_named = !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0;
+  out = is_named ? Value::name(name) : Value::integer(number);
 }
 
 void begin_group(Group group, Value& out) {
@@ -65,7 +67,8 @@ std::string last_name(std::string_view spelling) {
 std::string type_name(std::string_view spelling) {
   // Template arguments are dropped.
   for (int depth = 0; !spelling.empty() && (depth > 0 || spelling.back() == '>'); spelling.remove_suffix(1)) {
-    depth += spelling.back() == '>' ? 1 : spelling.back() == '<' ? -1 : 0;
+    if (spelling.back() == '>') ++depth;
+    if (spelling.back() == '<') --depth;
   }
   return last_name(spelling);
 }

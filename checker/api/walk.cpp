@@ -1,3 +1,4 @@
+#include "api/audit.hpp"
 #include "api/conversions.hpp"
 #include "api/cover_options.hpp"
 #include "report/suite.hpp"
@@ -5,8 +6,6 @@
 
 namespace vervet::api::detail {
 namespace {
-
-namespace planning = vervet::walk;
 
 class ViewProjection final : public Projection {
  public:
@@ -36,11 +35,11 @@ class ViewProjection final : public Projection {
 
 }  // namespace
 
-planning::Options cover_options(const MachineSystem& system, const WalkOptions& options) {
-  if (options.restart_cost > planning::most_restart_cost) throw Misuse("restart_cost is at most 1,000,000,000");
-  planning::Options planned{.cover = static_cast<planning::Cover>(options.cover),
-                            .restart_cost = options.restart_cost,
-                            .max_length = options.max_length};
+testgen::Options cover_options(const MachineSystem& system, const WalkOptions& options) {
+  if (options.restart_cost > testgen::most_restart_cost) throw Misuse("restart_cost is at most 1,000,000,000");
+  testgen::Options planned{.cover = static_cast<testgen::Cover>(options.cover),
+                           .restart_cost = options.restart_cost,
+                           .max_length = options.max_length};
   if (!options.view.pack) return planned;
   if (options.view.state != &system.state_type()) throw Misuse("the view is of another type of state");
   if (options.cover == Cover::Actions || options.cover == Cover::Pairwise) {
@@ -52,18 +51,17 @@ planning::Options cover_options(const MachineSystem& system, const WalkOptions& 
 
 struct PlannedWalks {
   PlannedWalks(const MachineSpec& machine, const WalkOptions& options)
-      : system(machine, false, options.limits.max_memory),
+      : system(machine, false, nullptr),
         report{.system = system,
                .budget = unhurried,
                .title = "a machine",
-               .cover = static_cast<planning::Cover>(options.cover),
+               .cover = static_cast<testgen::Cover>(options.cover),
                .restart_cost = options.restart_cost} {}
 
-  void plan(const WalkOptions& options) {
+  void plan(const testgen::Options& cover, Budget& budget) {
     constexpr size_t most_named = 1000;
-    Budget budget(limits_from(options.limits));
     try {
-      const planning::Planner planner(system, cover_options(system, options), budget);
+      const testgen::Planner planner(system, cover, budget);
       error = planner.error();
       if (!error) plan_suite(planner, report, most_named);
       return;
@@ -85,12 +83,30 @@ struct PlannedWalks {
   Budget unhurried;
   SuiteReport report;
   std::optional<Violated> error;
+  /// If the machine did not pass the audit, this stands in place of the walks.
+  std::optional<Report> audit_report;
 };
 
 WalkSummary plan_walks(const MachineSpec& machine, const WalkOptions& options) {
   const auto planned = std::make_shared<PlannedWalks>(machine, options);
-  as_library([&] { planned->plan(options); });
-  const SuiteReport& report = planned->report;
+  planned->system.excuse(options.excuse);
+  const testgen::Options cover = cover_options(planned->system, options);
+  SuiteReport& report = planned->report;
+  Budget budget(limits_from(options.limits));
+  // The table outlives the budget, so it must let go of that however this function ends.
+  planned->system.table().set_budget(&budget);
+  const std::unique_ptr<InternTable, void (*)(InternTable*)> charged(
+      &planned->system.table(), [](InternTable* table) { table->set_budget(nullptr); });
+  const auto errors = search_with_audit(options.audit, machine, options.view, budget, [&] {
+    as_library([&] { planned->plan(cover, budget); });
+    return report.cut_short ? std::nullopt : std::optional<uint64_t>(report.goals);
+  });
+  if (errors) {
+    report.suite = {};
+    WalkSummary failed{planned->audit_report.emplace(report_on_audit(planned->system, *errors))};
+    failed.planned = planned;
+    return failed;
+  }
   WalkSummary summary;
   summary.result = planned->error ? Result::Violated : result_from(report.result());
   summary.text =
@@ -105,6 +121,10 @@ WalkSummary plan_walks(const MachineSpec& machine, const WalkOptions& options) {
 }
 
 void WalkSummary::write(std::ostream& out, Format format) const {
+  if (const std::optional<Report>& audit = planned->audit_report) {
+    out << (format == Format::Json ? audit->json + "\n" : audit->text);
+    return;
+  }
   if (planned->error) {
     return format == Format::Json ? write_json_error(out, planned->system, *planned->error->trace)
                                   : planned->write_error(out);
@@ -118,7 +138,7 @@ void WalkSummary::write(std::ostream& out, Format format) const {
 
 void list_walks(const PlannedWalks& planned, const RunSink& sink) {
   size_t run = 0;
-  for (const planning::Walk& steps : planned.report.suite.walks) {
+  for (const testgen::Walk& steps : planned.report.suite.walks) {
     planned.system.send(steps, run++, sink);
   }
 }

@@ -69,7 +69,9 @@ std::string text_of(const T& value) {
 struct Seen {
   template <class T>
   void operator=(const T& value) { text = text_of(value); }
+  void skip() { is_skipped = true; }
   std::string text;
+  bool is_skipped = false;
 };
 
 // A call with what it must return, if anything; or, where `call` is -1, the value that a variable has after it.
@@ -80,6 +82,7 @@ struct Row {
 };
 
 std::string perform(Fixture& fixture, int call);
+bool compares_a_change(std::map<std::string, Seen>& state);
 
 template <size_t Count>
 void run(const Row (&rows)[Count]) {
@@ -93,11 +96,15 @@ void run(const Row (&rows)[Count]) {
     for (; next < Count && rows[next].call < 0; ++next) expected[rows[next].name] = rows[next].text;
     std::map<std::string, Seen> state;
     fixture.observe(state);
-    REQUIRE_MESSAGE(!state.empty(), "Fixture::observe reports nothing");
+    for (const auto& variable : expected) {
+      INFO("variable " << variable.first);
+      REQUIRE_MESSAGE(state.count(variable.first) == 1, "Fixture::observe must report it, or call state[name].skip() for it");
+    }
+    REQUIRE_MESSAGE(compares_a_change(state), "vacuous: the walks compare no result and no variable that changes");
     for (const auto& variable : state) {
       INFO("variable " << variable.first);
       REQUIRE_MESSAGE(expected.count(variable.first) == 1, "the model has no such variable");
-      REQUIRE(variable.second.text == expected[variable.first]);
+      if (!variable.second.is_skipped) REQUIRE(variable.second.text == expected[variable.first]);
     }
   }
 }
@@ -122,7 +129,7 @@ std::string identifier(std::string name, std::set<std::string>& used) {
   return unique;
 }
 
-/// All in ASCII, so that it means the same bytes to every compiler.
+/// A C++ string literal. It is all ASCII, so that it means the same bytes to every compiler.
 std::string literal(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : text) {
@@ -148,7 +155,7 @@ std::string plain_text(const Value& value) {
   return "[" + join(parts) + "]";
 }
 
-/// The C++ side of one action.
+/// The fixture's method for one action.
 struct Method {
   Method(const SuiteReport& report, const ActionInfo& action, std::string own_name) : name(std::move(own_name)) {
     for (const Parameter& parameter : action.parameters) {
@@ -207,8 +214,9 @@ void write_fixture(std::ostream& out, const SuiteReport& report) {
     out << fmt::format("  {} {}({}) {{{}}}\n", has_result ? "auto" : "void", methods[i].name, join(parameters),
                        has_result ? " return \"the result\"; " : "");
   }
-  out << "\n  // Report the variables that you can see, in bool, integers, strings (also for enum members), optional,\n"
-         "  // containers, and tuples for records.\n  template <class State>\n  void observe(State& state) {\n";
+  out << "\n  // Report every variable, in bool, integers, strings (also for enum members), optional, containers, and\n"
+         "  // tuples for records. For one that you cannot see, write state[name].skip().\n"
+         "  template <class State>\n  void observe(State& state) {\n";
   const std::vector<Word> blank(signature.words());
   const Value variables = report.system.show_state(blank.data());
   for (const std::string& name : *variables.keys) out << "    // state[" << literal(name) << "] = ...;\n";
@@ -228,6 +236,9 @@ void write_doctest(std::ostream& out, const SuiteReport& report) {
   const ModelSignature& signature = report.system.signature();
   const std::vector<Method> methods = methods_of(report);
   std::map<uint32_t, std::string> calls;
+  std::map<std::string, std::string> first_values;
+  std::set<std::string> changing;
+  bool has_results = false;
   report.for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
     out << "\nconst Row walk_" << index + 1 << "[] = {\n";
     Value before;
@@ -242,10 +253,13 @@ void write_doctest(std::ostream& out, const SuiteReport& report) {
                          step.result ? literal(plain_text(*step.result)) : "nullptr");
       for (size_t i = 0; i < step.state->items.size(); ++i) {
         if (position > 0 && before.items[i] == step.state->items[i]) continue;
-        out << fmt::format(" {{-1, {}, {}}},", literal((*step.state->keys)[i]),
-                           literal(plain_text(step.state->items[i])));
+        const std::string name = literal((*step.state->keys)[i]);
+        const std::string value = literal(plain_text(step.state->items[i]));
+        out << fmt::format(" {{-1, {}, {}}},", name, value);
+        if (first_values.try_emplace(name, value).first->second != value) changing.insert(name);
       }
       out << '\n';
+      has_results |= step.result.has_value();
       before = std::move(*step.state);
     }
     out << "};\nTEST_CASE(" << literal(fmt::format("{}: walk {}", report.title, index + 1)) << ") { run(walk_"
@@ -253,7 +267,9 @@ void write_doctest(std::ostream& out, const SuiteReport& report) {
   });
   out << "\nstd::string perform(Fixture& fixture, int call) {\n  switch (call) {\n";
   for (const auto& [number, code] : calls) out << "    case " << number << ": " << code << '\n';
-  out << "  }\n  return {};\n}\n\n}  // namespace vervet_walks\n}  // namespace\n";
+  out << "  }\n  return {};\n}\n\nbool compares_a_change([[maybe_unused]] std::map<std::string, Seen>& state) {\n";
+  for (const std::string& name : changing) out << "  if (!state[" << name << "].is_skipped) return true;\n";
+  out << fmt::format("  return {};\n", has_results) << "}\n\n}  // namespace vervet_walks\n}  // namespace\n";
 }
 
 }  // namespace vervet

@@ -27,8 +27,10 @@ struct Fixture {
   template <class State>
   void observe(State& state) {
     if (fault("blind")) return;
-    state["notes"] = notes;
-    state[fault("name") ? "idz" : "ids"] = ids;
+    if (fault("skips one") || fault("skips all")) state["notes"].skip();
+    else if (!fault("forgets")) state["notes"] = notes;
+    if (fault("skips all")) state["ids"].skip();
+    else state[fault("name") ? "idz" : "ids"] = ids;
   }
 };
 """
@@ -70,9 +72,24 @@ class Walk(WalkCase):
         program = self.folder / "walks"
         subprocess.run([*compiler, "-Wall", "-Werror", "-DDOCTEST_CONFIG_IMPLEMENT_WITH_MAIN", "-o", program],
                        check=True)
-        for fault in ("none", "state", "result", "blind", "name"):
+        passing = ("none", "skips one", "skips all")  # the results are still compared
+        for fault in (*passing, "state", "result", "blind", "name", "forgets"):
             run = subprocess.run([program], env={"FAULT": fault}, capture_output=True, check=False)
-            self.assertEqual(run.returncode, fault != "none", fault)
+            self.assertEqual(run.returncode, fault not in passing, fault)
+
+    def test_doctest_fails_a_fixture_that_compares_nothing_that_changes(self):
+        model = self.write("var on: bool\nvar size: 0..1\naction flip { on = not on }")
+        vervet("walk", model, "--format", "doctest", "-o", self.folder / "walks.cpp")
+        self.write("""struct Fixture {
+          void reset() {}
+          void flip() {}
+          template <class State> void observe(State& state) { state["on"].skip(); state["size"] = 0; }
+        };""", "fixture.hpp")
+        subprocess.run([os.environ.get("CXX", "c++"), "-std=c++17", "-DDOCTEST_CONFIG_IMPLEMENT_WITH_MAIN",
+                        "walks.cpp"], cwd=self.folder, check=True)
+        run = subprocess.run([self.folder / "a.out"], capture_output=True, check=False)
+        self.assertEqual(run.returncode, 1)
+        self.assertIn(b"vacuous", run.stdout)
 
     def test_goals_past_the_length_limit_are_named(self):
         model = self.write("var x: 0..3\naction up when x < 3 { x += 1 }")

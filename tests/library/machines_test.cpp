@@ -143,6 +143,37 @@ TEST_CASE("a trigger that never happens is vacuous, and fails the assertion") {
   CHECK(vervet::check(unstarted).result == Result::Vacuous);
 }
 
+TEST_CASE("every trigger counts, and expect_vacuous accepts one that never happens") {
+  LockMachine lock;
+  const auto busy = lock.is(Phase::Busy, 0);
+  const auto idle = lock.is(Phase::Idle, 0);
+  const auto dead = implies(busy && lock.is(Phase::Busy, 1), idle);
+  lock.invariant("joined", implies(busy, !idle) && dead);
+  lock.ltl("behind_always", always(implies(busy, dead)));
+  lock.ltl("forgot_always", idle);
+  lock.initially("meant", idle);
+  CHECK(vervet::check(lock).result == Result::Vacuous);
+  for (const char* name : {"joined", "behind_always", "forgot_always"}) lock.expect_vacuous(name);
+  CHECK(vervet::check(lock));
+  lock.initially("wrong", busy);
+  CHECK(vervet::check(lock)["wrong"].result == Result::Violated);
+  CHECK_MISUSE(lock.expect_vacuous("absent"), "no property");
+}
+
+TEST_CASE("an action that is never enabled fails a check and a walk, unless that is expected") {
+  LockMachine lock;
+  const auto never = lock.action("never").when([](const Lock&) { return false; }).does([](Lock&) {});
+  CHECK(vervet::check(lock).result == Result::Vacuous);
+  CHECK(mentions(vervet::check(lock).text, "expect_disabled"));
+  CHECK(vervet::walk(lock, {.cover = vervet::Cover::Actions, .excuse = {"never"}}));
+  CHECK_MISUSE(vervet::walk(lock, {.excuse = {"nevr"}}), "did you mean 'never'");
+  lock.expect_disabled(never);
+  CHECK(vervet::check(lock));
+  CHECK(vervet::walk(lock, {.cover = vervet::Cover::Actions}));
+  lock.expect_disabled(lock.enter(1));
+  CHECK(vervet::check(lock).trace("disabled").steps == Strings{"ask(1)"});
+}
+
 TEST_CASE("properties have arguments, witnesses and explanations") {
   LockMachine lock;
   lock.reachable("busy", lock.processes, [](const Lock& it, size_t p) { return it.owner == p; });

@@ -289,7 +289,7 @@ TEST_CASE("what could hide part of a state is no state") {
   CHECK_FALSE(vervet::detail::Storable<std::span<int>>);
 }
 
-TEST_CASE("states on the shelf give the same trace on any number of threads") {
+TEST_CASE("interned states give the same trace on any number of threads") {
   const auto traces_agree = [](auto machine, auto text_of) {
     machine.invariant("short", [=](const auto& it) { return std::invoke(text_of, it).size() < 13; });
     const auto alone = vervet::check(machine);
@@ -310,7 +310,7 @@ TEST_CASE("states on the shelf give the same trace on any number of threads") {
   traces_agree(spelling(weak), &BadlyHashed::text);
 }
 
-TEST_CASE("storing only the bits that vary loses no state, and changes no trace") {
+TEST_CASE("a wide state keeps the bits that seldom change") {
   struct Wide {
     int64_t x = 0, y = 0, rare = -1, rarer = 5;
   };
@@ -319,7 +319,6 @@ TEST_CASE("storing only the bits that vary loses no state, and changes no trace"
     vervet::Machine<Wide> machine;
     machine.action("x").does([](Wide& it) { it.x = (it.x + 1) % 300; });
     machine.action("y").does([](Wide& it) { it.y = (it.y + 1) % 100; });
-    // No short random run comes by these.
     machine.action("rare")
         .when([=](const Wide& it) { return surprises > 0 && it.x == 290 && it.y == 1; })
         .does([](Wide& it) { it.rare = 7; });

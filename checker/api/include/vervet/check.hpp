@@ -25,6 +25,8 @@ struct CheckOptions {
   bool deadlock = true;
   bool fail_fast = false;
   Limits limits = {};
+  /// Whether to test that states which count as one behave alike, and that each behaves the same every time.
+  bool audit = true;
 };
 
 struct PropertyReport {

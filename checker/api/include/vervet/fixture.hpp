@@ -13,8 +13,8 @@ namespace detail {
 struct FixtureSpec {
   struct Handler {
     std::shared_ptr<const ActionSpec> action;
-    /// Returns whether the object accepted it.
-    std::function<bool(void* object, uint32_t list, std::any& result)> call;
+    /// Returns whether the object accepted the action, if it says.
+    std::function<std::optional<bool>(void* object, uint32_t list, std::any& result)> call;
     std::function<void(const void* expected, const std::any& result)> verify_result;
   };
   struct Comparison {
@@ -66,7 +66,7 @@ class Fixture {
   Fixture(const Machine<State>&& temporary, Make make) = delete;
 
   /// `act(object, arguments...)` returns the action's result, if it has one. If it has none, `act` may return a bool
-  /// that says whether the object accepted it.
+  /// that says whether the object accepted it. To accept an action that the machine does not enable fails the test.
   template <class R, class... Given, class F>
   Fixture& on(const Action<R, Given...>& action, F act) {
     static_assert(detail::as_bool<detail::Effect<F, Object, Given...>>,
@@ -77,14 +77,15 @@ class Fixture {
       static_assert(std::is_void_v<R> || has_result, "vervet: this action has a result, so return the object's");
       detail::FixtureSpec::Handler handler{action.choices[0].action, {}, {}};
       handler.call = [act, lists = action.arguments](void* object, uint32_t list, [[maybe_unused]] std::any& result) {
+        std::optional<bool> accepted;
         if constexpr (has_result) {
           result.emplace<Answer>(detail::call_with(act, lists[list], object_at(object)));
         } else if constexpr (std::is_same_v<Answer, bool>) {
-          return bool(detail::call_with(act, lists[list], object_at(object)));
+          accepted = detail::call_with(act, lists[list], object_at(object));
         } else {
           (void)detail::call_with(act, lists[list], object_at(object));
         }
-        return true;
+        return accepted;
       };
       if constexpr (has_result) {
         handler.verify_result = [](const void* expected, const std::any& result) {
@@ -110,7 +111,8 @@ class Fixture {
     return *this;
   }
 
-  /// The object throws this to turn an action down. Any other exception is a failure.
+  /// The object throws this to refuse an action, so one that throws nothing has accepted it. Any other exception is a
+  /// failure.
   template <class Exception>
   Fixture& refuses_with() {
     spec_.refusals.push_back([] {
@@ -176,6 +178,10 @@ struct TestOptions {
   /// Otherwise VERVET_SEED, or a new one.
   std::optional<uint64_t> seed = {};
   Limits limits = {};
+  /// The names of the actions that the test may miss.
+  std::vector<std::string> excuse = {};
+  /// Whether a cover audits the machine, as in CheckOptions. A monkey claims no proof, and never does.
+  bool audit = true;
 };
 
 namespace detail {

@@ -88,6 +88,11 @@ class Machine {
   void ctl(const Name& name, const Rest&... rest) {
     add_property(name, detail::Claim::Ctl, rest...);
   }
+  /// The claim is about the initial states alone.
+  template <class... Rest>
+  void initially(const Name& name, const Rest&... rest) {
+    add_property(name, detail::Claim::Initially, rest...);
+  }
   /// Such a state is a proper end, and not a deadlock.
   template <class F>
   void final(const Name& name, const F& claim) {
@@ -99,7 +104,7 @@ class Machine {
   void step(const Name& name, F test) {
     step(name, any_action(), test);
   }
-  /// The same, for some steps.
+  /// `test(before, after)` holds for the transitions of these steps.
   template <class F>
   void step(const Name& name, const Steps& on, F test) {
     static_assert(detail::as_bool<detail::Predicate<F, State, State>>,
@@ -127,6 +132,13 @@ class Machine {
     }
   }
 
+  /// The property of this name passes only while it is vacuous.
+  void expect_vacuous(const Name& name) { spec_.expect_vacuous(name); }
+  /// These steps are meant never to be enabled. If one is, the property `disabled` is violated.
+  void expect_disabled(const Steps& steps, const std::source_location& where = std::source_location::current()) {
+    spec_.expect_disabled(steps, where);
+  }
+
   /// A run in which one of the steps stays enabled for ever takes one of them again and again.
   void fair(const Steps& steps, const std::source_location& where = std::source_location::current()) {
     spec_.fairness.push_back({steps, false, false, where});
@@ -135,7 +147,7 @@ class Machine {
   void strong_fair(const Steps& steps, const std::source_location& where = std::source_location::current()) {
     spec_.fairness.push_back({steps, true, false, where});
   }
-  /// A promise of its own for each action and argument list.
+  /// These two make a separate fairness constraint for each action and argument list.
   void fair_each(const Steps& steps, const std::source_location& where = std::source_location::current()) {
     spec_.fairness.push_back({steps, false, true, where});
   }
@@ -149,9 +161,11 @@ class Machine {
     static_assert(detail::as_bool<detail::Reads<F, const State&>>,
                   "vervet: 'show' takes a function from (const State&) to a value");
     if constexpr (detail::Reads<F, const State&>) {
-      spec_.variables.push_back({std::move(name), [read](const void* state, Value& out) {
-                                   detail::show(std::invoke(read, state_at(state)), out);
-                                 }});
+      const auto show_in = [read](const void* state, Value& out) {
+        detail::show(std::invoke(read, state_at(state)), out);
+      };
+      using Shown = std::remove_cvref_t<std::invoke_result_t<const F&, const State&>>;
+      spec_.variables.push_back({std::move(name), show_in, detail::shows_internals<Shown>});
     }
   }
 

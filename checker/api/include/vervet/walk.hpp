@@ -37,6 +37,10 @@ struct WalkOptions {
   uint64_t restart_cost = 10;
   std::optional<uint32_t> max_length = {};
   Limits limits = {};
+  /// The names of the actions that the walks may miss.
+  std::vector<std::string> excuse = {};
+  /// As in CheckOptions.
+  bool audit = true;
 };
 
 enum class Format : uint8_t { Text, Json, Markdown };

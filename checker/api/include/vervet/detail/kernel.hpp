@@ -3,15 +3,18 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <vervet/detail/calling.hpp>
 #include <vervet/detail/packing.hpp>
 #include <vervet/domain.hpp>
 
 namespace vervet::api::detail {
 
+inline constexpr std::atomic<bool> never_set = false;
+
 /// A batch of states, and the arrays that receive their successors.
 struct Expansion {
-  /// Called from inside a catch block.
+  /// A kernel calls this from inside a catch block.
   using Handler = void (*)(void* context, uint32_t source, uint32_t step);
 
   const void* const* sources = nullptr;
@@ -19,6 +22,8 @@ struct Expansion {
   uint32_t count = 0;
   bool keep_self_loops = true;
   InternTable* table = nullptr;
+  /// Once this is set, a kernel may leave states out.
+  const std::atomic<bool>* stop = &never_set;
 
   Word* states = nullptr;
   /// Pairs of 32-bit numbers: a source and a step.
@@ -60,21 +65,12 @@ class PendingSuccessors {
 
   [[gnu::noinline]] void pack_into(uint32_t count, uint32_t step, Expansion& batch) const {
     constexpr size_t words = words_of<State>;
-    // Copies, which no store can alias.
+    // The compiler knows that no store changes these copies, so it keeps them in registers.
     const Expansion out = batch;
     size_t listed = out.listed;
-    std::array<uint64_t, Packed<State> ? 0 : room> hashes;
-    if constexpr (!Packed<State>) {
-      for (uint32_t i = 0; i < count; ++i) prefetch(*out.table, type_of<State>, hashes[i] = hash_of(state(i)));
-    }
     for (uint32_t i = 0; i < count; ++i) {
       const std::array<uint32_t, 2> origin{sources[i], step};
-      std::array<Word, words> packed;
-      if constexpr (Packed<State>) {
-        packed = pack(state(i), *out.table);
-      } else {
-        packed = {intern(*out.table, type_of<State>, std::addressof(state(i)), hashes[i])};
-      }
+      const std::array<Word, words> packed = pack(state(i), *out.table);
       Word change = 0;
 #pragma GCC unroll 8
       for (size_t word = 0; word < words; ++word) {
@@ -97,7 +93,7 @@ class PendingSuccessors {
   std::array<std::array<Word, words_of<std::conditional_t<std::is_void_v<R>, bool, R>>>, room> results;
 
  private:
-  /// Unlike a Uninitialised, it costs nothing to make.
+  /// Unlike Uninitialised, it writes nothing when it is made.
   union Raw {
     Raw() {}  // NOLINT(modernize-use-equals-default): that would delete it
     State value;
@@ -124,13 +120,14 @@ class ActionKernel final : public Kernel {
     return allows(guard_, *static_cast<const State*>(state), arguments_[list]);
   }
 
-  // Three passes over a few states at a time: guards then need no branch, and a state is not read in whole words
-  // right after one of its bytes was written, which stalls the processor.
+  // This makes three passes over a few states at a time: guards, effects and packing. Guards then need no branch, and
+  // a state is not read in whole words right after one of its bytes was written, which stalls the processor.
   void expand(uint32_t list, uint32_t step, Expansion& batch) const override {
     const auto arguments = arguments_[list];
     const void* const* sources = batch.sources;
     PendingSuccessors<State, R> pending;
     for (uint32_t first = 0, count = batch.count; first < count; first += pending.room) {
+      if (batch.stop->load(std::memory_order_relaxed)) return;
       uint32_t enabled = 0;
       for (uint32_t source = first, end = std::min(count, first + pending.room); source < end; ++source) {
         try {

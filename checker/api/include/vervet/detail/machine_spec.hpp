@@ -14,16 +14,17 @@ struct ActionSpec {
   std::shared_ptr<const Kernel> kernel;
 };
 
-enum class Claim : uint8_t { Invariant, Step, Reachable, Ltl, Ctl, Final };
+enum class Claim : uint8_t { Invariant, Step, Reachable, Ltl, Ctl, Final, Initially, Disabled };
 
 struct PropertySpec {
   Name name;
   Claim claim;
   ParameterSpecs parameters;
-  /// One for each argument list.
+  /// The claim for each argument list.
   std::vector<Condition> instances;
-  /// Of a step property.
+  /// The steps that a step property is about, or that are expected to be disabled.
   Steps on;
+  bool expect_vacuous = false;
 };
 
 struct FairnessSpec {
@@ -36,6 +37,7 @@ struct FairnessSpec {
 struct Variable {
   std::string name;
   std::function<void(const void* state, Value& out)> show;
+  bool shows_internals = false;
 };
 
 struct MachineSpec {
@@ -48,6 +50,8 @@ struct MachineSpec {
   void add_start(Name name, ParameterSpecs parameters, std::shared_ptr<const Kernel> kernel);
   void add_property(Name name, Claim claim, ParameterSpecs parameters,
                     const std::function<Condition(uint32_t list)>& instance, Steps on = {});
+  void expect_vacuous(const Name& name);
+  void expect_disabled(const Steps& steps, const std::source_location& where);
 
   const Type* state = nullptr;
   /// The state's default value, where it has one. It is used where no start is declared.

@@ -1,5 +1,5 @@
 // Turns a value into the words that the engines store. One of a fixed size is packed field by field, which drops
-// padding. Any other is kept whole on a table, and one word names it.
+// padding. Any other is kept whole in an InternTable, and its id there is one word.
 #pragma once
 
 #include <memory>
@@ -44,7 +44,7 @@ concept Packed = bits_of<T> < not_fixed;
 template <class T>
 inline constexpr size_t words_of = Packed<T> ? std::max<size_t>(1, (bits_of<T> + 63) / 64) : 1;
 
-/// Once these are inlined, each position is a constant.
+/// Appends the bits of values to `words`. Once its functions are inlined, each position is a constant.
 struct Packer {
   [[gnu::always_inline]] void bits(Word field, size_t width) {
     words[at / 64] |= field << (at % 64);
@@ -52,7 +52,7 @@ struct Packer {
     at += width;
   }
 
-  /// Eight bytes at a time. Of each byte, `Width` bits count: 8, or 1 for a bool.
+  /// Packs eight bytes at a time, and keeps `Width` bits of each: 8, or 1 for a bool.
   template <size_t Size, size_t Width = 8>
   [[gnu::always_inline]] void bytes(const void* from) {
 #pragma GCC unroll 8
@@ -98,7 +98,7 @@ struct Packer {
   size_t at = 0;
 };
 
-/// Fills storage that has been zeroed.
+/// The inverse of Packer. The storage that it fills must be all zeros.
 struct Unpacker {
   [[gnu::always_inline]] Word bits(size_t width) {
     Word field = words[at / 64] >> (at % 64);
@@ -138,7 +138,8 @@ struct Unpacker {
       const bool is_there = bits(1) != 0;
       Uninitialised<typename T::value_type> held;
       fill(held.value);
-      is_there ? std::construct_at(&value, std::in_place, held.value) : std::construct_at(&value);
+      std::construct_at(&value);
+      if (is_there) value.emplace(held.value);
     } else if constexpr (shape == Shape::Fields) {
       with_fields(place, [this](const auto&... fields) __attribute__((always_inline)) { ((*this)(fields), ...); });
     } else if constexpr (shape_of<ElementOf<T>> == Shape::Number) {
@@ -165,18 +166,22 @@ struct Type {
   size_t alignment = 0;
   uint64_t bits = 64;
   void (*show)(const void* value, Value& out) = nullptr;
-  /// Of a packed type alone.
+  bool shows_internals = false;
+  /// Only a packed type has this.
   void (*unpack)(const Word* words, size_t count, size_t stride, void* out) = nullptr;
-  // Of a type that is kept on the table.
+  // Only an interned type has these.
   bool (*same)(const void* a, const void* b) = nullptr;
   void (*copy)(const void* from, void* to) = nullptr;
   void (*destroy)(void* value) = nullptr;
+
+  bool is_packed() const { return unpack != nullptr; }
 };
 
 template <class T>
 constexpr Type make_type() {
   Type type{sizeof(T), alignof(T)};
   type.show = [](const void* value, Value& out) { show(*static_cast<const T*>(value), out); };
+  type.shows_internals = shows_internals<T>;
   if constexpr (Packed<T>) {
     type.bits = bits_of<T>;
     type.unpack = [](const Word* words, size_t count, size_t stride, void* out) {
@@ -194,8 +199,6 @@ inline constexpr Type type_of = make_type<T>();
 
 class InternTable;
 Word intern(InternTable& table, const Type& type, const void* value, uint64_t hash);
-/// Begins to fetch what `intern` will look at.
-void prefetch(InternTable& table, const Type& type, uint64_t hash);
 
 template <class T>
 [[gnu::always_inline]] inline std::array<Word, words_of<T>> pack(const T& value, InternTable& table) {

@@ -133,15 +133,25 @@ constexpr auto parts_of() {
   }
 }
 
-/// Whether two values of T can be told apart exactly. `Above` is the way here, since a tree contains itself.
-template <class T, class... Above>
-constexpr bool is_known() {
+/// Whether `Test` holds for T and all its parts, at any depth. `Above` lists the types around T, since a tree contains
+/// itself.
+template <template <class> class Test, class T, class... Above>
+constexpr bool all_parts() {
   if constexpr ((std::is_same_v<T, Above> || ...)) {
     return true;
   } else {
-    return shape_of<T> != Shape::Unknown &&
-           []<class... Part>(Types<Part...>) { return (is_known<Part, T, Above...>() && ...); }(parts_of<T>());
+    return Test<T>::value &&
+           []<class... Part>(Types<Part...>) { return (all_parts<Test, Part, T, Above...>() && ...); }(parts_of<T>());
   }
+}
+
+template <class T>
+struct HasKnownShape : std::bool_constant<shape_of<T> != Shape::Unknown> {};
+
+/// Whether two values of T can be told apart exactly.
+template <class T>
+constexpr bool is_known() {
+  return all_parts<HasKnownShape, T>();
 }
 
 template <class T>

@@ -25,7 +25,7 @@ void show_text(std::string_view text, Value& out);
 void show_name(std::string_view name, Value& out);
 void show_bytes(std::span<const unsigned char> bytes, Value& out);
 void show_printed(const void* value, void (*print)(std::ostream&, const void*), Value& out);
-/// `spelling` is from `spell`, and names no enumerator where the number has none.
+/// `spelling` is from `spell`. The number is shown if that is null, or names no enumerator.
 void show_enumerator(const char* spelling, int64_t number, Value& out);
 void begin_group(Group group, Value& out);
 /// `keys` must outlive the value.
@@ -68,9 +68,29 @@ void show_enum(Enum value, Value& out) {
       return std::array{spell<std::bit_cast<Enum>(static_cast<Underlying>(Number))>()...};
     }(std::make_index_sequence<64>());
     const auto index = static_cast<size_t>(number);
-    index < spellings.size() ? show_enumerator(spellings[index], number, out) : show_signed(number, out);
+    show_enumerator(index < spellings.size() ? spellings[index] : nullptr, number, out);
   }
 }
+
+template <class T>
+concept Printable = requires(std::ostream& stream, const T& value) { operator<<(stream, value); };
+
+template <class T>
+constexpr bool hides_internals() {
+  if constexpr (shape_of<T> == Shape::Keyed) {
+    return !Described<T>;
+  } else if constexpr (shape_of<T> == Shape::Hashed || shape_of<T> == Shape::Unknown) {
+    return !std::is_class_v<T> || (!Described<T> && Printable<T>);
+  } else {
+    return true;
+  }
+}
+template <class T>
+struct HidesInternals : std::bool_constant<hides_internals<T>()> {};
+
+/// Whether `show` opens a class whose identity the user defines, so that equal values may look different.
+template <class T>
+inline constexpr bool shows_internals = !all_parts<HidesInternals, T>();
 
 template <class T>
 void show(const T& value, Value& out) {
@@ -83,9 +103,10 @@ void show(const T& value, Value& out) {
     show_text({&value, 1}, out);
   } else if constexpr (std::is_enum_v<T>) {
     show_enum(value, out);
+  } else if constexpr (shape == Shape::Number && std::is_signed_v<T>) {
+    show_signed(static_cast<int64_t>(value), out);
   } else if constexpr (shape == Shape::Number) {
-    std::is_signed_v<T> ? show_signed(static_cast<int64_t>(value), out)
-                        : show_unsigned(static_cast<uint64_t>(value), out);
+    show_unsigned(static_cast<uint64_t>(value), out);
   } else if constexpr (shape == Shape::Float) {
     show_float(static_cast<std::conditional_t<std::is_same_v<T, float>, float, double>>(value), out);
   } else if constexpr (shape == Shape::Text) {
@@ -108,7 +129,7 @@ void show(const T& value, Value& out) {
     static const Keys keys = field_names<T>();
     begin_record(spell_type<T>(), keys, out);
     with_fields(value, show_each);
-  } else if constexpr (is_closed && requires(std::ostream& stream) { operator<<(stream, value); }) {
+  } else if constexpr (is_closed && Printable<T>) {
     show_printed(
         std::addressof(value), [](std::ostream& stream, const void* it) { stream << *static_cast<const T*>(it); }, out);
   } else if constexpr (shape == Shape::Keyed) {
