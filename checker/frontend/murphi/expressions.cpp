@@ -153,7 +153,7 @@ const Node* lower(Context& context, const Syntax& syntax) {
   switch (syntax.form) {
     case Form::Number: return context.build.integer(syntax.number, syntax.span);
     case Form::Prefix: return lower_prefix(context, syntax);
-    case Form::Infix: return lower_infix(context, syntax);
+    case Form::Infix: return context.build.with_operator(syntax.word, lower_infix(context, syntax));
     case Form::Ternary: return lower_ternary(context, syntax);
     case Form::Forall:
     case Form::Exists: return lower_quantified(context, syntax);

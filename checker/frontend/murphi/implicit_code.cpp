@@ -49,7 +49,7 @@ class CoverFinder {
   std::set<int64_t> within(const Node& node) {
     std::set<int64_t> covers;
     for_each_node(node, [&](const Node& part) {
-      if (part.op == Op::Cover) covers.insert(part.number);
+      if (part.op == Op::Mark) covers.insert(part.number);
       if (const auto callee = known_.find(part.function); callee != known_.end())
         covers.insert(callee->second.begin(), callee->second.end());
     });
@@ -90,11 +90,11 @@ void apply_assumption(Context& context, const Node* assumed) {
   ir::Builder& build = context.build;
   const Node* holds = build.call(build.returning("assume", assumed), assumed->span, {});
   for_each_action(context, [&](ir::Action& action, bool is_start) {
-    // Rumur counts such a rule as fired, and as a way out of a deadlock.
-    const Node* discard = build.make(Op::Discard, nullptr, assumed->span, {}, is_start ? 0 : 1);
+    // Rumur counts a rule that is cut as fired, and as a way out of a deadlock.
+    const Node* cut = is_start ? build.when(holds, context.block({}), build.statement(Op::Discard, assumed->span))
+                               : build.make(Op::Assume, nullptr, assumed->span, {holds}, ir::Requested);
     ir::Function* effect = build.function(action.effect->name, action.effect->span, action.effect->parameters);
-    define(*effect, context.block({call_with_own_parameters(context, action.effect),
-                                   build.when(holds, context.block({}), discard)}));
+    define(*effect, context.block({call_with_own_parameters(context, action.effect), cut}));
     action.effect = effect;
   });
 }
@@ -118,7 +118,7 @@ Nodes cover_conditions(Context& context) {
   std::vector<Nodes> trials(context.covers.size());
   const auto add_trials = [&](const Variables& parameters, const Node* statement) {
     for (const int64_t cover : finder.within(*statement)) {
-      const auto index = static_cast<size_t>(cover - 1);
+      const auto index = static_cast<size_t>(cover);
       const Node* trial =
           build.make(Op::Trial, context.types().boolean(), context.covers[index]->span, {statement}, cover);
       trials[index].push_back(quantify(context, Op::Any, parameters, trial));

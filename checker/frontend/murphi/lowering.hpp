@@ -34,7 +34,7 @@ struct Context {
   std::map<const Type*, size_t> declaration_order;
   /// The routines that may reach an `assume` statement.
   std::set<const ir::Function*> assuming;
-  /// The cover statements, which are numbered from 1.
+  /// The cover statements, in the order of the model's coverage goals.
   std::vector<const Syntax*> covers;
 
   ir::Model& model() const { return build.model(); }

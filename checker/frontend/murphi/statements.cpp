@@ -159,8 +159,10 @@ const Node* lower_statement(Context& context, const Syntax& syntax) {
                         build.statement(Op::Discard, syntax.span));
     case Form::Cover: {
       const Node* condition = lower_condition(context, syntax[0]);
+      const int64_t goal = std::ssize(context.covers);
       context.covers.push_back(&syntax);
-      return build.make(Op::Cover, nullptr, syntax.span, {condition}, std::ssize(context.covers));
+      context.model().goals.push_back({.kind = GoalKind::Statement, .name = "cover " + std::to_string(goal + 1)});
+      return build.make(Op::Mark, nullptr, syntax.span, {condition}, goal);
     }
     default: return lower_assignment(context, syntax);
   }
