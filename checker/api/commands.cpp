@@ -1,128 +1,138 @@
-// The command monkey's walk. Run lengths follow the sequence of Luby, Sinclair and Zuckerman (1993), so short and long
-// runs get equal time. Each run favours some commands over others (swarm testing: Groce and others, 2012), so that a
-// container does get full, although pushes and pops are equally many in the end.
+// The monkey that has no model: its actions are the user's commands, and its arguments come from their generators.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <set>
 
-#include "api/command_runs.hpp"
+#include "api/command_shrinker.hpp"
 #include "api/conversions.hpp"
+#include "testing/random_tester.hpp"
 
 namespace vervet::api::detail {
 namespace {
 
-/// 1, 1, 2, 1, 1, 2, 4, … for 1, 2, 3, …
-uint64_t luby(uint64_t index) {
-  while (!std::has_single_bit(index + 1)) index -= std::bit_floor(index) - 1;
-  return (index + 1) / 2;
-}
-
-class CommandMonkey {
+class CommandMonkey final : public testing::RandomTester {
  public:
-  CommandMonkey(Rig& rig, const CommandOptions& options, uint64_t seed)
-      : rig_(rig),
-        steps_wanted_(options.steps),
-        budget_(limits_from({.timeout_seconds = options.seconds})),
+  CommandMonkey(Harness& harness, uint64_t seed, const Budget& budget)
+      : RandomTester(std::vector(harness.commands.size(), true), Random(seed, "monkey"), UINT64_MAX, budget),
+        harness_(harness),
         dice_(seed),
-        ran_(rig.commands.size()) {}
+        ran_(harness.commands.size()) {}
 
-  TestResult run(RecordedRun& recorded) {
-    constexpr uint64_t shortest_run = 32;
-    constexpr uint64_t longest_run = uint64_t{1} << 20;
-    constexpr uint64_t most_idle_runs = 100;
-    std::optional<CommandFailure> failure;
+  TestResult run(uint64_t steps, const Budget& budget) {
     try {
-      for (uint64_t idle = 0;
-           !failure && result_.steps < steps_wanted_ && idle < most_idle_runs && !budget_.stopped();) {
-        failure = one_run(std::min({shortest_run * luby(++result_.runs), longest_run, steps_wanted_ - result_.steps}));
-        idle = calls_.empty() ? idle + 1 : 0;
-      }
-      if (failure) result_.failure = shrink_and_record(rig_, std::move(*failure), recorded);
-    } catch (const std::bad_alloc&) {
-      result_.incomplete = "the memory ran out";
+      take(steps);
+    } catch (const Stopped&) {
+      // The option `seconds` is one way for the test to end, and no limit that cuts it short.
+      failure_.reset();
     }
+    if (failure_) result_.failure = shrink_and_show(harness_, std::move(*failure_), budget);
     for (size_t i = 0; i < ran_.size(); ++i) {
-      if (ran_[i] == 0) result_.never_ran.push_back(rig_.commands[i]->name.text);
+      if (ran_[i] == 0) result_.never_ran.push_back(harness_.specs[i]->name.text);
     }
     if (result_.steps == 0) result_.vacuous = "no command ever ran";
-    result_.seconds = budget_.seconds();
     return std::move(result_);
   }
 
  private:
-  std::optional<CommandFailure> one_run(uint64_t length) {
+  Effect start_run() override try {
+    ++result_.runs;
     calls_.clear();
-    for (const auto& tape : rig_.tapes) tape->clear();
-    choose_favourites();
-    try {
-      rig_.stage.restart();
-      while (calls_.size() < length && !budget_.stopped() && draw_call()) {
-        const Call call = calls_.back();
-        ++result_.steps;
-        ran_[call.command] = 1;
-        rig_.tapes[call.command]->perform(call.slot);
-      }
-      return std::nullopt;
-    } catch (...) {
-      return current_failure(calls_);
-    }
+    for (const auto& command : harness_.commands) command->clear();
+    swarm().reconfigure();
+    harness_.sut.restart();
+    return Effect::ChangedState;
+  } catch (...) {
+    return fail();
   }
 
-  /// A command is in the urn once, 8 times or 64 times. Every third run has no favourites.
-  void choose_favourites() {
-    urn_.clear();
-    const bool is_even = dice_.below(3) == 0;
-    for (uint32_t command = 0; command < rig_.tapes.size(); ++command) {
-      urn_.insert(urn_.end(), is_even ? 1 : size_t{1} << (3 * dice_.below(3)), command);
-    }
+  /// No model says which states are new, so each counts as new, and bursts are cut short by the count.
+  Effect take_step() override try {
+    constexpr uint64_t longest_burst = 16;
+    if (result_.steps % longest_burst == 0) swarm().end_burst();
+    swarm().advance(true);
+    if (!choose_call()) return Effect::EndedRun;
+    const Call call = calls_.back();
+    ++result_.steps;
+    ran_[call.command] = 1;
+    harness_.commands[call.command]->perform(call.arguments);
+    return Effect::ChangedState;
+  } catch (...) {
+    return fail();
+  }
+
+  size_t last_action() const override { return calls_.back().command; }
+
+  Effect fail() {
+    failure_ = current_failure(calls_);
+    return Effect::EndedTest;
   }
 
   /// Returns false where no guard seems to allow anything.
-  bool draw_call() {
-    constexpr size_t tries_by_favour = 4;
+  bool choose_call() {
+    constexpr size_t tries_by_weight = 4;
     constexpr size_t tries_of_each = 64;
-    const size_t count = rig_.tapes.size();
-    for (size_t tries = 0; count > 0 && tries < tries_by_favour + (tries_of_each * count); ++tries) {
-      const auto command =
-          static_cast<uint32_t>(tries < tries_by_favour ? urn_[dice_.below(urn_.size())] : dice_.below(count));
-      // If the guard or a generator throws, the run ends with a call that has no arguments.
-      calls_.push_back({command, no_slot});
-      calls_.back().slot = rig_.tapes[command]->draw(dice_);
-      if (calls_.back().slot != no_slot) return true;
-      calls_.pop_back();
+    const size_t count = harness_.commands.size();
+    for (size_t tries = 0; count > 0 && tries < tries_by_weight; ++tries) {
+      if (try_command(swarm().any_action())) return true;
+      swarm().end_burst();
+    }
+    for (const bool avoided : {false, true}) {
+      for (size_t tries = 0; tries < tries_of_each * count; ++tries) {
+        const size_t command = random().below(count);
+        if (swarm().avoids(command) == avoided && try_command(command)) return true;
+      }
+      if (!swarm().avoids_any()) break;
     }
     return false;
   }
 
-  Rig& rig_;
-  uint64_t steps_wanted_;
-  Budget budget_;
+  bool try_command(size_t command) {
+    // If the guard or a generator throws, the run ends with a call that has no arguments.
+    Call& call = calls_.emplace_back(Call{static_cast<uint32_t>(command), no_arguments});
+    call.arguments = harness_.commands[command]->generate(dice_);
+    if (call.arguments != no_arguments) return true;
+    calls_.pop_back();
+    return false;
+  }
+
+  Harness& harness_;
   Dice dice_;
   TestResult result_;
   std::vector<uint8_t> ran_;
-  std::vector<uint32_t> urn_;
-  Calls calls_;
+  std::vector<Call> calls_;
+  std::optional<CommandFailure> failure_;
 };
 
 }  // namespace
 
-TestReport run_commands(Stage& stage, const CommandSpecs& commands, const CommandOptions& options,
+TestReport run_commands(ObjectUnderTest& sut, const CommandSpecs& specs, const CommandOptions& options,
                         const std::source_location& where) {
-  Rig rig{stage, commands};
+  Harness harness{sut, specs};
   std::set<std::string> names;
-  for (const auto& command : commands) {
-    const Name& name = command->name;
-    if (!command->new_tape) throw Misuse(name.where, fmt::format("the command '{}' needs .does(function)", name.text));
+  for (const auto& spec : specs) {
+    const Name& name = spec->name;
+    if (!spec->instantiate) throw Misuse(name.where, fmt::format("the command '{}' needs .does(function)", name.text));
     if (!names.insert(name.text).second)
       throw Misuse(name.where, fmt::format("there is already a command '{}'", name.text));
-    rig.tapes.push_back(command->new_tape(stage));
+    harness.commands.push_back(spec->instantiate(sut));
+  }
+  for (const std::string& name : options.excuse) {
+    if (!names.contains(name)) throw Misuse(where, fmt::format("there is no command '{}' to excuse", name));
   }
   const uint64_t seed = announce_seed(options.seed, where);
-  RecordedRun recorded;
-  const TestResult result = CommandMonkey(rig, options, seed).run(recorded);
-  return report_on(recorded, result, seed, "command monkey");
+  const Budget budget(limits_from({.timeout_seconds = options.seconds}));
+  TestResult result;
+  try {
+    result = CommandMonkey(harness, seed, budget).run(options.steps, budget);
+  } catch (const std::bad_alloc&) {
+    result.incomplete = "the memory ran out";
+  }
+  std::vector<std::string> missing = result.never_ran;
+  std::erase_if(missing, [&](const std::string& name) { return std::ranges::count(options.excuse, name) > 0; });
+  testing::require_actions_to_have_run(result, missing);
+  result.seconds = budget.seconds();
+  return report_on(result, seed, "command monkey");
 }
 
 }  // namespace vervet::api::detail

@@ -49,7 +49,6 @@ class FixtureUnderTest final : public SystemUnderTest {
   void compare(const Expectation& expected) override {
     std::vector<Difference> differences;
     const auto attempt = [&](const auto& verify) {
-      compared_ = true;
       try {
         verify();
       } catch (Difference& difference) {
@@ -70,7 +69,6 @@ class FixtureUnderTest final : public SystemUnderTest {
   }
 
   Capabilities capabilities() const override { return {bool(spec_.reopen), bool(spec_.undo)}; }
-  bool compared_anything() const override { return compared_; }
 
   std::vector<std::string> variables_never_compared() const override {
     std::vector<std::string> names;
@@ -120,7 +118,6 @@ class FixtureUnderTest final : public SystemUnderTest {
   Successors start_{signature_, 1};
   std::shared_ptr<void> object_;
   std::any result_;
-  bool compared_ = false;
 };
 
 void refuse_mixed(const TestOptions& options, const std::source_location& where) {
@@ -144,7 +141,7 @@ TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, cons
                          .seed = announce_seed(options.seed, where)};
     if (options.steps || options.limits.timeout_seconds) monkey.steps = options.steps;
     const TestResult result = as_library([&] { return test_with_monkey(system, subject, monkey, budget); });
-    return report_on(system, result, monkey.seed, fmt::format("{} monkey", to_string(monkey.monkey)));
+    return report_on(result, monkey.seed, fmt::format("{} monkey", to_string(monkey.monkey)));
   }
   WalkOptions walks{
       .cover = options.cover.value_or(Cover::Transitions), .view = options.view, .max_length = options.max_length};
@@ -157,7 +154,7 @@ TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, cons
   });
   if (errors) return {report_on_audit(system, *errors)};
   // Walks use no random values, so any seed repeats them.
-  return report_on(system, result, options.seed.value_or(0), fmt::format("cover of {}", to_string(cover.cover)));
+  return report_on(result, options.seed.value_or(0), fmt::format("cover of {}", to_string(cover.cover)));
 }
 
 }  // namespace vervet::api::detail

@@ -8,17 +8,13 @@
 #include "support/alphabet.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
+#include "testing/simpler_values.hpp"
 
 namespace vervet::api {
-namespace {
 
-std::string encoded(std::u32string_view characters) {
-  std::string text;
-  for (const char32_t character : characters) append_character(text, character);
-  return text;
+std::vector<int64_t> detail::simpler_numbers(int64_t value, int64_t simplest) {
+  return testing::simpler_numbers(value, simplest);
 }
-
-}  // namespace
 
 uint64_t choose_seed(std::optional<uint64_t> given) {
   if (given) return *given;
@@ -58,30 +54,11 @@ std::string Text::nearest(const std::string& value) const {
   for (char32_t& character : characters) {
     if (!alphabet_.empty() && alphabet_.find(character) == std::u32string::npos) character = simplest();
   }
-  return encoded(characters);
+  return testing::to_utf8(characters);
 }
 
 std::vector<std::string> Text::simpler(const std::string& value) const {
-  // Finer cuts than these wait until the text is shorter.
-  constexpr size_t most_pieces = 64;
-  const std::u32string characters = characters_of(value);
-  const size_t size = characters.size();
-  std::vector<std::string> candidates;
-  const auto for_each_piece = [&](size_t widest, const auto& change) {
-    for (size_t width = widest; width > 0; width /= 2) {
-      const size_t stride = std::max(width, size / most_pieces);
-      for (size_t begin = 0; begin < size; begin += stride) {
-        std::u32string candidate = characters;
-        change(candidate, std::min(begin, size - width), width);
-        if (candidate != characters) candidates.push_back(encoded(candidate));
-      }
-    }
-  };
-  for_each_piece(size - std::min(size, shortest_),
-                 [](std::u32string& text, size_t begin, size_t width) { text.erase(begin, width); });
-  for_each_piece(
-      size, [&](std::u32string& text, size_t begin, size_t width) { text.replace(begin, width, width, simplest()); });
-  return candidates;
+  return testing::simpler_texts(value, shortest_, simplest());
 }
 
 Text text(std::string_view alphabet, size_t shortest, size_t longest, const std::source_location& where) {

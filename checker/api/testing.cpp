@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <boost/json/serialize.hpp>
 #include <vervet/generators.hpp>
 
 #include "api/conversions.hpp"
-#include "report/json.hpp"
-#include "report/seed_notice.hpp"
 #include "report/test_report.hpp"
 #include "support/text.hpp"
+#include "system/json.hpp"
 
 namespace vervet::api::detail {
 
@@ -22,8 +20,6 @@ void throw_difference(std::string_view name, Showable expected, Showable actual)
 
 Mismatch mismatch_about(std::span<const Difference> differences) {
   Mismatch mismatch;
-  boost::json::object expected_json;
-  boost::json::object actual_json;
   std::vector<std::string> names;
   const auto add_row = [&](const std::string& name, const Value& expected, const Value& actual, bool differs) {
     mismatch.rows.push_back({name, to_string(expected), to_string(actual), differs});
@@ -31,8 +27,8 @@ Mismatch mismatch_about(std::span<const Difference> differences) {
       return name == "returns" ? reply[name]
                                : reply.emplace("state", boost::json::object()).first->value().as_object()[name];
     };
-    place(expected_json) = to_json(expected);
-    place(actual_json) = to_json(actual);
+    place(mismatch.expected) = to_json(expected);
+    place(mismatch.actual) = to_json(actual);
     if (differs) names.push_back(name == "returns" ? "the result" : name);
   };
   for (const auto& [name, expected, actual] : differences) {
@@ -49,8 +45,6 @@ Mismatch mismatch_about(std::span<const Difference> differences) {
     }
   }
   mismatch.message = fmt::format("{} {} not as expected", in_words(names), names.size() == 1 ? "is" : "are");
-  mismatch.expected_json = serialize(expected_json);
-  mismatch.actual_json = serialize(actual_json);
   return mismatch;
 }
 
@@ -67,21 +61,20 @@ uint64_t announce_seed(std::optional<uint64_t> given, const std::source_location
   return seed;
 }
 
-TestReport report_on(const System& system, const TestResult& result, uint64_t seed, std::string_view driver) {
+TestReport report_on(const TestResult& result, uint64_t seed, std::string_view driver) {
   const TestContext context{.seed = seed, .repeat = fmt::format("VERVET_SEED={}", seed), .driver = std::string(driver)};
   TestReport report;
   report.result = result_from(result.result());
-  report.text = written_by([&](std::ostream& out) { write_text(out, system, result, context); });
-  report.json = written_by([&](std::ostream& out) { write_json(out, system, result, context); });
+  report.text = written_by([&](std::ostream& out) { write_text(out, result, context); });
+  report.json = written_by([&](std::ostream& out) { write_json(out, result, context); });
   report.seed = seed;
   report.steps = result.steps;
   report.never_ran = result.never_ran;
   if (!result.failure) return report;
   report.flaky = result.failure->flaky;
-  for (const Request request : std::span(result.failure->run).subspan(1)) {
-    report.failing_run.push_back(request.has_step() ? system.signature().show(request.step)
-                                                    : std::string(to_string(request.kind)));
-  }
+  const ShownTrace& trace = result.failure->trace;
+  for (size_t position = 1; position <= trace.length; ++position)
+    report.failing_run.push_back(trace.step(position).label());
   return report;
 }
 

@@ -21,6 +21,6 @@ Mismatch mismatch_about_exception();
 
 /// Says which it is, before anything can crash, unless the caller gave it.
 uint64_t announce_seed(std::optional<uint64_t> given, const std::source_location& where);
-TestReport report_on(const System& system, const TestResult& result, uint64_t seed, std::string_view driver);
+TestReport report_on(const TestResult& result, uint64_t seed, std::string_view driver);
 
 }  // namespace vervet::api::detail

@@ -2,13 +2,13 @@
 
 #include <cmath>
 
+#include "support/platform/child_process.hpp"
 #include "support/source.hpp"
-#include "testing/process/child.hpp"
 
 namespace vervet::cli {
 
 std::string run_graphviz(const std::string& dot, const Budget& budget) {
-  std::optional<testing::process::Child> child;
+  std::optional<ChildProcess> child;
   try {
     child.emplace(std::vector<std::string>{"dot", "-Tsvg"}, &budget.stop_flag());
   } catch (const InputError& error) {

@@ -11,9 +11,9 @@
 #include <iostream>
 
 #include "cli/console.hpp"
-#include "report/seed_log.hpp"
 #include "support/file_guard.hpp"
 #include "support/source.hpp"
+#include "testing/seed_log.hpp"
 
 namespace vervet::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "cli/options.hpp"
 #include "ir/model.hpp"
-#include "report/seed_log.hpp"
+#include "testing/seed_log.hpp"
 
 namespace vervet::cli {
 

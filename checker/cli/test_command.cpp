@@ -12,10 +12,11 @@
 #include "cli/seeding.hpp"
 #include "cli/walking.hpp"
 #include "frontend/graphwalker/load.hpp"
+#include "ir/generated_types.hpp"
 #include "report/test_report.hpp"
 #include "support/text.hpp"
-#include "testing/process/program.hpp"
-#include "testing/process/saved_runs.hpp"
+#include "testing/process/process_under_test.hpp"
+#include "testing/process/trace_reader.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -59,21 +60,9 @@ MonkeyOptions monkey_from(const Arguments& arguments, Shard shard) {
   return options;
 }
 
-void add_families(const ir::Type* type, std::vector<const SymmetricType*>& symmetric_types) {
-  if (type == nullptr || !type->has_symmetry) return;
-  if (type->symmetric_type.generator && std::ranges::count(symmetric_types, &type->symmetric_type) == 0)
-    symmetric_types.push_back(&type->symmetric_type);
-  for (const ir::Type* part : type->parts) add_families(part, symmetric_types);
-  add_families(type->index, symmetric_types);
-  add_families(type->element, symmetric_types);
-}
-
-testing::process::ProgramOptions program_from(const Arguments& arguments, const codegen::NativeSystem& system) {
-  testing::process::ProgramOptions options{
-      .command = arguments.command, .lockstep = arguments.lockstep, .interrupt = &catch_interrupts()};
+testing::process::ProcessOptions program_from(const Arguments& arguments, const codegen::NativeSystem& system) {
+  testing::process::ProcessOptions options{.command = arguments.command, .lockstep = arguments.lockstep};
   options.step_timeout = arguments.step_timeout.value_or(options.step_timeout);
-  for (const ir::Variable& variable : system.model().variables) add_families(variable.type, options.symmetric_types);
-  for (const ir::Function& function : system.model().functions) add_families(function.result, options.symmetric_types);
   for (const ir::Function* function : system.model().observables)
     options.observables.push_back({function->name, [&system, function] { return system.projection({function}); }});
   return options;
@@ -107,14 +96,14 @@ std::string repeat_command(const Arguments& arguments, const TestResult& result,
   return shell_command(repeat_words(test_options(), arguments, changes));
 }
 
-void write_reports(const Arguments& arguments, const Output& output, const System& system, const TestResult& result,
+void write_reports(const Arguments& arguments, const Output& output, const TestResult& result,
                    const TestContext& context) {
   const Format format = arguments.format;
   write_text_or_data(
-      arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, system, result, context, palette); },
+      arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, result, context, palette); },
       [&](std::ostream& out) {
-        if (format == Format::Junit) return write_junit(out, system, result, context);
-        write_json(out, system, result, context);
+        if (format == Format::Junit) return write_junit(out, result, context);
+        write_json(out, result, context);
         out << '\n';
       });
   if (format != Format::Text && !output.is_file() && result.result() == Result::Violated)
@@ -135,51 +124,45 @@ int run_test(const Arguments& given) {
                              ? load_unbounded_drawing(arguments)
                              : nullptr;
   const codegen::NativeSystem* system = unbounded ? unbounded.get() : machine.get();
-  ConcreteValues drawn(monkey.seed);
-  const testing::process::ProgramOptions program_options = program_from(arguments, *system);
-  TestContext context{.seed = monkey.seed,
-                      .model = arguments.files[0],
-                      .drawn = &drawn,
-                      .symmetric_types = program_options.symmetric_types};
+  ConcreteValues concrete(monkey.seed, ir::generated_types(system->model()));
+  TestContext context{
+      .seed = monkey.seed, .model = arguments.files[0], .conditions = conditions_of(arguments), .concrete = &concrete};
   Budget budget(limits_from(arguments));
 
   std::function<TestResult(SystemUnderTest&)> test;
   if (arguments.monkey) {
     context.driver = fmt::format("{} monkey", to_string(monkey.monkey));
-    test = [&](SystemUnderTest& subject) { return test_with_monkey(*system, subject, monkey, budget); };
+    test = [&](SystemUnderTest& sut) { return test_with_monkey(*system, sut, monkey, budget); };
   } else if (const auto& trace = arguments.replay) {
     context.driver = "replay";
     testing::process::SavedRuns saved =
-        testing::process::read_saved_runs(*trace, *system, drawn, context.symmetric_types, context.model);
-    if (!saved.passed_over.empty())
-      print_warning({Location{*trace}, "the traces of other models are left out: " + in_words(saved.passed_over)});
-    test = [&, runs = std::move(saved.runs)](SystemUnderTest& subject) {
-      return test_with_runs(*system, subject, runs, shard, budget);
+        testing::process::read_saved_runs(*trace, *system, concrete, {context.model, arguments.defines}, budget);
+    for (const std::string& warning : saved.warnings) print_warning({Location{*trace}, warning});
+    test = [&, runs = std::move(saved.runs)](SystemUnderTest& sut) {
+      return test_with_runs(*system, sut, runs, shard, budget);
     };
   } else {
     const testgen::Options cover = cover_options(*machine, arguments, testgen::Cover::Transitions);
     context.driver = fmt::format("cover {}", to_string(cover.cover));
-    test = [&, cover](SystemUnderTest& subject) {
+    test = [&, cover](SystemUnderTest& sut) {
       return test_with_cover(
-          *system, subject, cover, shard, budget, [&](Value& value) { drawn.rewrite(value); },
+          *system, sut, cover, shard, budget, [&](Value& value) { concrete.rewrite(value); },
           [&] { return choose_planner(*machine, arguments, cover, budget); });
     };
   }
   if (shard.count > 1) context.driver += fmt::format(", shard {}/{}", shard.index + 1, shard.count);
 
   treat_hangup_as_interrupt();
-  std::optional<testing::process::Program> program(std::in_place, *system, drawn, program_options);
+  std::optional<testing::process::ProcessUnderTest> program(std::in_place, *system, concrete,
+                                                            program_from(arguments, *system), budget);
   std::optional<SeedLogEntry> entry;
   log_seed(record_of(test_options(), arguments, system->model()), given.seed || given.seed_is_last, entry);
   std::cerr << fmt::format("seed {}\n", context.seed);
   TestResult result = test(*program);
-  if (!result.incomplete) result.incomplete = program->undecided();
-  if (!result.failure && program->lingered())
-    print_warning({Location{}, "the program did not exit when its input was closed, and was killed"});
   program.reset();
   if (entry) entry->finish(result.result());
   context.repeat = repeat_command(arguments, result, shard);
-  write_reports(arguments, output, *system, result, context);
+  write_reports(arguments, output, result, context);
   return exit_code(result.result());
 }
 

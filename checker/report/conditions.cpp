@@ -2,7 +2,6 @@
 
 #include <boost/json/object.hpp>
 
-#include "report/seed_log.hpp"
 #include "support/text.hpp"
 #include "system/json.hpp"
 

@@ -3,9 +3,10 @@
 
 #include <ostream>
 
+#include "report/conditions.hpp"
 #include "report/palette.hpp"
 #include "system/concrete_values.hpp"
-#include "testing/strategies.hpp"
+#include "testing/test_result.hpp"
 
 namespace vervet {
 
@@ -17,22 +18,22 @@ struct TestContext {
   /// As in "models/oven.vet" and "smart monkey".
   std::string model;
   std::string driver;
-  /// Where the model has `as` types.
-  const ConcreteValues* drawn = nullptr;
-  std::vector<const SymmetricType*> symmetric_types;
+  Conditions conditions;
+  /// The values of the model's `as` types, if it can have any.
+  const ConcreteValues* concrete = nullptr;
 };
 
-void write_text(std::ostream& out, const System& system, const TestResult& result, const TestContext& context,
-                Palette palette = {});
-/// Without a line break at its end.
-void write_json(std::ostream& out, const System& system, const TestResult& result, const TestContext& context);
-void write_junit(std::ostream& out, const System& system, const TestResult& result, const TestContext& context);
+void write_text(std::ostream& out, const TestResult& result, const TestContext& context, Palette palette = {});
+/// Writes no line break at the end.
+void write_json(std::ostream& out, const TestResult& result, const TestContext& context);
+void write_junit(std::ostream& out, const TestResult& result, const TestContext& context);
 
-/// The rows in columns under "expected" and "actual".
-void write_side_by_side(std::ostream& out, std::span<const Mismatch::Row> rows, Palette palette = {});
+/// Prints on standard error at once, so that a crash in the code under test cannot lose the seed.
+void print_seed_notice(const Location& test, uint64_t seed);
+
 /// One line that says why the test did not pass, or nothing.
 std::string headline(const TestResult& result);
-/// With the drawn values.
+/// The trace with the concrete values of `as` types.
 ShownTrace shown_with(const TestContext& context, ShownTrace trace);
 
 }  // namespace vervet

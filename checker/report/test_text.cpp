@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <sstream>
 
 #include "report/junit.hpp"
@@ -28,51 +29,6 @@ void write_log(std::ostream& out, const std::string& log, Palette palette) {
   const size_t first = lines.size() - std::min(lines.size(), most_log_lines);
   out << "\n  " << palette.dim(first > 0 ? "the end of its standard error:" : "its standard error:") << '\n';
   for (size_t i = first; i < lines.size(); ++i) out << "    " << printable(lines[i]) << '\n';
-}
-
-void write_failure(std::ostream& out, const System& system, const TestResult& result, const TestContext& context,
-                   Palette palette) {
-  const FailingRun& failure = *result.failure;
-  out << palette.as(Result::Violated, "violated") << "  " << palette.bold(printable(headline(result))) << '\n';
-  write_trace(out, shown_with(context, show_run(system, failure.run)), palette);
-  if (!failure.mismatch.rows.empty()) write_side_by_side(out << '\n', failure.mismatch.rows, palette);
-  write_log(out, failure.log, palette);
-  out << '\n';
-  if (failure.original_length + 1 > failure.run.size())
-    out << "shrunk from " << counted(failure.original_length, "step") << '\n';
-  for (const std::string& note : failure.notes) out << printable(note) << '\n';
-}
-
-void write_coverage(std::ostream& out, const TestResult& result) {
-  if (result.is_empty_shard) out << "no step falls to this shard: the others take them all\n";
-  if (const auto& cover = result.cover) {
-    for (size_t i = 0; i < std::min(cover->missed.size(), most_missed); ++i)
-      out << "not covered: " << printable(cover->missed[i].goal + ": " + cover->missed[i].reason) << '\n';
-    if (cover->missed.size() > most_missed)
-      out << "not covered: " << with_commas(cover->goals - cover->covered - most_missed) << " more\n";
-    out << fmt::format("covered: {} of {} {}\n", with_commas(cover->covered), with_commas(cover->goals),
-                       cover->kind == testgen::Cover::Pairwise ? "pairs of values" : to_string(cover->kind));
-  } else if (result.states > 0) {
-    out << fmt::format("visited: {}{} and {}\n", result.counts_are_partial ? "at least " : "",
-                       counted(result.states, "state"), counted(result.transitions, "transition"));
-  }
-  constexpr size_t most_names = 40;
-  if (!result.never_ran.empty()) out << "never ran: " << printable(in_words(result.never_ran, most_names)) << '\n';
-  if (!result.never_compared.empty())
-    out << "never compared: " << printable(in_words(result.never_compared, most_names)) << '\n';
-}
-
-}  // namespace
-
-std::string headline(const TestResult& result) {
-  if (!result.failure && result.model_error)
-    return "the model has an error: " + result.model_error->fault().value_or(Fault{}).message;
-  if (!result.failure) return result.incomplete.value_or(result.vacuous.value_or(""));
-  return (result.failure->flaky ? "flaky, as it did not repeat: " : "") + result.failure->mismatch.message;
-}
-
-ShownTrace shown_with(const TestContext& context, ShownTrace trace) {
-  return context.drawn != nullptr ? context.drawn->rewritten(std::move(trace)) : trace;
 }
 
 void write_side_by_side(std::ostream& out, std::span<const Mismatch::Row> rows, Palette palette) {
@@ -104,34 +60,76 @@ void write_side_by_side(std::ostream& out, std::span<const Mismatch::Row> rows, 
   }
 }
 
-void write_text(std::ostream& out, const System& system, const TestResult& result, const TestContext& context,
-                Palette palette) {
-  if (result.model_error && !result.failure) {
-    out << palette.as(Result::Violated, "violated") << "  " << palette.bold(printable(headline(result))) << '\n';
-    write_trace(out, shown_with(context, show_trace(system, *result.model_error)), palette);
-    out << '\n';
+void write_failure(std::ostream& out, const TestResult& result, const FailingRun& failure, const TestContext& context,
+                   Palette palette) {
+  out << palette.as(Result::Violated, "violated") << "  " << palette.bold(printable(headline(result))) << '\n';
+  write_trace(out, shown_with(context, failure.trace), palette);
+  if (!failure.mismatch.rows.empty()) write_side_by_side(out << '\n', failure.mismatch.rows, palette);
+  write_log(out, failure.log, palette);
+  out << '\n';
+  if (failure.original_length > failure.trace.length)
+    out << "shrunk from " << counted(failure.original_length, "step") << '\n';
+  for (const std::string& note : failure.notes) out << printable(note) << '\n';
+}
+
+void write_coverage(std::ostream& out, const TestResult& result) {
+  if (result.is_empty_shard) out << "no step falls to this shard: the others take them all\n";
+  if (const auto& cover = result.cover) {
+    for (size_t i = 0; i < std::min(cover->missed.size(), most_missed); ++i)
+      out << "not covered: " << printable(cover->missed[i].goal + ": " + cover->missed[i].reason) << '\n';
+    if (cover->missed.size() > most_missed)
+      out << "not covered: " << with_commas(cover->goals - cover->covered - most_missed) << " more\n";
+    out << fmt::format("covered: {} of {} {}\n", with_commas(cover->covered), with_commas(cover->goals),
+                       cover->kind == testgen::Cover::Pairwise ? "pairs of values" : to_string(cover->kind));
+  } else if (result.states > 0) {
+    out << fmt::format("visited: {}{} and {}\n", result.counts_are_partial ? "at least " : "",
+                       counted(result.states, "state"), counted(result.transitions, "transition"));
   }
-  if (result.failure) write_failure(out, system, result, context, palette);
+  constexpr size_t most_names = 40;
+  if (!result.never_ran.empty()) out << "never ran: " << printable(in_words(result.never_ran, most_names)) << '\n';
+  if (!result.never_compared.empty())
+    out << "never compared: " << printable(in_words(result.never_compared, most_names)) << '\n';
+}
+
+}  // namespace
+
+std::string headline(const TestResult& result) {
+  if (!result.failure) return result.incomplete.value_or(result.vacuous.value_or(""));
+  return (result.failure->flaky ? "flaky, as it did not repeat: " : "") + result.failure->mismatch.message;
+}
+
+ShownTrace shown_with(const TestContext& context, ShownTrace trace) {
+  return context.concrete != nullptr ? context.concrete->rewritten(std::move(trace)) : trace;
+}
+
+void write_text(std::ostream& out, const TestResult& result, const TestContext& context, Palette palette) {
+  if (result.failure) write_failure(out, result, *result.failure, context, palette);
   write_coverage(out, result);
   const bool failed = result.result() == Result::Violated;
   if (!failed && result.result() != Result::Holds)
     out << (result.incomplete ? "not finished: " : "nothing was tested: ") << printable(headline(result)) << '\n';
+  if (const std::string line = conditions_line(context.conditions); !line.empty()) out << line << '\n';
   out << palette.as(result.result(), to_string(result.result()))
       << fmt::format(": {} in {}, seed {}, {:.2f} s\n", counted(result.steps, "step"), counted(result.runs, "run"),
                      context.seed, result.seconds);
   if (failed && !context.repeat.empty()) out << "repeat with:\n  " << context.repeat << '\n';
 }
 
-void write_junit(std::ostream& out, const System& system, const TestResult& result, const TestContext& context) {
+void write_junit(std::ostream& out, const TestResult& result, const TestContext& context) {
   std::ostringstream text;
-  write_text(text, system, result, context);
-  const JunitSuite suite{.name = context.model,
-                         .seconds = result.seconds,
-                         .properties = {{"seed", std::to_string(context.seed)},
-                                        {"steps", std::to_string(result.steps)},
-                                        {"repeat", context.repeat}},
-                         .cases = {{context.driver, result.result(), {context.model}, headline(result), text.str()}}};
+  write_text(text, result, context);
+  JunitSuite suite{.name = context.model,
+                   .seconds = result.seconds,
+                   .properties = {{"seed", std::to_string(context.seed)},
+                                  {"steps", std::to_string(result.steps)},
+                                  {"repeat", context.repeat}},
+                   .cases = {{context.driver, result.result(), {context.model}, headline(result), text.str()}}};
+  for (auto& property : conditions_to_junit(context.conditions)) suite.properties.push_back(std::move(property));
   write_junit(out, {&suite, 1});
+}
+
+void print_seed_notice(const Location& test, uint64_t seed) {
+  std::fputs(fmt::format("{}: VERVET_SEED={}\n", to_string(test), seed).c_str(), stderr);
 }
 
 }  // namespace vervet

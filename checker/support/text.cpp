@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/utf.hpp>
 #include <cctype>
 #include <numeric>
@@ -132,6 +133,18 @@ std::string in_words(std::span<const std::string> parts, size_t limit) {
   if (parts.size() < 2) return join(parts);
   if (parts.size() > limit) return fmt::format("{} and {} more", join(parts.first(limit)), parts.size() - limit);
   return fmt::format("{} and {}", join(parts.first(parts.size() - 1)), parts.back());
+}
+
+std::string shell_command(std::span<const std::string> words) {
+  std::vector<std::string> quoted;
+  for (const std::string& word : words) {
+    const bool is_plain = !word.empty() && std::ranges::all_of(word, [](char c) {
+      return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+             std::string_view("%+,-./:=@_").find(c) != std::string::npos;
+    });
+    quoted.push_back(is_plain ? word : "'" + boost::replace_all_copy(word, "'", "'\\''") + "'");
+  }
+  return join(quoted, " ");
 }
 
 }  // namespace vervet

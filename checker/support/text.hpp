@@ -35,5 +35,7 @@ std::string counted(uint64_t number, std::string_view noun, std::string_view plu
 std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
 /// "a, b and c", or "a, b and 7 more" where there are more than `limit`.
 std::string in_words(std::span<const std::string> parts, size_t limit = 12);
+/// The words as a POSIX shell needs them.
+std::string shell_command(std::span<const std::string> words);
 
 }  // namespace vervet

@@ -7,14 +7,18 @@
 
 namespace vervet {
 
-/// What it rewrites points into it. A type's values depend only on the seed and that type.
+/// A type's values depend only on the seed and that type. A Value that has been rewritten points into this object.
 class ConcreteValues {
  public:
-  explicit ConcreteValues(uint64_t seed) : seed_(seed) {}
+  /// `types` are those whose values a test lists. Any other type gets its values when they are first needed.
+  explicit ConcreteValues(uint64_t seed, std::vector<const SymmetricType*> types = {})
+      : seed_(seed), types_(std::move(types)) {}
+
+  std::span<const SymmetricType* const> types() const { return types_; }
 
   /// A different Integer or Text for each member. The symmetric type must have a generator.
-  const std::vector<Value>& of(const SymmetricType& symmetric_type) const { return drawn(symmetric_type).values; }
-  /// Puts other values in place of those drawn, as for a stored trace or while shrinking.
+  const std::vector<Value>& of(const SymmetricType& symmetric_type) const { return members_of(symmetric_type).values; }
+  /// Puts other values in place of the random ones, as for a stored trace or while shrinking.
   void replace(const SymmetricType& symmetric_type, std::vector<Value> values);
 
   /// Members of `as` types become their values, and an array that one indexes gets those as its keys.
@@ -24,15 +28,16 @@ class ConcreteValues {
   ShownTrace rewritten(ShownTrace trace) const;
 
  private:
-  struct Drawn {
+  struct Members {
     std::vector<Value> values;
     std::vector<std::string> keys;
   };
-  static Drawn with_keys(std::vector<Value> values);
-  const Drawn& drawn(const SymmetricType& symmetric_type) const;
+  static Members with_keys(std::vector<Value> values);
+  const Members& members_of(const SymmetricType& symmetric_type) const;
 
   uint64_t seed_;
-  mutable std::map<const SymmetricType*, Drawn> drawn_;
+  std::vector<const SymmetricType*> types_;
+  mutable std::map<const SymmetricType*, Members> members_;
 };
 
 }  // namespace vervet

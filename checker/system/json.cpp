@@ -36,9 +36,9 @@ void add_location(json::object& object, const Location& where) {
   object["line"] = where.line;
 }
 
-json::object values_to_json(const ConcreteValues& concrete, std::span<const SymmetricType* const> symmetric_types) {
+json::object values_to_json(const ConcreteValues& concrete) {
   json::object values;
-  for (const SymmetricType* symmetric_type : symmetric_types)
+  for (const SymmetricType* symmetric_type : concrete.types())
     values[symmetric_type->name] = to_json(Value{.kind = Value::Kind::List, .items = concrete.of(*symmetric_type)});
   return values;
 }

@@ -14,8 +14,7 @@ boost::json::value to_json(const Value& value, const boost::json::storage_ptr& s
 /// The `args` of a step.
 boost::json::object arguments_to_json(const ShownStep& step, const boost::json::storage_ptr& storage = {});
 /// The values of each `as` type, under its name.
-boost::json::object values_to_json(const ConcreteValues& concrete,
-                                   std::span<const SymmetricType* const> symmetric_types);
+boost::json::object values_to_json(const ConcreteValues& concrete);
 /// Text from outside, such as a file's name, may not be UTF-8, which JSON must be.
 boost::json::string json_text(std::string_view text);
 boost::json::array texts_to_json(const std::vector<std::string>& texts);

@@ -1,1 +1,1 @@
-vervet_component(testing USES testgen)
+vervet_component(testing USES testgen LIBRARIES Boost::json)

@@ -1,135 +1,138 @@
-// The three monkeys. Their requests depend on the seed, the model and the subject's own choices, and on nothing else,
-// so a longer test begins with the requests of a shorter one.
+// The three monkeys that follow a model. Their requests depend on the seed, the model and the choices of the system
+// under test, and on nothing else.
 #include <algorithm>
 #include <array>
+#include <utility>
 
-#include "testing/examination.hpp"
-#include "testing/scout.hpp"
+#include "testing/coverage_guide.hpp"
+#include "testing/random_tester.hpp"
+#include "testing/strategies.hpp"
+#include "testing/test_run.hpp"
 
 namespace vervet {
 namespace testing {
 namespace {
 
-/// Short runs try the starts often, and long ones get deep. Each length gets about an equal share of the steps.
-constexpr std::array<uint64_t, 5> run_lengths{32, 512, 4096, 32'768, 1'048'576};
-constexpr int starts_guessed = 64;
+std::vector<bool> usable_actions(const ModelSignature& signature) {
+  std::vector<bool> usable;
+  usable.reserve(signature.actions.size());
+  for (const ActionInfo& action : signature.actions)
+    usable.push_back(!signature.is_start(action) && !action.steps.empty());
+  return usable;
+}
 
-class Romp {
+Random stream_for(const MonkeyOptions& options) {
+  return Random(options.seed, options.shard.count > 1 ? "monkey " + std::to_string(options.shard.index) : "monkey");
+}
+
+class ModelMonkey final : public RandomTester {
  public:
-  Romp(const System& system, SystemUnderTest& subject, Session& session, const MonkeyOptions& options, Budget& budget)
-      : signature_(system.signature()),
-        subject_(subject),
+  ModelMonkey(const System& system, SystemUnderTest& sut, Session& session, const MonkeyOptions& options,
+              Budget& budget)
+      : RandomTester(usable_actions(system.signature()), stream_for(options),
+                     std::clamp<uint64_t>(uint64_t{4} * system.signature().steps.size(), 64, 512), budget),
+        signature_(system.signature()),
+        sut_(sut),
         session_(session),
-        budget_(budget),
-        random_(options.seed, options.shard.count > 1 ? "monkey " + std::to_string(options.shard.index) : "monkey"),
-        mood_(signature_, random_),
-        longest_stall_(std::clamp<uint64_t>(uint64_t{4} * signature_.steps.size(), 64, 512)) {
-    if (options.monkey == Monkey::Smart) scout_.emplace(system, budget, random_, mood_);
-  }
-
-  /// Returns false if it gave up because no run has a step.
-  bool take(uint64_t steps) {
-    constexpr uint64_t most_idle_runs = 1000;
-    while (taken_ < steps && !session_.model_error()) {
-      if (idle_runs_ > most_idle_runs) return false;
-      if (!begin_run(any_start())) continue;
-      while (taken_ < steps && !is_run_over() && take_one()) continue;
-    }
-    return true;
+        sampler_(signature_, swarm(), random()) {
+    if (options.monkey == Monkey::Smart) guide_.emplace(system, budget, random(), sampler_);
   }
 
  private:
-  bool take_one() {
-    budget_.throw_if_stopped();
-    const bool is_new_mood = mood_.advance(session_.model().state());
-    std::optional<Request> request = scout_ && scout_->is_travelling() ? std::nullopt : chore();
-    if (!request && scout_) request = scout_->next(session_.model(), is_new_mood);
-    if (!request && !scout_) request = any_step();
-    if (!request) return false;
-    if (request->kind == Request::Kind::Start) return begin_run(request->step);
-    if (!session_.play(*request)) return false;
-    last_ = request->kind;
-    stall_ = session_.model().changed() ? 0 : stall_ + 1;
-    idle_runs_ = 0;
-    ++length_;
-    ++spent_[length_class_];
-    ++taken_;
-    return true;
+  Effect start_run() override {
+    const StepId start = next_start_ != no_step ? std::exchange(next_start_, no_step) : any_start();
+    const Effect effect = play({Request::Kind::Start, start});
+    session_.settle();
+    capabilities_ = sut_.capabilities();
+    session_.model().keep_history(capabilities_.undo);
+    return effect;
+  }
+
+  Effect take_step() override {
+    const std::optional<Request> request = choose();
+    if (!request) return Effect::EndedRun;
+    if (request->kind != Request::Kind::Start) return play(*request);
+    next_start_ = request->step;
+    return Effect::EndedRun;
+  }
+
+  size_t last_action() const override { return signature_.action_index(last_step_); }
+  bool is_on_a_route() const override { return guide_ && guide_->is_on_a_route(); }
+
+  Effect play(Request request) {
+    if (!session_.play(request)) return session_.model_error() ? Effect::EndedTest : Effect::EndedRun;
+    last_kind_ = request.kind;
+    if (request.has_step()) last_step_ = request.step;
+    return session_.model().changed() ? Effect::ChangedState : Effect::ChangedNothing;
+  }
+
+  std::optional<Request> choose() {
+    Oracle& model = session_.model();
+    const bool is_new_configuration = sampler_.advance(model.state());
+    // The guide would head straight for an action that is being avoided.
+    if (guide_ && swarm().avoids_any()) guide_->drop_route();
+    if (!is_on_a_route()) {
+      if (const std::optional<Request> request = reopen_or_undo()) return request;
+    }
+    if (!guide_) return blind_step();
+    if (swarm().avoids_any()) return enabled_step();
+    return guide_->next(model, is_new_configuration, !is_in_long_run());
+  }
+
+  std::optional<Request> enabled_step() {
+    const std::span<const StepId> enabled = sampler_.sample_enabled(session_.model());
+    if (enabled.empty()) return std::nullopt;
+    return Request{Request::Kind::Step, sampler_.one_of(enabled)};
   }
 
   /// Where few of many actions are enabled, a blind guess would seldom get anywhere, so after some it looks.
-  std::optional<Request> any_step() {
+  std::optional<Request> blind_step() {
     constexpr uint64_t guesses = 4;
     constexpr uint64_t guesses_at_a_dead_end = 32;
     if (signature_.steps.empty()) return std::nullopt;
-    if (stall_ >= guesses && random_.one_in(guesses)) {
-      const std::span<const StepId> enabled = mood_.look_around(session_.model());
-      if (!enabled.empty()) return Request{Request::Kind::Step, mood_.one_of(enabled)};
-      if (stall_ >= guesses_at_a_dead_end) return std::nullopt;
+    if (stall() >= guesses && random().one_in(guesses)) {
+      if (const std::optional<Request> request = enabled_step()) return request;
+      if (stall() >= guesses_at_a_dead_end && !is_in_long_run()) return std::nullopt;
     }
-    return Request{Request::Kind::Step, mood_.any_step()};
-  }
-
-  bool begin_run(StepId start) {
-    budget_.throw_if_stopped();
-    ++idle_runs_;
-    if (!session_.play({Request::Kind::Start, start})) return false;
-    session_.settle();
-    capabilities_ = subject_.capabilities();
-    session_.model().keep_history(capabilities_.undo);
-    const auto due = [&](size_t i) { return spent_[i] + (run_lengths[i] / 4); };
-    for (size_t i = 0; i < run_lengths.size(); ++i) length_class_ = due(i) < due(length_class_) ? i : length_class_;
-    length_ = stall_ = 0;
-    last_ = Request::Kind::Start;
-    return true;
-  }
-
-  bool is_run_over() const {
-    return (length_ >= run_lengths[length_class_] || stall_ >= longest_stall_) && !(scout_ && scout_->is_travelling());
+    return Request{Request::Kind::Step, sampler_.any_step()};
   }
 
   StepId any_start() {
+    constexpr int guesses = 64;
     const Range starts = signature_.starts;
-    const auto guess = [&] { return StepId{starts.begin + static_cast<uint32_t>(random_.below(starts.size()))}; };
-    for (int tries = 0; enabled_starts_.empty() && tries < starts_guessed; ++tries) {
-      const StepId start = guess();
+    for (int tries = 0; enabled_starts_.empty() && tries < guesses; ++tries) {
+      const StepId start{starts.begin + static_cast<uint32_t>(random().below(starts.size()))};
       if (session_.model().probe(start) != Outcome::Disabled) return start;
     }
     if (enabled_starts_.empty()) session_.model().list_enabled(starts, enabled_starts_);
-    return enabled_starts_[random_.below(enabled_starts_.size())];
+    return enabled_starts_[random().below(enabled_starts_.size())];
   }
 
   /// Undo and redo come in bursts, to reach back more than one step.
-  std::optional<Request> chore() {
+  std::optional<Request> reopen_or_undo() {
+    using enum Request::Kind;
     if (!capabilities_.reopen && !capabilities_.undo) return std::nullopt;
-    const Tracker& model = session_.model();
-    const bool goes_on = (last_ == Request::Kind::Undo || last_ == Request::Kind::Redo) && !random_.one_in(4);
-    if (!goes_on && !mood_.wants_chore()) return std::nullopt;
-    if (capabilities_.reopen && random_.one_in(goes_on ? 16 : capabilities_.undo ? 3 : 1))
-      return Request{Request::Kind::Reopen};
-    const bool prefers_redo = random_.one_in(3) != (last_ == Request::Kind::Redo);
-    if (model.can_redo() && (prefers_redo || !model.can_undo())) return Request{Request::Kind::Redo};
-    return model.can_undo() ? std::optional(Request{Request::Kind::Undo}) : std::nullopt;
+    const Oracle& model = session_.model();
+    const bool is_in_burst = (last_kind_ == Undo || last_kind_ == Redo) && !random().one_in(4);
+    if (!is_in_burst && !swarm().wants_reopen_or_undo()) return std::nullopt;
+    const uint64_t odds_outside_burst = capabilities_.undo ? 3 : 1;
+    if (capabilities_.reopen && random().one_in(is_in_burst ? 16 : odds_outside_burst)) return Request{Reopen};
+    const bool prefers_redo = random().one_in(3) != (last_kind_ == Redo);
+    if (model.can_redo() && (prefers_redo || !model.can_undo())) return Request{Redo};
+    return model.can_undo() ? std::optional(Request{Undo}) : std::nullopt;
   }
 
   const ModelSignature& signature_;
-  SystemUnderTest& subject_;
+  SystemUnderTest& sut_;
   Session& session_;
-  Budget& budget_;
-  Random random_;
-  Mood mood_;
-  std::optional<Scout> scout_;
+  StepSampler sampler_;
+  std::optional<CoverageGuide> guide_;
   std::vector<StepId> enabled_starts_;
   Capabilities capabilities_;
-  Request::Kind last_ = Request::Kind::Start;
-  std::array<uint64_t, run_lengths.size()> spent_{};
-  size_t length_class_ = 0;
-  uint64_t taken_ = 0;
-  uint64_t length_ = 0;
-  /// Steps since the state last changed, and how many of those mean that the run is stuck.
-  uint64_t stall_ = 0;
-  uint64_t longest_stall_;
-  uint64_t idle_runs_ = 0;
+  Request::Kind last_kind_ = Request::Kind::Start;
+  StepId last_step_{};
+  /// The start with which the guide's route begins, if it needs a new run.
+  StepId next_start_ = no_step;
 };
 
 }  // namespace
@@ -140,21 +143,23 @@ std::string_view to_string(Monkey monkey) {
   return names[static_cast<size_t>(monkey)];
 }
 
-TestResult test_with_monkey(const System& system, SystemUnderTest& subject, const MonkeyOptions& options,
-                            Budget& budget) {
-  const testing::Rules rules{.compares = options.monkey != Monkey::Dumb,
-                             .allows_disabled = options.monkey != Monkey::Smart,
-                             .runs_until_timeout = !options.steps};
+TestResult test_with_monkey(const System& system, SystemUnderTest& sut, const MonkeyOptions& options, Budget& budget) {
+  const testing::TestRules rules{.compares = options.monkey != Monkey::Dumb,
+                                 .allows_disabled = options.monkey != Monkey::Smart,
+                                 .runs_until_timeout = !options.steps};
   const auto [index, count] = options.shard;
   const uint64_t steps =
       options.steps ? (*options.steps / count) + (index < *options.steps % count ? 1 : 0) : UINT64_MAX;
-  testing::Examination examination(system, subject, rules, budget);
+  testing::TestRun test(system, sut, rules, budget);
   budget.report_activity("testing");
-  return examination.conduct([&](TestResult& result) {
-    result.is_empty_shard = steps == 0 && options.steps > 0;
-    if (testing::Romp(system, subject, examination.session(), options, budget).take(steps)) return;
-    (result.steps == 0 ? result.vacuous : result.incomplete) = "the monkey found no start that enables an action";
+  TestResult result = test.run([&](TestResult& so_far) {
+    so_far.is_empty_shard = steps == 0 && options.steps > 0;
+    if (testing::ModelMonkey(system, sut, test.session(), options, budget).take(steps)) return;
+    std::optional<std::string>& reason = so_far.steps == 0 ? so_far.vacuous : so_far.incomplete;
+    reason = "the monkey found no start that enables an action";
   });
+  if (count == 1) testing::require_actions_to_have_run(result, test.unexcused_actions_not_run());
+  return result;
 }
 
 }  // namespace vervet

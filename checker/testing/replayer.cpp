@@ -1,11 +1,13 @@
 #include "testing/replayer.hpp"
 
+#include <algorithm>
+
 namespace vervet::testing {
 
-FailingRun failure_of(const Session& session, SystemUnderTest& subject, const Mismatch& mismatch, double silence) {
-  FailingRun failure{.run = session.run(), .mismatch = mismatch, .log = subject.log()};
+FailingRun failure_of(const Session& session, Connection& connection, const Mismatch& mismatch, double silence) {
+  FailingRun failure{.run = session.run(), .mismatch = mismatch, .log = connection.log()};
   try {
-    if (silence > 0 && mismatch.cause == Mismatch::Cause::Difference) subject.expect_silence(silence);
+    if (silence > 0 && mismatch.cause == Mismatch::Cause::Difference) connection.expect_silence(silence);
   } catch (const TestFailure& out_of_step) {
     failure.mismatch = out_of_step.mismatch;
   } catch (const Stopped&) {
@@ -14,48 +16,58 @@ FailingRun failure_of(const Session& session, SystemUnderTest& subject, const Mi
   return failure;
 }
 
-Replayer::Replayer(const System& system, SystemUnderTest& subject, Rules rules, Budget& budget)
-    : system_(system),
-      subject_(subject),
+Replayer::Replayer(const System& system, SystemUnderTest& sut, TestRules rules, const Budget& budget)
+    : connection_(sut.connection()),
       rules_(rules),
       budget_(budget),
-      session_(system, subject, rules.compares, budget.limits().interrupt) {
+      session_(system, sut, rules.compares, budget, budget.grace_flag()) {
   session_.joins_runs = true;
+  connection_.stop_waiting_at(budget.grace_flag());
 }
 
-std::optional<FailingRun> Replayer::attempt(const Requests& run, size_t lockstep_from, int tries) {
-  for (strayed_ = true; strayed_ && tries-- > 0;) {
+std::optional<FailingRun> Replayer::attempt(const Requests& run, bool ends_in_lockstep, int tries) {
+  // This is twice what a connection sends ahead, so the request that failed is among them.
+  constexpr size_t last_in_lockstep = 2048;
+  const size_t lockstep_from = run.size() - (ends_in_lockstep ? std::min(run.size(), last_in_lockstep) : 0);
+  for (int tried = 0; tried < tries; ++tried) {
     if (budget_.interrupted()) throw Stopped();
-    session_.abandon(afresh);
-    strayed_ = false;
+    session_.abandon(restarts_each_time);
     try {
-      for (size_t position = 0; position < run.size(); ++position) {
-        if (position == lockstep_from) session_.settle();
-        session_.lockstep = position >= lockstep_from;
-        Request request = run[position];
-        if (strayed_ && !repair(session_.model(), request)) continue;
-        ++moves_played_;
-        const std::optional<StepId> taken = session_.play(request);
-        if (!taken) break;
-        strayed_ |= *taken != request.step;
-      }
-      session_.settle();
-      if (silence_ > 0) subject_.expect_silence(silence_);
+      play(run, lockstep_from);
     } catch (const TestFailure& failed) {
-      return failure_of(session_, subject_, failed.mismatch, silence_);
+      return failure_of(session_, connection_, failed.mismatch, silence_);
     }
+    if (!strayed_) break;
   }
   return std::nullopt;
 }
 
-void Replayer::set_patience(Mismatch::Cause sought, bool is_verdict) {
-  using enum Mismatch::Cause;
-  constexpr double long_silence = 0.5;
-  subject_.set_impatient(!is_verdict && (sought == Hang || sought == BadReply));
-  silence_ = sought != BadReply ? 0 : is_verdict ? long_silence : short_silence;
+void Replayer::play(const Requests& run, size_t lockstep_from) {
+  strayed_ = false;
+  for (size_t position = 0; position < run.size(); ++position) {
+    throw_if_set(&budget_.grace_flag());
+    if (position == lockstep_from) session_.settle();
+    session_.lockstep = position >= lockstep_from;
+    Request request = run[position];
+    if (strayed_ && !mend(session_.model(), request)) continue;
+    const std::optional<StepId> taken = session_.play(request);
+    if (!taken) break;
+    strayed_ |= *taken != request.step;
+  }
+  session_.settle();
+  if (silence_ > 0) connection_.expect_silence(silence_);
 }
 
-bool Replayer::repair(Tracker& model, Request& request) const {
+void Replayer::set_patience(Mismatch::Cause sought, Patience patience) {
+  using enum Mismatch::Cause;
+  constexpr double long_silence = 0.5;
+  const bool is_verdict = patience == Patience::ForVerdict;
+  connection_.set_impatient(!is_verdict && (sought == Hang || sought == BadReply));
+  silence_ = 0;
+  if (sought == BadReply) silence_ = is_verdict ? long_silence : short_silence;
+}
+
+bool Replayer::mend(Oracle& model, Request& request) const {
   if (request.kind == Request::Kind::Undo) return model.can_undo();
   if (request.kind == Request::Kind::Redo) return model.can_redo();
   if (!request.has_step()) return true;

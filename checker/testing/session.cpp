@@ -3,20 +3,19 @@
 #include <fmt/core.h>
 
 namespace vervet::testing {
-namespace {
 
-[[noreturn]] void complain(Mismatch::Cause cause, std::string message) {
-  throw TestFailure({.cause = cause, .message = std::move(message)});
-}
-
-}  // namespace
-
-Session::Session(const System& system, SystemUnderTest& subject, bool compares, const std::atomic<bool>* stop)
-    : signature_(system.signature()), subject_(subject), compares_(compares), model_(system, stop) {}
+Session::Session(const System& system, SystemUnderTest& sut, bool compares, const Budget& budget,
+                 const std::atomic<bool>& stop)
+    : signature_(system.signature()),
+      sut_(sut),
+      connection_(sut.connection()),
+      compares_(compares),
+      budget_(budget),
+      model_(system, &stop) {}
 
 std::optional<StepId> Session::play(Request request) {
   if (request.has_step() && model_.is_observed(request.step)) return play_observed(request);
-  const Waiting played{request, model_.apply(request)};
+  const Pending played{request, model_.apply(request)};
   if (played.outcome == Outcome::Fault) {
     if (compares_ && !model_.fault_of(request).at_bound) {
       settle();
@@ -27,17 +26,17 @@ std::optional<StepId> Session::play(Request request) {
     if (compares_) return std::nullopt;
     model_.forget_history();
   }
-  subject_.announce(request);
-  const size_t lookahead = lockstep ? 1 : subject_.lookahead();
-  if (lookahead == 1 && waiting_.empty()) {
-    judge(played, perform(request).refused == true, model_.state().data(), model_.result());
+  connection_.send(request);
+  const size_t window = lockstep ? 1 : connection_.window();
+  if (window == 1 && pending_.empty()) {
+    judge(played, perform(request), model_.state().data(), model_.result());
     return request.step;
   }
-  waiting_.push_back(played);
+  pending_.push_back(played);
   expected_.insert(expected_.end(), model_.state().begin(), model_.state().end());
   expected_.insert(expected_.end(), model_.result(), model_.result() + signature_.result_words);
-  // Half stay out, so that the subject has work while the next are planned.
-  if (waiting_.size() >= lookahead) settle(waiting_.size() - (lookahead / 2));
+  // Half stay unanswered, so that the program has work while the next ones are chosen.
+  if (pending_.size() >= window) settle(pending_.size() - (window / 2));
   return request.step;
 }
 
@@ -45,75 +44,91 @@ std::optional<StepId> Session::play_observed(Request request) {
   settle();
   const std::optional<StepId> allowed = model_.enabled_like(request.step);
   request.step = allowed.value_or(request.step);
-  subject_.announce(request);
+  connection_.send(request);
   const Reply reply = perform(request);
   const bool chose = allowed && reply.refused != true;
   if (chose && !reply.bad_choice.empty() && compares_)
-    complain(Mismatch::Cause::BadReply, std::string(reply.bad_choice));
-  if (chose && reply.bad_choice.empty()) run_.back().step = request.step = reply.step;
+    throw TestFailure(Mismatch::Cause::BadReply, std::string(reply.bad_choice));
+  if (chose && reply.bad_choice.empty()) {
+    request.step = reply.step;
+    run_.back() = request;
+  }
   const Outcome outcome = model_.apply(request);
   if (compares_ && outcome == Outcome::Fault) {
     if (!model_.fault_of(request).at_bound) note_model_error(run_);
     return std::nullopt;
   }
   if (compares_ && chose && outcome == Outcome::Disabled) {
-    // The trace shows the arguments, with the values that were drawn for them.
-    complain(Mismatch::Cause::Difference,
-             fmt::format("the program made a choice for {} that the model does not allow here",
-                         signature_.action_of(request.step).name));
+    // The trace shows the arguments, with their concrete values.
+    throw TestFailure(Mismatch::Cause::Difference,
+                      fmt::format("the program made a choice for {} that the model does not allow here",
+                                  signature_.action_of(request.step).name));
   }
-  judge({request, outcome}, reply.refused == true, model_.state().data(), model_.result());
+  judge({request, outcome}, reply, model_.state().data(), model_.result());
   return request.step;
 }
 
 void Session::settle(size_t count) {
+  // A program that has turned slow could take hours over the requests that were sent ahead.
+  constexpr double most_seconds_overdue = 10;
   const size_t stride = signature_.words() + signature_.result_words;
-  while (heard_ < count) {
-    const Word* state = expected_.data() + (heard_ * stride);
-    const Waiting played = waiting_[heard_++];
-    judge(played, perform(played.request).refused == true, state, state + signature_.words());
+  while (answered_ < count) {
+    if (budget_.stopped() && budget_.seconds() > budget_.limits().timeout_seconds.value_or(0) + most_seconds_overdue)
+      throw Stopped();
+    const Word* state = expected_.data() + (answered_ * stride);
+    const Pending played = pending_[answered_++];
+    judge(played, perform(played.request), state, state + signature_.words());
   }
-  waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<ptrdiff_t>(count));
+  pending_.erase(pending_.begin(), pending_.begin() + static_cast<ptrdiff_t>(count));
   expected_.erase(expected_.begin(), expected_.begin() + static_cast<ptrdiff_t>(count * stride));
-  heard_ = 0;
+  answered_ = 0;
 }
 
-Requests Session::abandon(bool afresh) {
-  Requests unheard;
-  for (size_t i = heard_; i < waiting_.size(); ++i) unheard.push_back(waiting_[i].request);
+Requests Session::abandon(bool restart) {
+  Requests unanswered;
+  for (size_t i = answered_; i < pending_.size(); ++i) unanswered.push_back(pending_[i].request);
   run_.clear();
-  waiting_.clear();
+  pending_.clear();
   expected_.clear();
-  heard_ = 0;
-  subject_.abandon(afresh);
-  return unheard;
+  answered_ = 0;
+  connection_.abandon(restart);
+  return unanswered;
 }
 
 Reply Session::perform(Request request) {
   if (request.kind == Request::Kind::Start && !joins_runs) {
-    if (past_.size() > moves_to_remember) past_.clear();
-    if (moves_to_remember > 0) past_.insert(past_.end(), run_.begin(), run_.end());
+    if (past_.size() > requests_to_remember) past_.clear();
+    if (requests_to_remember > 0) past_.insert(past_.end(), run_.begin(), run_.end());
     run_.clear();
   }
   run_.push_back(request);
-  return subject_.perform(request);
+  return sut_.perform(request);
 }
 
-void Session::judge(const Waiting& played, bool refused, const Word* state, const Word* result) {
+void Session::judge(const Pending& played, const Reply& reply, const Word* state, const Word* result) {
   const auto [request, outcome] = played;
+  Expectation expected{state, nullptr, request.step};
   if (compares_ && request.kind != Request::Kind::Close) {
-    if (refused && outcome == Outcome::Taken) reject_refusal(request, state);
-    const bool has_result = signature_.result_words > 0 && request.kind == Request::Kind::Step &&
-                            outcome == Outcome::Taken && signature_.action_of(request.step).has_result;
-    subject_.compare({state, has_result ? result : nullptr, request.step});
+    if (outcome == Outcome::Taken && reply.refused == true) reject_refusal(request, state);
+    const bool is_step = request.kind == Request::Kind::Step;
+    if (is_step && outcome == Outcome::Taken && signature_.result_words > 0 &&
+        signature_.action_of(request.step).has_result)
+      expected.result = result;
+    sut_.compare(expected);
+    if (is_step && outcome == Outcome::Disabled && reply.refused == false) {
+      throw TestFailure({.message = fmt::format("the program accepted {}, which the model forbids here",
+                                                signature_.action_of(request.step).name),
+                         .expected = {{"refused", true}},
+                         .actual = {{"refused", false}}});
+    }
   }
-  if (on_passed) on_passed({request, outcome, state});
+  if (on_passed) on_passed({request, outcome, expected});
 }
 
 void Session::reject_refusal(Request request, const Word* state) {
   Mismatch mismatch;
   try {
-    subject_.compare({state, nullptr, request.step});
+    sut_.compare({state, nullptr, request.step});
   } catch (const TestFailure& difference) {
     mismatch = difference.mismatch;
   }
@@ -122,7 +137,7 @@ void Session::reject_refusal(Request request, const Word* state) {
       request.kind == Request::Kind::Step
           ? fmt::format("the program refused {}, which the model enables", signature_.action_of(request.step).name)
           : fmt::format("the program refused to {}", to_string(request.kind));
-  if (mismatch.actual_json.empty()) mismatch.actual_json = R"({"refused":true})";
+  mismatch.actual["refused"] = true;
   throw TestFailure(std::move(mismatch));
 }
 

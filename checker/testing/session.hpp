@@ -1,50 +1,50 @@
-// Keeps the model and the subject in step. The model runs ahead where the subject can take several requests at once,
-// and what it expects of each waits in a queue for the reply. So the requests never depend on how fast the replies
-// come.
+// Keeps the model and the system under test in step. The model runs ahead where several requests can be sent at once,
+// and what it expects of each waits in a queue for the reply. So the requests never depend on how fast replies come.
 #pragma once
 
 #include "support/budget.hpp"
-#include "testing/tracker.hpp"
+#include "testing/oracle.hpp"
 
 namespace vervet::testing {
 
-/// A request that the subject made as it should.
+/// A request that the system under test carried out as it should.
 struct Passed {
   Request request;
   Outcome outcome;
-  const Word* state;
+  Expectation expected;
 };
 
 /// Its functions throw TestFailure, and must then be followed by `abandon`.
 class Session {
  public:
-  /// Unless it `compares`, only what the subject throws by itself is a failure.
-  Session(const System& system, SystemUnderTest& subject, bool compares, const std::atomic<bool>* stop);
+  /// Unless it `compares`, only what the system under test throws by itself is a failure. `stop` ends the model's code.
+  Session(const System& system, SystemUnderTest& sut, bool compares, const Budget& budget,
+          const std::atomic<bool>& stop);
 
-  /// Returns the step that the subject took, which differs only in `observed` arguments. Returns nothing if that is an
-  /// error in the model; `model_error` then has the first such run, and the next request must be a Start.
+  /// Returns the step that was taken, which differs only in `observed` arguments. Returns nothing if that is an error
+  /// in the model; `model_error` then has the first such run, and the next request must be a Start.
   std::optional<StepId> play(Request request);
   /// Waits for every reply.
-  void settle() { settle(waiting_.size()); }
-  /// Gives up the run, and returns the requests that had been sent after the last of `run()`.
-  Requests abandon(bool afresh);
+  void settle() { settle(pending_.size()); }
+  /// Gives up the run, and returns the requests that had been sent after the last one of `run()`.
+  Requests abandon(bool restart);
 
-  /// After all the requests played.
-  Tracker& model() { return model_; }
-  /// From the last Start, up to the last request that the subject was heard, or waited for, on.
+  /// The model after all the requests that were played.
+  Oracle& model() { return model_; }
+  /// The requests from the last Start up to the last one whose reply was awaited.
   const Requests& run() const { return run_; }
-  /// The runs before that one, as far back as `moves_to_remember` allows.
+  /// The runs before that one, as far back as `requests_to_remember` allows.
   const Requests& past() const { return past_; }
   const std::optional<Requests>& model_error() const { return model_error_; }
 
   std::function<void(const Passed&)> on_passed;
   bool lockstep = false;
-  size_t moves_to_remember = 0;
+  size_t requests_to_remember = 0;
   /// Whether `run()` goes on past a Start, until it is abandoned.
   bool joins_runs = false;
 
  private:
-  struct Waiting {
+  struct Pending {
     Request request;
     Outcome outcome;
   };
@@ -52,20 +52,22 @@ class Session {
   std::optional<StepId> play_observed(Request request);
   void settle(size_t count);
   Reply perform(Request request);
-  void judge(const Waiting& played, bool refused, const Word* state, const Word* result);
+  void judge(const Pending& played, const Reply& reply, const Word* state, const Word* result);
   [[noreturn]] void reject_refusal(Request request, const Word* state);
   void note_model_error(Requests run);
 
   const ModelSignature& signature_;
-  SystemUnderTest& subject_;
+  SystemUnderTest& sut_;
+  Connection& connection_;
   bool compares_;
-  Tracker model_;
+  const Budget& budget_;
+  Oracle model_;
   Requests run_;
   Requests past_;
-  std::vector<Waiting> waiting_;
-  /// For each of those, a state and a result.
+  std::vector<Pending> pending_;
+  /// The state and the result that the model expects of each pending request.
   std::vector<Word> expected_;
-  size_t heard_ = 0;
+  size_t answered_ = 0;
   std::optional<Requests> model_error_;
 };
 

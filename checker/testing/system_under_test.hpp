@@ -1,7 +1,8 @@
-// The real thing under test, as the driver sees it. It speaks in step numbers and packed states, so a subject in this
+// The real thing under test, as the tester sees it. It speaks in step numbers and packed states, so an object in this
 // process needs no names, text or Values until something is wrong.
 #pragma once
 
+#include <boost/json/object.hpp>
 #include <functional>
 #include <optional>
 #include <string>
@@ -11,22 +12,15 @@
 
 namespace vervet {
 
-/// One request to the subject.
+/// One thing that the system under test is asked to do.
 struct Request {
-  enum class Kind : uint8_t {
-    Start,  // begin afresh
-    Step,
-    Reopen,
-    Undo,
-    Redo,
-    Close,  // the test is over; only for a subject that `can_close`
-  };
+  enum class Kind : uint8_t { Start, Step, Reopen, Undo, Redo, Close };
 
   Kind kind = Kind::Step;
-  /// Of a Start or a Step. Its `observed` arguments are only a guess, which the subject must not be told.
+  /// The step of a Start or a Step. Its `observed` arguments are only a guess, which must not be passed on.
   StepId step{};
 
-  bool has_step() const { return kind <= Kind::Step; }
+  bool has_step() const { return kind == Kind::Start || kind == Kind::Step; }
   auto operator<=>(const Request&) const = default;
 };
 using Requests = std::vector<Request>;
@@ -36,11 +30,14 @@ std::string_view to_string(Request::Kind kind);
 
 /// The action's step with an argument of each of these ranks.
 StepId step_with(const ActionInfo& action, std::span<const uint32_t> ranks);
+inline std::vector<uint32_t> argument_ranks(const ActionInfo& action, StepId step) {
+  return argument_ranks(action.parameters, number_of(step) - action.steps.begin);
+}
 
-/// What is wrong with the subject. A failure is shrunk only to others with the same cause.
+/// What went wrong in a test. A failure is shrunk only to others with the same cause.
 struct Mismatch {
-  enum class Cause : uint8_t { Difference, Error, Crash, Hang, BadReply };
-  /// A variable, or "returns", as the model has it and as the subject has it.
+  enum class Cause : uint8_t { Difference, Error, Crash, Hang, BadReply, Model };
+  /// A variable, or "returns", as the model has it and as the system under test has it.
   struct Row {
     std::string name;
     std::string expected;
@@ -51,39 +48,70 @@ struct Mismatch {
   Cause cause = Cause::Difference;
   std::string message;
   std::vector<Row> rows;
-  /// The same as JSON objects, where the subject has them.
-  std::string expected_json;
-  std::string actual_json;
+  /// Both sides again in the form of replies. They may be left empty.
+  boost::json::object expected;
+  boost::json::object actual;
 };
 
-/// How a subject turns from the passing path: any of its functions may throw this.
+/// Any function of a SystemUnderTest or a Connection may throw this to fail the test.
 struct TestFailure : std::exception {
   explicit TestFailure(Mismatch what) : mismatch(std::move(what)) {}
+  TestFailure(Mismatch::Cause cause, std::string message) : mismatch{cause, std::move(message)} {}
   const char* what() const noexcept override { return mismatch.message.c_str(); }
 
   Mismatch mismatch;
 };
 
 struct Reply {
-  /// The step of the request, with the `observed` arguments that the subject chose.
+  /// The step of the request, with the `observed` arguments that the system under test chose.
   StepId step{};
   /// Whether it turned the action down, if it said. Saying false to a forbidden action fails the test.
   std::optional<bool> refused;
-  /// What is wrong with those arguments, if it gave none or ones outside their types. Valid until the next request.
+  /// Why the `observed` arguments are missing or outside their types, if they are. Valid until the next request.
   std::string_view bad_choice;
 };
 
-/// What the model says that the subject is like now.
+/// What the model says that the system under test is like now.
 struct Expectation {
   const Word* state = nullptr;
-  /// What `step` returned. Null unless the request was an enabled action with a result.
+  /// What `step` returned. It is null unless the request was an enabled action with a result.
   const Word* result = nullptr;
   StepId step{};
 };
 
+/// The requests, beside Start and Step, that may be sent.
 struct Capabilities {
   bool reopen = false;
   bool undo = false;
+  bool close = false;
+};
+
+/// The channel to a system under test that runs outside this process. The defaults suit one that runs inside it.
+class Connection {
+ public:
+  Connection() = default;
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  virtual ~Connection() = default;
+
+  /// How many requests may be sent before the first of them is answered.
+  virtual size_t window() const { return 1; }
+  /// Every request is sent once, and they are then performed in the same order.
+  virtual void send(Request /*request*/) {}
+  /// Drops the requests that were sent and not performed. The next one is a Start, in a new process if `restart`.
+  virtual void abandon(bool /*restart*/) {}
+  /// Fails if anything arrives unasked within this time. It would otherwise be taken for the next reply.
+  virtual void expect_silence(double /*seconds*/) {}
+  /// While a failure is shrunk, a hang or a silence may be decided sooner than usual.
+  virtual void set_impatient(bool /*impatient*/) {}
+  /// From now on, a wait throws Stopped once this flag is set.
+  virtual void stop_waiting_at(const std::atomic<bool>& /*flag*/) {}
+  /// Tries simpler values for the `as` types, and keeps each change after which `still_fails`.
+  virtual void shrink_values(const std::function<bool()>& /*still_fails*/) {}
+  /// Why something that the test should have checked could not be checked.
+  virtual std::optional<std::string> unchecked() const { return std::nullopt; }
+  /// The end of what the process wrote to standard error.
+  virtual std::string log() { return {}; }
 };
 
 class SystemUnderTest {
@@ -93,35 +121,17 @@ class SystemUnderTest {
   SystemUnderTest& operator=(const SystemUnderTest&) = delete;
   virtual ~SystemUnderTest() = default;
 
-  /// Makes the request. It may be an action that the model does not enable.
+  /// Carries the request out. It may be an action that the model does not enable.
   virtual Reply perform(Request request) = 0;
-  /// Throws TestFailure unless the last request left what is expected. The dumb monkey never calls it.
+  /// Throws TestFailure unless the last request left what is expected. It may be called again with other states.
   virtual void compare(const Expectation& expected) = 0;
-  /// Asked after each Start.
+  /// The answer may change with each Start.
   virtual Capabilities capabilities() const { return {}; }
-  /// Whether any call of `compare` had something to compare. If none had, the test is vacuous.
-  virtual bool compared_anything() const { return true; }
   virtual std::vector<std::string> variables_never_compared() const { return {}; }
+  virtual Connection& connection() { return in_process_; }
 
-  // The rest matters only to a subject outside this process.
-
-  /// How many requests it would like to have been told of, and not yet have performed.
-  virtual size_t lookahead() const { return 1; }
-  /// Tells of a request that is to come. Every request is announced once, and they are performed in the same order.
-  virtual void announce(Request /*request*/) {}
-  /// Drops the requests that were announced and not performed. The next is a Start, which finds nothing left from
-  /// earlier requests if `afresh`.
-  virtual void abandon(bool /*afresh*/) {}
-  /// Ends a run by waiting so long for anything that it says unasked, which would otherwise pass for the next reply.
-  virtual void expect_silence(double /*seconds*/) {}
-  /// Whether the end of the test is a request, which can fail.
-  virtual bool can_close() const { return false; }
-  /// While a failure is shrunk, a hang or a silence may be called early.
-  virtual void set_impatient(bool /*impatient*/) {}
-  /// Tries simpler values for the `as` types, and keeps each change after which `still_fails`.
-  virtual void simplify_data(const std::function<bool()>& /*still_fails*/) {}
-  /// The end of what it wrote to standard error.
-  virtual std::string log() { return {}; }
+ private:
+  Connection in_process_;
 };
 
 }  // namespace vervet

@@ -87,8 +87,8 @@ class Misbehaviour(DrivingCase):
     def test_a_program_that_stays_is_killed(self):
         run = self.vervet("test", self.model(COUNTER), "--step-timeout", 2, "--",
                           *self.program(COUNTING, after="time.sleep(1000)"))
-        self.assertEqual(run.returncode, 0)
-        self.assertIn("did not exit", run.stderr)
+        self.assertEqual(run.returncode, 3)
+        self.assertIn("did not exit", run.stdout)
 
     def test_a_reset_that_forgets_something_is_in_the_trace(self):
         program = self.program("if op == 'reset' and n == 4: op = None", COUNTING, before="n = 0")

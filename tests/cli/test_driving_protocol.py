@@ -55,11 +55,11 @@ class Comparing(DrivingCase):
             var by_colour: array[Colour] of optional Colour = [none, Grün]
             var by_key: array[Key] of 0..1
             var row: list[2] of 0..2 = [1, 2]
-            action wait { }
+            action echo(x: 0..1) -> 0..1 { return x }
         """
         right = {"spots": [{"on": False, "x": 1}, {"x": 0, "on": True}], "by_colour": {"Grün": "Grün", "Red": None},
                  "by_key": {"8": 0, "7": 0}, "row": [1.0, 2]}
-        self.drive(model, self.program(f"reply['state'] = {right!r}"), result="holds")
+        self.drive(model, self.program(f"reply = dict(state={right!r}, returns=args.get('x'))"), result="holds")
         for wrong in [{"row": [2, 1]}, {"row": [True, 2]}, {"row": [1.5, 2]}, {"row": ["1", 2]}, {"row": [1, 2, 0]},
                       {"spots": [right["spots"][0]] * 2}, {"spots": [{"on": 0, "x": 1}, {"x": 0, "on": 1}]},
                       {"by_colour": {"Grün": "Grün"}}, {"by_key": {"7": 0, "9": 0}}, {"by_key": None}]:
@@ -361,8 +361,10 @@ class OtherLanguages(DrivingCase):
         flags = [f"f{index}" for index in range(40)]
         edges = [("a", "a", sign + flag, f"{flag} = !{flag}") for flag in flags for sign in ("!", "")]
         drawing = {"models": [drawings.model(edges, actions=[f"{flag} = false" for flag in flags])]}
-        report = self.drive(self.write(json.dumps(drawing), "flags.json"),
-                            self.program("reply['state'] = {'vertex': 'v_a'}"), "--max-memory", "500M", result="holds")
+        program = self.program("f0 = op == 'step' and f0 != (action in ('e_0', 'e_1'))",
+                               "reply['state'] = {'vertex': 'v_a', 'f0': f0}")
+        report = self.drive(self.write(json.dumps(drawing), "flags.json"), program, "--max-memory", "500M",
+                            result="holds")
         self.assertEqual((report["runs"], report["steps"], report["covered"]), (1, 80, 80))
 
     def test_a_drawing_whose_counter_has_no_bound(self):

@@ -10,7 +10,8 @@
 #include "frontend/graphwalker/load.hpp"
 #include "frontend/murphi/load.hpp"
 #include "frontend/vet/load.hpp"
-#include "testing/process/saved_runs.hpp"
+#include "ir/generated_types.hpp"
+#include "testing/process/trace_reader.hpp"
 
 using namespace vervet;
 
@@ -22,9 +23,9 @@ std::vector<Word> decline(const ir::Function& constant) { throw InputError(const
 void read_trace(const std::string& path) {
   static const auto system =
       codegen::compile(vet::load({.paths = {VERVET_SOURCE_DIR "/models/queue.vet"}, .evaluator = codegen::evaluate}));
-  ConcreteValues drawn(1);
-  const SymmetricType* names = &system->model().state[0]->type->element->symmetric_type;
-  testing::process::read_saved_runs(path, *system, drawn, {&names, 1});
+  ConcreteValues concrete(1, ir::generated_types(system->model()));
+  Budget budget;
+  testing::process::read_saved_runs(path, *system, concrete, {}, budget);
 }
 
 }  // namespace

@@ -34,12 +34,14 @@ bool mentions(const vervet::Report& report, std::string_view part) {
 
 }  // namespace
 
-TEST_CASE("right commands pass, and what never ran is listed") {
+TEST_CASE("right commands pass, unless one that is not excused never ran") {
   auto commands = stack([](Numbers&) {});
   commands.command("never", vervet::number(0, 9))
       .when([](const Numbers&, int n) { return n > 9; })
       .does([](Numbers&, int) {});
-  const auto report = vervet::test(commands, {.steps = 20'000, .seed = 1});
+  CHECK(vervet::test(commands, {.steps = 1000, .seed = 1}).result == Result::Incomplete);
+  CHECK_THROWS_AS((void)vervet::test(commands, {.excuse = {"nevre"}}), vervet::Misuse);
+  const auto report = vervet::test(commands, {.steps = 20'000, .seed = 1, .excuse = {"never"}});
   CHECK(report);
   CHECK(report.steps == 20'000);
   CHECK(report.never_ran == Strings{"never"});
@@ -89,6 +91,30 @@ TEST_CASE("an argument that depends on the state stays valid while the run shrin
 TEST_CASE("a fault that needs a full container is found") {
   const auto report = vervet::test(stack([](Numbers& it) { it.resize(std::min<size_t>(it.size(), 99)); }), {.seed = 1});
   CHECK(report.failing_run == Strings(100, "push(0)"));
+}
+
+TEST_CASE("a fault that builds up is found, although another command would end the run") {
+  struct Log {
+    int lines = 0;
+    bool is_open = true;
+  };
+  vervet::Commands commands([] { return Log(); }, [](const Log& log) { return log.is_open; });
+  const auto is_open = [](bool open) { return open; };
+  commands.command("write", vervet::number(0, 99)).when(is_open).does([](Log& log, int) {
+    vervet::expect(++log.lines < 2000);
+  });
+  commands.command("close").when(is_open).expects([](bool& open) { open = false; }).does([](Log& log) {
+    log.is_open = false;
+  });
+  CHECK(vervet::test(commands, {.seed = 1}).failing_run == Strings(2000, "write(0)"));
+}
+
+TEST_CASE("shrinking keeps each argument within its own generator") {
+  auto commands = commands_on<int>();
+  commands.command("add", vervet::number(0, 6), vervet::number(5, 6)).does([](int& it, int a, int b) {
+    it += a == b ? 1 : 0;
+  });
+  CHECK(vervet::test(commands, {.seed = 1}).failing_run == Strings{"add(5, 5)"});
 }
 
 TEST_CASE("a command with no expectation must change nothing, and invariants hold from the start") {

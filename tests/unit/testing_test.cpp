@@ -40,10 +40,10 @@ std::map<int, size_t> depths_in(const Table& table) {
   return depths;
 }
 
-class TableSubject final : public SystemUnderTest {
+class TableUnderTest final : public SystemUnderTest, Connection {
  public:
-  TableSubject(const Table& table, std::set<Transition> faults, size_t lookahead)
-      : table_(table), faults_(std::move(faults)), lookahead_(lookahead) {}
+  TableUnderTest(const Table& table, std::set<Transition> faults, size_t window)
+      : table_(table), faults_(std::move(faults)), window_(window) {}
 
   Reply perform(Request request) override {
     if (request.kind == Request::Kind::Start) {
@@ -60,21 +60,22 @@ class TableSubject final : public SystemUnderTest {
   void compare(const Expectation& expected) override {
     if (*expected.state != static_cast<Word>(at_)) throw TestFailure({.message = "elsewhere"});
   }
-  size_t lookahead() const override { return lookahead_; }
+  Connection& connection() override { return *this; }
+  size_t window() const override { return window_; }
 
   std::set<Transition> taken;
 
  private:
   const Table& table_;
   std::set<Transition> faults_;
-  size_t lookahead_;
+  size_t window_;
   int at_ = 0;
 };
 
-TestResult drive_with(int driver, const System& system, SystemUnderTest& subject, uint64_t seed) {
+TestResult drive_with(int driver, const System& system, SystemUnderTest& sut, uint64_t seed) {
   Budget budget;
-  if (driver == 0) return test_with_cover(system, subject, {.cover = testgen::Cover::Transitions}, {}, budget);
-  return test_with_monkey(system, subject, {driver == 1 ? Monkey::Smart : Monkey::VaguelySmart, seed, 20'000}, budget);
+  if (driver == 0) return test_with_cover(system, sut, {.cover = testgen::Cover::Transitions}, {}, budget);
+  return test_with_monkey(system, sut, {driver == 1 ? Monkey::Smart : Monkey::VaguelySmart, seed, 20'000}, budget);
 }
 
 TEST_CASE("each driver counts what it covered, and shrinks to the nearest fault") {
@@ -98,7 +99,7 @@ TEST_CASE("each driver counts what it covered, and shrinks to the nearest fault"
     for (int driver = 0; driver < 3; ++driver) {
       CAPTURE(seed);
       CAPTURE(driver);
-      TableSubject right(table, {}, 1);
+      TableUnderTest right(table, {}, 1);
       const TestResult passed = drive_with(driver, *system, right, seed);
       CHECK(passed.result() == Result::Holds);
       CHECK(passed.transitions == right.taken.size());
@@ -106,8 +107,8 @@ TEST_CASE("each driver counts what it covered, and shrinks to the nearest fault"
       if (!right.taken.contains(one)) continue;
 
       std::set<uint64_t> steps_to_failure;
-      for (const size_t lookahead : {1U, 7U, 1024U}) {
-        TableSubject wrong(table, {one, other}, lookahead);
+      for (const size_t window : {1U, 7U, 1024U}) {
+        TableUnderTest wrong(table, {one, other}, window);
         const TestResult failed = drive_with(driver, *system, wrong, seed);
         REQUIRE(failed.failure);
         CHECK(!failed.failure->flaky);

@@ -2,7 +2,7 @@
 // expected, acts, and verifies; so nothing has to be modelled but the effect of one command at a time.
 #pragma once
 
-#include <vervet/detail/tape.hpp>
+#include <vervet/detail/command.hpp>
 
 namespace vervet::api {
 
@@ -28,7 +28,7 @@ class [[nodiscard("a command needs .does(function)")]] CommandDraft {
 
   template <class F>
   auto when(F guard) const {
-    constexpr bool fits = detail::Guard<F, Baseline, detail::Drawn<Source, Baseline>...>;
+    constexpr bool fits = detail::Guard<F, Baseline, detail::Generated<Source, Baseline>...>;
     static_assert(std::is_same_v<GuardFunction, detail::Always>, "vervet: a command has one guard");
     static_assert(fits, "vervet: a guard takes (const Baseline&), or that and the arguments, and returns bool");
     if constexpr (fits) {
@@ -42,7 +42,7 @@ class [[nodiscard("a command needs .does(function)")]] CommandDraft {
   /// A command without this must change nothing.
   template <class F>
   auto expects(F change) const {
-    constexpr bool fits = detail::Effect<F, Baseline, detail::Drawn<Source, Baseline>...>;
+    constexpr bool fits = detail::Effect<F, Baseline, detail::Generated<Source, Baseline>...>;
     static_assert(std::is_same_v<Expect, detail::ChangesNothing>, "vervet: a command has one 'expects'");
     static_assert(fits, "vervet: 'expects' takes (Baseline&), by reference, and then one argument for each generator");
     if constexpr (fits) {
@@ -54,16 +54,19 @@ class [[nodiscard("a command needs .does(function)")]] CommandDraft {
 
   template <class F>
   void does(F act) const {
-    constexpr bool fits = detail::Effect<F, Object, detail::Drawn<Source, Baseline>...>;
+    constexpr bool fits = detail::Effect<F, Object, detail::Generated<Source, Baseline>...>;
     static_assert(fits, "vervet: 'does' takes (Object&), by reference, and then one argument for each generator");
     if constexpr (fits) {
-      constexpr bool answers = std::is_void_v<detail::Returned<Expect, Baseline, detail::Drawn<Source, Baseline>...>> ||
-                               !std::is_void_v<detail::Returned<F, Object, detail::Drawn<Source, Baseline>...>>;
+      constexpr bool answers =
+          std::is_void_v<detail::Returned<Expect, Baseline, detail::Generated<Source, Baseline>...>> ||
+          !std::is_void_v<detail::Returned<F, Object, detail::Generated<Source, Baseline>...>>;
       static_assert(answers, "vervet: 'expects' returns a value, so 'does' must return the one to compare it with");
       if constexpr (answers) {
-        using Tape = detail::TapeOf<Object, Baseline, GuardFunction, Expect, F, Source...>;
-        spec_->new_tape = [parts = typename Tape::Parts{sources_, guard_, expect_, std::move(act)}](
-                              detail::Stage& stage) { return std::unique_ptr<detail::Tape>(new Tape(parts, stage)); };
+        using Typed = detail::CommandOf<Object, Baseline, GuardFunction, Expect, F, Source...>;
+        spec_->instantiate =
+            [parts = typename Typed::Parts{sources_, guard_, expect_, std::move(act)}](detail::ObjectUnderTest& sut) {
+              return std::unique_ptr<detail::Command>(new Typed(parts, sut));
+            };
       }
     }
   }
@@ -77,14 +80,16 @@ class [[nodiscard("a command needs .does(function)")]] CommandDraft {
 
 struct CommandOptions {
   uint64_t steps = 100'000;
-  /// Stops sooner, and passes, once this time is up.
+  /// The test ends sooner, and may still pass, once this time is up.
   std::optional<double> seconds = {};
-  /// Otherwise VERVET_SEED, or a new one.
+  /// Without this, the seed is VERVET_SEED, or a new one.
   std::optional<uint64_t> seed = {};
+  /// The commands that need not run. Any other that never runs makes the test incomplete.
+  std::vector<std::string> excuse = {};
 };
 
 namespace detail {
-TestReport run_commands(Stage& stage, const CommandSpecs& commands, const CommandOptions& options,
+TestReport run_commands(ObjectUnderTest& sut, const CommandSpecs& commands, const CommandOptions& options,
                         const std::source_location& where);
 }
 
@@ -97,7 +102,7 @@ class Commands {
  public:
   /// `make()` gives a fresh object, and `observe(object)` a copy of all that matters of its state.
   template <class Make, class Observe>
-  Commands(Make make, Observe observe) : script_{[make] { return detail::create<Object>(make); }, observe, {}} {}
+  Commands(Make make, Observe observe) : object_spec_{[make] { return detail::create<Object>(make); }, observe, {}} {}
 
   /// `command(name, generators...).when(guard).expects(change).does(act)`. In place of a generator, a function may
   /// make one from the baseline, as for an index.
@@ -119,14 +124,14 @@ class Commands {
 
   /// `holds(const Object&)` is true of a fresh object, and after every command.
   void invariant(Name name, std::function<bool(const Object&)> holds) {
-    script_.invariants.push_back({std::move(name), std::move(holds)});
+    object_spec_.invariants.push_back({std::move(name), std::move(holds)});
   }
 
-  const detail::Script<Object, Baseline>& script() const { return script_; }
+  const detail::ObjectSpec<Object, Baseline>& object_spec() const { return object_spec_; }
   const detail::CommandSpecs& specs() const { return commands_; }
 
  private:
-  detail::Script<Object, Baseline> script_;
+  detail::ObjectSpec<Object, Baseline> object_spec_;
   detail::CommandSpecs commands_;
 };
 
@@ -136,8 +141,8 @@ Commands(Make, Observe) -> Commands<Object, std::decay_t<std::invoke_result_t<Ob
 template <class Object, class Baseline>
 TestReport test(const Commands<Object, Baseline>& commands, const CommandOptions& options = {},
                 const std::source_location& where = std::source_location::current()) {
-  detail::StageOf<Object, Baseline> stage(commands.script());
-  return detail::run_commands(stage, commands.specs(), options, where);
+  detail::ObjectUnderTestOf<Object, Baseline> sut(commands.object_spec());
+  return detail::run_commands(sut, commands.specs(), options, where);
 }
 
 }  // namespace vervet::api

@@ -17,6 +17,11 @@ namespace vervet::api {
 /// `given`, or else VERVET_SEED from the environment, or else a new one.
 uint64_t choose_seed(std::optional<uint64_t> given = std::nullopt);
 
+namespace detail {
+/// `simplest`, and then numbers ever closer to `value`.
+std::vector<int64_t> simpler_numbers(int64_t value, int64_t simplest);
+}  // namespace detail
+
 class Dice {
  public:
   explicit Dice(uint64_t seed);
@@ -42,25 +47,24 @@ class Number {
  public:
   Number(T low, T high) : low_(low), high_(high) {}
 
-  T operator()(Dice& dice) const {
-    // The top half of 64 unsigned bits is reached by moving the whole range down.
-    const uint64_t shift = std::cmp_greater(+high_, INT64_MAX) ? uint64_t{1} << 63 : 0;
-    const auto compiled = [shift](T end) { return static_cast<int64_t>(static_cast<uint64_t>(end) - shift); };
-    return static_cast<T>(static_cast<uint64_t>(dice.number(compiled(low_), compiled(high_))) + shift);
-  }
+  T operator()(Dice& dice) const { return raised(dice.number(lowered(low_), lowered(high_))); }
 
   T nearest(T value) const { return value < low_ ? low_ : value > high_ ? high_ : value; }
 
   /// Zero, or the end that is nearest to it, then ever closer to the value.
   std::vector<T> simpler(T value) const {
     std::vector<T> candidates;
-    for (auto gap = static_cast<__int128_t>(value) - nearest(0); gap != 0; gap /= 2) {
-      candidates.push_back(static_cast<T>(value - gap));
-    }
+    for (const int64_t each : detail::simpler_numbers(lowered(value), lowered(nearest(0))))
+      candidates.push_back(raised(each));
     return candidates;
   }
 
  private:
+  // The top half of 64 unsigned bits is reached by moving the whole range down.
+  uint64_t shift() const { return std::cmp_greater(+high_, INT64_MAX) ? uint64_t{1} << 63 : 0; }
+  int64_t lowered(T value) const { return static_cast<int64_t>(static_cast<uint64_t>(value) - shift()); }
+  T raised(int64_t value) const { return static_cast<T>(static_cast<uint64_t>(value) + shift()); }
+
   T low_;
   T high_;
 };

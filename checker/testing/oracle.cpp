@@ -1,0 +1,142 @@
+#include "testing/oracle.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "system/expansion.hpp"
+
+namespace vervet::testing {
+namespace {
+
+constexpr size_t deepest_undo = 4096;
+constexpr uint32_t steps_at_once = 64;
+
+}  // namespace
+
+bool has_observed(const ActionInfo& action) { return std::ranges::any_of(action.parameters, &Parameter::observed); }
+
+uint32_t count_choices(const ActionInfo& action) {
+  uint32_t choices = 1;
+  for (const Parameter& parameter : action.parameters) choices *= parameter.observed ? parameter.size : 1;
+  return choices;
+}
+
+StepId with_choice(const ModelSignature& signature, StepId step, uint32_t choice) {
+  const ActionInfo& action = signature.action_of(step);
+  std::vector<uint32_t> ranks = argument_ranks(action, step);
+  for (size_t i = ranks.size(); i-- > 0;) {
+    if (!action.parameters[i].observed) continue;
+    ranks[i] = choice % action.parameters[i].size;
+    choice /= action.parameters[i].size;
+  }
+  return step_with(action, ranks);
+}
+
+Oracle::Oracle(const System& system, const std::atomic<bool>* stop)
+    : system_(system),
+      signature_(system.signature()),
+      any_observed_(std::ranges::any_of(signature_.actions, has_observed)),
+      blank_(signature_.words()),
+      state_(blank_),
+      next_(signature_, steps_at_once) {
+  next_.stop = stop;
+}
+
+Outcome Oracle::apply(Request request) {
+  changed_ = false;
+  if (request.kind == Request::Kind::Undo) return restore(earlier_, later_);
+  if (request.kind == Request::Kind::Redo) return restore(later_, earlier_);
+  if (request.kind != Request::Kind::Step) forget_history();
+  if (!request.has_step()) return Outcome::Taken;
+  // Programs differ on whether a step that changes nothing keeps the way forward, so no redo follows any step.
+  if (!later_.empty()) later_.clear();
+  const Outcome outcome = probe(request.step);
+  if (outcome != Outcome::Taken) return outcome;
+  changed_ = !std::equal(state_.begin(), state_.end(), next_.state(0));
+  if (changed_ && keeps_history_ && request.kind == Request::Kind::Step) {
+    if (earlier_.size() == deepest_undo * state_.size())
+      earlier_.erase(earlier_.begin(), earlier_.begin() + std::ssize(state_));
+    earlier_.insert(earlier_.end(), state_.begin(), state_.end());
+  }
+  std::copy_n(next_.state(0), state_.size(), state_.begin());
+  return outcome;
+}
+
+std::optional<StepId> Oracle::enabled_like(StepId step) {
+  if (probe(step) == Outcome::Taken) return step;
+  if (!is_observed(step)) return std::nullopt;
+  const uint32_t choices = count_choices(signature_.action_of(step));
+  for (uint32_t choice = 0; choice < choices; ++choice) {
+    throw_if_set(next_.stop);
+    const StepId other = with_choice(signature_, step, choice);
+    if (probe(other) == Outcome::Taken) return other;
+  }
+  return std::nullopt;
+}
+
+void Oracle::list_enabled(Range steps, std::vector<StepId>& enabled) {
+  expand_all(system_, {source_of(StepId{steps.begin}), 1}, steps, next_, [&] {
+    for (uint32_t i = 0; i < next_.count; ++i) enabled.push_back(next_.origins[i].step);
+    for (const TransitionSource fault : next_.faults)
+      enabled.insert(std::ranges::upper_bound(enabled, fault.step), fault.step);
+    return true;
+  });
+}
+
+std::optional<StepId> Oracle::first_start() {
+  const auto found_nothing = [&] { return next_.count == 0 && next_.faults.empty(); };
+  if (expand_all(system_, {blank_.data(), 1}, signature_.starts, next_, found_nothing)) return std::nullopt;
+  return next_.count > 0 ? next_.origins[0].step : next_.faults[0].step;
+}
+
+void Oracle::forget_history() {
+  earlier_.clear();
+  later_.clear();
+}
+
+Outcome Oracle::probe(StepId step) {
+  Range one{number_of(step), number_of(step) + 1};
+  // A short result leaves the other words alone, and equal results must have equal words.
+  std::fill_n(next_.results.begin(), next_.result_words, 0);
+  system_.expand({source_of(step), 1}, one, next_);
+  if (next_.count == 1) return Outcome::Taken;
+  if (next_.faults.empty()) return Outcome::Disabled;
+  throw_if_set(next_.stop);
+  return Outcome::Fault;
+}
+
+Outcome Oracle::restore(std::deque<Word>& from, std::deque<Word>& to) {
+  if (from.empty()) return Outcome::Disabled;
+  to.insert(to.end(), state_.begin(), state_.end());
+  std::copy(from.end() - std::ssize(state_), from.end(), state_.begin());
+  from.resize(from.size() - state_.size());
+  changed_ = true;
+  return Outcome::Taken;
+}
+
+ShownTrace show_run(const System& system, const Requests& run) {
+  // The model takes the run again as its steps are asked for, so a long one needs no room for its states.
+  struct Cursor {
+    Oracle model;
+    size_t played = 0;
+    Outcome outcome = Outcome::Taken;
+  };
+  const auto step_at = [&system, run, cursor = std::make_shared<Cursor>(Cursor{Oracle(system)})](size_t position) {
+    if (position + 1 < cursor->played) cursor->played = 0;
+    while (cursor->played <= position) cursor->outcome = cursor->model.apply(run[cursor->played++]);
+    const Request request = run[position];
+    ShownStep shown;
+    if (request.has_step()) {
+      shown = show_step(system.signature(), request.step);
+      shown.refused = cursor->outcome != Outcome::Taken;
+      if (!shown.refused && system.signature().action_of(request.step).has_result)
+        shown.result = system.show_result(request.step, cursor->model.result());
+    }
+    if (position > 0 && request.kind != Request::Kind::Step) shown.op = to_string(request.kind);
+    shown.state = system.show_state(cursor->model.state().data());
+    return shown;
+  };
+  return {run.size() - 1, step_at};
+}
+
+}  // namespace vervet::testing

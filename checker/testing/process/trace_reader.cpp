@@ -1,0 +1,364 @@
+#include "testing/process/trace_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/serialize.hpp>
+#include <boost/json/stream_parser.hpp>
+#include <filesystem>
+
+#include "support/text.hpp"
+#include "testing/oracle.hpp"
+#include "testing/process/json_matching.hpp"
+#include "testing/process/saved_values.hpp"
+
+namespace vervet::testing::process {
+namespace {
+
+namespace json = boost::json;
+
+/// Boost.JSON has its own kind of memory resource.
+class BudgetedMemory final : public json::memory_resource {
+ public:
+  explicit BudgetedMemory(MemoryBudget& budget) : budget_(budget) {}
+
+ private:
+  void* do_allocate(size_t bytes, size_t alignment) override { return budget_.allocate(bytes, alignment); }
+  void do_deallocate(void* memory, size_t bytes, size_t alignment) override {
+    budget_.deallocate(memory, bytes, alignment);
+  }
+  bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+
+  MemoryBudget& budget_;
+};
+
+json::value parse_file(const std::string& path, const json::storage_ptr& storage, const Budget& budget) {
+  constexpr size_t chunk = size_t{1} << 20;
+  const SourceFile file(path, read_file(path));
+  const std::string_view text = file.text();
+  json::parse_options options;
+  options.max_depth = deepest_json;
+  json::stream_parser parser({}, options);
+  parser.reset(storage);
+  json::error_code error;
+  uint32_t offset = 0;
+  while (!error && offset < text.size()) {
+    budget.throw_if_stopped();
+    offset += static_cast<uint32_t>(parser.write(text.substr(offset, chunk), error));
+  }
+  if (!error) parser.finish(error);
+  if (error) throw InputError(Span{&file, offset, offset}, "this is not JSON: " + error.message());
+  return parser.release();
+}
+
+const json::value* field(const json::value& object, std::string_view key) {
+  return object.is_object() ? object.get_object().if_contains(key) : nullptr;
+}
+
+std::string text_field(const json::value& object, std::string_view key) {
+  const json::value* text = field(object, key);
+  return text != nullptr && text->is_string() ? std::string(text->get_string()) : "";
+}
+
+/// A trace's start, and then its steps.
+using Steps = std::vector<const json::value*>;
+
+void find_traces(const json::value& value, std::vector<Steps>& traces) {
+  const json::value* steps = field(value, "steps");
+  if (steps != nullptr && steps->is_array() && field(value, "start") != nullptr) {
+    traces.push_back({field(value, "start")});
+    for (const json::value& step : steps->get_array()) traces.back().push_back(&step);
+  } else if (value.is_array()) {
+    for (const json::value& item : value.get_array()) find_traces(item, traces);
+  } else if (value.is_object()) {
+    for (const auto& entry : value.get_object()) {
+      if (entry.key() != "expected" && entry.key() != "actual") find_traces(entry.value(), traces);
+    }
+  }
+}
+
+class TraceReader {
+ public:
+  /// What a trace says beside its steps is held against the model in one of these ways.
+  enum class Checking : uint8_t {
+    Everything,
+    SharedVariables,  // a report may be on a spec, whose history variables this model lacks
+    Nothing,
+  };
+
+  TraceReader(std::string path, const System& system, const Budget& budget)
+      : path_(std::move(path)),
+        system_(system),
+        signature_(system.signature()),
+        budget_(budget),
+        model_(system, &budget.stop_flag()),
+        variables_(variable_names(system)) {
+    for (const ActionInfo& action : signature_.actions)
+      actions_[{signature_.is_start(action), action.name}].push_back(&action);
+  }
+
+  void gather_values(const Steps& trace, SavedValues& named) const {
+    // An array that an `as` type indexes names all of that type's values, in their order.
+    const Value shape = system_.show_state(std::vector<Word>(signature_.words()).data());
+    for (size_t i = 0; i < variables_.size(); ++i) {
+      const json::value* state = field(*trace[0], "state");
+      const json::value* saved = state != nullptr ? field(*state, variables_[i]) : nullptr;
+      if (saved != nullptr) named.gather(shape.items[i], *saved);
+    }
+    for (const json::value* step : trace) {
+      for (const ActionInfo* action : actions_for(*step, is_start(trace, step))) {
+        for (const Parameter& parameter : action->parameters) {
+          const json::value* given = argument(*step, parameter);
+          if (given != nullptr && parameter.size > 0) named.gather(parameter.value(parameter.size - 1), *given);
+        }
+      }
+    }
+  }
+
+  /// Whether it may be a run of this model, going by its names.
+  bool knows(const Steps& trace) const {
+    const json::value* state = field(*trace[0], "state");
+    const auto is_shared = [&](const std::string& name) { return state != nullptr && field(*state, name) != nullptr; };
+    return std::ranges::any_of(variables_, is_shared) && std::ranges::none_of(trace, [&](const json::value* step) {
+             return actions_for(*step, is_start(trace, step)).empty();
+           });
+  }
+
+  /// Without `concrete`, the trace gives each member of an `as` type as its index.
+  void expect(const ConcreteValues* concrete, Checking checking) {
+    concrete_ = concrete;
+    arguments_ = ArgumentIndex(concrete);
+    checking_ = checking;
+  }
+
+  Requests read(const Steps& trace, const std::string& label) {
+    Requests run;
+    Outcome outcome = Outcome::Taken;
+    for (size_t position = 0; position < trace.size() && outcome != Outcome::Fault; ++position) {
+      budget_.throw_if_stopped();
+      const json::value& step = *trace[position];
+      try {
+        if (field(step, "omitted_steps") != nullptr) throw InputError("the trace was cut short when it was written");
+        const bool starts = is_start(trace, &step);
+        run.push_back(starts || text_field(step, "op").empty() ? read_step(step, starts) : read_op(step));
+        outcome = model_.apply(run.back());
+        if (checking_ != Checking::Nothing && outcome != Outcome::Fault) check_outcome(step, run.back(), outcome);
+      } catch (const InputError& error) {
+        throw InputError(Location{path_}, fmt::format("{}step {}: {}", label, position, error.what()),
+                         error.diagnostics()[0].hint);
+      }
+    }
+    return run;
+  }
+
+ private:
+  [[noreturn]] static void reject(const std::string& difference) {
+    throw InputError(
+        difference,
+        "use the model and the -D values that made the trace, or keep only \"action\" and \"args\" of each step");
+  }
+
+  void check_outcome(const json::value& step, Request request, Outcome outcome) const {
+    const bool is_taken_step = request.kind == Request::Kind::Step && outcome == Outcome::Taken;
+    if (is_taken_step && is_refused(step)) reject("the trace has this step as refused, and the model enables it");
+    if (field(step, "error") != nullptr) reject("the trace has this step as an error, and in the model it is none");
+    if (const json::value* saved = field(step, "returns")) {
+      const bool has_result = is_taken_step && signature_.action_of(request.step).has_result;
+      check_value("the result", has_result ? system_.show_result(request.step, model_.result()) : Value(), *saved);
+    }
+    const json::value* saved = field(step, "state");
+    if (saved == nullptr) return;
+    if (!saved->is_object()) throw InputError("\"state\" must be an object");
+    Value state = system_.show_state(model_.state().data());
+    size_t known = 0;
+    for (size_t i = 0; i < variables_.size(); ++i) {
+      const json::value* value = field(*saved, variables_[i]);
+      if (value == nullptr) continue;
+      check_value(variables_[i], std::move(state.items[i]), *value);
+      ++known;
+    }
+    if (known == variables_.size() || (known > 0 && checking_ == Checking::SharedVariables)) return;
+    for (const auto& entry : saved->get_object()) {
+      if (std::ranges::count(variables_, std::string_view(entry.key())) == 0)
+        throw InputError(fmt::format("the model has no variable '{}'", shorten(entry.key(), 80)),
+                         suggest(entry.key(), variables_));
+    }
+  }
+
+  void check_value(const std::string& name, Value value, const json::value& saved) const {
+    if (concrete_ != nullptr) concrete_->rewrite(value);
+    if (matches(value, saved)) return;
+    reject(fmt::format("{} is {} in the trace, and {} in the model", name, shorten(to_string_like(saved, value), 80),
+                       shorten(to_string(value), 80)));
+  }
+
+  static bool is_refused(const json::value& step) {
+    const json::value* refused = field(step, "refused");
+    return refused != nullptr && *refused == true;
+  }
+
+  static bool is_start(const Steps& trace, const json::value* step) {
+    return step == trace[0] || text_field(*step, "op") == to_string(Request::Kind::Start);
+  }
+
+  static const json::value* argument(const json::value& step, const Parameter& parameter) {
+    for (const char* key : {"args", "observed"}) {
+      const json::value* arguments = field(step, key);
+      if (arguments != nullptr && field(*arguments, parameter.name) != nullptr)
+        return field(*arguments, parameter.name);
+    }
+    return nullptr;
+  }
+
+  /// Some models give several actions one name.
+  std::vector<const ActionInfo*> actions_for(const json::value& step, bool starts) const {
+    const std::string name = text_field(step, starts ? "name" : "action");
+    if (const auto found = actions_.find({starts, name}); found != actions_.end()) return found->second;
+    std::vector<const ActionInfo*> all_starts;
+    for (const ActionInfo& action : signature_.actions) {
+      if (starts && name.empty() && signature_.is_start(action)) all_starts.push_back(&action);
+    }
+    return all_starts;
+  }
+
+  Request read_op(const json::value& step) const {
+    using enum Request::Kind;
+    for (const Request::Kind kind : {Reopen, Undo, Redo, Close}) {
+      if (to_string(kind) != text_field(step, "op")) continue;
+      if ((kind == Undo && !model_.can_undo()) || (kind == Redo && !model_.can_redo()))
+        throw InputError(fmt::format("there is nothing to {}", to_string(kind)));
+      return {kind};
+    }
+    throw InputError(fmt::format("unknown op {}", serialize(*field(step, "op"))));
+  }
+
+  Request read_step(const json::value& step, bool starts) {
+    const bool may_be_disabled = !starts && is_refused(step);
+    const std::vector<const ActionInfo*> actions = actions_for(step, starts);
+    std::string problem = fmt::format("the model has no {} '{}'", starts ? "start" : "action",
+                                      text_field(step, starts ? "name" : "action"));
+    for (const ActionInfo* action : actions) {
+      const std::optional<StepId> found = find_step(*action, step, problem);
+      if (!found) continue;
+      if (may_be_disabled || model_.probe(*found) != Outcome::Disabled)
+        return {starts ? Request::Kind::Start : Request::Kind::Step, *found};
+      problem = fmt::format("the model does not enable {} here", signature_.show(*found));
+    }
+    throw InputError(problem);
+  }
+
+  std::optional<StepId> find_step(const ActionInfo& action, const json::value& step, std::string& problem) {
+    std::vector<uint32_t> found;
+    for (const Parameter& parameter : action.parameters) {
+      const json::value* given = argument(step, parameter);
+      const std::optional<uint32_t> rank = given != nullptr ? arguments_.find(parameter, *given) : std::nullopt;
+      if (!rank) {
+        problem = given == nullptr ? fmt::format("{} needs the argument '{}'", action.name, parameter.name)
+                                   : fmt::format("{} is not a value of the parameter '{}' of {}",
+                                                 shorten(serialize(*given), 80), parameter.name, action.name);
+        return std::nullopt;
+      }
+      found.push_back(*rank);
+    }
+    return step_with(action, found);
+  }
+
+  std::string path_;
+  const System& system_;
+  const ModelSignature& signature_;
+  const Budget& budget_;
+  Oracle model_;
+  std::vector<std::string> variables_;
+  const ConcreteValues* concrete_ = nullptr;
+  ArgumentIndex arguments_{nullptr};
+  Checking checking_ = Checking::Everything;
+  /// The key says whether the actions are starts, and has their name.
+  std::map<std::pair<bool, std::string>, std::vector<const ActionInfo*>> actions_;
+};
+
+/// The report on a folder has traces of many models. Those of the model's own file must fit it, and so must those that
+/// use its names, as the traces of a spec that imports it do.
+std::vector<Steps> traces_for(const TraceReader& reader, const std::string& model, const json::array& files,
+                              std::vector<std::string>& passed_over) {
+  std::vector<Steps> chosen;
+  for (const json::value& entry : files) {
+    std::vector<Steps> traces;
+    find_traces(entry, traces);
+    const std::string name = text_field(entry, "file");
+    std::error_code missing;
+    if (std::filesystem::equivalent(name, model, missing) ||
+        std::ranges::all_of(traces, [&](const Steps& trace) { return reader.knows(trace); })) {
+      chosen.insert(chosen.end(), traces.begin(), traces.end());
+    } else {
+      passed_over.push_back(name);
+    }
+  }
+  return chosen;
+}
+
+/// Whether the file is a report of `check` that says it was made under other -D values. Its counterexamples are then
+/// known to be runs of another model, such as one with a fault switched on.
+bool is_check_of_other_constants(const json::value& file, const ModelOrigin& origin) {
+  const json::value* conditions = field(file, "conditions");
+  if (conditions == nullptr || (field(file, "properties") == nullptr && field(file, "files") == nullptr)) return false;
+  json::object ours;
+  for (const auto& [name, value] : origin.defines) ours[name] = value;
+  const json::value* theirs = field(*conditions, "defines");
+  return theirs != nullptr ? *theirs != ours : !ours.empty();
+}
+
+}  // namespace
+
+SavedRuns read_saved_runs(const std::string& path, const System& system, ConcreteValues& concrete,
+                          const ModelOrigin& origin, Budget& budget) {
+  BudgetedMemory memory(budget.memory());
+  json::monotonic_resource storage(1024, &memory);
+  const json::value file = parse_file(path, &storage, budget);
+  TraceReader reader(path, system, budget);
+  std::vector<std::string> passed_over;
+  std::vector<Steps> traces;
+  if (const json::value* files = field(file, "files"); files != nullptr && files->is_array()) {
+    traces = traces_for(reader, origin.file, files->get_array(), passed_over);
+  } else {
+    find_traces(file, traces);
+  }
+  if (traces.empty() && !passed_over.empty()) {
+    throw InputError(Location{path}, "there is no trace of this model in this file",
+                     "it has traces of " + in_words(passed_over));
+  }
+  if (traces.empty()) {
+    throw InputError(Location{path}, "there is no trace in this file",
+                     "give a trace, or a JSON report of check, walk or test that has one");
+  }
+  SavedValues named;
+  for (const SymmetricType* symmetric_type : concrete.types()) {
+    const json::value* all = field(file, "values");
+    const json::value* own = all != nullptr ? field(*all, symmetric_type->name) : nullptr;
+    if (own == nullptr || !own->is_array()) continue;
+    for (const json::value& value : own->get_array()) named.add(*symmetric_type, value);
+  }
+  for (size_t i = 0; i < traces.size() && !concrete.types().empty(); ++i) reader.gather_values(traces[i], named);
+  // Only walks and tests have a seed, and concrete values. A trace on its own may be of either kind.
+  const bool are_concrete = field(file, "seed") != nullptr || (field(file, "start") != nullptr && !named.are_indices);
+  if (are_concrete) named.put_into(concrete);
+
+  SavedRuns saved;
+  if (!passed_over.empty())
+    saved.warnings.push_back("the traces of other models are left out: " + in_words(passed_over));
+  using enum TraceReader::Checking;
+  TraceReader::Checking checking = field(file, "result") != nullptr ? SharedVariables : Everything;
+  if (is_check_of_other_constants(file, origin)) {
+    saved.warnings.emplace_back(
+        "this check had other -D values, so its states are not this model's; its steps are replayed");
+    checking = Nothing;
+  }
+  reader.expect(are_concrete ? &concrete : nullptr, checking);
+  for (const Steps& trace : traces) {
+    const std::string label = traces.size() > 1 ? fmt::format("trace {}, ", saved.runs.size() + 1) : "";
+    saved.runs.push_back(reader.read(trace, label));
+  }
+  return saved;
+}
+
+}  // namespace vervet::testing::process

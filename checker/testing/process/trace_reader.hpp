@@ -1,0 +1,29 @@
+// Reads the traces in a file back as requests.
+#pragma once
+
+#include <map>
+
+#include "support/budget.hpp"
+#include "system/concrete_values.hpp"
+#include "testing/system_under_test.hpp"
+
+namespace vervet::testing::process {
+
+struct SavedRuns {
+  std::vector<Requests> runs;
+  /// What of the file is not replayed, in sentences.
+  std::vector<std::string> warnings;
+};
+
+/// Where the model came from: its file, and the values that -D gave to constants.
+struct ModelOrigin {
+  std::string file;
+  std::map<std::string, std::string> defines;
+};
+
+/// The file is a trace, or any report that holds some. Values of `as` types that it names take the place of random
+/// ones. Throws InputError unless it has a trace of the model, and each has the steps, states and results of a run.
+SavedRuns read_saved_runs(const std::string& path, const System& system, ConcreteValues& concrete,
+                          const ModelOrigin& origin, Budget& budget);
+
+}  // namespace vervet::testing::process

@@ -1,0 +1,78 @@
+// Tests with runs that were saved from an earlier check, walk or test.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "testing/strategies.hpp"
+#include "testing/test_run.hpp"
+
+namespace vervet {
+namespace testing {
+namespace {
+
+/// Why a saved run was not followed to its end.
+struct Departure {
+  std::string why;
+  /// The system under test chose another way, and may not do so the next time.
+  bool by_choice = false;
+};
+
+/// The position of the last request that the model does not enable.
+std::optional<size_t> last_disabled(const System& system, const Requests& run, const Budget& budget) {
+  Oracle model(system, &budget.stop_flag());
+  std::optional<size_t> last;
+  for (size_t position = 0; position < run.size() && !budget.stopped(); ++position) {
+    if (model.apply(run[position]) == Outcome::Disabled) last = position;
+  }
+  return last;
+}
+
+std::optional<Departure> follow_saved_run(const Requests& run, const System& system, const SystemUnderTest& sut,
+                                          Session& session, const Budget& budget) {
+  for (size_t position = 0; position < run.size(); ++position) {
+    const Request request = run[position];
+    budget.throw_if_stopped();
+    if (!request.has_step()) {
+      session.settle();
+      if (request.kind == Request::Kind::Close) break;
+      const bool is_supported =
+          request.kind == Request::Kind::Reopen ? sut.capabilities().reopen : sut.capabilities().undo;
+      if (!is_supported)
+        return Departure{
+            fmt::format("the trace has '{}', which the program does not support", to_string(request.kind))};
+    }
+    const std::optional<StepId> taken = session.play(request);
+    if (!taken) return Departure{"the trace ends where the model does"};
+    if (*taken == request.step) continue;
+    // A failure's trace may end with a forbidden choice, which a mended program does not make.
+    if (position + 1 == run.size() && last_disabled(system, run, budget) == position) break;
+    return Departure{fmt::format("the program chose otherwise in all {} tries, the last time at step {}, {}",
+                                 tries_for_a_choice, position, system.signature().action_of(request.step).name),
+                     true};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+}  // namespace testing
+
+TestResult test_with_runs(const System& system, SystemUnderTest& sut, std::span<const Requests> runs, Shard shard,
+                          Budget& budget) {
+  const auto has_disabled = [&](const Requests& run) {
+    return testing::last_disabled(system, run, budget).has_value();
+  };
+  testing::TestRun test(system, sut, {.allows_disabled = std::ranges::any_of(runs, has_disabled)}, budget);
+  return test.run([&](TestResult& result) {
+    result.is_empty_shard = !runs.empty() && shard.index >= runs.size();
+    for (size_t i = shard.index; i < runs.size(); i += shard.count) {
+      std::optional<testing::Departure> departure;
+      for (int tries = 0; tries < testing::tries_for_a_choice; ++tries) {
+        departure = testing::follow_saved_run(runs[i], system, sut, test.session(), budget);
+        if (!departure || !departure->by_choice) break;
+      }
+      if (departure) result.incomplete = (runs.size() > 1 ? fmt::format("trace {}: ", i + 1) : "") + departure->why;
+    }
+  });
+}
+
+}  // namespace vervet

@@ -1,0 +1,210 @@
+#include "testing/test_run.hpp"
+
+#include <algorithm>
+
+#include "testing/triage.hpp"
+
+namespace vervet::testing {
+namespace {
+
+constexpr size_t most_transitions = size_t{1} << 21;
+constexpr size_t most_requests_remembered = size_t{1} << 21;
+
+/// The steps that lead to an error in the model, without those that were undone, by the shortest way if that is near.
+std::vector<StepId> steps_to_model_error(const System& system, const Requests& run, Budget& budget) {
+  std::vector<StepId> steps;
+  std::vector<StepId> undone;
+  Oracle model(system);
+  for (const Request request : run) {
+    const Outcome outcome = model.apply(request);
+    if (request.has_step() && (model.changed() || request.kind == Request::Kind::Start || outcome == Outcome::Fault)) {
+      steps.push_back(request.step);
+    } else if (model.changed()) {
+      const bool is_undo = request.kind == Request::Kind::Undo;
+      std::vector<StepId>& from = is_undo ? steps : undone;
+      std::vector<StepId>& to = is_undo ? undone : steps;
+      to.push_back(from.back());
+      from.pop_back();
+    }
+  }
+  if (steps.size() == 1) return steps;
+  std::vector<StepId> shorter;
+  try {
+    LazyStateGraph graph(system, budget.memory(), budget.grace_flag());
+    for (const Request request : graph.shortest_run_to(graph.node_of(model.state().data())))
+      shorter.push_back(request.step);
+  } catch (const std::bad_alloc&) {
+    return steps;
+  } catch (const Stopped&) {
+    return steps;
+  }
+  shorter.push_back(steps.back());
+  return shorter.size() > 1 ? shorter : steps;
+}
+
+}  // namespace
+
+FailingRun model_failure(const System& system, std::span<const StepId> steps) {
+  const auto trace = std::make_shared<const Trace>(Trace::replay(system, steps));
+  const auto step_at = [&system, trace](size_t position) { return show_trace(system, *trace).step(position); };
+  return {.mismatch = {.cause = Mismatch::Cause::Model,
+                       .message = "the model has an error: " + trace->fault().value_or(Fault{}).message},
+          .trace = {trace->length(), step_at},
+          .original_length = trace->length()};
+}
+
+TestRun::TestRun(const System& system, SystemUnderTest& sut, TestRules rules, Budget& budget)
+    : system_(system),
+      signature_(system.signature()),
+      sut_(sut),
+      rules_(rules),
+      budget_(budget),
+      session_(system, sut, rules.compares, budget, budget.stop_flag()),
+      visited_(signature_, budget.memory()),
+      transitions_(&budget.memory()),
+      ran_(signature_.actions.size()),
+      first_results_(signature_.actions.size()) {
+  session_.on_passed = [this](const Passed& passed) { count(passed); };
+  if (sut.capabilities().close) session_.requests_to_remember = most_requests_remembered;
+}
+
+TestResult TestRun::run(const std::function<void(TestResult&)>& strategy) {
+  try {
+    play_to_the_end(strategy);
+    if (result_.result() == Result::Holds && !session_.model_error()) judge_a_pass();
+  } catch (const TestFailure& failed) {
+    shrink_failure(failed.mismatch);
+  } catch (const Stopped&) {
+    result_.incomplete = budget_.why_stopped();
+  } catch (const std::bad_alloc&) {
+    result_.incomplete = budget_.why_out_of_memory();
+  }
+  if (!result_.failure && session_.model_error())
+    result_.failure = model_failure(system_, steps_to_model_error(system_, *session_.model_error(), budget_));
+  for (size_t i = 0; i < signature_.actions.size() && !result_.is_empty_shard; ++i) {
+    if (!ran_[i] && !signature_.is_start(signature_.actions[i]))
+      result_.never_ran.push_back(signature_.actions[i].name);
+  }
+  result_.states = visited_.size();
+  result_.transitions = transitions_.size();
+  if (result_.runs > 0) result_.never_compared = sut_.variables_never_compared();
+  result_.seconds = budget_.seconds();
+  return std::move(result_);
+}
+
+std::vector<std::string> TestRun::unexcused_actions_not_run() const {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < signature_.actions.size(); ++i) {
+    const ActionInfo& action = signature_.actions[i];
+    if (!ran_[i] && !signature_.is_start(action) && !action.is_excused()) names.push_back(action.name);
+  }
+  return names;
+}
+
+void TestRun::play_to_the_end(const std::function<void(TestResult&)>& strategy) {
+  const std::optional<StepId> start = session_.model().first_start();
+  if (!start) {
+    result_.vacuous = "the model has no initial state";
+    return;
+  }
+  try {
+    strategy(result_);
+  } catch (const Stopped&) {
+    if (budget_.interrupted()) throw;
+    session_.settle();
+    if (!rules_.runs_until_timeout || result_.steps == 0) result_.incomplete = budget_.why_stopped();
+  }
+  if (result_.is_empty_shard) {
+    // The shard has no run of its own to count, but it must not pass for a program that cannot even start.
+    session_.on_passed = nullptr;
+    session_.play({Request::Kind::Start, *start});
+  }
+  session_.settle();
+  if (sut_.capabilities().close && !session_.run().empty()) {
+    session_.play({Request::Kind::Close});
+    session_.settle();
+  }
+}
+
+void TestRun::count(const Passed& passed) {
+  const auto& [request, outcome, expected] = passed;
+  if (request.kind == Request::Kind::Close) return;
+  uint64_t& counter = request.kind == Request::Kind::Start ? result_.runs : result_.steps;
+  ++counter;
+  if (outcome != Outcome::Taken) return;
+  if (request.has_step() && on_step) on_step(request.step);
+  if (request.kind == Request::Kind::Step) {
+    const bool may_be_new =
+        result_.counts_are_partial || transitions_.insert(transition_key(here_, request.step)).second;
+    if (may_be_new) ran_[signature_.action_index(request.step)] = true;
+  }
+  if (expected.result != nullptr && !results_vary_) {
+    std::vector<Word>& first = first_results_[signature_.action_index(request.step)];
+    if (first.empty()) first.assign(expected.result, expected.result + signature_.result_words);
+    results_vary_ = !std::equal(first.begin(), first.end(), expected.result);
+  }
+  if (result_.counts_are_partial) return;
+  here_ = visited_.of(expected.state);
+  budget_.report_progress(visited_.size(), session_.run().size());
+  result_.counts_are_partial = visited_.is_full() || transitions_.size() >= most_transitions;
+}
+
+void TestRun::shrink_failure(const Mismatch& mismatch) {
+  auto [failure, first_failed] =
+      triage(system_, sut_, session_, mismatch, rules_, budget_, [this](const Passed& passed) { count(passed); });
+  count({first_failed, Outcome::Fault, {}});
+  if (first_failed.has_step()) ran_[signature_.action_index(first_failed.step)] = true;
+  failure.trace = show_run(system_, failure.run);
+  result_.failure = std::move(failure);
+}
+
+/// Nothing failed, but that may be because too little was checked.
+void TestRun::judge_a_pass() {
+  result_.incomplete = sut_.connection().unchecked();
+  if (result_.incomplete || result_.is_empty_shard) return;
+  if (result_.runs == 0) {
+    result_.vacuous = "no step was asked for";
+  } else if (rules_.compares && !compared_something_that_changes()) {
+    result_.vacuous = "the program reported no variable and no result that can change";
+  }
+}
+
+/// Looks for a state of the model that the last reply would not have passed for, or a second result of an action whose
+/// result was compared. It looks among the visited states first, and then among those near a start.
+bool TestRun::compared_something_that_changes() {
+  constexpr uint32_t states_always_tried = 1024;
+  if (results_vary_) return true;
+  std::vector<Word> state(signature_.words());
+  for (NodeId node = 1; node <= visited_.size(); ++node) {
+    if (node > states_always_tried) throw_if_set(&budget_.grace_flag());
+    visited_.load(node, state.data());
+    if (tells_apart(state.data())) return true;
+  }
+  LazyStateGraph graph(system_, budget_.memory(), budget_.grace_flag());
+  Oracle model(system_, &budget_.grace_flag());
+  NodeId last_tried = root_node;
+  const auto shows_a_change = [&](const LazyStateGraph::Edge& edge) {
+    const std::vector<Word>& first = first_results_[signature_.action_index(edge.step)];
+    if (!first.empty()) {
+      graph.load(edge.source, state.data());
+      model.jump_to(state.data());
+      model.probe(edge.step);
+      if (!std::equal(first.begin(), first.end(), model.result())) return true;
+    }
+    if (edge.target <= last_tried) return false;
+    last_tried = edge.target;
+    graph.load(edge.target, state.data());
+    return tells_apart(state.data());
+  };
+  int64_t work = LazyStateGraph::long_search / 8;
+  return graph.search(root_node, work, shows_a_change) == LazyStateGraph::Ending::Found;
+}
+
+bool TestRun::tells_apart(const Word* state) try {
+  sut_.compare({state});
+  return false;
+} catch (const TestFailure& failed) {
+  return failed.mismatch.cause == Mismatch::Cause::Difference;
+}
+
+}  // namespace vervet::testing

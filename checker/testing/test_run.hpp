@@ -1,0 +1,60 @@
+// What every strategy shares: it counts what the test went through, and turns the way the test ended into a result.
+#pragma once
+
+#include "testing/lazy_state_graph.hpp"
+#include "testing/session.hpp"
+#include "testing/test_result.hpp"
+
+namespace vervet::testing {
+
+/// How often the system under test is asked, at least, before a choice that it does not make is given up.
+inline constexpr int tries_for_a_choice = 200;
+
+struct TestRules {
+  bool compares = true;
+  /// Whether a shrunk run may hold actions that the model does not enable.
+  bool allows_disabled = false;
+  /// Whether the timeout is how the test is meant to end.
+  bool runs_until_timeout = false;
+};
+
+class TestRun {
+ public:
+  TestRun(const System& system, SystemUnderTest& sut, TestRules rules, Budget& budget);
+
+  Session& session() { return session_; }
+  /// Runs `strategy`, which plays on the session and may note in the result that it is incomplete or vacuous.
+  TestResult run(const std::function<void(TestResult&)>& strategy);
+  std::vector<std::string> unexcused_actions_not_run() const;
+
+  /// This is told of each start and enabled step that passed.
+  std::function<void(StepId)> on_step;
+
+ private:
+  void play_to_the_end(const std::function<void(TestResult&)>& strategy);
+  void count(const Passed& passed);
+  void shrink_failure(const Mismatch& mismatch);
+  void judge_a_pass();
+  bool compared_something_that_changes();
+  bool tells_apart(const Word* state);
+
+  const System& system_;
+  const ModelSignature& signature_;
+  SystemUnderTest& sut_;
+  TestRules rules_;
+  Budget& budget_;
+  Session session_;
+  TestResult result_;
+  StateNumbering visited_;
+  NodeId here_ = root_node;
+  TransitionSet transitions_;
+  /// For each action, whether it was taken, and the first result that was compared.
+  std::vector<bool> ran_;
+  std::vector<std::vector<Word>> first_results_;
+  bool results_vary_ = false;
+};
+
+/// The failure for a run of the model whose last step is an error.
+FailingRun model_failure(const System& system, std::span<const StepId> steps);
+
+}  // namespace vervet::testing
