@@ -1,6 +1,7 @@
 # Two components: `program`, and `library` with its headers. Either brings the CMake package.
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/vervet)
+math(EXPR next_fmt_major "${fmt_VERSION_MAJOR} + 1")
 
 configure_package_config_file(cmake/vervetConfig.cmake.in vervetConfig.cmake INSTALL_DESTINATION ${package_folder}
                               PATH_VARS CMAKE_INSTALL_BINDIR)
@@ -18,18 +19,7 @@ install(DIRECTORY docs models specs TYPE DOC)
 install(CODE "execute_process(COMMAND \"${CMAKE_COMMAND}\" --build \"${PROJECT_BINARY_DIR}\" --config \"$<CONFIG>\"
                               --target vervet_api COMMAND_ERROR_IS_FATAL ANY)" COMPONENT library)
 
-# The library's archive, and that of each component under it.
-set(archives "")
-set(pending vervet_api)
-while(pending)
-  list(APPEND archives ${pending})
-  list(POP_FRONT pending target)
-  get_target_property(used ${target} LINK_LIBRARIES)
-  list(FILTER used INCLUDE REGEX "^vervet_")
-  list(APPEND pending ${used})
-endwhile()
-list(REMOVE_DUPLICATES archives)
-
+get_property(archives GLOBAL PROPERTY VERVET_LIBRARY_ARCHIVES)
 install(TARGETS vervet_public ${archives} EXPORT vervetTargets
         ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/vervet COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -1,46 +1,72 @@
 """Projects outside the checkout, against the installed package, the .deb and FetchContent."""
-import os
+import re
 import shutil
 import subprocess
 import unittest
 
-from support import BUILD, ROOT, SANITIZED, Case, needs_shared
+from support import BUILD, ROOT, SANITIZED, Case
 
 EXAMPLE = ROOT / "docs" / "examples" / "library"
-SPECS_ALONE = """cmake_minimum_required(VERSION 3.25)
-project(specs LANGUAGES NONE)
-find_package(vervet REQUIRED COMPONENTS program)
-enable_testing()
-vervet_add_specs(lock.vet)
+HEADER = "cmake_minimum_required(VERSION 3.25)\nproject(user LANGUAGES CXX)\n"
+SHARED_LIBRARY = """
+add_library(plugin SHARED first_test.cpp)
+target_link_libraries(plugin PRIVATE vervet::vervet doctest::doctest)
+"""
+NEWER_FMT = """include(CMakePackageConfigHelpers)
+set(folder ${CMAKE_BINARY_DIR}/newer/lib/cmake/fmt)
+write_basic_package_version_file(${folder}/fmt-config-version.cmake VERSION 99.0.0 COMPATIBILITY AnyNewerVersion)
+file(WRITE ${folder}/fmt-config.cmake "add_library(fmt::fmt INTERFACE IMPORTED)")
+list(PREPEND CMAKE_PREFIX_PATH ${CMAKE_BINARY_DIR}/newer)
+"""
+OWN_FMT = """add_library(fmt INTERFACE)
+set_target_properties(fmt PROPERTIES VERSION 99.0.0)
+add_library(fmt::fmt ALIAS fmt)
 """
 
 
-@unittest.skipIf(SANITIZED, "only the release build is packaged")
+@unittest.skipIf(SANITIZED, "a sanitized library needs its users to be sanitized too")
 class Package(Case):
-    def do(self, *command):
+    def do(self, *command, exit_code=0):
         run = subprocess.run(list(map(str, command)), cwd=self.folder, check=False, timeout=1200, encoding="utf-8",
                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        self.assertEqual(run.returncode, 0, run.stdout[-4000:])
+        self.assertEqual(run.returncode, exit_code, run.stdout[-4000:])
         return run.stdout
 
-    def build_and_run_example(self, *settings):
-        shutil.copytree(EXAMPLE, self.folder / "user")
-        self.do("cmake", "-G", "Ninja", "-S", "user", "-B", "build", "-DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON", *settings)
-        self.do("cmake", "--build", "build", "--parallel", len(os.sched_getaffinity(0)))
-        self.assertIn("2  open       door_open = true", self.do("build/first_test"))
-        return (self.folder / "build" / "build.ninja").read_text()
+    def configure(self, project, *settings, exit_code=0):
+        return self.do("cmake", "-G", "Ninja", "-S", project, "-B", f"{project}/build",
+                       "-DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON", *settings, exit_code=exit_code)
 
-    def test_installed_package_works_wherever_it_is_moved(self):
+    def install(self):
+        """Returns the setting by which a project finds the package, which has been moved since it was installed."""
         self.do("cmake", "--install", BUILD, "--prefix", "first")
-        prefix = (self.folder / "first").rename(self.folder / "a prefix")
-        commands = self.build_and_run_example(f"-DCMAKE_PREFIX_PATH={prefix}")
+        return f"-DCMAKE_PREFIX_PATH={(self.folder / 'first').rename(self.folder / 'a prefix')}"
+
+    def test_installed_package_links_into_a_program_and_a_shared_library(self):
+        shutil.copytree(EXAMPLE, self.folder / "user")
+        self.write((EXAMPLE / "CMakeLists.txt").read_text() + SHARED_LIBRARY, "user/CMakeLists.txt")
+        self.configure("user", self.install())
+        self.do("cmake", "--build", "user/build")
+        self.assertIn("2  open       door_open = true", self.do("user/build/first_test"))
+        commands = (self.folder / "user/build/build.ninja").read_text()
         self.assertNotIn(str(ROOT), commands)
         self.assertNotIn("libLLVM", commands)
 
-        self.write(SPECS_ALONE, "specs/CMakeLists.txt")
-        shutil.copy(ROOT / "models" / "lock.vet", self.folder / "specs")
-        self.do("cmake", "-G", "Ninja", "-S", "specs", "-B", "specs/build", f"-DCMAKE_PREFIX_PATH={prefix}")
-        self.assertIn("0 tests failed out of 1", self.do("ctest", "--test-dir", "specs/build"))
+    def test_the_ctest_recipe_needs_no_library(self):
+        manual = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
+        self.write(HEADER + re.search(r"### CTest.*?```cmake\n(.*?)```", manual, re.S)[1], "user/CMakeLists.txt")
+        self.write("var on: bool\naction flip { on = not on }\nstep flips: on != old(on)", "user/specs/switch.vet")
+        self.configure("user", self.install(), "-DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON",
+                       "-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON")
+        self.assertIn("0 tests failed out of 2", self.do("ctest", "--test-dir", "user/build"))
+
+    def test_a_fmt_that_cannot_be_linked_is_passed_over_or_refused(self):
+        prefix = self.install()
+        find_vervet = "find_package(vervet REQUIRED)\nmessage(STATUS \"using fmt ${fmt_VERSION}\")\n"
+        self.write(HEADER + NEWER_FMT + find_vervet, "beside/CMakeLists.txt")
+        self.assertRegex(self.configure("beside", prefix), r"using fmt (?!99)\d")
+        for project, setup in (("found", NEWER_FMT + "find_package(fmt REQUIRED)\n"), ("built", OWN_FMT)):
+            self.write(HEADER + setup + find_vervet, f"{project}/CMakeLists.txt")
+            self.assertRegex(self.configure(project, prefix, exit_code=1), r"fmt\s+99\.0\.0")
 
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "this is no Debian")
     def test_deb_runs_outside_the_checkout(self):
@@ -54,7 +80,6 @@ class Package(Case):
                                                       "root/usr/share/doc/vervet/specs/microwave.vet"))
         self.assertTrue((self.folder / "root/usr/include/vervet/vervet.hpp").exists())
 
-    @needs_shared  # it compiles the engines again, so it is left to CI
     def test_fetch_content_needs_no_llvm(self):
         repository = self.folder / "repository"
         for name in ("checker", "cmake"):
@@ -64,6 +89,14 @@ class Package(Case):
         self.do(*git, "init", "--initial-branch=main")
         self.do(*git, "add", ".")
         self.do(*git, "commit", "--message=All of it")
-        commands = self.build_and_run_example(f"-DVERVET_REPOSITORY={repository.as_uri()}")
+        shutil.copytree(EXAMPLE, self.folder / "user")
+        self.configure("user", f"-DVERVET_REPOSITORY={repository.as_uri()}")
+        # The test of the installed package links these archives, so only the project's own file is compiled here.
+        self.do("ninja", "-C", "user/build", "CMakeFiles/first_test.dir/first_test.cpp.o")
+        commands = self.do("ninja", "-C", "user/build", "-t", "commands", "first_test")
+        self.assertIn("libvervet_api.a", commands)
+        for command in commands.splitlines():
+            if "/checker/" in command and " -c " in command and "first_test" not in command:
+                self.assertIn("-fPIC", command)
         self.assertNotIn("/llvm-", commands)
-        self.assertNotIn("vervet_native", commands)
+        self.assertNotIn("vervet_codegen", commands)

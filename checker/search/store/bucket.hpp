@@ -5,10 +5,8 @@
 #include <atomic>
 #include <cstdint>
 
-// The thread sanitizer cannot know that a vector load is one relaxed load for each slot.
-#if defined(__SSE2__) && !defined(VERVET_THREAD_SANITIZER)
+#ifdef __SSE2__
 #include <emmintrin.h>
-#define VERVET_VECTOR_SLOTS
 #endif
 
 namespace vervet {
@@ -22,8 +20,10 @@ struct alignas(64) Bucket {
 
   /// Returns a bit for each slot whose bits in `mask` equal `value`.
   unsigned matching(uint32_t mask, uint32_t value) const {
-#ifdef VERVET_VECTOR_SLOTS
-    const auto quarter = [&](int index) {
+#ifdef __SSE2__
+    // A vector load is one relaxed load for each slot, but the thread sanitizer would take it for a plain one. A
+    // relaxed load orders nothing, and a caller loads a slot again before it uses it, so the sanitizer may skip these.
+    const auto quarter = [&](int index) __attribute__((no_sanitize("thread"))) {
       const __m128i four = _mm_load_si128(reinterpret_cast<const __m128i*>(slots.data()) + index);
       return _mm_cmpeq_epi32(_mm_and_si128(four, _mm_set1_epi32(static_cast<int>(mask))),
                              _mm_set1_epi32(static_cast<int>(value)));
