@@ -84,6 +84,8 @@ struct PropertyHeading {
   Location where;
   /// The property passes only while it has this result.
   Result expected = Result::Holds;
+  /// Whether it is left out when deadlock is not checked.
+  bool is_about_deadlock = false;
 };
 
 struct PropertyInfo {
@@ -97,6 +99,8 @@ struct PropertyInfo {
   /// The steps that a step property is about, or that `disabled` forbids, in ascending order.
   std::vector<Range> steps;
 
+  /// "served(2)".
+  std::string show(uint32_t instance) const { return show_call(heading.name, parameters, instance); }
   bool is_temporal() const { return heading.kind == PropertyKind::Ltl || heading.kind == PropertyKind::Ctl; }
 };
 

@@ -13,16 +13,17 @@ namespace {
 
 /// One way to satisfy a formula: what must be true now, and what from the next step on.
 struct Term {
-  Letter holds = 0;
-  Letter fails = 0;
-  uint64_t postponed = 0;
+  Letter positive = 0;
+  Letter negative = 0;
+  Marks missing_marks = 0;
   std::vector<Ltl::Id> later;
 
   size_t size() const {
-    return later.size() + static_cast<size_t>(std::popcount(holds | fails) + std::popcount(postponed));
+    return later.size() + static_cast<size_t>(std::popcount(positive | negative) + std::popcount(missing_marks));
   }
   bool asks_no_more_than(const Term& other) const {
-    return ((holds & ~other.holds) | (fails & ~other.fails) | (postponed & ~other.postponed)) == 0 &&
+    return ((positive & ~other.positive) | (negative & ~other.negative) | (missing_marks & ~other.missing_marks)) ==
+               0 &&
            std::ranges::includes(other.later, later);
   }
   auto operator<=>(const Term&) const = default;
@@ -36,20 +37,20 @@ uint64_t bit_for(const std::vector<Item>& items, Item item) {
   return uint64_t{1} << (std::ranges::find(items, item) - items.begin());
 }
 
-struct Inventory {
-  Inventory(const Ltl& ltl, Ltl::Id formula) {
+struct AtomsAndUntils {
+  AtomsAndUntils(const Ltl& ltl, Ltl::Id formula) {
     std::set<Ltl::Id> seen{formula};
     for (std::vector<Ltl::Id> pending{formula}; !pending.empty() && fits();) {
       const Ltl::Id next = pending.back();
       pending.pop_back();
       const Ltl::Node& node = ltl[next];
       if (node.op == Ltl::Op::Until) untils.push_back(next);
-      if (node.op <= Ltl::Op::Fails && std::ranges::count(atoms, node.atom) == 0) atoms.push_back(node.atom);
+      if (node.op <= Ltl::Op::NegatedAtom && std::ranges::count(atoms, node.atom) == 0) atoms.push_back(node.atom);
       std::ranges::copy_if(node.operands, std::back_inserter(pending),
                            [&](Ltl::Id operand) { return seen.insert(operand).second; });
     }
   }
-  bool fits() const { return std::max(atoms.size(), untils.size()) <= most_atoms; }
+  bool fits() const { return std::max(atoms.size(), untils.size()) <= max_atoms; }
 
   std::vector<Atom> atoms;
   std::vector<Ltl::Id> untils;
@@ -72,14 +73,14 @@ Terms simplified(Terms terms) {
 
 class Tableau {
  public:
-  /// With no letters, for all.
-  Tableau(Ltl& ltl, Ltl::Id formula, std::span<const Letter> letters, const Budget& budget)
+  /// An empty alphabet stands for every letter.
+  Tableau(Ltl& ltl, Ltl::Id formula, std::span<const Letter> alphabet, const Budget& budget)
       : ltl_(ltl),
         budget_(budget),
-        inventory_(ltl, formula),
-        letters_(letters),
-        most_transitions_(letters.empty() ? 5'000 : 250'000) {
-    automaton_.atoms = inventory_.atoms;
+        parts_(ltl, formula),
+        alphabet_(alphabet),
+        most_transitions_(alphabet.empty() ? 5'000 : 250'000) {
+    automaton_.atoms = parts_.atoms;
     state_for(formula);
   }
 
@@ -89,7 +90,7 @@ class Tableau {
       for (const Term& term : terms_of(automaton_.states[state].formula)) {
         if (++transitions > most_transitions_) throw TooLarge();
         const uint32_t target = state_for(ltl_.junction(Ltl::Op::And, term.later));
-        automaton_.states[state].transitions.push_back({term.holds, term.fails, target, term.postponed});
+        automaton_.states[state].transitions.push_back({term.positive, term.negative, target, term.missing_marks});
       }
     }
     return std::move(automaton_);
@@ -104,26 +105,30 @@ class Tableau {
     terms_seen_ += entry->first.size();
     if (terms_seen_ > 2 * most_transitions_) throw TooLarge();
     if (is_new) automaton_.states.push_back({formula});
-    if (entry->first == Terms(1)) automaton_.satisfied = entry->second;
-    return known->second = entry->second;
+    if (entry->first == Terms{Term{}}) automaton_.accepting_sink = entry->second;
+    known->second = entry->second;
+    return known->second;
   }
 
   Terms terms_of(Ltl::Id formula) {
-    if (letters_.empty() || formula == Ltl::yes) return expand(formula);
+    if (alphabet_.empty() || formula == Ltl::tt) return expand(formula);
     Terms terms;
-    for (const Letter letter : letters_) {
+    for (const Letter letter : alphabet_) {
+      budget_.throw_if_stopped();
       letter_ = letter;
       expansions_.clear();
       for (const Term& term : expand(formula))
-        terms.push_back({letter, ~letter & low_bits(automaton_.atoms.size()), term.postponed, term.later});
+        terms.push_back({letter, ~letter & low_bits(automaton_.atoms.size()), term.missing_marks, term.later});
     }
     return terms;
   }
 
   Terms literal(const Ltl::Node& node) const {
     const Letter bit = bit_for(automaton_.atoms, node.atom);
-    if (!letters_.empty()) return Terms(((letter_ & bit) != 0) == (node.op == Ltl::Op::Holds) ? 1 : 0);
-    return {node.op == Ltl::Op::Holds ? Term{.holds = bit} : Term{.fails = bit}};
+    const bool is_positive = node.op == Ltl::Op::Atom;
+    if (alphabet_.empty()) return {is_positive ? Term{.positive = bit} : Term{.negative = bit}};
+    const bool is_true = ((letter_ & bit) != 0) == is_positive;
+    return is_true ? Terms{Term{}} : Terms{};
   }
 
   Terms both(const Terms& left, const Terms& right) const {
@@ -132,8 +137,9 @@ class Tableau {
     Terms terms;
     for (const Term& a : left) {
       for (const Term& b : right) {
-        if (((a.holds | b.holds) & (a.fails | b.fails)) != 0) continue;
-        Term& term = terms.emplace_back(Term{a.holds | b.holds, a.fails | b.fails, a.postponed | b.postponed});
+        if (((a.positive | b.positive) & (a.negative | b.negative)) != 0) continue;
+        Term& term = terms.emplace_back(
+            Term{a.positive | b.positive, a.negative | b.negative, a.missing_marks | b.missing_marks});
         std::ranges::set_union(a.later, b.later, std::back_inserter(term.later));
       }
     }
@@ -150,8 +156,8 @@ class Tableau {
     const Ltl::Node& node = ltl_[formula];
     Terms terms;
     switch (node.op) {
-      case Ltl::Op::Holds:
-      case Ltl::Op::Fails: terms = literal(node); break;
+      case Ltl::Op::Atom:
+      case Ltl::Op::NegatedAtom: terms = literal(node); break;
       case Ltl::Op::Next: terms = {{.later = node.operands}}; break;
       case Ltl::Op::And:
         terms.emplace_back();
@@ -162,23 +168,23 @@ class Tableau {
         break;
       case Ltl::Op::Until:
         terms =
-            both(expand(node.operands[0]), {{.postponed = bit_for(inventory_.untils, formula), .later = {formula}}});
+            both(expand(node.operands[0]), {{.missing_marks = bit_for(parts_.untils, formula), .later = {formula}}});
         terms = either(std::move(terms), expand(node.operands[1]));
         break;
       case Ltl::Op::Release:
         terms = either({{.later = {formula}}}, expand(node.operands[0]));
         terms = both(terms, expand(node.operands[1]));
     }
-    return expansions_[formula] = std::move(terms);
+    return expansions_.emplace(formula, std::move(terms)).first->second;
   }
 
   Ltl& ltl_;
   const Budget& budget_;
-  Inventory inventory_;
-  std::span<const Letter> letters_;
+  AtomsAndUntils parts_;
+  std::span<const Letter> alphabet_;
   size_t most_transitions_;
   size_t terms_seen_ = 0;
-  /// The one that is being expanded for.
+  /// The letter of the alphabet for which formulas are being expanded.
   Letter letter_ = 0;
   Automaton automaton_;
   std::map<Ltl::Id, Terms> expansions_;
@@ -186,52 +192,47 @@ class Tableau {
   std::map<Terms, uint32_t> state_of_terms_;
 };
 
-/// Finds the accepting parts, and cuts off the states that lead to none.
+/// Finds the accepting SCCs, and cuts off the states that lead to none.
 void prune(Automaton& automaton) {
   const size_t count = automaton.states.size();
   boost::adjacency_list<> graph(count);
   for (size_t state = 0; state < count; ++state) {
     for (const auto& transition : automaton.states[state].transitions) add_edge(state, transition.target, graph);
   }
-  std::vector<size_t> part_of(count);
-  std::vector<std::vector<uint32_t>> parts(strong_components(graph, part_of.data()));
-  for (uint32_t state = 0; state < count; ++state) parts[part_of[state]].push_back(state);
+  std::vector<size_t> scc_of(count);
+  std::vector<std::vector<uint32_t>> sccs(strong_components(graph, scc_of.data()));
+  for (uint32_t state = 0; state < count; ++state) sccs[scc_of[state]].push_back(state);
 
-  // Parts are numbered so that each comes after those that it leads to.
-  std::vector<bool> is_useful(parts.size());
-  for (size_t part = 0; part < parts.size(); ++part) {
-    std::optional<uint64_t> always_postponed;
-    for (const uint32_t state : parts[part]) {
+  // SCCs are numbered so that each comes after those that it leads to.
+  std::vector<bool> is_useful(sccs.size());
+  for (size_t scc = 0; scc < sccs.size(); ++scc) {
+    std::optional<Marks> always_missing;
+    for (const uint32_t state : sccs[scc]) {
       for (const auto& transition : automaton.states[state].transitions) {
-        if (part_of[transition.target] == part)
-          always_postponed = always_postponed.value_or(~uint64_t{0}) & transition.postponed;
-        if (is_useful[part_of[transition.target]]) is_useful[part] = true;
+        if (scc_of[transition.target] == scc)
+          always_missing = always_missing.value_or(all_marks) & transition.missing_marks;
+        if (is_useful[scc_of[transition.target]]) is_useful[scc] = true;
       }
     }
-    if (always_postponed != 0) continue;
-    is_useful[part] = true;
-    automaton.accepting_parts.push_back(parts[part]);
+    if (always_missing != 0) continue;
+    is_useful[scc] = true;
+    automaton.accepting_sccs.push_back(sccs[scc]);
   }
   for (Automaton::State& state : automaton.states) {
-    std::erase_if(state.transitions, [&](const auto& transition) { return !is_useful[part_of[transition.target]]; });
+    std::erase_if(state.transitions, [&](const auto& transition) { return !is_useful[scc_of[transition.target]]; });
   }
 }
 
 }  // namespace
 
 std::optional<std::vector<Atom>> atoms_of(const Ltl& ltl, Ltl::Id formula) {
-  const Inventory inventory(ltl, formula);
-  return inventory.fits() ? std::optional(inventory.atoms) : std::nullopt;
+  const AtomsAndUntils parts(ltl, formula);
+  return parts.fits() ? std::optional(parts.atoms) : std::nullopt;
 }
 
-std::optional<Automaton> translate(Ltl& ltl, Ltl::Id formula, const Budget& budget) {
-  return translate_for(ltl, formula, {}, budget);
-}
-
-std::optional<Automaton> translate_for(Ltl& ltl, Ltl::Id formula, std::span<const Letter> letters,
-                                       const Budget& budget) {
+std::optional<Automaton> translate(Ltl& ltl, Ltl::Id formula, const Budget& budget, std::span<const Letter> alphabet) {
   try {
-    Automaton automaton = Tableau(ltl, formula, letters, budget).build();
+    Automaton automaton = Tableau(ltl, formula, alphabet, budget).build();
     prune(automaton);
     return automaton;
   } catch (const TooLarge&) {

@@ -12,43 +12,48 @@ namespace vervet::temporal {
 
 /// A bit for each atom that is true.
 using Letter = uint64_t;
+/// A bit for each acceptance mark. Each `until` has a mark, which a transition lacks if it puts off that `until`.
+using Marks = uint64_t;
+inline constexpr Marks all_marks = ~Marks{0};
 
+/// It accepts a run in which every mark occurs again and again.
 struct Automaton {
   struct Transition {
-    Letter holds = 0;
-    Letter fails = 0;
+    /// The atoms that must be true, and those that must be false.
+    Letter positive = 0;
+    Letter negative = 0;
     uint32_t target = 0;
-    /// A bit for each `until` that it puts off. A run is accepted if it puts none off for ever.
-    uint64_t postponed = 0;
+    Marks missing_marks = 0;
 
-    /// Going by the atoms in `known` alone.
-    bool allows(Letter letter, Letter known) const { return (((holds & ~letter) | (fails & letter)) & known) == 0; }
+    /// Whether the letter satisfies it, as far as the atoms in `known` tell.
+    bool allows(Letter letter, Letter known) const {
+      return (((positive & ~letter) | (negative & letter)) & known) == 0;
+    }
+    bool tests(Letter some_atoms) const { return ((positive | negative) & some_atoms) != 0; }
   };
   struct State {
-    /// What is asked of the run from here.
-    Ltl::Id formula = Ltl::yes;
+    /// What the rest of the run must satisfy.
+    Ltl::Id formula = Ltl::tt;
     std::vector<Transition> transitions;
   };
 
   std::vector<Atom> atoms;
-  /// State 0 is the start. From every other, some run is accepted.
+  /// State 0 is the start. Transitions lead only to states from which some run is accepted.
   std::vector<State> states;
-  /// The strongly connected sets of states in which a run can be accepted.
-  std::vector<std::vector<uint32_t>> accepting_parts;
+  /// The strongly connected components in which a run can be accepted.
+  std::vector<std::vector<uint32_t>> accepting_sccs;
   /// The state that accepts whatever follows.
-  std::optional<uint32_t> satisfied;
+  std::optional<uint32_t> accepting_sink;
 };
 
-inline constexpr size_t most_atoms = 64;
+inline constexpr size_t max_atoms = 64;
 
-/// The atoms of a formula, or nothing if it has more than `most_atoms` of them, or of untils.
+/// The atoms of a formula, or nothing if it has more than `max_atoms` of them, or of untils.
 std::optional<std::vector<Atom>> atoms_of(const Ltl& ltl, Ltl::Id formula);
 
-/// Returns nothing if the automaton is large. Both throw Stopped.
-std::optional<Automaton> translate(Ltl& ltl, Ltl::Id formula, const Budget& budget);
-/// An automaton for runs of these letters alone. With many atoms few of their combinations occur, and this is far
-/// smaller.
-std::optional<Automaton> translate_for(Ltl& ltl, Ltl::Id formula, std::span<const Letter> letters,
-                                       const Budget& budget);
+/// Returns nothing if the automaton is large, and throws Stopped. With an alphabet, the automaton is only for runs of
+/// those letters. Few combinations of many atoms occur, so that one is far smaller.
+std::optional<Automaton> translate(Ltl& ltl, Ltl::Id formula, const Budget& budget,
+                                   std::span<const Letter> alphabet = {});
 
 }  // namespace vervet::temporal

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/text.hpp"
+#include "temporal/lasso.hpp"
 
 namespace vervet::temporal {
 namespace {
@@ -14,33 +15,36 @@ using Op = Formula::Op;
 
 const char* word_for(bool truth) { return truth ? "true" : "false"; }
 
-class Demonstration {
+class CtlCounterexampleBuilder {
  public:
-  Demonstration(const Runs& runs, CtlSets& sets, uint32_t instance) : runs_(runs), sets_(sets), instance_(instance) {}
+  CtlCounterexampleBuilder(const FairKripkeStructure& kripke, CtlEvaluator& evaluator, const Presenter* presenter,
+                           uint32_t instance)
+      : kripke_(kripke), evaluator_(evaluator), presenter_(presenter), instance_(instance) {}
 
-  /// Shows that the formula is false in one of the starts, which must be so.
-  Evidence refute(const Formula& formula, const StateSet& failing, std::vector<std::string> notes) {
+  /// `failing` is where the formula is false, and includes an initial state.
+  Violated refute(const Formula& formula, const StateSet& failing, std::vector<std::string> notes) {
     notes_ = std::move(notes);
     if (formula.op == Op::AG) {
       // The nearest failure may lie beyond any of the starts.
-      const StateSet everywhere = sets_.all_states();
+      const StateSet everywhere = evaluator_.all_states();
       const StateSet goal = where(formula.operands[0], false);
-      const Region region(runs_, everywhere);
-      append(run_,
-             PathFinder(region.product()).from_starts([&](Node node) { return goal[number_of(node.state)] != 0; }));
+      const Subgraph subgraph(kripke_, everywhere);
+      run_.append(PathFinder(subgraph.product()).from_starts([&](ProductState node) {
+        return goal[number_of(node.state)] != 0;
+      }));
       show(formula.operands[0], false);
     } else {
-      run_.edges.push_back(
-          *std::ranges::find_if(runs_.graph.starts, [&](Edge start) { return failing[number_of(start.target)] != 0; }));
+      run_.edges.push_back(*std::ranges::find_if(kripke_.graph.starts,
+                                                 [&](Edge start) { return failing[number_of(start.target)] != 0; }));
       show(formula, false);
     }
-    return runs_.present(std::move(run_), std::move(notes_));
+    return counterexample(kripke_, std::move(run_), std::move(notes_));
   }
 
  private:
   StateId here() const { return run_.edges.back().target; }
   bool is_here(const StateSet& states) const { return states[number_of(here())] != 0; }
-  StateSet where(const Formula& formula, bool truth) { return sets_.where(formula, truth, instance_); }
+  StateSet where(const Formula& formula, bool truth) { return evaluator_.where(formula, truth, instance_); }
 
   void note(const Formula& formula, bool truth, const std::string& why = {}) {
     if (!formula.text.empty())
@@ -59,12 +63,12 @@ class Demonstration {
     const Formula& last = formula.operands.back();
     const StateSet states = where(last, truth);
     if (formula.op == Op::EX || formula.op == Op::AX) {
-      const StateSet everywhere = sets_.all_states();
-      walk(Region(runs_, everywhere), states);
+      const StateSet everywhere = evaluator_.all_states();
+      walk(Subgraph(kripke_, everywhere), states);
     } else if (formula.op == Op::EF || formula.op == Op::AG || formula.op == Op::EU) {
-      const StateSet way = formula.op == Op::EU ? where(formula.operands[0], true) : sets_.all_states();
-      if (!is_here(states)) walk(Region(runs_, way), states);
-    } else if (formula.op == Op::AU && give_up_early(formula, states)) {
+      const StateSet way = formula.op == Op::EU ? where(formula.operands[0], true) : evaluator_.all_states();
+      if (!is_here(states)) walk(Subgraph(kripke_, way), states);
+    } else if (formula.op == Op::AU && show_neither(formula, states)) {
       return;
     } else {
       notes_.push_back(fmt::format("from there on, {} stays {}", last.text, word_for(truth)));
@@ -74,9 +78,11 @@ class Demonstration {
   }
 
   void show_atom(const Formula& atom, bool truth) {
-    std::vector<Word> state(runs_.signature.words());
-    runs_.store.load(here(), state.data());
-    std::vector<std::string> values = runs_.system.explain(atom.predicate, atom.offset + instance_, {state.data(), 1});
+    std::vector<Word> state(kripke_.signature.words());
+    kripke_.store.load(here(), state.data());
+    std::vector<std::string> values;
+    const PredicateBatch one{.states = state.data(), .count = 1, .stop = &kripke_.budget.grace_flag()};
+    if (presenter_ != nullptr) values = presenter_->explain(atom.predicate, atom.offset + instance_, one);
     std::erase(values, fmt::format("{} is {}", atom.text, word_for(truth)));
     note(atom, truth, values.empty() ? "" : ": " + in_words(values));
   }
@@ -87,7 +93,7 @@ class Demonstration {
                                         [&](const Formula& operand) { return is_here(where(operand, truth)); }),
                   truth);
     }
-    // All the operands have a part in it, and one run can follow only one of them.
+    // Every operand has this value, but one run can follow only one temporal operand.
     const Formula* followed = nullptr;
     for (const Formula& operand : formula.operands) {
       if (!operand.is_temporal()) {
@@ -99,70 +105,74 @@ class Demonstration {
     if (followed != nullptr) show(*followed, truth);
   }
 
-  /// Shows an AU failing where neither operand is true, if it does.
-  bool give_up_early(const Formula& formula, const StateSet& not_yet) {
+  /// Shows that an AU fails in a state where neither operand is true. Returns false if no such state can be reached.
+  bool show_neither(const Formula& formula, const StateSet& not_yet) {
     const StateSet neither = intersection(where(formula.operands[0], false), not_yet);
-    if (!is_here(neither) && !walk(Region(runs_, not_yet), neither)) return false;
+    if (!is_here(neither) && !walk(Subgraph(kripke_, not_yet), neither)) return false;
     note(formula.operands[1], false);
     show(formula.operands[0], false);
     return true;
   }
 
-  /// One step at least, unless there is no way.
-  bool walk(const Region& region, const StateSet& goal) {
-    const std::vector<Move> path = PathFinder(region.product())
-                                       .from(
-                                           {here()}, [](const Move&) { return true; },
-                                           [&](const Move& move) { return goal[number_of(move.target.state)] != 0; });
-    append(run_, path);
+  /// Extends the run to a goal by at least one step, and returns whether there is a way.
+  bool walk(const Subgraph& subgraph, const StateSet& goal) {
+    const std::vector<ProductEdge> path =
+        PathFinder(subgraph.product())
+            .from(
+                {here()}, [](const ProductEdge&) { return true; },
+                [&](const ProductEdge& edge) { return goal[number_of(edge.target.state)] != 0; });
+    run_.append(path);
     return !path.empty();
   }
 
+  /// Makes the run an endless fair one that stays in these states.
   void stay_in(const StateSet& states) {
-    Region region(runs_, states);
-    const StateSet ends = region.ends();
-    if (!is_here(ends)) walk(region, ends);
+    Subgraph subgraph(kripke_, states);
+    const StateSet ends = subgraph.fair_ends();
+    if (!is_here(ends)) walk(subgraph, ends);
     run_.loop = run_.edges.size() - 1;
-    if (runs_.can_stop(here())) return;
-    PathFinder paths(region.product());
-    append(run_, region.cycles().loop_from({here()}, paths));
+    if (kripke_.can_stop(here())) return;
+    run_.append(fair_cycle(subgraph.product(), subgraph.fair_sccs(), {here()}));
   }
 
-  const Runs& runs_;
-  CtlSets& sets_;
+  const FairKripkeStructure& kripke_;
+  CtlEvaluator& evaluator_;
+  const Presenter* presenter_;
   uint32_t instance_;
   Run run_;
   std::vector<std::string> notes_;
 };
 
-bool includes_a_start(const Runs& runs, const StateSet& states) {
-  return std::ranges::any_of(runs.graph.starts, [&](Edge start) { return states[number_of(start.target)] != 0; });
+bool includes_a_start(const FairKripkeStructure& kripke, const StateSet& states) {
+  return std::ranges::any_of(kripke.graph.starts, [&](Edge start) { return states[number_of(start.target)] != 0; });
 }
 
-bool includes_a_state(const Runs& runs, const StateSet& states) {
+bool includes_a_state(const FairKripkeStructure& kripke, const StateSet& states) {
   return std::ranges::any_of(
-      runs.ids, [&](Range ids) { return std::count(&states[ids.begin], &states[ids.end - 1] + 1, 1) > 0; });
+      kripke.ids, [&](Range ids) { return std::count(&states[ids.begin], &states[ids.end - 1] + 1, 1) > 0; });
 }
 
 }  // namespace
 
-std::optional<Violated> refute_ctl(const Runs& runs, CtlSets& sets, const PropertyInfo& property) {
+std::optional<Violated> refute_ctl(const FairKripkeStructure& kripke, CtlEvaluator& evaluator,
+                                   const Presenter* presenter, const PropertyInfo& property) {
   for (uint32_t instance = 0; instance < property.instances; ++instance) {
-    const StateSet failing = sets.where(property.formula, false, instance);
-    if (!includes_a_start(runs, failing)) continue;
+    const StateSet failing = evaluator.where(property.formula, false, instance);
+    if (!includes_a_start(kripke, failing)) continue;
     std::vector<std::string> notes;
-    if (!property.parameters.empty())
-      notes.push_back(show_call(property.heading.name, property.parameters, instance) + " is false");
-    return Violated{Demonstration(runs, sets, instance).refute(property.formula, failing, std::move(notes))};
+    if (!property.parameters.empty()) notes.push_back(property.show(instance) + " is false");
+    return CtlCounterexampleBuilder(kripke, evaluator, presenter, instance)
+        .refute(property.formula, failing, std::move(notes));
   }
   return std::nullopt;
 }
 
-bool ctl_trigger_happens(const Runs& runs, CtlSets& sets, const PropertyInfo& property, const Formula& trigger) {
+bool ctl_trigger_happens(const FairKripkeStructure& kripke, CtlEvaluator& evaluator, const PropertyInfo& property,
+                         const Formula& trigger) {
   for (uint32_t instance = 0; instance < property.instances; ++instance) {
     // Every state is reachable, so an outer EF needs no search.
-    if (trigger.op == Op::EF ? includes_a_state(runs, sets.where(trigger.operands[0], true, instance))
-                             : includes_a_start(runs, sets.where(trigger, true, instance)))
+    if (trigger.op == Op::EF ? includes_a_state(kripke, evaluator.where(trigger.operands[0], true, instance))
+                             : includes_a_start(kripke, evaluator.where(trigger, true, instance)))
       return true;
   }
   return false;

@@ -1,11 +1,16 @@
 // Decides a CTL property, and follows a failure down the formula for as long as one run can show it.
 #pragma once
 
-#include "temporal/ctl_sets.hpp"
+#include "temporal/counterexample.hpp"
+#include "temporal/ctl_evaluator.hpp"
 
 namespace vervet::temporal {
 
-std::optional<Violated> refute_ctl(const Runs& runs, CtlSets& sets, const PropertyInfo& property);
-bool ctl_trigger_happens(const Runs& runs, CtlSets& sets, const PropertyInfo& property, const Formula& trigger);
+/// With a presenter, the notes give the values that make an atom false.
+std::optional<Violated> refute_ctl(const FairKripkeStructure& kripke, CtlEvaluator& evaluator,
+                                   const Presenter* presenter, const PropertyInfo& property);
+/// Whether some initial state satisfies the trigger, for some instance.
+bool ctl_trigger_happens(const FairKripkeStructure& kripke, CtlEvaluator& evaluator, const PropertyInfo& property,
+                         const Formula& trigger);
 
 }  // namespace vervet::temporal

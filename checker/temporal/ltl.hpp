@@ -20,7 +20,7 @@ struct Atom {
 class Ltl {
  public:
   using Id = uint32_t;
-  enum class Op : uint8_t { Holds, Fails, And, Or, Next, Until, Release };
+  enum class Op : uint8_t { Atom, NegatedAtom, And, Or, Next, Until, Release };
   struct Node {
     Op op = Op::And;
     std::vector<Id> operands;
@@ -28,28 +28,29 @@ class Ltl {
 
     auto operator<=>(const Node&) const = default;
   };
-  static constexpr Id yes = 0;
-  static constexpr Id no = 1;
+  /// The formulas true and false.
+  static constexpr Id tt = 0;
+  static constexpr Id ff = 1;
 
   Ltl();
 
   const Node& operator[](Id formula) const { return *nodes_[formula]; }
-  /// The formula, or its negation.
+  /// Adds the formula if `positive`, and else its negation.
   Id add(const Formula& formula, bool positive);
   Id junction(Op op, const std::vector<Id>& operands);
-  /// Parts, of which a run satisfies one exactly if it satisfies the formula. Each makes a smaller automaton.
-  std::vector<Id> alternatives(Id formula);
+  /// Formulas whose disjunction is equivalent to this one. Each makes a smaller automaton.
+  std::vector<Id> disjuncts(Id formula);
   /// Whether it holds of a run in which nothing ever changes.
-  bool holds_at_rest(Id formula, const std::function<bool(Atom)>& truth) const;
-  bool is_always(Id formula) const { return (*this)[formula].op == Op::Release && (*this)[formula].operands[0] == no; }
+  bool holds_when_stuttering(Id formula, const std::function<bool(Atom)>& truth) const;
+  bool is_always(Id formula) const { return (*this)[formula].op == Op::Release && (*this)[formula].operands[0] == ff; }
   bool is_eventually(Id formula) const {
-    return (*this)[formula].op == Op::Until && (*this)[formula].operands[0] == yes;
+    return (*this)[formula].op == Op::Until && (*this)[formula].operands[0] == tt;
   }
 
  private:
   Id intern(Node node);
   Id next(Id operand);
-  /// Until or Release.
+  /// Makes an Until or a Release.
   Id temporal(Op op, Id left, Id right);
 
   std::map<Node, Id> ids_;

@@ -7,77 +7,82 @@
 #include <utility>
 
 #include "support/text.hpp"
-#include "temporal/cycles.hpp"
+#include "temporal/lasso.hpp"
 
 namespace vervet::temporal {
 namespace {
 
 /// One way in which a run can satisfy a formula.
-struct Alternative {
+struct Disjunct {
   Ltl::Id formula;
   std::vector<Atom> atoms;
-  /// Unless it is large, and so is made for each instance from the letters that occur.
+  /// A large automaton is left out here, and is made for each instance from just the letters that occur.
   std::optional<Automaton> automaton;
 };
 
 /// Looks for a fair run that one automaton accepts.
 class RunSearch {
  public:
-  RunSearch(const Runs& runs, Ltl& ltl, const Alternative& alternative, uint32_t instance)
-      : runs_(runs),
+  RunSearch(const FairKripkeStructure& kripke, Ltl& ltl, const Disjunct& disjunct, uint32_t instance)
+      : kripke_(kripke),
         ltl_(ltl),
-        letters_(runs, alternative.atoms, instance),
-        tailored_(alternative.automaton ? std::nullopt
-                                        : translate_for(ltl, alternative.formula, letters_.all(runs), runs.budget)),
-        automaton_(alternative.automaton ? *alternative.automaton
-                   : tailored_           ? *tailored_
-                                         : throw AutomatonTooLarge()),
-        product_{runs, automaton_, letters_},
+        labelling_(kripke, disjunct.atoms, instance),
+        automaton_(automaton_for(disjunct)),
+        product_{kripke, automaton_, labelling_},
         reached_(product_),
-        accepts_at_rest_(automaton_.states.size()) {
+        accepts_stuttering_(automaton_.states.size()) {
     reach();
   }
 
   /// Whether a finite run is enough: it is then an informative prefix (Kupferman and Vardi, 2001).
   bool has_finite_run() const { return has_finite_run_; }
-  bool has_run() { return has_finite_run_ || has_stop_ || cycles().any(); }
+  bool has_run() { return has_finite_run_ || has_stop_ || fair_sccs().any(); }
 
   Run shortest_run() {
     PathFinder paths(product_);
     Run run;
     if (has_finite_run_) {
-      append(run, paths.from_starts([&](Node node) { return is_settled(node); }));
+      run.append(paths.from_starts([&](ProductState node) { return accepts_any_future(node); }));
       return run;
     }
     if (has_stop_) {
-      append(run, paths.from_starts([&](Node node) { return accepts_stop(node); }));
+      run.append(paths.from_starts([&](ProductState node) { return accepts_stop(node); }));
       run.loop = run.edges.size() - 1;
     }
-    if (!cycles().any()) return run;
-    const std::vector<Move> way_in = paths.from_starts([&](Node node) { return cycles().contains(node); });
+    if (!fair_sccs().any()) return run;
+    const std::vector<ProductEdge> way_in =
+        paths.from_starts([&](ProductState node) { return fair_sccs().contains(node); });
     Run lasso{.loop = way_in.size() - 1};
-    append(lasso, way_in);
-    append(lasso, cycles().loop_from(way_in.back().target, paths));
+    lasso.append(way_in);
+    lasso.append(fair_cycle(product_, fair_sccs(), way_in.back().target));
     return has_stop_ && run.edges.size() <= lasso.edges.size() ? run : lasso;
   }
 
  private:
-  /// Whether the automaton accepts whatever happens from here on.
-  bool is_settled(Node node) const {
-    return std::ranges::any_of(automaton_.states[node.phase].transitions, [&](const Automaton::Transition& transition) {
-      return transition.target == automaton_.satisfied &&
-             ((transition.holds | transition.fails) & letters_.step_atoms()) == 0 &&
-             transition.allows(letters_.of_state(node.state), ~Letter{0});
-    });
+  const Automaton& automaton_for(const Disjunct& disjunct) {
+    if (disjunct.automaton) return *disjunct.automaton;
+    specialised_ = translate(ltl_, disjunct.formula, kripke_.budget, labelling_.alphabet(kripke_));
+    if (!specialised_) throw AutomatonTooLarge();
+    return *specialised_;
   }
 
-  bool accepts_stop(Node node) {
-    if (!runs_.can_stop(node.state)) return false;
+  /// Whether the automaton accepts whatever happens from here on.
+  bool accepts_any_future(ProductState node) const {
+    const auto leads_to_sink = [&](const Automaton::Transition& transition) {
+      return transition.target == automaton_.accepting_sink && !transition.tests(labelling_.step_atoms()) &&
+             transition.allows(labelling_.of_state(node.state), ~Letter{0});
+    };
+    return std::ranges::any_of(automaton_.states[node.automaton_state].transitions, leads_to_sink);
+  }
+
+  /// Whether a run that stays in this state for ever is fair and accepted.
+  bool accepts_stop(ProductState node) {
+    if (!kripke_.can_stop(node.state)) return false;
     const Letter letter =
-        letters_.of_state(node.state) | letters_.of_step(node.state, runs_.graph.edges(node.state).size());
-    const auto [answer, is_new] = accepts_at_rest_[node.phase].try_emplace(letter);
+        labelling_.of_state(node.state) | labelling_.of_step(node.state, kripke_.graph.edges(node.state).size());
+    const auto [answer, is_new] = accepts_stuttering_[node.automaton_state].try_emplace(letter);
     if (is_new) {
-      answer->second = ltl_.holds_at_rest(automaton_.states[node.phase].formula, [&](Atom atom) {
+      answer->second = ltl_.holds_when_stuttering(automaton_.states[node.automaton_state].formula, [&](Atom atom) {
         // An atom that the automaton has no use for cannot matter.
         const auto found = std::ranges::find(automaton_.atoms, atom);
         return found != automaton_.atoms.end() && ((letter >> (found - automaton_.atoms.begin())) & 1) != 0;
@@ -88,97 +93,107 @@ class RunSearch {
 
   /// Marks what can be reached, unless a finite run turns up first.
   void reach() {
-    NodeQueue queue(runs_);
-    const auto arrive = [&](Node node) {
+    ProductQueue queue(kripke_);
+    const auto arrive = [&](ProductState node) {
       if (!std::exchange(reached_[node], true)) queue.push(node);
     };
-    for (const Edge start : runs_.graph.starts) arrive({start.target, 0});
-    queue.drain([&](Node node) {
-      has_finite_run_ = has_finite_run_ || (automaton_.satisfied && is_settled(node));
+    for (const Edge start : kripke_.graph.starts) arrive({start.target, 0});
+    queue.drain([&](ProductState node) {
+      has_finite_run_ = has_finite_run_ || (automaton_.accepting_sink && accepts_any_future(node));
       if (has_finite_run_) return;
       has_stop_ = has_stop_ || accepts_stop(node);
-      product_.for_each_move(node, [&](const Move& move) { arrive(move.target); });
+      product_.for_each_edge(node, [&](const ProductEdge& edge) { arrive(edge.target); });
     });
   }
 
-  const FairCycles& cycles() {
-    if (cycles_) return *cycles_;
-    std::vector<uint32_t> phases;
-    for (const auto& part : automaton_.accepting_parts) {
-      std::ranges::copy_if(part, std::back_inserter(phases), [&](uint32_t phase) { return reached_.has_phase(phase); });
+  const FairSccs& fair_sccs() {
+    if (sccs_) return *sccs_;
+    std::vector<uint32_t> automaton_states;
+    for (const auto& part : automaton_.accepting_sccs) {
+      std::ranges::copy_if(part, std::back_inserter(automaton_states),
+                           [&](uint32_t automaton_state) { return reached_.has_row(automaton_state); });
     }
-    return cycles_.emplace(product_, phases, [&](Node node) { return reached_.get(node); });
+    return sccs_.emplace(product_, automaton_states, [&](ProductState node) { return reached_.get(node); });
   }
 
-  const Runs& runs_;
-  const Ltl& ltl_;
-  Letters letters_;
-  const std::optional<Automaton> tailored_;
+  const FairKripkeStructure& kripke_;
+  Ltl& ltl_;
+  Labelling labelling_;
+  std::optional<Automaton> specialised_;
   const Automaton& automaton_;
   Product product_;
-  NodeMap<bool> reached_;
-  std::vector<std::unordered_map<Letter, bool>> accepts_at_rest_;
+  ProductMap<bool> reached_;
+  std::vector<std::unordered_map<Letter, bool>> accepts_stuttering_;
   bool has_finite_run_ = false;
   bool has_stop_ = false;
-  std::optional<FairCycles> cycles_;
+  std::optional<FairSccs> sccs_;
 };
 
-std::vector<Alternative> alternatives_of(Ltl& ltl, const Formula& formula, const PropertyInfo& property,
-                                         const Budget& budget) {
-  std::vector<Alternative> alternatives;
-  for (const Ltl::Id part : ltl.alternatives(ltl.add(formula, true))) {
-    const auto atoms = atoms_of(ltl, part);
-    if (!atoms) {
-      throw InputError(property.heading.where,
-                       fmt::format("'{}' is past the limit of {} different conditions or temporal operators",
-                                   property.heading.name, most_atoms),
-                       "split it, give it parameters, or move assumptions into 'fair' lines");
-    }
-    alternatives.push_back({part, *atoms, translate(ltl, part, budget)});
-  }
-  return alternatives;
+std::vector<Atom> checked_atoms_of(const Ltl& ltl, Ltl::Id formula, const PropertyInfo& property) {
+  if (auto atoms = atoms_of(ltl, formula)) return std::move(*atoms);
+  throw InputError(property.heading.where,
+                   fmt::format("'{}' is past the limit of {} different conditions or temporal operators",
+                               property.heading.name, max_atoms),
+                   "split it, give it parameters, or move assumptions into 'fair' lines");
 }
 
-Formula negation_of(const PropertyInfo& property) { return Formula::of(Formula::Op::Not, property.formula); }
+Disjunct translate_disjunct(Ltl& ltl, Ltl::Id formula, const PropertyInfo& property, const Budget& budget) {
+  return {formula, checked_atoms_of(ltl, formula, property), translate(ltl, formula, budget)};
+}
+
+struct Refutation {
+  Run run;
+  uint32_t instance = 0;
+};
+
+/// Once there is a counterexample, only a shorter finite one is worth more searching.
+void seek_refutation(const FairKripkeStructure& kripke, const PropertyInfo& property, std::optional<Refutation>& best) {
+  Ltl ltl;
+  for (const Ltl::Id formula : ltl.disjuncts(ltl.add(property.formula, false))) {
+    const Disjunct disjunct = translate_disjunct(ltl, formula, property, kripke.budget);
+    const bool may_be_finite = !disjunct.automaton || disjunct.automaton->accepting_sink;
+    for (uint32_t instance = 0; instance < property.instances && (!best || may_be_finite); ++instance) {
+      RunSearch search(kripke, ltl, disjunct, instance);
+      if (best ? !search.has_finite_run() : !search.has_run()) continue;
+      Run run = search.shortest_run();
+      if (!best || best->run.loop || run.edges.size() < best->run.edges.size()) best = {std::move(run), instance};
+    }
+  }
+}
 
 }  // namespace
 
-void refuse_oversized_ltl(const PropertyInfo& property, const Budget& budget) {
+void refuse_oversized_ltl(const PropertyInfo& property) {
   Ltl ltl;
-  alternatives_of(ltl, negation_of(property), property, budget);
-  for (const Formula& trigger : property.triggers) alternatives_of(ltl, trigger, property, budget);
+  std::vector formulas{ltl.add(property.formula, false)};
+  for (const Formula& trigger : property.triggers) formulas.push_back(ltl.add(trigger, true));
+  for (const Ltl::Id formula : formulas) {
+    for (const Ltl::Id disjunct : ltl.disjuncts(formula)) checked_atoms_of(ltl, disjunct, property);
+  }
 }
 
-std::optional<Violated> refute_ltl(const Runs& runs, const PropertyInfo& property) {
-  Ltl ltl;
-  std::optional<Run> best;
-  uint32_t culprit = 0;
-  for (const Alternative& alternative : alternatives_of(ltl, negation_of(property), property, runs.budget)) {
-    // Once there is a counterexample, only a shorter finite one is worth more searching.
-    for (uint32_t instance = 0;
-         instance < property.instances && (!best || !alternative.automaton || alternative.automaton->satisfied);
-         ++instance) {
-      RunSearch search(runs, ltl, alternative, instance);
-      if (best ? !search.has_finite_run() : !search.has_run()) continue;
-      Run run = search.shortest_run();
-      if (best && !best->loop && best->edges.size() <= run.edges.size()) continue;
-      best = std::move(run);
-      culprit = instance;
-    }
+std::optional<Violated> refute_ltl(const FairKripkeStructure& kripke, const PropertyInfo& property) {
+  std::optional<Refutation> best;
+  // A limit that ends the search for a shorter counterexample must not lose the one that was found.
+  try {
+    seek_refutation(kripke, property, best);
+  } catch (const Stopped&) {
+    if (!best) throw;
+  } catch (const std::bad_alloc&) {
+    if (!best) throw;
   }
   if (!best) return std::nullopt;
-  const std::string name = property.parameters.empty() ? property.formula.text
-                                                       : show_call(property.heading.name, property.parameters, culprit);
-  const std::string note =
-      fmt::format(fmt::runtime(best->loop ? "this run breaks {}" : "whatever happens next, this run breaks {}"), name);
-  return Violated{runs.present(std::move(*best), {note})};
+  const std::string name = property.parameters.empty() ? property.formula.text : property.show(best->instance);
+  const std::string note = (best->run.loop ? "this run breaks " : "whatever happens next, this run breaks ") + name;
+  return counterexample(kripke, std::move(best->run), {note});
 }
 
-bool ltl_trigger_happens(const Runs& runs, const PropertyInfo& property, const Formula& trigger) {
+bool ltl_trigger_happens(const FairKripkeStructure& kripke, const PropertyInfo& property, const Formula& trigger) {
   Ltl ltl;
-  for (const Alternative& alternative : alternatives_of(ltl, trigger, property, runs.budget)) {
+  for (const Ltl::Id formula : ltl.disjuncts(ltl.add(trigger, true))) {
+    const Disjunct disjunct = translate_disjunct(ltl, formula, property, kripke.budget);
     for (uint32_t instance = 0; instance < property.instances; ++instance) {
-      if (RunSearch(runs, ltl, alternative, instance).has_run()) return true;
+      if (RunSearch(kripke, ltl, disjunct, instance).has_run()) return true;
     }
   }
   return false;

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "support/text.hpp"
-#include "temporal/temporal.hpp"
+#include "temporal/temporal_checker.hpp"
 
 namespace vervet {
 namespace {
@@ -96,6 +96,7 @@ class Check {
     for (size_t index = 0; index < signature_.properties.size(); ++index) {
       const PropertyInfo& property = signature_.properties[index];
       if (property.heading.kind == PropertyKind::Final ? !search.deadlock : !is_wanted(property.heading.name)) continue;
+      if (property.heading.is_about_deadlock && !options_.deadlock) continue;
       search.properties.push_back(index);
       if (property.is_temporal()) TemporalChecker::refuse_oversized(property);
       search.keep_graph |= property.is_temporal();
@@ -178,7 +179,7 @@ class Check {
   Verdict temporal_verdict(const PropertyInfo& property) {
     if (options_.fail_fast && has_failed_) return Incomplete{"the check stopped at the first violation"};
     try {
-      if (!temporal_) temporal_.emplace(system_, found_, budget_);
+      if (!temporal_) temporal_.emplace(system_, &system_, found_, budget_);
       Verdict verdict = temporal_->decide(property);
       return result_of(verdict) == Result::Violated ? std::move(verdict) : unrefuted().value_or(std::move(verdict));
     } catch (const Stopped&) {

@@ -1,8 +1,9 @@
-// The truth of an automaton's atoms in every state and on every edge, in as few bytes as they need.
+// The labelling of a Kripke structure: which atoms are true in each state and on each edge, in as few bytes as they
+// need.
 #pragma once
 
 #include "temporal/automaton.hpp"
-#include "temporal/runs.hpp"
+#include "temporal/kripke_structure.hpp"
 
 namespace vervet::temporal {
 
@@ -12,24 +13,24 @@ using StateSet = BigVector<uint8_t>;
 /// Thrown where evaluating an atom is an error.
 struct AtomFailed : std::exception {};
 
-StateSet states_where(const Runs& runs, Atom atom, uint32_t instance);
+StateSet states_where(const FairKripkeStructure& kripke, Atom atom, uint32_t instance);
 
-class Letters {
+class Labelling {
  public:
-  Letters(const Runs& runs, std::span<const Atom> atoms, uint32_t instance);
-  /// One atom, true in these states.
-  explicit Letters(const StateSet& states);
+  Labelling(const FairKripkeStructure& kripke, std::span<const Atom> atoms, uint32_t instance);
+  /// A labelling with one atom, which is true in these states.
+  explicit Labelling(const StateSet& states);
 
   /// The atoms that depend on the step.
   Letter step_atoms() const { return step_atoms_; }
   Letter of_state(StateId state) const { return read(of_states_, number_of(state)); }
-  /// Of a state's edge of this index. One past the last is the letter of stopping there.
+  /// The letter of one of a state's edges. The index after the last edge stands for stopping in the state.
   Letter of_step(StateId state, uint32_t edge) const {
     return step_atoms_ == 0 ? 0 : read(of_steps_, first_step_[number_of(state)] + edge);
   }
 
-  /// Each that some edge or stop has, once.
-  std::vector<Letter> all(const Runs& runs) const;
+  /// The different letters that occur, each with its state atoms and step atoms together.
+  std::vector<Letter> alphabet(const FairKripkeStructure& kripke) const;
 
  private:
   Letter read(const BigVector<uint8_t>& letters, size_t index) const {
@@ -37,7 +38,7 @@ class Letters {
     std::memcpy(&letter, letters.data() + (index * width_), sizeof letter);
     return letter & used_;
   }
-  void label_steps(const Runs& runs, std::span<const Atom> atoms, uint32_t instance);
+  void label_steps(const FairKripkeStructure& kripke, std::span<const Atom> atoms, uint32_t instance);
 
   size_t width_ = 1;
   Letter used_ = 1;

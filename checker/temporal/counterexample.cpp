@@ -1,0 +1,96 @@
+#include "temporal/counterexample.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "support/text.hpp"
+
+namespace vervet::temporal {
+namespace {
+
+/// Writes the same endless run in fewer steps. The automaton may have needed rounds of the loop that the model does
+/// not.
+void shorten_lasso(std::vector<Edge>& edges, size_t& loop) {
+  const auto same = [&](size_t a, size_t b) {
+    return edges[a].step == edges[b].step && edges[a - 1].target == edges[b - 1].target;
+  };
+  const size_t length = edges.size() - 1 - loop;
+  for (size_t period = 1; period < length; ++period) {
+    bool repeats = length % period == 0;
+    for (size_t i = loop + 1; repeats && i + period < edges.size(); ++i) repeats = same(i, i + period);
+    if (!repeats) continue;
+    edges.resize(loop + 1 + period);
+    break;
+  }
+  for (; length > 0 && loop > 0 && same(loop, edges.size() - 1); --loop) edges.pop_back();
+}
+
+std::string why_it_may_stop(const FairKripkeStructure& kripke, StateId state) {
+  const Edges edges = kripke.graph.edges(state);
+  if (edges.empty() && !kripke.graph.is_open(state)) return "the run stops here, because no action is enabled";
+  // Fairness to a step that changes nothing would not get the run any further.
+  std::set<size_t> moving;
+  std::set<size_t> enabled;
+  for (const Edge edge : edges) {
+    enabled.insert(kripke.signature.action_index(edge.step));
+    if (edge.target != state) moving.insert(kripke.signature.action_index(edge.step));
+  }
+  std::vector<std::string> lines;
+  for (const size_t action : moving.empty() ? enabled : moving)
+    lines.push_back(fmt::format("'fair {}'", kripke.signature.actions[action].name));
+  if (lines.empty()) lines.emplace_back("'fair _'");
+  return fmt::format("the run stops here, because nothing has to happen unless it is fair; {}{} would rule that out",
+                     lines.size() > 1 ? "any of " : "", in_words(lines));
+}
+
+/// The names of the steps that are enabled somewhere in the loop and are never taken in it.
+std::vector<std::string> starved_steps(const FairKripkeStructure& kripke, std::span<const Edge> loop) {
+  const ModelSignature& signature = kripke.signature;
+  std::vector<bool> is_starved(signature.steps.end);
+  for (const Edge& taken : loop) {
+    throw_if_set(&kripke.budget.grace_flag());
+    for (const Edge edge : kripke.graph.edges(taken.target)) is_starved[number_of(edge.step)] = true;
+  }
+  for (const Edge& taken : loop) is_starved[number_of(taken.step)] = false;
+  std::vector<std::string> names;
+  for (const ActionInfo& action : signature.actions) {
+    const auto count = static_cast<size_t>(
+        std::count(is_starved.begin() + action.steps.begin, is_starved.begin() + action.steps.end, true));
+    // An action with many starved argument lists is named once, so that it does not crowd out the others.
+    if (constexpr size_t most_listed = 4; count > most_listed) {
+      names.push_back(fmt::format("{} (with {})", action.name, counted(count, "argument list")));
+      continue;
+    }
+    for (uint32_t step = action.steps.begin; step < action.steps.end; ++step) {
+      if (is_starved[step]) names.push_back(signature.show(StepId{step}));
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+void Run::append(std::span<const ProductEdge> path) {
+  for (const ProductEdge& edge : path) edges.push_back({edge.target.state, edge.step});
+}
+
+Violated counterexample(const FairKripkeStructure& kripke, Run run, std::vector<std::string> notes) {
+  if (run.loop) shorten_lasso(run.edges, *run.loop);
+  std::vector<StepId> steps;
+  for (const Edge& edge : run.edges) steps.push_back(edge.step);
+  Trace trace = Trace::replay(kripke.system, steps, &kripke.budget.grace_flag());
+  if (!run.loop) return {{std::move(trace), std::move(notes)}};
+  trace.close_loop(*run.loop);
+  if (*run.loop == trace.length()) {
+    notes.push_back(why_it_may_stop(kripke, run.edges.back().target));
+  } else if (const auto starved = starved_steps(kripke, std::span(run.edges).subspan(*run.loop + 1));
+             !starved.empty()) {
+    constexpr size_t most_named = 50;
+    notes.push_back("enabled in the loop and never taken: " + in_words(starved, most_named));
+  }
+  return {{std::move(trace), std::move(notes)}};
+}
+
+}  // namespace vervet::temporal

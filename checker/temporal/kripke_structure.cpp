@@ -1,0 +1,43 @@
+#include "temporal/kripke_structure.hpp"
+
+#include "search/worker.hpp"
+
+namespace vervet::temporal {
+
+FairKripkeStructure::FairKripkeStructure(const TransitionSystem& explored, const Exploration& exploration,
+                                         Budget& limits)
+    : system(explored),
+      signature(explored.signature()),
+      store(*exploration.store),
+      graph(*exploration.graph),
+      budget(limits),
+      size(store.id_end()),
+      ids(store.ids()),
+      is_complete(exploration.is_complete()),
+      has_fairness_(!signature.fairness.empty()),
+      constraints_(has_fairness_ ? signature.steps.end : 0, limits.memory(), [&](const auto& add) {
+        for (uint32_t constraint = 0; constraint < signature.fairness.size(); ++constraint) {
+          for (const StepId step : signature.fairness[constraint].steps) add(number_of(step), constraint);
+        }
+      }) {}
+
+bool FairKripkeStructure::can_stop(StateId state) const {
+  if (!has_fairness_) return true;
+  for (const Edge edge : graph.edges(state)) {
+    if (!constraints_of(edge.step).empty()) return false;
+  }
+  return knows_enabled(state);
+}
+
+void FairKripkeStructure::for_each_batch(const std::function<void(uint32_t, StateBatch)>& visit) const {
+  const uint32_t most = BatchSizes(signature).states;
+  std::vector<Word> states(most * signature.words());
+  Frontier all(ids, most);
+  for (Range batch = all.take(); !batch.empty(); batch = all.take()) {
+    store.load(batch, states.data());
+    visit(batch.begin, {states.data(), batch.size()});
+    budget.throw_if_stopped();
+  }
+}
+
+}  // namespace vervet::temporal

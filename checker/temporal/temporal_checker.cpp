@@ -1,0 +1,91 @@
+#include "temporal/temporal_checker.hpp"
+
+#include "system/vacuity.hpp"
+#include "temporal/ctl_check.hpp"
+#include "temporal/ltl_check.hpp"
+
+namespace vervet {
+
+using namespace temporal;
+
+namespace {
+
+/// Whether each initial state makes the formula true, for every instance, whatever happens after it.
+bool initial_states_decide(const FairKripkeStructure& kripke, const PropertyInfo& property) {
+  if (!property.formula.is_temporal()) return true;
+  std::vector<Word> state(kripke.signature.words());
+  TransitionSource first_step;
+  uint32_t instance = 0;
+  const AtomValue later = [](const Formula&) { return Ternary::Unknown; };
+  const AtomValue now = [&](const Formula& atom) {
+    Truth truth{};
+    kripke.system.test(atom.predicate, {atom.offset + instance, atom.offset + instance + 1},
+                       {.states = state.data(), .count = 1, .origins = &first_step, .stop = &kripke.budget.stop_flag()},
+                       &truth);
+    kripke.budget.throw_if_stopped();
+    return truth == Truth::True ? Ternary::True : Ternary::False;
+  };
+  bool asks_about_steps = false;
+  property.formula.for_each_atom([&](const Formula& atom) {
+    asks_about_steps |= kripke.signature.predicate(atom.predicate).scope != PredicateInfo::Scope::State;
+  });
+  for (const Edge start : kripke.graph.starts) {
+    kripke.store.load(start.target, state.data());
+    // The run may take any step from there, or none.
+    const Edges edges = asks_about_steps ? kripke.graph.edges(start.target) : Edges();
+    for (uint32_t edge = 0; edge <= edges.size(); ++edge) {
+      first_step.step = edge < edges.size() ? edges[edge].step : no_step;
+      for (instance = 0; instance < property.instances; ++instance) {
+        if (forced_value(property.formula, now, later) != Ternary::True) return false;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+TemporalChecker::TemporalChecker(const TransitionSystem& system, const Presenter* presenter,
+                                 const Exploration& exploration, Budget& budget)
+    : presenter_(presenter), kripke_(system, exploration, budget), ctl_(kripke_) {
+  budget.report_progress(exploration.states, exploration.depth);
+  budget.report_activity("deciding temporal properties");
+}
+
+void TemporalChecker::refuse_oversized(const PropertyInfo& property) {
+  if (property.heading.kind == PropertyKind::Ltl) refuse_oversized_ltl(property);
+}
+
+Verdict TemporalChecker::decide(const PropertyInfo& property) {
+  const bool is_ltl = property.heading.kind == PropertyKind::Ltl;
+  try {
+    if (auto violated = is_ltl ? refute_ltl(kripke_, property) : refute_ctl(kripke_, ctl_, presenter_, property))
+      return std::move(*violated);
+    if (!kripke_.is_complete) return Incomplete{"the search did not finish"};
+    return judge_vacuity(property);
+  } catch (const AutomatonTooLarge&) {
+    return Incomplete{"its automaton has over 250,000 transitions; move its assumptions into 'fair' lines"};
+  } catch (const AtomFailed&) {
+    return Incomplete{"evaluating it is an error"};
+  }
+}
+
+Verdict TemporalChecker::judge_vacuity(const PropertyInfo& property) {
+  const bool is_ltl = property.heading.kind == PropertyKind::Ltl;
+  const std::string advice = is_ltl ? ". To check every state, write always(…)" : ". To check every state, write AG(…)";
+  for (const Formula& trigger : property.triggers) {
+    if (is_ltl ? ltl_trigger_happens(kripke_, property, trigger)
+               : ctl_trigger_happens(kripke_, ctl_, property, trigger))
+      continue;
+    if (trigger.is_temporal()) return never_triggered(trigger);
+    return Vacuous{"its trigger is false in every initial state: " + trigger.text + advice};
+  }
+  if (initial_states_decide(kripke_, property))
+    return Vacuous{"the initial states alone decide it" + advice + "; to check only those, use 'initially'"};
+  const Formula& formula = property.formula;
+  if (formula.origin == Formula::Origin::Implication && !formula.operands[0].is_temporal())
+    return Holds{{.notes = {"from the initial state" + advice}}};
+  return Holds{};
+}
+
+}  // namespace vervet
