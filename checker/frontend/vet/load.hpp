@@ -1,4 +1,5 @@
-// The front end for .vet files.
+// The front end for .vet files. It has three passes: syntax/ parses, resolve/ finds what each name means and checks
+// types, and lower/ writes the IR.
 #pragma once
 
 #include <memory>
@@ -8,6 +9,6 @@
 namespace vervet::vet {
 
 /// Throws InputError, with every error that it finds.
-std::unique_ptr<ir::Model> load(const ir::LoadOptions& request);
+std::unique_ptr<ir::Model> load(const ir::LoadOptions& options);
 
 }  // namespace vervet::vet

@@ -1,0 +1,114 @@
+// Puts the model together from the declarations of a program.
+#include <algorithm>
+#include <set>
+
+#include "frontend/vet/lower/lower.hpp"
+#include "ir/vacuity.hpp"
+
+namespace vervet::vet {
+namespace {
+
+std::vector<size_t> actions_of(const Pattern& pattern) {
+  std::set<size_t> all;
+  for (const Pattern::Alternative& alternative : pattern.alternatives) all.insert(alternative.action);
+  return {all.begin(), all.end()};
+}
+
+/// For a pattern whose arguments need no state.
+std::vector<ir::Fairness::Alternative> constant_alternatives(const Pattern& pattern) {
+  std::vector<ir::Fairness::Alternative> alternatives;
+  for (const auto& [action, arguments] : pattern.alternatives) {
+    alternatives.push_back({action});
+    for (const auto [equals, binds] : arguments) {
+      ir::Fairness::Argument& argument = alternatives.back().arguments.emplace_back();
+      const Variable* name = equals != nullptr ? equals->variable : binds;
+      if (name != nullptr) {
+        const auto& names = pattern.bound_names;
+        argument.bound_name = static_cast<size_t>(std::ranges::find(names, name) - names.begin());
+      } else if (equals != nullptr) {
+        argument.constant = equals->literal;
+      }
+    }
+  }
+  return alternatives;
+}
+
+/// The initialisers, and then `init`.
+void lower_start(Lowering& lowering, const Program& program) {
+  ir::Builder& build = lowering.build();
+  Nodes steps;
+  for (const Term* initialiser : program.initialisers) steps.push_back(lowering.lower(*initialiser));
+  if (program.init) {
+    const Node* guard = lowering.lower(*program.init->guard);
+    steps.push_back(build.when(build.test(Op::Not, guard->span, {guard}), build.statement(Op::Discard, guard->span)));
+    steps.push_back(lowering.lower(*program.init->body));
+  }
+  ir::Function* start =
+      program.init ? program.init->function : build.function("", {&build.model().sources.front(), 0, 0});
+  start->name = "start";
+  define(*start, build.statement(Op::Block, start->span, std::move(steps)));
+  build.model().starts.push_back({.effect = start, .guard = build.boolean(true)});
+}
+
+void lower_after(Lowering& lowering, const Program::After& after) {
+  ir::Builder& build = lowering.build();
+  // It runs once, however many alternatives match.
+  const Nodes once{lowering.lower(*after.body), build.statement(Op::Return, after.span)};
+  define(*after.function, lowering.for_each_match(after.pattern, build.statement(Op::Block, after.span, once)));
+  for (const size_t action : actions_of(after.pattern)) build.model().actions[action].hooks.push_back(after.function);
+}
+
+ir::Property lower_property(Lowering& lowering, const Program::Property& checked) {
+  ir::Builder& build = lowering.build();
+  ir::Property property{.heading = checked.heading, .parameters = checked.parameters};
+  if (checked.heading.kind == PropertyKind::Ltl || checked.heading.kind == PropertyKind::Ctl) {
+    property.formula = lower_formula(lowering, checked);
+    return property;
+  }
+  const Node* condition = lowering.lower(*checked.condition);
+  if (checked.pattern == nullptr) {
+    property.formula = build.atom(condition, property.parameters, PredicateInfo::Scope::State);
+    return property;
+  }
+  const Pattern& pattern = *checked.pattern;
+  const Node* matches = lowering.for_each_match(pattern, build.statement(Op::Yield, condition->span, {condition}));
+  const Node* on_each_match = build.add({.op = Op::All,
+                                         .type = condition->type,
+                                         .span = condition->span,
+                                         .args = {matches},
+                                         .text = pattern.span.file != nullptr ? pattern.span.quote() : "any step"});
+  property.formula = build.atom(on_each_match, property.parameters, PredicateInfo::Scope::Transition);
+  property.actions = actions_of(pattern);
+  return property;
+}
+
+}  // namespace
+
+void lower_program(const Program& program, ir::Model& model, const ir::Evaluator& evaluator) {
+  Lowering lowering(program, model);
+  ErrorLog errors;
+  lower_start(lowering, program);
+  for (const Program::Action& action : program.actions) {
+    define(*action.function, lowering.lower(*action.body));
+    model.actions.push_back({action.description, action.function, lowering.lower(*action.guard)});
+  }
+  for (const Program::After& after : program.after_blocks) lower_after(lowering, after);
+  for (const auto& [strong, pattern] : program.fairness)
+    model.fairness.push_back({strong, constant_alternatives(pattern)});
+  for (const Program::Property& property : program.properties)
+    errors.attempt([&] { model.properties.push_back(lower_property(lowering, property)); });
+  for (const Pattern& pattern : program.expected_disabled) {
+    for (ir::Fairness::Alternative& alternative : constant_alternatives(pattern))
+      model.expected_disabled.push_back(std::move(alternative));
+  }
+  for (const Term* part : program.view)
+    model.view.push_back(lowering.build().returning(part->span.quote(), lowering.lower(*part)));
+
+  mark_history(program, model, errors);
+  check_definite_assignment(program, *model.starts[0].effect, errors);
+  errors.throw_if_failed();
+  lay_out(model);
+  add_vacuity_checks(model, program.first_expect_disabled, evaluator);
+}
+
+}  // namespace vervet::vet

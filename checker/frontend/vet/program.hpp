@@ -1,0 +1,134 @@
+// A .vet model with its names resolved and its types checked: what the second pass hands to the third.
+// It still has the shape of the source. Nothing is folded, and a construct that the IR lacks is one Term, which the
+// third pass writes out. Types, variables and functions are those of the ir::Model that is being built.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/builder.hpp"
+
+namespace vervet::vet {
+
+using ir::Node;
+using ir::Nodes;
+using ir::Op;
+using ir::Type;
+using ir::Variable;
+
+struct Term;
+using Terms = std::vector<const Term*>;
+
+/// Picks transitions.
+struct Pattern {
+  /// For `_`, neither is set.
+  struct Argument {
+    const Term* equals = nullptr;
+    const Variable* binds = nullptr;
+  };
+  struct Alternative {
+    size_t action = 0;
+    /// Empty for any.
+    std::vector<Argument> arguments;
+  };
+
+  /// Empty where a step property has no pattern.
+  Span span;
+  /// For `_`, one for each action.
+  std::vector<Alternative> alternatives;
+  bool matches_all = false;
+  std::vector<const Variable*> bound_names;
+};
+
+/// A typed expression or statement. Each comment lists the operands.
+struct Term {
+  enum class Kind : uint8_t {
+    Operation,      // those of `op`, which the IR has as it is
+    Literal,        // none; the value is `literal`
+    Conversion,     // value
+    Equality,       // left and right, of any two types that have a join; `op` is Equal or NotEqual
+    SetOrdering,    // two sets of one type; `op` is Less, LessEqual, Greater or GreaterEqual
+    InRange,        // value, lowest, highest
+    InValues,       // value, and those that it may equal
+    InCollection,   // value, collection
+    Record,         // each field, in the order of the type
+    ListAsArray,    // list
+    Loop,           // what `op` needs before its body. It binds `variable`, and runs backwards if `number` is 1
+    For,            // Loop, body
+    Comprehension,  // element, then Loops and conditions; `op` combines the elements
+    Taken,          // none; this and the next two have a `pattern`
+    Enabled,
+    StepResult,
+    Temporal,  // those of `connective`; with two, Always is `leads_to`
+  };
+
+  Kind kind = Kind::Operation;
+  Op op = Op::Block;
+  /// Statements have none.
+  const Type* type = nullptr;
+  Span span;
+  Terms operands;
+  /// These five are as in ir::Node.
+  Span operator_span;
+  int64_t number = 0;
+  std::string text;
+  const Variable* variable = nullptr;
+  const ir::Function* function = nullptr;
+
+  const Node* literal = nullptr;
+  const Pattern* pattern = nullptr;
+  Formula::Op connective = Formula::Op::Atom;
+  /// Whether it is Temporal, or has such a part. It then has no value, and is part of a formula.
+  bool is_temporal = false;
+
+  const Term& operator[](size_t index) const { return *operands[index]; }
+};
+
+/// Functions are not listed here, because the second pass has already defined them.
+struct Program {
+  struct Action {
+    std::string description;
+    ir::Function* function = nullptr;
+    const Term* guard = nullptr;
+    const Term* body = nullptr;
+  };
+  struct After {
+    ir::Function* function = nullptr;
+    Pattern pattern;
+    const Term* body = nullptr;
+    Span span;
+  };
+  /// An argument of its pattern equals a literal or a bound name, if anything.
+  struct Fairness {
+    bool strong = false;
+    Pattern pattern;
+  };
+  struct Property {
+    PropertyHeading heading;
+    std::vector<const Variable*> parameters;
+    /// Only a step property has one.
+    const Pattern* pattern = nullptr;
+    const Term* condition = nullptr;
+  };
+
+  /// The assignments in the declarations of state variables.
+  Terms initialisers;
+  /// The state variables that have no first value, so that `init` must assign them.
+  std::vector<const Variable*> uninitialised;
+  std::optional<Action> init;
+  std::vector<Action> actions;
+  std::vector<After> after_blocks;
+  std::vector<Fairness> fairness;
+  std::vector<Property> properties;
+  /// Their arguments are like those of a Fairness.
+  std::vector<Pattern> expected_disabled;
+  Span first_expect_disabled;
+  Terms view;
+
+  std::deque<Term> terms;
+  std::deque<Pattern> patterns;
+};
+
+}  // namespace vervet::vet

@@ -1,0 +1,214 @@
+// Names, places and conversions: the core of checking an expression.
+#include <fmt/core.h>
+
+#include "frontend/vet/resolve/context.hpp"
+
+namespace vervet::vet {
+namespace {
+
+/// Whether its meaning depends on the type that is expected.
+bool needs_a_hint(Context& context, const Syntax& syntax) {
+  if (syntax.is(Expression::Name)) {
+    const Symbol* value = context.names.find_value(syntax.name());
+    const bool is_constant = value != nullptr && value->kind == Symbol::Kind::Constant;
+    return syntax.name() == "none" || context.names.members_named(syntax.name()).size() + (is_constant ? 1 : 0) > 1;
+  }
+  if (syntax.is(Expression::Conditional))
+    return needs_a_hint(context, syntax.value()) && needs_a_hint(context, syntax.otherwise());
+  return syntax.is(Expression::Brackets) || syntax.is(Expression::Braces);
+}
+
+const Term* resolve_member(Context& context, const Type* enum_type, const Syntax& syntax) {
+  const auto index = static_cast<int64_t>(context.names.part(enum_type, syntax.word).index);
+  return context.literal(context.build.make(Op::Literal, enum_type, syntax.span, {}, index));
+}
+
+[[noreturn]] void fail_not_a_value(Context& context, const Syntax& syntax) {
+  const std::string_view name = syntax.name();
+  context.names.fail_quietly_if_suspected(name);
+  if (context.names.find_global(name, Symbol::Kind::Function) != nullptr) {
+    throw InputError(syntax.span, fmt::format("'{}' is a function", name), fmt::format("call it: {}(…)", name));
+  }
+  if (named_type(context, syntax) != nullptr)
+    throw InputError(syntax.span, fmt::format("'{}' is a type, not a value", name));
+  if (context.names.is_action(name)) fail_action_as_value(context, syntax);
+  if (name == "result") {
+    throw InputError(syntax.span, "'result' is only for a step property on actions that all have a result");
+  }
+  context.names.fail_unknown(syntax.span, "name", {"true", "false", "none"});
+}
+
+const Term* resolve_name(Context& context, const Syntax& syntax, Expected expected) {
+  ir::Builder& build = context.build;
+  const std::string_view name = syntax.name();
+  if (name == "true" || name == "false") return context.literal(build.boolean(name == "true", syntax.span));
+  if (name == "none")
+    return context.literal(build.zero(context.types().optional(context.types().nothing()), syntax.span));
+  if (name == "result" && context.may.step_result != nullptr) {
+    Term result = *context.may.step_result;
+    result.span = syntax.span;
+    return context.add(std::move(result));
+  }
+
+  const Symbol* value = context.names.find_value(name);
+  const Type* wanted = expected.as(Type::Kind::Enum);
+  if (context.names.find_part(wanted, name) != nullptr && (value == nullptr || value->type->required() != wanted)) {
+    return resolve_member(context, wanted, syntax);
+  }
+  if (value != nullptr) {
+    context.names.use(syntax.word, *value);
+    if (value->kind == Symbol::Kind::Constant) return context.literal(build.at(syntax.span, value->literal));
+    return context.read(value->variable, syntax.span);
+  }
+  const std::vector<const Symbol*> members = context.names.members_named(name);
+  if (members.empty()) fail_not_a_value(context, syntax);
+  const Type* first = members[0]->type;
+  if (members.size() == 1) return resolve_member(context, first, syntax);
+  throw InputError(syntax.span,
+                   fmt::format("'{}' is a member of both {} and {}", name, first->name, members[1]->type->name),
+                   fmt::format("write {}.{}", first->name, name));
+}
+
+const Term* resolve_field(Context& context, const Syntax& syntax) {
+  if (const Type* type = named_type(context, syntax.base()); type != nullptr && type->is(Type::Kind::Enum)) {
+    return resolve_member(context, type, syntax);
+  }
+  const Term* record = resolve_required(context, syntax.base());
+  if (!record->type->is(Type::Kind::Record)) fail_type(*record, "a record");
+  const Symbol& field = context.names.part(record->type, syntax.word);
+  return context.add({.op = Op::Field,
+                      .type = field.type,
+                      .span = syntax.span,
+                      .operands = {record},
+                      .number = static_cast<int64_t>(field.index)});
+}
+
+const Term* resolve_index(Context& context, const Syntax& syntax) {
+  const Term* whole = resolve_required(context, syntax.base());
+  const Type& type = *whole->type;
+  if ((!type.is(Type::Kind::Array) && !type.is(Type::Kind::List)) || type.element->is(Type::Kind::Nothing)) {
+    fail_type(*whole, "an array or a list");
+  }
+  const bool numbered = type.is(Type::Kind::List) || type.index->is(Type::Kind::Integer);
+  const Term* index =
+      numbered ? resolve_integer(context, syntax.index()) : resolve_as(context, syntax.index(), type.index);
+  return context.operation(Op::Index, type.element, syntax.span, {whole, index});
+}
+
+const Term* resolve_unary(Context& context, const Syntax& syntax) {
+  if (syntax.name() == "not") {
+    const Term* operand = resolve_condition(context, syntax.value());
+    return context.operation(Op::Not, operand->type, syntax.span, {operand}, syntax.word);
+  }
+  return context.operation(Op::Subtract, context.types().integer(), syntax.span,
+                           {context.integer(0), resolve_integer(context, syntax.value())});
+}
+
+const Term* resolve_conditional(Context& context, const Syntax& syntax, Expected expected) {
+  const Term* condition = resolve_condition(context, syntax.condition());
+  Terms arms = resolve_alike(context, {syntax.value(), syntax.otherwise()}, expected);
+  const Type* type = unify(context, arms, expected);
+  return context.operation(Op::Choose, type, syntax.span, {condition, arms[0], arms[1]});
+}
+
+}  // namespace
+
+const Node* Context::evaluate(const Term* term) {
+  const Node& node = lowered(term);
+  for_each_node_and_callee(node, [&](const Node& part) {
+    if (incomplete_functions.contains(part.function)) fail_quietly();
+  });
+  return build.evaluate(&node, evaluator);
+}
+
+void fail_type(const Term& value, std::string_view wanted) {
+  const std::string found = value.type->is(Type::Kind::Integer) ? "an integer" : to_string(*value.type);
+  throw InputError(value.span, fmt::format("expected {}, found {}", wanted, found),
+                   value.type->is(Type::Kind::Symmetric) ? "symmetric values have only ==, != and indexing" : "");
+}
+
+const Term* resolve_value(Context& context, const Syntax& syntax, Expected expected) {
+  const auto* kind = std::get_if<Expression>(&syntax.kind);
+  if (kind == nullptr) throw InputError(syntax.span, "expected a value, found a type");
+  switch (*kind) {
+    case Expression::Number: return context.integer(syntax.number, syntax.span);
+    case Expression::Name: return resolve_name(context, syntax, expected);
+    case Expression::Parenthesised: return resolve_value(context, syntax.value(), expected);
+    case Expression::Unary: return resolve_unary(context, syntax);
+    case Expression::Binary: return resolve_binary(context, syntax, expected);
+    case Expression::Conditional: return resolve_conditional(context, syntax, expected);
+    case Expression::Index: return resolve_index(context, syntax);
+    case Expression::Field: return resolve_field(context, syntax);
+    case Expression::Call: return resolve_call(context, syntax, expected);
+    case Expression::Brackets: return resolve_brackets(context, syntax, expected);
+    case Expression::Braces: return resolve_braces(context, syntax, expected);
+    case Expression::Method: throw InputError(syntax.word, "a method has no value", "push and remove are statements");
+    case Expression::String: throw InputError(syntax.span, "there are no string values", "use an enum");
+    case Expression::Labelled: throw InputError(syntax.word, "only the fields of a record are given by name");
+    case Expression::Comprehension: break;
+  }
+  throw InputError(syntax.span, "a comprehension stands alone in […], {…}, all, any, count, sum, min or max");
+}
+
+const Term* coerce(Context& context, const Term* value, const Type* type) {
+  if (value->type == type) return value;
+  if (type->is(Type::Kind::Nothing)) fail_type(*value, "a value");
+  if (!convertible(*value->type, *type)) fail_type(*value, type->is_unbounded() ? "an integer" : to_string(*type));
+  return context.add({.kind = Term::Kind::Conversion, .type = type, .span = value->span, .operands = {value}});
+}
+
+const Term* resolve_as(Context& context, const Syntax& syntax, const Type* type) {
+  return coerce(context, resolve_value(context, syntax, {type, true}), type);
+}
+
+const Term* resolve_condition(Context& context, const Syntax& syntax) {
+  return resolve_as(context, syntax, context.types().boolean());
+}
+
+const Term* resolve_required(Context& context, const Syntax& syntax, Expected expected) {
+  const Term* value = resolve_value(context, syntax, expected);
+  return coerce(context, value, value->type->required());
+}
+
+const Term* resolve_integer(Context& context, const Syntax& syntax) {
+  const Term* value = resolve_required(context, syntax);
+  if (!value->type->is(Type::Kind::Integer)) fail_type(*value, "an integer");
+  return value;
+}
+
+void require_comparable(Context& context, const Type* type, const Term& value, const Span& comparison) {
+  const Type* common = context.types().join(type, value.type);
+  if (common == nullptr) fail_type(value, type->is(Type::Kind::Integer) ? "an integer" : to_string(*type));
+  ir::Builder::checked(common, comparison);
+}
+
+Terms resolve_alike(Context& context, const SyntaxList& all, Expected expected) {
+  Terms values(all.size());
+  for (const bool hinted : {false, true}) {
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (needs_a_hint(context, all[i]) != hinted) continue;
+      values[i] = resolve_value(context, all[i], expected);
+      if (expected.type == nullptr && (values[i]->type->count > 1 || values[i]->type->is(Type::Kind::Enum)))
+        expected = {values[i]->type, false};
+    }
+  }
+  return values;
+}
+
+const Type* unify(Context& context, Terms& values, Expected expected) {
+  const Type* common = context.types().nothing();
+  for (const Term* value : values) {
+    const Type* own = value->type->is_unbounded() ? context.build.tight_type(context.lowered(value)) : value->type;
+    const Type* joined = context.types().join(common, own);
+    if (joined == nullptr && !expected.stored) fail_type(*value, to_string(*common));
+    if (joined != nullptr) common = joined;
+  }
+  const bool fits = expected.type != nullptr && context.types().join(common, expected.type) == expected.type;
+  if (expected.stored || (fits && !common->is(Type::Kind::Integer) && !expected.type->is(Type::Kind::Optional))) {
+    common = expected.type;
+  }
+  for (const Term*& value : values) value = coerce(context, value, ir::Builder::checked(common, value->span));
+  return common;
+}
+
+}  // namespace vervet::vet

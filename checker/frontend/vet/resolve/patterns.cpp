@@ -1,0 +1,147 @@
+// Patterns, which pick transitions. The pattern of a declaration may bind names; one in `taken` or `enabled` cannot.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "frontend/vet/resolve/context.hpp"
+
+namespace vervet::vet {
+namespace {
+
+/// A name that a pattern binds. It is declared where it first stands.
+struct BoundName {
+  Variable* variable = nullptr;
+  const Symbol* symbol = nullptr;
+};
+using BoundNames = std::map<std::string_view, BoundName>;
+
+/// Makes a variable for each name that the pattern binds, of a type that suits every alternative.
+BoundNames find_bound_names(Context& context, const SyntaxList& alternatives) {
+  BoundNames names;
+  for (const Syntax& alternative : alternatives) {
+    for (size_t i = 0; i < alternative.children.size(); ++i) {
+      const Syntax& argument = alternative.children[i];
+      if (!binds_a_name(context, argument)) continue;
+      const Type* type = action_of(context, alternative).function->parameters[i]->type;
+      Variable*& variable = names[argument.name()].variable;
+      if (variable == nullptr) variable = context.build.variable(std::string(argument.name()), type, argument.word);
+      const Type* both = context.types().join(variable->type, type);
+      if (both == nullptr) {
+        throw InputError(argument.span, fmt::format("'{}' is {} here, and {} before", argument.name(), to_string(*type),
+                                                    to_string(*variable->type)));
+      }
+      variable->type = both;
+    }
+  }
+  return names;
+}
+
+void require_all_bound(Context& context, const Syntax& alternative, const BoundNames& names) {
+  for (const auto& entry : names) {
+    const auto binds_it = [&](const Syntax& part) { return part.name() == entry.first && binds_a_name(context, part); };
+    if (std::ranges::any_of(alternative.children, binds_it)) continue;
+    throw InputError(alternative.span, fmt::format("this alternative does not bind '{}'", entry.first),
+                     "each must bind the same names");
+  }
+}
+
+Pattern::Alternative resolve_alternative(Context& context, const Syntax& syntax, BoundNames& names) {
+  const Names::Scope scope(context.names);
+  const Symbol& action = action_of(context, syntax);
+  Pattern::Alternative alternative{action.index};
+  for (const Syntax& argument : syntax.children) {
+    const Type* type = action.function->parameters[alternative.arguments.size()]->type;
+    auto& [equals, binds] = alternative.arguments.emplace_back();
+    if (names.contains(argument.name()) && binds_a_name(context, argument)) {
+      BoundName& name = names[argument.name()];
+      binds = name.variable;
+      if (name.symbol == nullptr) {
+        name.symbol = &context.names.declare_local(argument, binds);
+      } else {
+        context.names.enter(context.names.use(argument.word, *name.symbol));
+      }
+    } else if (!argument.without_parentheses().is(Expression::Name, "_")) {
+      equals = resolve_value(context, argument, {type});
+      if (context.lowered(equals).has_effects)
+        throw InputError(equals->span, "this assigns state, so it cannot be used in a pattern");
+      require_comparable(context, type, *equals, argument.span);
+    }
+  }
+  return alternative;
+}
+
+/// With no alternatives, it matches every action.
+Pattern resolve_alternatives(Context& context, const Span& span, const SyntaxList& alternatives, BoundNames names) {
+  Pattern pattern{.span = span, .matches_all = alternatives.empty()};
+  for (const Syntax& alternative : alternatives) {
+    require_all_bound(context, alternative, names);
+    if (alternative.is(Expression::Name, "_")) {
+      pattern.matches_all = true;
+    } else {
+      pattern.alternatives.push_back(resolve_alternative(context, alternative, names));
+    }
+  }
+  if (pattern.matches_all) {
+    pattern.alternatives.clear();
+    for (size_t action = 0; action < context.program.actions.size(); ++action) pattern.alternatives.push_back({action});
+  }
+  for (const auto& [text, name] : names) {
+    context.names.enter(*name.symbol);
+    pattern.bound_names.push_back(name.variable);
+  }
+  std::ranges::sort(pattern.bound_names, {}, [](const Variable* name) { return name->span.begin; });
+  return pattern;
+}
+
+void add_alternatives(const Syntax& syntax, SyntaxList& alternatives) {
+  if (syntax.is(Expression::Binary, "or")) {
+    for (const Syntax& operand : syntax.items()) add_alternatives(operand, alternatives);
+  } else {
+    alternatives.emplace_back(syntax);
+  }
+}
+
+}  // namespace
+
+const Symbol& action_of(Context& context, const Syntax& alternative) {
+  if (!alternative.is(Expression::Name) && !alternative.is(Expression::Call))
+    throw InputError(alternative.span, "expected an action's name, or _");
+  const Symbol& action = context.names.action(alternative.word);
+  if (alternative.is(Expression::Call)) expect_arguments(alternative, action.function->parameters.size());
+  return action;
+}
+
+Pattern resolve_pattern(Context& context, const Syntax& declaration) {
+  refuse_ambiguous_names(context, declaration);
+  const SyntaxList alternatives = declaration.pattern().items();
+  return resolve_alternatives(context, declaration.pattern().span, alternatives,
+                              find_bound_names(context, alternatives));
+}
+
+Pattern resolve_constant_pattern(Context& context, const Syntax& declaration) {
+  Pattern pattern = resolve_pattern(context, declaration);
+  for (Pattern::Alternative& alternative : pattern.alternatives) {
+    for (auto& [equals, binds] : alternative.arguments) {
+      if (equals == nullptr || std::ranges::count(pattern.bound_names, equals->variable) > 0) continue;
+      equals = context.literal(context.evaluate(equals));
+    }
+  }
+  return pattern;
+}
+
+const Term* resolve_taken_or_enabled(Context& context, const Syntax& call) {
+  const bool is_taken = call.name() == "taken";
+  if (!(is_taken ? context.may.taken : context.may.enabled)) {
+    throw InputError(call.word, is_taken ? "'taken' is only for an ltl property" : "'enabled' is only for a property");
+  }
+  SyntaxList alternatives;
+  add_alternatives(expect_arguments(call, 1)[0], alternatives);
+  Pattern pattern = resolve_alternatives(context, call.span, alternatives, {});
+  return context.add({.kind = is_taken ? Term::Kind::Taken : Term::Kind::Enabled,
+                      .type = context.types().boolean(),
+                      .span = call.span,
+                      .pattern = &context.program.patterns.emplace_back(std::move(pattern))});
+}
+
+}  // namespace vervet::vet
