@@ -101,13 +101,13 @@ class CommandShrinker final : public testing::Shrinker {
     if (replay(harness_, std::span(failure_.calls).first(index), throw_if_late_)) return false;
     const auto simplifications = [&] { return harness_.commands[call.command]->simplifications(call.arguments); };
     for (const Simplification& change : unless_it_throws(std::vector<Simplification>(), simplifications)) {
+      std::vector<Call> alone = failure_.calls;
+      alone[index].arguments = harness_.commands[call.command]->rewrite(call.arguments, change, false);
       // A key that is put and then looked up must change in both places.
-      for (const bool everywhere : {true, false}) {
-        std::vector<Call> calls = failure_.calls;
-        for (size_t i = everywhere ? 0 : index; i < (everywhere ? calls.size() : index + 1); ++i)
-          calls[i].arguments = harness_.commands[calls[i].command]->rewrite(calls[i].arguments, change, i != index);
-        if (try_calls(calls)) return true;
-      }
+      std::vector<Call> everywhere = alone;
+      for (Call& each : everywhere)
+        each.arguments = harness_.commands[each.command]->rewrite(each.arguments, change, true);
+      if (try_calls(everywhere) || (everywhere != alone && try_calls(alone))) return true;
     }
     return false;
   }

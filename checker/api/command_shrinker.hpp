@@ -18,6 +18,8 @@ struct Harness {
 struct Call {
   uint32_t command = 0;
   ArgumentsId arguments = 0;
+
+  bool operator==(const Call&) const = default;
 };
 
 struct CommandFailure {

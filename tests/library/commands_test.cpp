@@ -154,12 +154,12 @@ TEST_CASE("VERVET_SEED repeats a run") {
   unsetenv("VERVET_SEED");
 }
 
-TEST_CASE("a seed gives the same values, and the same run, in every release") {
+TEST_CASE("a seed gives the same values in every release, and the same run on every platform") {
   vervet::Dice dice(7);
   CHECK(vervet::number(0, 1'000'000)(dice) == 1'000'000);
   CHECK(vervet::text("a-z", 6, 6)(dice) == "bklonr");
   CHECK(vervet::unicode(3, 3)(dice) == "\U000260CB\U0002981A\U000005D3");
-  CHECK(vervet::test(stack([](Numbers& it) { it.back() += it.back() == 77 ? 1 : 0; }), {.seed = 7}).steps == 307);
+  CHECK(vervet::test(stack([](Numbers& it) { it.back() += it.back() == 77 ? 1 : 0; }), {.seed = 7}).steps == 790);
 }
 
 TEST_CASE("generators keep to their ranges, and reach both ends") {
