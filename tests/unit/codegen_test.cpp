@@ -14,15 +14,7 @@ using namespace vervet::test_support;
 
 namespace {
 
-using State = std::vector<Word>;
-
-struct Outcome {
-  enum Kind : uint8_t { Disabled, Failed, Taken } kind = Disabled;
-  std::vector<Datum> state;
-  Datum result;
-
-  bool operator==(const Outcome&) const = default;
-};
+using State = PackedState;
 
 class Comparison {
  public:
@@ -43,39 +35,9 @@ class Comparison {
   }
 
  private:
-  std::vector<Datum> data_of(const Word* state) const {
-    std::vector<Datum> data;
-    for (const Value& value : system_.show_state(state).items)
-      data.push_back(datum_of(*model_.state[data.size()]->type, value));
-    return data;
-  }
-
-  Variables variables_of(const State& state) const {
-    Variables variables;
-    for (const Datum& datum : data_of(state.data())) variables.emplace(model_.state[variables.size()], datum);
-    return variables;
-  }
-
   const ir::Action& action_of(StepId step) const {
     const size_t index = signature_.action_index(step);
     return index == 0 ? model_.starts[0] : model_.actions[index - 1];
-  }
-
-  Outcome interpret(const State& state, StepId step) const {
-    const ir::Function& effect = *action_of(step).effect;
-    const ActionInfo& action = signature_.action_of(step);
-    Variables variables = variables_of(state);
-    const auto ranks = argument_ranks(action.parameters, number_of(step) - action.steps.begin);
-    for (size_t i = 0; i < ranks.size(); ++i)
-      variables[effect.parameters[i]] = all_values(*effect.parameters[i]->type)[ranks[i]];
-    try {
-      if (evaluate(*action_of(step).guard, variables).number == 0) return {};
-      Outcome outcome{.kind = Outcome::Taken, .result = run_body(effect, variables)};
-      for (const ir::Variable* variable : model_.state) outcome.state.push_back(variables[variable]);
-      return outcome;
-    } catch (const ModelError&) {
-      return {Outcome::Failed};
-    }
   }
 
   static std::vector<Word> pack(const std::vector<State>& batch) {
@@ -93,46 +55,41 @@ class Comparison {
       for (size_t i = 0; i < out.count; ++i, ++taken_) {
         const auto [source, step] = out.origins[i];
         const ir::Type* type = action_of(step).effect->result;
-        const Outcome& outcome = outcomes[{source, step}] = {
-            Outcome::Taken, data_of(out.state(i)),
-            type != nullptr ? datum_of(*type, system_.show_result(step, out.result(i))) : Datum{}};
-        note_state({out.state(i), out.state(i) + signature_.words()}, outcome.state);
+        const State state(out.state(i), out.state(i) + signature_.words());
+        const Datum result = type != nullptr ? datum_of(*type, system_.show_result(step, out.result(i))) : Datum{};
+        outcomes[{source, step}] = {Outcome::Taken, state, result};
+        // Equal values must have equal bits, or a search would count one state twice.
+        REQUIRE(state == canonical_form(model_, state));
+        REQUIRE((state == batch[source] || out.moved[source] != 0 || steps.begin == signature_.starts.begin));
+        if (seen_.insert(state).second) fresh_.push_back(state);
       }
     }
     for (uint32_t source = 0; source < batch.size(); ++source) {
       for (uint32_t step = steps.begin; step < steps.end; ++step) {
         INFO(signature_.show(StepId{step}), " in ", to_string(system_.show_state(batch[source].data())));
-        const Outcome expected = interpret(batch[source], StepId{step});
+        const uint32_t list = step - signature_.action_of(StepId{step}).steps.begin;
+        const Outcome expected = interpret(model_, action_of(StepId{step}), list, batch[source]);
         REQUIRE(outcomes[{source, StepId{step}}].kind == expected.kind);
         REQUIRE((outcomes[{source, StepId{step}}] == expected));
       }
     }
   }
 
-  /// Equal values must have equal bits, or a search would count one state twice.
-  void note_state(const State& state, const std::vector<Datum>& data) {
-    if (!seen_.insert(state).second) return;
-    REQUIRE(std::ranges::count(seen_data_, data) == 0);
-    seen_data_.push_back(data);
-    fresh_.push_back(state);
-  }
-
   void compare_predicates(const std::vector<State>& batch) const {
     std::vector<Truth> truths(batch.size());
     for (uint32_t predicate = 0; predicate < model_.predicates.size(); ++predicate) {
+      const ir::Function& function = *model_.predicates[predicate].function;
       system_.test(PredicateId{predicate}, {0, 1}, {pack(batch).data(), static_cast<uint32_t>(batch.size())},
                    truths.data());
       for (size_t i = 0; i < batch.size(); ++i) {
-        INFO(model_.predicates[predicate].function->name, " in ", to_string(system_.show_state(batch[i].data())));
-        Variables variables = variables_of(batch[i]);
-        Truth expected = Truth::Error;
-        try {
-          expected =
-              run_body(*model_.predicates[predicate].function, variables).number != 0 ? Truth::True : Truth::False;
-        } catch (const ModelError&) {
+        INFO(function.name, " in ", to_string(system_.show_state(batch[i].data())));
+        const Outcome expected = interpret(model_, function, batch[i]);
+        if (expected.kind == Outcome::Failed) {
           REQUIRE(signature_.predicates[predicate].can_fail);
+          REQUIRE(truths[i] == Truth::Error);
+        } else {
+          REQUIRE(truths[i] == (expected.result.number != 0 ? Truth::True : Truth::False));
         }
-        REQUIRE(truths[i] == expected);
       }
     }
   }
@@ -141,7 +98,6 @@ class Comparison {
   const ir::Model& model_;
   const ModelSignature& signature_;
   std::set<State> seen_;
-  std::vector<std::vector<Datum>> seen_data_;
   std::vector<State> fresh_;
   size_t taken_ = 0;
 };

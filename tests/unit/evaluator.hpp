@@ -1,7 +1,9 @@
-// A slow, obvious interpreter of the IR, on unpacked values. Generated code is tested against it.
+// A slow, obvious interpreter of the IR, on unpacked values. Generated code and the analyses are tested against it.
 #pragma once
 
+#include <functional>
 #include <map>
+#include <vector>
 
 #include "ir/model.hpp"
 
@@ -14,17 +16,28 @@ struct Datum {
 
   bool operator==(const Datum&) const = default;
 };
-using Variables = std::map<const ir::Variable*, Datum>;
 
-struct ModelError {};
-struct Discarded {};
+using PackedState = std::vector<Word>;
 
-/// In value order.
-std::vector<Datum> all_values(const ir::Type& type);
+struct Outcome {
+  enum Kind : uint8_t { Disabled, Failed, Taken } kind = Disabled;
+  PackedState state;
+  Datum result;
+
+  bool operator==(const Outcome&) const = default;
+};
+
+/// Is told of each node that has been evaluated. The value is null if that was an error.
+using Observer = std::function<void(const ir::Node&, const Datum*)>;
+
 Datum datum_of(const ir::Type& type, const Value& value);
+/// The one packed form of the values that a state holds. Bits that belong to no value become zero.
+PackedState canonical_form(const ir::Model& model, const PackedState& state);
 
-/// These throw ModelError and Discarded. The variables include the parameters.
-Datum evaluate(const ir::Node& node, Variables& variables);
-Datum run_body(const ir::Function& function, Variables& variables);
+/// Tries an action with the argument list of this number. The successor is in its canonical form.
+Outcome interpret(const ir::Model& model, const ir::Action& action, uint64_t list, const PackedState& state,
+                  const Observer& observer = {});
+/// Runs a function that has no parameters.
+Outcome interpret(const ir::Model& model, const ir::Function& function, const PackedState& state);
 
 }  // namespace vervet::test_support

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <deque>
@@ -31,6 +32,7 @@ struct Named {
   const Shape* shape;
   bool assignable = false;
   std::vector<const Shape*> parameters;
+  bool has_effects = false;
 };
 
 class Writer {
@@ -46,8 +48,8 @@ class Writer {
       text_ += fmt::format("var {}: {} = {}\n", places_.back().text, places_.back().shape->name,
                            literal(*places_.back().shape, 0));
     }
-    for (int i = 0; i < 2; ++i) add_function(false);
-    for (int i = 0; i < 4; ++i) add_function(true);
+    for (int i = 0; i < 3; ++i) add_function(false, i == 2);
+    for (int i = 0; i < 4; ++i) add_function(true, true);
     for (int i = 0; i < 3; ++i) text_ += fmt::format("invariant {}: {}\n", fresh("p"), condition(3));
     return text_;
   }
@@ -78,8 +80,14 @@ class Writer {
         shape.count = static_cast<double>(shape.high - shape.low) + 1;
         definition = fmt::format("{}..{}", shape.low, shape.high);
         break;
-      case Shape::Optional: shape.count = inner_count + 1, definition = "optional " + inner; break;
-      case Shape::Set: shape.count = std::pow(2, inner_count), definition = "set of " + inner; break;
+      case Shape::Optional:
+        shape.count = inner_count + 1;
+        definition = "optional " + inner;
+        break;
+      case Shape::Set:
+        shape.count = std::pow(2, inner_count);
+        definition = "set of " + inner;
+        break;
       case Shape::Array:
         shape.count = std::pow(inner_count, shape.high - shape.low + 1);
         definition = fmt::format("array[{}..{}] of {}", shape.low, shape.high, inner);
@@ -89,7 +97,9 @@ class Writer {
         shape.count = std::pow(inner_count + 1, shape.high);
         definition = fmt::format("list[{}] of {}", shape.high, inner);
         break;
-      default: shape.parts.push_back(any_shape(1e60)), shape.count = inner_count * shape.parts[1]->count;
+      default:
+        shape.parts.push_back(any_shape(1e60));
+        shape.count = inner_count * shape.parts[1]->count;
     }
     text_ += shape.kind == Shape::Record
                  ? fmt::format("record {} {{ f0: {}, f1: {} }}\n", shape.name, inner, shape.parts[1]->name)
@@ -97,7 +107,7 @@ class Writer {
     shapes_.push_back(std::move(shape));
   }
 
-  void add_function(bool is_action) {
+  void add_function(bool is_action, bool has_effects) {
     const size_t scope = places_.size();
     Named function{fresh("f"), dice_.one_in(is_action ? 3 : 1) ? any_shape() : nullptr};
     Texts parameters;
@@ -107,12 +117,14 @@ class Writer {
       parameters.push_back(fmt::format("{}: {}", places_.back().text, places_.back().shape->name));
     }
     result_ = function.shape;
-    may_assign_state_ = is_action;
-    text_ += fmt::format("{} {}({}){}", is_action ? "action" : "def", function.text, fmt::join(parameters, ", "),
-                         result_ != nullptr ? " -> " + result_->name : "");
-    if (is_action && !dice_.one_in(3)) text_ += " when " + condition(2);
-    const std::string body = statements(2, false);
-    text_ += fmt::format(" {{\n{}{}}}\n", body, result_ != nullptr ? "return " + value(*result_, 2) + "\n" : "");
+    std::string text = fmt::format("{} {}({}){}", is_action ? "action" : "def", function.text,
+                                   fmt::join(parameters, ", "), result_ != nullptr ? " -> " + result_->name : "");
+    if (is_action && !dice_.one_in(3)) text += " when " + condition(2);
+    may_assign_state_ = function.has_effects = has_effects;
+    text += " {\n" + statements(2, false);
+    if (result_ != nullptr) text += "return " + value(*result_, 2) + "\n";
+    text_ += text + "}\n";
+    may_assign_state_ = false;
     places_.resize(scope);
     if (!is_action) functions_.push_back(std::move(function));
   }
@@ -126,16 +138,39 @@ class Writer {
                             : fmt::format("({} % {} + {})", integer(depth - 1), high - low + 1, low);
   }
 
+  /// Sometimes passes an expression through a new function that also changes `variable`. If a place in that variable
+  /// is being used meanwhile, it may vanish.
+  std::string with_effect(std::string expression, const Shape& shape, const Named& variable, int rarity) {
+    if (!may_assign_state_ || variable.text[0] != 'v' || !dice_.one_in(rarity)) return expression;
+    const std::string name = fresh("g");
+    const std::string change = variable.shape->kind == Shape::List && dice_.one_in(2)
+                                   ? fmt::format("if len({0}) > 0 {{ {0}.remove(0) }}", variable.text)
+                                   : variable.text + " = " + literal(*variable.shape, 0);
+    text_ += fmt::format("def {0}(kept: {1}) -> {1} {{ {2}; return kept }}\n", name, shape.name, change);
+    return fmt::format("{}({})", name, expression);
+  }
+
+  const Named& root_of(const Named& place) const {
+    return *std::ranges::find(places_, place.text.substr(0, place.text.find_first_of(".[")), &Named::text);
+  }
+
   /// A variable, or a part of one.
   Named place(int depth) {
-    Named place = dice_.pick(places_);
-    while (depth > 0 && place.shape->kind >= Shape::Record && place.shape->kind != Shape::Set && !dice_.one_in(3)) {
-      const Shape& whole = *place.shape;
+    const Named root = dice_.pick(places_);
+    Named place = root;
+    while (depth > 0 && !dice_.one_in(3)) {
+      const bool is_optional = place.shape->kind == Shape::Optional;
+      const Shape& whole = is_optional ? *place.shape->parts[0] : *place.shape;
+      if (whole.kind != Shape::Record && whole.kind != Shape::Array && whole.kind != Shape::List) break;
+      if ((is_optional || whole.kind == Shape::List) && dice_.one_in(2)) break;
       const size_t field = whole.kind == Shape::Record && dice_.one_in(2) ? 1 : 0;
-      if (whole.kind == Shape::List && !dice_.one_in(3)) break;
-      place.text += whole.kind == Shape::Record  ? fmt::format(".f{}", field)
-                    : whole.kind == Shape::Array ? fmt::format("[{}]", number_in(whole.low, whole.high, depth - 1))
-                                                 : fmt::format("[{}]", number_in(0, dice_.below(2), depth - 1));
+      if (whole.kind == Shape::Record) {
+        place.text += fmt::format(".f{}", field);
+      } else {
+        const int64_t last = whole.kind == Shape::Array ? whole.high : dice_.below(2);
+        const std::string index = number_in(whole.kind == Shape::Array ? whole.low : 0, last, depth - 1);
+        place.text += "[" + with_effect(index, integer_, root, 8) + "]";
+      }
       place.shape = whole.parts[field];
     }
     return place;
@@ -210,12 +245,12 @@ class Writer {
       case 0:
         return fill("(@ @ @)",
                     {integer(depth - 1), dice_.pick(Texts{"<", "<=", "==", "!=", ">", ">="}), integer(depth - 1)});
-      case 1: return fill("(@ @ @)", {some.text, dice_.pick(Texts{"==", "!="}), value(*some.shape, depth - 1)});
+      case 1: return fill("(@ @ @)", {some.text, dice_.pick(Texts{"==", "!="}), operand_for(some, *some.shape, depth - 1)});
       case 2: return fill("(not @)", {operand()});
       case 3: return fill("@(@)", {dice_.pick(Texts{"all", "any"}), comprehension(depth, operand)});
       case 4:
         if (some.shape->kind == Shape::Set && dice_.one_in(2))
-          return fill("(@ <= @)", {some.text, value(*some.shape, depth - 1)});
+          return fill("(@ <= @)", {some.text, operand_for(some, *some.shape, depth - 1)});
         if (some.shape->kind >= Shape::Array)
           return fill("(@ in @)", {value(*some.shape->parts[0], depth - 1), some.text});
         [[fallthrough]];
@@ -251,7 +286,8 @@ class Writer {
     });
     if (same && dice_.one_in(2)) return same->text;
     for (const Named& function : functions_) {
-      if (depth <= 0 || function.shape != &shape || dice_.one_in(3)) continue;
+      if (depth <= 0 || function.shape != &shape || (function.has_effects && !may_assign_state_) || dice_.one_in(3))
+        continue;
       Texts arguments;
       for (const Shape* parameter : function.parameters) arguments.push_back(value(*parameter, depth - 1));
       return fmt::format("{}({})", function.text, fmt::join(arguments, ", "));
@@ -259,13 +295,19 @@ class Writer {
     const auto element = [&] { return value(*shape.parts[0], depth - 1); };
     if (depth > 0 && same && dice_.one_in(2)) {
       if (shape.kind == Shape::Set)
-        return fill("(@ @ @)", {same->text, dice_.pick(Texts{"|", "&", "-"}), value(shape, depth - 1)});
+        return fill("(@ @ @)", {same->text, dice_.pick(Texts{"|", "&", "-"}), operand_for(*same, shape, depth - 1)});
       if (shape.kind == Shape::List && dice_.one_in(2)) return fill("(@ + [@])", {same->text, element()});
       return fill("(if @ then @ else @)", {condition(depth - 1), same->text, value(shape, depth - 1)});
     }
     if (depth > 0 && shape.kind >= Shape::List && dice_.one_in(4))
       return fill(shape.kind == Shape::Set ? "{@}" : "[@]", {comprehension(depth, element)});
     return literal(shape, depth);
+  }
+
+  /// A value that is evaluated after `earlier`, and may change it.
+  std::string operand_for(const Named& earlier, const Shape& shape, int depth) {
+    const std::string text = value(shape, depth);
+    return with_effect(text, shape, root_of(earlier), 3);
   }
 
   std::string statement(int depth, bool in_loop) {
@@ -299,13 +341,14 @@ class Writer {
     }
     if (!target) return fill("assert @ or @", {condition(0), condition(1)});
     const Shape& shape = *target->shape;
+    const auto element = [&] { return operand_for(*target, *shape.parts[0], 1); };
+    const auto small_number = [&] { return with_effect(number_in(0, 1, dice_.below(2)), integer_, root_of(*target), 3); };
     if (shape.kind == Shape::Set && dice_.one_in(2))
-      return fill("@ @= {@}", {target->text, dice_.pick(Texts{"|", "|", "-", "&"}), value(*shape.parts[0], 1)});
-    if (shape.kind == Shape::List && dice_.one_in(2)) {
-      return dice_.one_in(2) ? fill("@.push(@)", {target->text, value(*shape.parts[0], 1)})
-                             : fill("@.remove(@)", {target->text, number_in(0, 1, dice_.below(2))});
-    }
-    return fill("@ = @", {target->text, value(shape, 2)});
+      return fill("@ @= {@}", {target->text, dice_.pick(Texts{"|", "|", "-", "&"}), element()});
+    if (shape.kind == Shape::List && dice_.one_in(4)) return fill("@.push(@)", {target->text, element()});
+    if (shape.kind == Shape::List && dice_.one_in(3)) return fill("@.remove(@)", {target->text, small_number()});
+    if (shape.kind == Shape::Range && dice_.one_in(4)) return fill("@ += @", {target->text, small_number()});
+    return fill("@ = @", {target->text, operand_for(*target, shape, 2)});
   }
 
   std::string statements(int depth, bool in_loop) {
