@@ -41,7 +41,8 @@ class FootprintCheck {
       const ir::Action action = dice.pick(model_.actions);
       const auto lists = static_cast<int>(count_argument_lists(action.effect->parameters));
       const auto list = static_cast<uint64_t>(dice.below(lists));
-      const size_t index = states.size() - 1 - static_cast<size_t>(dice.below(std::min(3, static_cast<int>(states.size()))));
+      const size_t index =
+          states.size() - 1 - static_cast<size_t>(dice.below(std::min(3, static_cast<int>(states.size()))));
       const Outcome outcome = check(action, list, states[index], dice.pick(states));
       if (outcome.kind == Outcome::Taken && std::ranges::count(states, outcome.state) == 0)
         states.push_back(outcome.state);
@@ -94,10 +95,10 @@ class FootprintCheck {
 };
 
 void check_bounds_and_failure(const ir::Node& node, const Datum* value) {
-  const bool is_foreseen = value == nullptr ? may_fail(node)
-                                            : node.type == nullptr || !node.type->is_scalar() ||
-                                                  (bounds_of(node).contains(value->number) &&
-                                                   close_bounds_of(node).contains(value->number));
+  const bool is_foreseen =
+      value == nullptr ? may_fail(node)
+                       : node.type == nullptr || !node.type->is_scalar() ||
+                             (bounds_of(node).contains(value->number) && close_bounds_of(node).contains(value->number));
   if (!is_foreseen) FAIL(node.span.quote(), value == nullptr ? " fails" : " is outside its bounds");
 }
 

@@ -84,7 +84,8 @@ void pack(const ir::Type& type, const Datum& value, Word* words, uint64_t offset
   if (type.is_dense_optional())
     return set_bits(words, offset, type.bits, value.items.empty() ? 0 : 1 + code_of(*type.element, value.items[0]));
   if (type.is(Kind::Set)) {
-    for (const Datum& member : all_values(*type.element)) set_bits(words, offset++, 1, has(value.items, member) ? 1 : 0);
+    for (const Datum& member : all_values(*type.element))
+      set_bits(words, offset++, 1, has(value.items, member) ? 1 : 0);
     return;
   }
   if (type.is(Kind::List) || type.is(Kind::Optional)) {
@@ -407,7 +408,9 @@ Datum datum_of(const ir::Type& type, const Value& value) {
   return datum;
 }
 
-PackedState canonical_form(const ir::Model& model, const PackedState& state) { return Interpreter(model, state).state(); }
+PackedState canonical_form(const ir::Model& model, const PackedState& state) {
+  return Interpreter(model, state).state();
+}
 
 Outcome interpret(const ir::Model& model, const ir::Action& action, uint64_t list, const PackedState& state,
                   const Observer& observer) {

@@ -33,6 +33,8 @@ struct Named {
   bool assignable = false;
   std::vector<const Shape*> parameters;
   bool has_effects = false;
+  /// Whether the place lies inside a list or an optional.
+  bool may_vanish = false;
 };
 
 class Writer {
@@ -50,6 +52,7 @@ class Writer {
     }
     for (int i = 0; i < 3; ++i) add_function(false, i == 2);
     for (int i = 0; i < 4; ++i) add_function(true, true);
+    for (int i = 0; i < 2; ++i) add_risky_write();
     for (int i = 0; i < 3; ++i) text_ += fmt::format("invariant {}: {}\n", fresh("p"), condition(3));
     return text_;
   }
@@ -97,9 +100,7 @@ class Writer {
         shape.count = std::pow(inner_count + 1, shape.high);
         definition = fmt::format("list[{}] of {}", shape.high, inner);
         break;
-      default:
-        shape.parts.push_back(any_shape(1e60));
-        shape.count = inner_count * shape.parts[1]->count;
+      default: shape.parts.push_back(any_shape(1e60)); shape.count = inner_count * shape.parts[1]->count;
     }
     text_ += shape.kind == Shape::Record
                  ? fmt::format("record {} {{ f0: {}, f1: {} }}\n", shape.name, inner, shape.parts[1]->name)
@@ -127,6 +128,16 @@ class Writer {
     may_assign_state_ = false;
     places_.resize(scope);
     if (!is_action) functions_.push_back(std::move(function));
+  }
+
+  /// An action with one write, whose operand is likely to remove its target. Longer ones seldom get that far.
+  void add_risky_write() {
+    may_assign_state_ = true;
+    Named target = place(1);
+    for (int attempt = 0; attempt < 50 && !target.may_vanish; ++attempt) target = place(1);
+    const std::string statement = write(target, 0, 1);
+    text_ += fmt::format("action {} {{ {} }}\n", fresh("f"), statement);
+    may_assign_state_ = false;
   }
 
   /// Mostly in range, so that most steps are no error.
@@ -172,6 +183,7 @@ class Writer {
         place.text += "[" + with_effect(index, integer_, root, 8) + "]";
       }
       place.shape = whole.parts[field];
+      place.may_vanish |= is_optional || whole.kind == Shape::List;
     }
     return place;
   }
@@ -245,7 +257,8 @@ class Writer {
       case 0:
         return fill("(@ @ @)",
                     {integer(depth - 1), dice_.pick(Texts{"<", "<=", "==", "!=", ">", ">="}), integer(depth - 1)});
-      case 1: return fill("(@ @ @)", {some.text, dice_.pick(Texts{"==", "!="}), operand_for(some, *some.shape, depth - 1)});
+      case 1:
+        return fill("(@ @ @)", {some.text, dice_.pick(Texts{"==", "!="}), operand_for(some, *some.shape, depth - 1)});
       case 2: return fill("(not @)", {operand()});
       case 3: return fill("@(@)", {dice_.pick(Texts{"all", "any"}), comprehension(depth, operand)});
       case 4:
@@ -340,15 +353,23 @@ class Writer {
       default: break;
     }
     if (!target) return fill("assert @ or @", {condition(0), condition(1)});
-    const Shape& shape = *target->shape;
-    const auto element = [&] { return operand_for(*target, *shape.parts[0], 1); };
-    const auto small_number = [&] { return with_effect(number_in(0, 1, dice_.below(2)), integer_, root_of(*target), 3); };
+    return write(*target, 2, 3);
+  }
+
+  /// One time in `rarity`, the operand also changes the variable that is written to.
+  std::string write(const Named& target, int depth, int rarity) {
+    const Shape& shape = *target.shape;
+    const auto operand = [&](const std::string& text, const Shape& type) {
+      return with_effect(text, type, root_of(target), rarity);
+    };
+    const auto element = [&] { return operand(value(*shape.parts[0], depth - 1), *shape.parts[0]); };
+    const auto small_number = [&] { return operand(number_in(0, 1, dice_.below(2)), integer_); };
     if (shape.kind == Shape::Set && dice_.one_in(2))
-      return fill("@ @= {@}", {target->text, dice_.pick(Texts{"|", "|", "-", "&"}), element()});
-    if (shape.kind == Shape::List && dice_.one_in(4)) return fill("@.push(@)", {target->text, element()});
-    if (shape.kind == Shape::List && dice_.one_in(3)) return fill("@.remove(@)", {target->text, small_number()});
-    if (shape.kind == Shape::Range && dice_.one_in(4)) return fill("@ += @", {target->text, small_number()});
-    return fill("@ = @", {target->text, operand_for(*target, shape, 2)});
+      return fill("@ @= {@}", {target.text, dice_.pick(Texts{"|", "|", "-", "&"}), element()});
+    if (shape.kind == Shape::List && dice_.one_in(4)) return fill("@.push(@)", {target.text, element()});
+    if (shape.kind == Shape::List && dice_.one_in(3)) return fill("@.remove(@)", {target.text, small_number()});
+    if (shape.kind == Shape::Range && dice_.one_in(4)) return fill("@ += @", {target.text, small_number()});
+    return fill("@ = @", {target.text, operand(value(shape, depth), shape)});
   }
 
   std::string statements(int depth, bool in_loop) {

@@ -68,7 +68,8 @@ TEST_CASE("random symmetric models agree with the full search") {
   for (const bool is_murphi : {false, true}) {
     Tally tally;
     for (int seed = 0; seed < rounds(); ++seed) {
-      const auto generate = is_murphi ? test_support::random_symmetric_murphi_model : test_support::random_symmetric_vet_model;
+      const auto generate =
+          is_murphi ? test_support::random_symmetric_murphi_model : test_support::random_symmetric_vet_model;
       const std::string text = generate(static_cast<uint64_t>(seed));
       CAPTURE(text);
       const test_support::TemporaryFile file(".m", text);
