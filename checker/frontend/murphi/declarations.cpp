@@ -1,8 +1,4 @@
 // Declarations and routines, and what a call of one may do.
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "frontend/murphi/lowering.hpp"
 
 namespace vervet::murphi {
@@ -88,13 +84,9 @@ bool may_assume(const Context& context, const Node& node) {
   return found;
 }
 
-void require_no_effects(Context& context, const Node* value, std::string_view what) {
-  if (!value->has_effects) return;
-  const ir::Function* alone = context.build.returning({}, value);
-  if (alone->writes.empty()) return;
-  const Variable* changed = *std::ranges::min_element(alone->writes, {}, &Variable::name);
-  throw InputError(value->span,
-                   fmt::format("{} cannot change the state, and this assigns to '{}'", what, changed->name));
+const Node* without_effects(Context& context, const Node* value) {
+  if (!value->has_effects || context.build.returning({}, value)->writes.empty()) return value;
+  return context.build.make(Op::Isolated, value->type, value->span, {value});
 }
 
 }  // namespace vervet::murphi

@@ -49,6 +49,11 @@ const Node* lower_index(Context& context, const Syntax& syntax, const Node* whol
   return index->type->is(Kind::Integer) ? index : context.build.convert(index, whole->type->index);
 }
 
+/// A slot is known to hold an element only in its own multiset, and only until a statement has run.
+bool may_be_vacant(const Context& context, const Slot& slot, const Node& multiset) {
+  return context.block_depth != slot.block_depth || !are_same(*slot.multiset, multiset);
+}
+
 bool is_assignable(const Node& place) { return root_of(place) != nullptr && root_of(place)->storage != Storage::Fixed; }
 
 /// Whether this value never changes, and working it out cannot fail.
@@ -62,6 +67,8 @@ bool has_fixed_address(const Node& place) {
   if (place.op == Op::Field) return has_fixed_address(place[0]);
   if (place.op != Op::Index) return place.op == Op::Read;
   const Type& whole = *place[0].type;
+  // An alias checks its slot once, when it is bound, and not at each use.
+  if (whole.is(Kind::Multiset) && place.number == 1) return false;
   return has_fixed_address(place[0]) && is_invariable(place[1]) &&
          (whole.is(Kind::Multiset) || whole.index->values.contains(bounds_of(place[1])));
 }
@@ -93,7 +100,9 @@ const Node* lower_designator(Context& context, const Syntax& syntax) {
   const Node* whole = lower_designator(context, syntax[0]);
   if (syntax.form == Form::Field) return lower_field(context, syntax, whole);
   const Node* index = lower_index(context, syntax[1], whole);
-  return context.build.make(Op::Index, whole->type->element, syntax.span, {whole, index});
+  const bool checks_slot =
+      whole->type->is(Kind::Multiset) && may_be_vacant(context, *slot_named_by(context, syntax[1]), *whole);
+  return context.build.make(Op::Index, whole->type->element, syntax.span, {whole, index}, checks_slot ? 1 : 0);
 }
 
 const Node* lower_assignable(Context& context, const Syntax& syntax) {
@@ -140,7 +149,7 @@ Slot declare_slot(Context& context, const Span& name, const Node* multiset, Node
   const Type* positions =
       context.types().range({0, static_cast<int64_t>(require_multiset(multiset)->type->length) - 1});
   const Slot slot{context.build.variable(std::string(name.text()), positions, name),
-                  bind_place(context, multiset, multiset->span, lets)};
+                  bind_place(context, multiset, multiset->span, lets), context.block_depth};
   context.scopes.declare(name, slot);
   return slot;
 }

@@ -53,8 +53,7 @@ void collect_top_level_names(Context& context, const std::vector<Syntax>& file, 
 
 void add_view(Context& context, const std::string& text) {
   for (const Syntax& part : parse_expressions(context.model().sources.emplace_back("--view", text))) {
-    const Node* value = lower(context, part);
-    require_no_effects(context, value, "a view");
+    const Node* value = without_effects(context, lower(context, part));
     if (may_assume(context, *value)) throw InputError(part.span, "a view cannot call a function that uses 'assume'");
     context.model().view.push_back(context.build.returning(part.span.quote(), value));
   }

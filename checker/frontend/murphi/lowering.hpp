@@ -27,6 +27,8 @@ struct Context {
   Scopes scopes;
   /// What a `return` here must give, if anything.
   const Type* result = nullptr;
+  /// How many blocks of statements enclose what is being lowered.
+  unsigned block_depth = 0;
   /// Enums, records and unions with the same parts are one type.
   std::map<std::pair<std::vector<std::string>, std::vector<const Type*>>, const Type*> structures;
   std::map<uint32_t, const Type*> scalarset_of_size;
@@ -111,8 +113,9 @@ void declare(Context& context, const Syntax& syntax, Nodes* lets);
 /// The local declarations and the statements of a routine or rule.
 const Node* lower_body(Context& context, const Syntax& declarations, const Syntax& statements);
 void declare_routine(Context& context, const Syntax& syntax);
-/// Throws InputError unless `value` only looks at the state. `what` names it for the message.
-void require_no_effects(Context& context, const Node* value, std::string_view what);
+/// A guard, property or view may call a function that assigns. It is then an error wherever it leaves the state
+/// changed.
+const Node* without_effects(Context& context, const Node* value);
 bool may_assume(const Context& context, const Node& node);
 
 }  // namespace vervet::murphi

@@ -92,8 +92,7 @@ void Rules::add_action(const Syntax& syntax) {
   const bool is_start = syntax.form == Form::Start;
   const Node* guard = context_.build.boolean(true, syntax.word);
   context_.errors.attempt([&] {
-    guard = enclosed(syntax[0] ? lower_condition(context_, syntax[0]) : guard, false);
-    require_no_effects(context_, guard, "a guard");
+    guard = without_effects(context_, enclosed(syntax[0] ? lower_condition(context_, syntax[0]) : guard, false));
   });
   Nodes steps;
   std::ranges::copy_if(enclosing_, std::back_inserter(steps), [](const Node* outer) { return outer->op == Op::Let; });
@@ -113,8 +112,8 @@ ir::Property& Rules::new_property(const Syntax& syntax, PropertyKind kind, std::
 void Rules::add_property(const Syntax& syntax) {
   constexpr auto scope = PredicateInfo::Scope::State;
   ir::Builder& build = context_.build;
-  const Node* condition = enclosed(lower_condition(context_, syntax[0]), syntax.form != Form::Cover);
-  require_no_effects(context_, condition, "a property");
+  const Node* condition =
+      without_effects(context_, enclosed(lower_condition(context_, syntax[0]), syntax.form != Form::Cover));
   if (may_assume(context_, *condition))
     throw InputError(syntax[0].span, "a property cannot call a function that uses 'assume'");
   const bool is_liveness = syntax.form == Form::Liveness;

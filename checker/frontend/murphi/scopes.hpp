@@ -12,6 +12,8 @@ namespace vervet::murphi {
 struct Slot {
   const ir::Variable* position = nullptr;
   const ir::Node* multiset = nullptr;
+  /// How many blocks of statements enclosed the place where the slot was found to hold an element.
+  unsigned block_depth = 0;
 };
 
 /// A variable, constant or alias means a node. A name whose declaration had an error means nothing.

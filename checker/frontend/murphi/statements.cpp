@@ -172,8 +172,10 @@ const Node* lower_statement(Context& context, const Syntax& syntax) {
 
 const Node* lower_block(Context& context, const Syntax& syntax) {
   Nodes statements;
+  ++context.block_depth;
   for (const Syntax& statement : syntax.parts)
     context.errors.attempt([&] { statements.push_back(lower_statement(context, statement)); });
+  --context.block_depth;
   return context.build.statement(Op::Block, syntax.span, std::move(statements));
 }
 

@@ -2,7 +2,6 @@ type Node: scalarset(2);
   Empty: 3..2; -- error: the range 3..2 is empty
 var count: 0..3; n: Node; e: Empty; a: multiset [2] of Node; b: multiset [3] of Node;
   count: boolean; -- error: 'count' is already declared
-function bump(): boolean; begin count := 1; return true; end;
 procedure set(var v: 0..4; w: 0..4); begin
   w := 1; -- error: 'w' cannot be changed
 end;
@@ -15,7 +14,6 @@ startstate
   for i := 0 to 1 by 0 do end; -- error: the step of a loop cannot be 0
 end;
 var later: 0..1;
-rule bump() ==> end; -- error: a guard cannot change the state
 rule n < n ==> end; -- error: expected an integer
 rule a = a ==> end; -- error: multisets cannot be compared
 rule count = undefined ==> end; -- error: test for it with 'isundefined'

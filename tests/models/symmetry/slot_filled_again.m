@@ -11,5 +11,5 @@ startstate var next: -1..1; begin
   for p: P do value[p] := next; next := next - 1; end;
   multisetadd(0, bag);
 end;
-choose i: bag do rule seen = 2 ==> multisetremove(i, bag); refill(bag[i]); end; end;
+choose i: bag do rule seen = 2 ==> alias chosen: bag[i] do multisetremove(i, bag); refill(chosen); end; end; end;
 invariant "seen" seen != 1;
