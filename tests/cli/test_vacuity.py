@@ -16,7 +16,8 @@ class NeverEnabled(Case):
             expect disabled partly_expected(0)
             invariant small: x < 3""")
         report = self.check(path)
-        self.assertEqual([(entry["name"], entry["line"]) for entry in report["properties"] if entry["result"] != "holds"],
+        listed = [entry for entry in report["properties"] if entry["result"] != "holds"]
+        self.assertEqual([(entry["name"], entry["line"]) for entry in listed],
                          [("action by_state", 5), ("action by_type", 6), ("action by_argument", 7),
                           ("action partly_expected", 8)])
         self.assertEqual(report["result"], "vacuous")
