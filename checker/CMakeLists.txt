@@ -24,4 +24,5 @@ add_subdirectory(verify/diff)
 add_subdirectory(verify/mutation)
 
 add_subdirectory(testing/process)
+add_subdirectory(report/commands)
 add_subdirectory(cli)

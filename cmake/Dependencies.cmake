@@ -4,7 +4,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(Boost_USE_STATIC_LIBS ON)
 endif()
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
-find_package(pugixml REQUIRED)
 find_path(VERVET_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 if(NOT VERVET_BUILD_PROGRAM)
@@ -12,6 +11,7 @@ if(NOT VERVET_BUILD_PROGRAM)
 endif()
 
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS program_options)
+find_package(pugixml REQUIRED)
 
 enable_language(C) # for the checks in LLVM's own package
 # Debian and Ubuntu keep each LLVM in a folder of its own.

@@ -25,11 +25,13 @@ vervet::CheckOptions engine_options(const CheckOptions& options) {
           .fail_fast = options.fail_fast};
 }
 
-CheckSummary summarise(const MachineSystem& system, const CheckResult& result, const RunSink& sink) {
+CheckSummary summarise(const MachineSystem& system, const vervet::CheckOptions& options, const CheckResult& result,
+                       const RunSink& sink) {
+  const Conditions conditions{.properties = options.only, .deadlock_off = !options.deadlock};
   CheckSummary summary;
   summary.result = result_from(result.result());
-  summary.text = written_by([&](std::ostream& out) { write_text(out, system, result); });
-  summary.json = written_by([&](std::ostream& out) { write_json(out, system, result); });
+  summary.text = written_by([&](std::ostream& out) { write_text(out, system, result, conditions); });
+  summary.json = written_by([&](std::ostream& out) { write_json(out, system, result, conditions); });
   summary.states = result.states;
   summary.transitions = result.transitions;
   summary.depth = result.depth;
@@ -109,7 +111,7 @@ CheckSummary check(const MachineSpec& machine, const CheckOptions& options, cons
       property.verdict = Vacuous{"it is never enabled. If that is meant, pass it to expect_disabled"};
   }
   result.seconds = budget.seconds();
-  return summarise(*system, result, sink);
+  return summarise(*system, engine, result, sink);
 }
 
 }  // namespace vervet::api::detail

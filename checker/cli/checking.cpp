@@ -55,7 +55,6 @@ CheckResult check_model(const codegen::NativeSystem& system, CheckOptions option
   std::vector<Diagnostic> unreduced;
   const auto symmetry = symmetry::symmetry_of(system, [&](const Diagnostic& warning) {
     unreduced.push_back(warning);
-    clear_progress();
     print_warning(warning);
   });
   if (arguments.symmetry) options.symmetry = symmetry.get();

@@ -1,18 +1,12 @@
-// The terminal and the signals: colours, the progress line, Ctrl-C.
+// What the user sees while a command runs: colours, errors, warnings and the progress line.
 #pragma once
 
 #include "cli/options.hpp"
 #include "report/palette.hpp"
 #include "support/budget.hpp"
+#include "support/platform/signals.hpp"
 
 namespace vervet::cli {
-
-/// Makes a closed pipe, or a file that is too large, an error to report and not the end of the process.
-void prepare_console();
-/// From now on Ctrl-C, or a request to terminate, only sets this flag. A second one ends the process.
-const std::atomic<bool>& catch_interrupts();
-/// The file that such an end must not leave behind, or null.
-void remove_if_interrupted(const char* path);
 
 Palette standard_output_palette();
 /// Throws InputError if anything could not be written.
@@ -20,12 +14,15 @@ void flush_standard_output();
 void print_errors(const InputError& error);
 void print_warning(const Diagnostic& warning);
 
-/// Makes way for other output.
+/// Erases the progress line, so that other output can follow.
 void clear_progress();
 
 /// --max-states, --max-memory and --timeout.
 Options limit_options();
 /// Also catches interrupts, and shows progress on long runs.
 Limits limits_from(const Arguments& arguments);
+/// The limits for making a report, after so many seconds of work. It gets the rest of the time, or at least the grace
+/// time.
+Limits limits_for_report(Limits limits, double seconds_spent);
 
 }  // namespace vervet::cli

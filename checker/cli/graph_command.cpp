@@ -1,13 +1,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/illustrating.hpp"
 #include "cli/loading.hpp"
-#include "cli/reporting.hpp"
-#include "report/diagram_text.hpp"
+#include "cli/output.hpp"
+#include "ir/suggested_view.hpp"
+#include "report/commands/diagram_text.hpp"
+#include "report/commands/illustration.hpp"
 #include "support/text.hpp"
 
 namespace vervet::cli {
@@ -15,8 +17,6 @@ namespace {
 
 constexpr size_t most_nodes_as_text = 2000;
 constexpr size_t arrows_per_node = 10;
-/// Mermaid's own default, which code hosts keep.
-constexpr size_t most_arrows_that_mermaid_draws = 500;
 
 DiagramSize largest_from(const Arguments& arguments) {
   const size_t usual = arguments.format == Format::Html ? largest_on_a_page.nodes : most_nodes_as_text;
@@ -24,18 +24,17 @@ DiagramSize largest_from(const Arguments& arguments) {
   return {nodes, std::max(nodes, usual) * arrows_per_node};
 }
 
-InputError too_large(const ir::Model& model, const Diagram& diagram, DiagramSize largest, const Arguments& arguments) {
-  const std::string view = names_of(suggest_view(model));
-  const std::string example = !view.empty() ? fmt::format("--view '{}'", view) : "--view 'EXPR, …'";
-  return {Location{arguments.files[0]},
-          fmt::format("this graph is too large to draw: it has more than {}", diagram.nodes.size() > largest.nodes
-                                                                                  ? counted(largest.nodes, "node")
-                                                                                  : counted(largest.arrows, "edge")),
-          fmt::format("fold it with a {}view, as in {}, or raise --max-nodes", model.view.empty() ? "" : "coarser ",
-                      example)};
+int refuse_as_too_large(ir::Model& model, const Arguments& arguments, const std::string& reason,
+                        const std::string& other_cure) {
+  const std::string view = ir::view_text(ir::suggest_view(model));
+  print_errors(
+      InputError(Location{arguments.files[0]}, "this graph is too large " + reason,
+                 fmt::format("fold it with a {}view, as in --view '{}', or {}", model.view.empty() ? "" : "coarser ",
+                             view.empty() ? "EXPR, …" : view, other_cure)));
+  return exit_code(Result::Incomplete);
 }
 
-/// Says what the picture leaves out, if anything.
+/// Also warns of whatever the diagram leaves out.
 Result result_of(const Diagram& diagram) {
   Result result = diagram.nodes.empty() ? Result::Vacuous : Result::Holds;
   const auto warn = [&](const Location& where, const std::string& message) {
@@ -53,7 +52,7 @@ Result result_of(const Diagram& diagram) {
 }
 
 /// History would multiply the states, so it is left out unless the view asks for it.
-std::unique_ptr<codegen::NativeSystem> load_for_graph(const Arguments& arguments) {
+std::shared_ptr<ir::Model> load_for_graph(const Arguments& arguments) {
   ir::LoadOptions request = request_for(arguments.files, arguments);
   request.for_walks = true;
   std::unique_ptr<ir::Model> model = load_model(request);
@@ -61,40 +60,39 @@ std::unique_ptr<codegen::NativeSystem> load_for_graph(const Arguments& arguments
     return std::ranges::any_of(part->reads, &ir::Variable::history);
   };
   if (std::ranges::none_of(model->view, reads_history)) ir::keep_only_the_machine(*model);
-  return codegen::compile(std::move(model));
+  return model;
 }
 
 int run_graph(const Arguments& arguments) {
   const Output output(arguments);
-  const Format format = arguments.format;
   const DiagramSize largest = largest_from(arguments);
   const Limits limits = limits_from(arguments);
-  const std::shared_ptr<codegen::NativeSystem> system = load_for_graph(arguments);
-  const ir::Model& model = system->model();
-  const std::unique_ptr<Projection> projection = model.view.empty() ? nullptr : system->projection(model.view);
+  const std::shared_ptr<ir::Model> model = load_for_graph(arguments);
+  const std::shared_ptr<codegen::NativeSystem> system = codegen::compile(model);
+  const std::unique_ptr<Projection> projection = model->view.empty() ? nullptr : system->projection(model->view);
+  const auto started = std::chrono::steady_clock::now();
   Diagram diagram = diagram_of(*system, projection.get(), largest, limits);
-  clear_progress();
   if (diagram.is_too_large) {
-    print_errors(too_large(model, diagram, largest, arguments));
-    return exit_code(Result::Incomplete);
+    const std::string most =
+        diagram.nodes.size() > largest.nodes ? counted(largest.nodes, "node") : counted(largest.arrows, "edge");
+    return refuse_as_too_large(*model, arguments, "to draw: it has more than " + most, "raise --max-nodes");
   }
-  if (*limits.interrupt) throw Stopped();
+  throw_if_set(limits.interrupt);
   const Result result = result_of(diagram);
-  if (format == Format::Html) {
-    Illustration shown = begin_illustration(*system, 0, limits);
-    shown.picture = std::move(diagram);
-    lay_out_picture(shown, arguments.view.value_or(""), limits);
-    const CheckedFile file{.path = join(arguments.files), .system = system};
-    output.write([&](std::ostream& out) { write_html(out, {&file, 1}, {&shown, 1}); });
-    return exit_code(result);
+  const Conditions conditions = conditions_of(arguments);
+  if (arguments.format == Format::Html) {
+    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started;
+    const Illustration shown = illustrate_graph(*system, std::move(diagram), limits_for_report(limits, spent.count()));
+    const CheckReport page{{{.path = join(arguments.files), .system = system}}, conditions};
+    output.write([&](std::ostream& out) { write_html(out, page, {&shown, 1}); });
+  } else if (arguments.format == Format::Mermaid) {
+    const std::string chart = mermaid_chart(diagram, conditions);
+    if (const auto excess = excess_for_mermaid(diagram, chart))
+      return refuse_as_too_large(*model, arguments, "for Mermaid: it has " + *excess, "use --format dot");
+    output.write([&](std::ostream& out) { out << chart; });
+  } else {
+    output.write([&](std::ostream& out) { write_dot(out, diagram, conditions); });
   }
-  if (format == Format::Mermaid && diagram.arrows.size() > most_arrows_that_mermaid_draws) {
-    print_warning(
-        {Location{},
-         fmt::format("Mermaid draws at most {} edges unless it is told otherwise", most_arrows_that_mermaid_draws),
-         "a --view folds the graph"});
-  }
-  output.write([&](std::ostream& out) { (format == Format::Dot ? write_dot : write_mermaid)(out, diagram); });
   return exit_code(result);
 }
 

@@ -1,7 +1,10 @@
+#include <ios>
+
 #include "cli/command.hpp"
-#include "cli/console.hpp"
+#include "support/platform/signals.hpp"
 
 int main(int argc, char** argv) {
-  vervet::cli::prepare_console();
+  std::ios::sync_with_stdio(false);
+  vervet::survive_failed_writes();
   return vervet::cli::run({argv + 1, argv + argc});
 }

@@ -1,40 +1,50 @@
 // Where a command's result goes.
 #pragma once
 
-#include <filesystem>
-#include <fstream>
-#include <functional>
-#include <optional>
-
 #include "cli/options.hpp"
+#include "report/palette.hpp"
+#include "support/budget.hpp"
+#include "support/platform/output_file.hpp"
+#include "system/json_writer.hpp"
 
 namespace vervet::cli {
 
-/// --output.
 Option output_option();
 
-/// Tells the file guard of the inputs that the command line names, and of the seed log.
+/// Tells the file guard about the inputs that the command line names, and about the seed log.
 void protect_inputs(const Arguments& arguments);
 
-/// Standard output, or a file that is replaced only once its new contents are complete.
+/// Standard output, or a file. Every command writes through this class, so none can replace one of its inputs.
 class Output {
  public:
-  /// Throws InputError at once if the file could not be written or is an input, so that no work is lost.
-  explicit Output(std::optional<std::string> path);
+  /// No path, or "-", means standard output. Throws InputError at once if the file could not be written.
+  explicit Output(const std::optional<std::string>& path);
+  /// The file of --output.
   explicit Output(const Arguments& arguments);
 
-  bool is_file() const { return path_.has_value(); }
+  bool is_file() const { return file_.has_value(); }
   /// Throws InputError if the file has turned out to be an input.
   void refuse_input() const;
-  /// Throws InputError if not all could be written.
+  /// Throws InputError if not everything could be written.
   void write(const std::function<void(std::ostream&)>& contents) const;
 
  private:
-  std::optional<std::string> path_;
-  /// Where any links lead.
-  std::filesystem::path target_;
-  /// A device or a pipe cannot be replaced, only written to.
-  bool is_special_ = false;
+  std::optional<OutputFile> file_;
 };
+
+/// Writes a report as one JSON document. A very long trace in it is cut short at the time limit or an interrupt.
+template <class Report>
+void write_json_report(std::ostream& out, const Report& report, Limits limits) {
+  limits.on_progress = nullptr;
+  const Budget budget(std::move(limits));
+  JsonWriter writer(out, &budget.grace_flag());
+  write_json(writer, report);
+  out << '\n';
+}
+
+/// Writes the format that was asked for. If that goes to a file, the text is printed too.
+void write_text_or_data(const Arguments& arguments, const Output& output,
+                        const std::function<void(std::ostream&, Palette)>& write_as_text,
+                        const std::function<void(std::ostream&)>& write_as_data);
 
 }  // namespace vervet::cli

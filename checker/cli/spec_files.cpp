@@ -8,7 +8,6 @@
 
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
-#include "cli/reporting.hpp"
 #include "frontend/graphwalker/load.hpp"
 #include "support/text.hpp"
 
@@ -140,6 +139,12 @@ void load_specs(std::vector<Spec>& specs, const Arguments& arguments) {
   refuse_unknown_properties(specs, wanted);
   if (std::ranges::none_of(specs, [](const Spec& spec) { return spec.skipped.empty(); }))
     throw InputError("there is nothing to check: none of these files has an action or a property");
+}
+
+void refuse_unused_defines(const Arguments& arguments, const std::set<std::string>& used) {
+  for (const auto& [name, value] : arguments.defines) {
+    if (!used.contains(name)) throw InputError(fmt::format("-D {}: none of the models has such a constant", name));
+  }
 }
 
 std::vector<std::string> properties_among(const std::vector<std::string>& names, const ir::Model& model) {

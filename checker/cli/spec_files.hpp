@@ -23,6 +23,8 @@ std::vector<Spec> find_specs(const std::vector<std::string>& operands);
 /// A file that is no valid model gets its errors, and does not keep the others from being read. Throws InputError
 /// for a -D or --property that none of them knows.
 void load_specs(std::vector<Spec>& specs, const Arguments& arguments);
+/// With several models, a -D is an error only if none of them has the constant.
+void refuse_unused_defines(const Arguments& arguments, const std::set<std::string>& used);
 /// Those of `names` that the model has, or all that it has where there are no names.
 std::vector<std::string> properties_among(const std::vector<std::string>& names, const ir::Model& model);
 

@@ -1,18 +1,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 #include <iostream>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/drawn_planning.hpp"
 #include "cli/loading.hpp"
-#include "cli/reporting.hpp"
+#include "cli/output.hpp"
 #include "cli/seeding.hpp"
 #include "cli/walking.hpp"
 #include "frontend/graphwalker/load.hpp"
 #include "ir/generated_types.hpp"
+#include "report/commands/junit.hpp"
 #include "report/test_report.hpp"
 #include "support/text.hpp"
 #include "testing/process/process_under_test.hpp"
@@ -66,12 +66,6 @@ testing::process::ProcessOptions program_from(const Arguments& arguments, const 
   for (const ir::Function* function : system.model().observables)
     options.observables.push_back({function->name, [&system, function] { return system.projection({function}); }});
   return options;
-}
-
-/// The program has a process group of its own, which a closing terminal does not reach, so a hangup must end the test
-/// in good order. Under nohup it stays ignored.
-void treat_hangup_as_interrupt() {
-  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) std::signal(SIGHUP, [](int) { std::raise(SIGTERM); });
 }
 
 /// A log that cannot be kept is no reason not to test: the seed is printed too.

@@ -1,9 +1,1 @@
-vervet_component(report USES check testgen testing LIBRARIES Boost::json pugixml::pugixml)
-
-# The parts of an HTML page become string literals, so that the program needs no files beside it.
-foreach(part page.css page.js explorer.html)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})
-  file(READ page/${part} text)
-  file(CONFIGURE OUTPUT page/${part}.inc CONTENT "R\"vervet(\n@text@)vervet\"\n" @ONLY)
-endforeach()
-set_source_files_properties(html.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/page)
+vervet_component(report USES check testgen testing LIBRARIES Boost::json)

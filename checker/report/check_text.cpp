@@ -1,3 +1,4 @@
+// The check of one model as text.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -43,7 +44,7 @@ void write_table(std::ostream& out, const CheckResult& result, Palette palette) 
 
 }  // namespace
 
-bool is_surprise(const PropertyResult& property) {
+bool is_unexpected_violation(const PropertyResult& property) {
   return result_of(property.verdict) == Result::Violated && property.heading.expected != Result::Violated;
 }
 
@@ -56,38 +57,41 @@ void write_evidence(std::ostream& out, const System& system, const PropertyResul
   out << '\n';
   if (!heading.description.empty()) out << "  " << palette.dim(printable(heading.description)) << '\n';
   if (const Trace* trace = trace_of(property.verdict)) write_trace(out, show_trace(system, *trace), palette);
-  for (const std::string& note : notes_of(property.verdict)) out << "  " << printable(note) << '\n';
+  write_notes(out, notes_of(property.verdict));
   out << '\n';
 }
 
-void write_summary(std::ostream& out, const System& system, const CheckResult& result, Palette palette) {
+void write_summary(std::ostream& out, const System& system, const CheckResult& result, const Conditions& conditions,
+                   Palette palette) {
   for (const PropertyResult& property : result.properties) {
     // Beside a failure, the runs that went as planned would only be in the way.
     const bool is_shown = result.result() != Result::Violated || property.outcome() == Result::Violated;
-    if (is_shown && trace_of(property.verdict) != nullptr && !is_surprise(property))
+    if (is_shown && trace_of(property.verdict) != nullptr && !is_unexpected_violation(property))
       write_evidence(out, system, property, palette);
   }
   write_table(out, result, palette);
   out << '\n';
   if (!result.never_enabled.empty()) out << "never enabled: " << printable(join(result.never_enabled)) << '\n';
   if (result.cut_short) out << "not finished: " << *result.cut_short << '\n';
-  std::vector<std::string> spreads;
-  for (const Cardinality& spread : result.widest_variables) {
-    spreads.push_back(
-        fmt::format("{} ({}{})", spread.variable, with_commas(spread.values), spread.sampled ? " or more" : ""));
+  std::vector<std::string> widest;
+  for (const Cardinality& variable : result.widest_variables) {
+    widest.push_back(
+        fmt::format("{} ({}{})", variable.variable, with_commas(variable.values), variable.sampled ? " or more" : ""));
   }
-  if (!spreads.empty()) out << "the variables that took the most values: " << printable(join(spreads)) << '\n';
+  if (!widest.empty()) out << "the variables that took the most values: " << printable(join(widest)) << '\n';
+  write_conditions(out, conditions);
   out << palette.as(result.result(), to_string(result.result()))
       << fmt::format(": {}{}, {}, depth {}, {:.2f} s\n", counted(result.states, "state"),
                      result.symmetry ? " up to symmetry" : "", counted(result.transitions, "transition"),
                      with_commas(result.depth), result.seconds);
 }
 
-void write_text(std::ostream& out, const System& system, const CheckResult& result, Palette palette) {
+void write_text(std::ostream& out, const System& system, const CheckResult& result, const Conditions& conditions,
+                Palette palette) {
   for (const PropertyResult& property : result.properties) {
-    if (is_surprise(property)) write_evidence(out, system, property, palette);
+    if (is_unexpected_violation(property)) write_evidence(out, system, property, palette);
   }
-  write_summary(out, system, result, palette);
+  write_summary(out, system, result, conditions, palette);
 }
 
 }  // namespace vervet

@@ -47,6 +47,10 @@ std::string conditions_line(const Conditions& conditions) {
   return words.empty() ? "" : "conditions: " + printable(shell_command(words));
 }
 
+void write_conditions(std::ostream& out, const Conditions& conditions) {
+  if (const std::string line = conditions_line(conditions); !line.empty()) out << line << '\n';
+}
+
 boost::json::object conditions_to_json(const Conditions& conditions) {
   boost::json::object object;
   for (const Setting& setting : settings_of(conditions)) {

@@ -2,8 +2,10 @@
 // with one property left out is never taken for a pass of the whole model.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -30,6 +32,8 @@ struct Conditions {
 
 /// One line without its line break, as in "conditions: -D MAX=2 --view 'x > 0'". It is empty if there are none.
 std::string conditions_line(const Conditions& conditions);
+/// Writes that line, unless it is empty.
+void write_conditions(std::ostream& out, const Conditions& conditions);
 /// The value of the key "conditions", as in {"defines": {"MAX": "2"}, "view": "x > 0"}.
 boost::json::object conditions_to_json(const Conditions& conditions);
 /// The <property> elements of a JUnit suite, as in ("define.MAX", "2") and ("view", "x > 0").

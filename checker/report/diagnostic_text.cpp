@@ -7,6 +7,19 @@
 #include "support/text.hpp"
 
 namespace vervet {
+namespace {
+
+std::string place_with_column(const Location& where) {
+  return where.line > 0 ? fmt::format("{}:{}:{}", where.file, where.line, where.column) : where.file;
+}
+
+}  // namespace
+
+std::string one_line(const Diagnostic& diagnostic) {
+  const std::string place = place_with_column(diagnostic.where);
+  return (place.empty() ? "" : place + ": ") + diagnostic.message +
+         (diagnostic.hint.empty() ? "" : " (" + diagnostic.hint + ")");
+}
 
 std::vector<std::string> printable_lines(const std::string& text) {
   std::vector<std::string> lines;
@@ -18,9 +31,7 @@ std::vector<std::string> printable_lines(const std::string& text) {
 void write_diagnostic(std::ostream& out, const Diagnostic& diagnostic, std::string_view severity, Palette palette) {
   const Location& where = diagnostic.where;
   const Result colour = severity == "error" ? Result::Violated : Result::Incomplete;
-  const std::string place = where.line > 0       ? fmt::format("{}:{}:{}", where.file, where.line, where.column)
-                            : where.file.empty() ? "vervet"
-                                                 : where.file;
+  const std::string place = where.line == 0 && where.file.empty() ? "vervet" : place_with_column(where);
   out << palette.bold(printable(place) + ":") << ' ' << palette.as(colour, std::string(severity) + ":") << ' '
       << palette.bold(printable(diagnostic.message)) << '\n';
   const std::string hint = printable(diagnostic.hint);
@@ -28,7 +39,7 @@ void write_diagnostic(std::ostream& out, const Diagnostic& diagnostic, std::stri
     if (!hint.empty()) out << "  " << hint << '\n';
     return;
   }
-  // Of a very long line, only the part around the caret.
+  // Only the part around the caret is shown of a very long line.
   constexpr size_t widest = 160;
   const size_t skipped = where.column > widest ? where.column - (widest / 2) : 0;
   std::string line = shorten(skip_characters(diagnostic.source_line, skipped), widest + (widest / 2));

@@ -1,13 +1,11 @@
 #include "report/json.hpp"
 
-#include <fmt/core.h>
-
 namespace vervet {
 namespace {
 
 namespace json = boost::json;
 
-void write_property(std::ostream& out, const System& system, const PropertyResult& property) {
+void write_property(JsonWriter& writer, const System& system, const PropertyResult& property) {
   const PropertyHeading& heading = property.heading;
   json::object object{
       {"name", heading.name}, {"kind", to_string(heading.kind)}, {"result", to_string(result_of(property.verdict))}};
@@ -15,40 +13,42 @@ void write_property(std::ostream& out, const System& system, const PropertyResul
   if (!heading.description.empty()) object["description"] = heading.description;
   add_location(object, heading.where);
   if (const auto notes = notes_of(property.verdict); !notes.empty()) object["notes"] = texts_to_json(notes);
-  write_open_object(out, object);
-  if (const Trace* trace = trace_of(property.verdict)) {
-    out << ",\"trace\":";
-    write_json(out, show_trace(system, *trace));
-  }
-  out << '}';
+  writer.begin_object(object);
+  if (const Trace* trace = trace_of(property.verdict)) write_json(writer.key("trace"), show_trace(system, *trace));
+  writer.end();
 }
 
 }  // namespace
 
-void write_json(std::ostream& out, const System& system, const CheckResult& result, json::object leading) {
-  leading.insert({{"result", to_string(result.result())},
+void write_json(JsonWriter& writer, const System& system, const CheckResult& result, const Conditions& conditions,
+                const json::object& first_members) {
+  writer.begin_object(first_members);
+  writer.members({{"result", to_string(result.result())},
+                  {"conditions", conditions_to_json(conditions)},
                   {"states", result.states},
                   {"transitions", result.transitions},
                   {"depth", result.depth},
                   {"symmetry", result.symmetry},
                   {"never_enabled", texts_to_json(result.never_enabled)}});
-  if (result.cut_short) leading["not_finished"] = *result.cut_short;
-  std::vector<std::string> unreduced;
+  if (result.cut_short) writer.key("not_finished").value(json_text(*result.cut_short));
+  json::array unreduced;
   for (const Diagnostic& reason : result.unreduced)
-    unreduced.push_back(to_string(reason.where) + ": " + reason.message);
-  if (!unreduced.empty()) leading["unreduced"] = texts_to_json(unreduced);
-  json::array spreads;
-  for (const Cardinality& spread : result.widest_variables) {
-    spreads.push_back({{"name", spread.variable}, {"values", spread.values}, {"sampled", spread.sampled}});
-  }
-  if (!spreads.empty()) leading["widest_variables"] = std::move(spreads);
-  write_open_object(out, leading);
-  out << fmt::format(",\"seconds\":{:.4f},\"properties\":[", result.seconds);
-  for (const PropertyResult& property : result.properties) {
-    out << (&property == result.properties.data() ? "\n" : ",\n");
-    write_property(out, system, property);
-  }
-  out << "]}";
+    unreduced.emplace_back(json_text(to_string(reason.where) + ": " + reason.message));
+  if (!unreduced.empty()) writer.key("unreduced").value(unreduced);
+  json::array widest;
+  for (const Cardinality& variable : result.widest_variables)
+    widest.push_back({{"name", variable.variable}, {"values", variable.values}, {"sampled", variable.sampled}});
+  if (!widest.empty()) writer.key("widest_variables").value(widest);
+  writer.key("seconds").decimal(result.seconds);
+  writer.key("properties").begin_array();
+  for (const PropertyResult& property : result.properties) write_property(writer, system, property);
+  writer.end();
+  writer.end();
+}
+
+void write_json(std::ostream& out, const System& system, const CheckResult& result, const Conditions& conditions) {
+  JsonWriter writer(out);
+  write_json(writer, system, result, conditions);
 }
 
 }  // namespace vervet

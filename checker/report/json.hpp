@@ -1,15 +1,15 @@
-// Reports for programs. They are written a piece at a time, so a long trace takes no memory.
+// The check of one model as JSON.
 #pragma once
 
-#include <boost/json/value.hpp>
-#include <ostream>
-
+#include "report/conditions.hpp"
 #include "system/json.hpp"
 #include "verify/check/check.hpp"
 
 namespace vervet {
 
-/// Without a line break at its end. The keys of `leading` come first.
-void write_json(std::ostream& out, const System& system, const CheckResult& result, boost::json::object leading = {});
+/// The object starts with `first_members`.
+void write_json(JsonWriter& writer, const System& system, const CheckResult& result, const Conditions& conditions,
+                const boost::json::object& first_members = {});
+void write_json(std::ostream& out, const System& system, const CheckResult& result, const Conditions& conditions = {});
 
 }  // namespace vervet

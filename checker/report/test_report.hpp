@@ -26,7 +26,6 @@ struct TestContext {
 void write_text(std::ostream& out, const TestResult& result, const TestContext& context, Palette palette = {});
 /// Writes no line break at the end.
 void write_json(std::ostream& out, const TestResult& result, const TestContext& context);
-void write_junit(std::ostream& out, const TestResult& result, const TestContext& context);
 
 /// Prints on standard error at once, so that a crash in the code under test cannot lose the seed.
 void print_seed_notice(const Location& test, uint64_t seed);

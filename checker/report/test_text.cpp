@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <sstream>
 
-#include "report/junit.hpp"
 #include "report/test_report.hpp"
 #include "report/text.hpp"
 #include "support/text.hpp"
@@ -113,19 +112,6 @@ void write_text(std::ostream& out, const TestResult& result, const TestContext& 
       << fmt::format(": {} in {}, seed {}, {:.2f} s\n", counted(result.steps, "step"), counted(result.runs, "run"),
                      context.seed, result.seconds);
   if (failed && !context.repeat.empty()) out << "repeat with:\n  " << context.repeat << '\n';
-}
-
-void write_junit(std::ostream& out, const TestResult& result, const TestContext& context) {
-  std::ostringstream text;
-  write_text(text, result, context);
-  JunitSuite suite{.name = context.model,
-                   .seconds = result.seconds,
-                   .properties = {{"seed", std::to_string(context.seed)},
-                                  {"steps", std::to_string(result.steps)},
-                                  {"repeat", context.repeat}},
-                   .cases = {{context.driver, result.result(), {context.model}, headline(result), text.str()}}};
-  for (auto& property : conditions_to_junit(context.conditions)) suite.properties.push_back(std::move(property));
-  write_junit(out, {&suite, 1});
 }
 
 void print_seed_notice(const Location& test, uint64_t seed) {

@@ -3,6 +3,7 @@
 
 #include <ostream>
 
+#include "report/conditions.hpp"
 #include "report/palette.hpp"
 #include "system/shown_trace.hpp"
 #include "verify/check/check.hpp"
@@ -13,19 +14,25 @@ namespace vervet {
 std::vector<std::string> printable_lines(const std::string& text);
 /// `severity` is "error" or "warning".
 void write_diagnostic(std::ostream& out, const Diagnostic& diagnostic, std::string_view severity, Palette palette = {});
+/// As in "specs/oven.vet:3:7: unknown name 'x'".
+std::string one_line(const Diagnostic& diagnostic);
 
 /// What a step did: all of the state for a start, and otherwise what changed since `before`.
 std::vector<std::string> describe_effects(const ShownStep& step, const std::optional<Value>& before);
-/// A line for each step. Past `most_steps`, the middle is left out.
+/// Writes a line for each step. The middle of a trace that is longer than `most_steps` is left out.
 void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette = {}, size_t most_steps = 1000);
 
-/// Whether it is violated, and was not expected to be.
-bool is_surprise(const PropertyResult& property);
+/// Writes the sentences that follow a trace.
+void write_notes(std::ostream& out, const std::vector<std::string>& notes);
+
+bool is_unexpected_violation(const PropertyResult& property);
 /// A property's heading, trace and notes.
 void write_evidence(std::ostream& out, const System& system, const PropertyResult& property, Palette palette = {});
-/// What follows the violations, which are shown as they are found: witnesses, the table of verdicts and the counts.
-void write_summary(std::ostream& out, const System& system, const CheckResult& result, Palette palette = {});
+/// Writes the witnesses, the table of verdicts and the counts. Violations come before these, as they are found.
+void write_summary(std::ostream& out, const System& system, const CheckResult& result,
+                   const Conditions& conditions = {}, Palette palette = {});
 /// The violations, then the summary.
-void write_text(std::ostream& out, const System& system, const CheckResult& result, Palette palette = {});
+void write_text(std::ostream& out, const System& system, const CheckResult& result, const Conditions& conditions = {},
+                Palette palette = {});
 
 }  // namespace vervet

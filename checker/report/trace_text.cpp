@@ -11,10 +11,10 @@ namespace {
 constexpr size_t line_width = 110;
 constexpr size_t narrowest_label = 9;
 constexpr size_t widest_label = 32;
-/// Enough steps to choose the width of the column of labels by.
+/// The width of the column of labels is chosen from this many steps.
 constexpr size_t steps_measured = 200;
 
-/// The parts with commas between them, going on to new lines that start at `indent`.
+/// Joins the parts with commas, and wraps onto new lines that start at `indent`.
 std::string fill(const std::vector<std::string>& parts, size_t indent) {
   std::string text;
   size_t column = indent;
@@ -45,6 +45,10 @@ std::vector<std::string> describe_effects(const ShownStep& step, const std::opti
   if (step.result) effects.insert(effects.begin(), "returns " + to_string(*step.result));
   if (effects.empty() && before) effects.emplace_back(step.refused ? "(not enabled, so no change)" : "(no change)");
   return effects;
+}
+
+void write_notes(std::ostream& out, const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) out << "  " << printable(note) << '\n';
 }
 
 void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette, size_t most_steps) {

@@ -1,9 +1,12 @@
 #include "support/file_guard.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <cstdlib>
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include "support/source.hpp"
 
@@ -25,13 +28,6 @@ GuardedFiles& guarded_files() {
   return files;
 }
 
-std::filesystem::path resolved_path(const std::string& path) {
-  std::error_code error;
-  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
-  const std::filesystem::path canonical = std::filesystem::weakly_canonical(absolute, error);
-  return error ? absolute : canonical;
-}
-
 /// Writing to a terminal or a pipe replaces nothing, so those never match.
 const std::string* find_same_file(const NamedFiles& files, const std::filesystem::path& path) {
   std::error_code error;
@@ -46,13 +42,40 @@ InputError input_at_risk(const std::string& input) {
   return {Location{input}, "the output would replace this input", "write it to another file"};
 }
 
+std::vector<std::string> split_at_any(const std::string& text, const char* separators) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, boost::is_any_of(separators));
+  return parts;
+}
+
 }  // namespace
+
+std::filesystem::path resolved_path(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
+  const std::filesystem::path canonical = std::filesystem::weakly_canonical(absolute, error);
+  return error ? absolute : canonical;
+}
 
 void protect_input(const std::string& path) {
   GuardedFiles& files = guarded_files();
   const std::scoped_lock lock(files.mutex);
   const auto input = files.inputs.emplace(resolved_path(path), path).first;
   if (find_same_file(files.outputs, input->first) != nullptr) throw input_at_risk(path);
+}
+
+void protect_program(std::span<const std::string> command) {
+  std::vector<std::string> paths(command.begin(), command.end());
+  // A word may also be an option with a file, as in --script=run.py, or a line for a shell.
+  for (const std::string& word : command)
+    std::ranges::move(split_at_any(word, " \t\n=;&|<>()'\""), std::back_inserter(paths));
+  if (const char* folders = std::getenv("PATH")) {
+    for (const std::string& folder : split_at_any(folders, ":"))
+      paths.push_back(std::filesystem::path(folder) / command[0]);
+  }
+  for (const std::string& path : paths) {
+    if (std::error_code missing; std::filesystem::is_regular_file(path, missing)) protect_input(path);
+  }
 }
 
 void claim_output(const std::string& path) {

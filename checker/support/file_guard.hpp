@@ -3,12 +3,19 @@
 // Files are compared by identity, which sees through links, hard links and other spellings of a path.
 #pragma once
 
+#include <filesystem>
+#include <span>
 #include <string>
 
 namespace vervet {
 
-/// For an input that is not read with `read_file`, such as a program. The file need not exist yet.
+/// The full path with its links followed, as far as they lead to something.
+std::filesystem::path resolved_path(const std::string& path);
+
+/// For an input that is not read with `read_file`. The file need not exist yet.
 void protect_input(const std::string& path);
+/// Protects the program that a command runs, and every existing file that its arguments name.
+void protect_program(std::span<const std::string> command);
 /// Also throws InputError if the file has been claimed already.
 void claim_output(const std::string& path);
 /// Throws InputError if the file is an input. A caller that goes on after errors has to ask again before it writes.

@@ -1,11 +1,11 @@
-#include "cli/graphviz.hpp"
+#include "report/commands/graphviz.hpp"
 
 #include <cmath>
 
 #include "support/platform/child_process.hpp"
 #include "support/source.hpp"
 
-namespace vervet::cli {
+namespace vervet {
 
 std::string run_graphviz(const std::string& dot, const Budget& budget) {
   std::optional<ChildProcess> child;
@@ -22,4 +22,4 @@ std::string run_graphviz(const std::string& dot, const Budget& budget) {
   throw InputError("Graphviz could not lay out the diagram", complaint.substr(0, complaint.find('\n')));
 }
 
-}  // namespace vervet::cli
+}  // namespace vervet

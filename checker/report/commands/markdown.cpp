@@ -2,18 +2,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
-#include "report/checked_file.hpp"
+#include "report/commands/check_report.hpp"
+#include "report/text.hpp"
 #include "support/text.hpp"
 
 namespace vervet {
 namespace {
 
-/// A summary has a limit on its size, and its reader on patience.
+/// Code hosts limit the size of a summary.
 constexpr size_t most_markdown_steps = 100;
 
-/// Text that stays text, on one line, in a table too.
+/// Escapes text so that it is shown as it is, on one line, even in a table.
 std::string plain(std::string_view raw) {
   const std::string text = printable(raw);
   const auto is_letter = [&](size_t i) {
@@ -26,8 +28,11 @@ std::string plain(std::string_view raw) {
     const bool is_markup = c == '_' ? !is_letter(i - 1) || !is_letter(i + 1)
                                     : std::string_view("\\`*[]|~$#@").find(c) != std::string_view::npos;
     if (is_markup) escaped += '\\';
-    escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : std::string(1, c);
+    escaped += c;
   }
+  boost::replace_all(escaped, "&", "&amp;");
+  boost::replace_all(escaped, "<", "&lt;");
+  boost::replace_all(escaped, ">", "&gt;");
   return escaped;
 }
 
@@ -39,10 +44,11 @@ std::string fenced(const std::string& lines) {
 
 std::string_view mark_for(std::string_view status) {
   if (status == "skipped") return "➖";
-  return status == "holds" ? "✅" : status == "violated" || status == "error" ? "❌" : "⚠️";
+  if (status == "holds") return "✅";
+  return status == "violated" || status == "error" ? "❌" : "⚠️";
 }
 
-void write_overview(std::ostream& out, CheckedFiles files) {
+void write_overview(std::ostream& out, std::span<const CheckedFile> files) {
   out << "| result | file | states | transitions | seconds |\n|---|---|--:|--:|--:|\n";
   for (const CheckedFile& file : files) {
     const CheckResult& result = file.result;
@@ -54,12 +60,14 @@ void write_overview(std::ostream& out, CheckedFiles files) {
   out << '\n';
 }
 
-void write_troubles(std::ostream& out, const CheckedFile& file) {
+void write_problems(std::ostream& out, const CheckedFile& file) {
   if (!file.errors.empty()) {
     std::string lines;
     for (const Diagnostic& error : file.errors) lines += printable(one_line(error)) + '\n';
     out << fmt::format("### ❌ {} is not a valid model\n\n{}", plain(file.path), fenced(lines));
   }
+  if (!file.skipped.empty())
+    out << fmt::format("### ➖ {} was not checked\n\nWhy: {}\n\n", plain(file.path), plain(file.skipped));
   if (file.result.cut_short)
     out << fmt::format("### ⚠️ {} was not finished\n\nWhy: {}\n\n", plain(file.path), plain(*file.result.cut_short));
   for (const PropertyResult& property : file.result.properties) {
@@ -67,7 +75,7 @@ void write_troubles(std::ostream& out, const CheckedFile& file) {
       continue;
     out << fmt::format("### {} {} in {}\n\nAt {}: {}\n\n", mark_for(to_string(property.outcome())),
                        plain(property.heading.name), plain(file.path), plain(to_string(file.place_of(property))),
-                       plain(file.message_on(property)));
+                       plain(describe_outcome(property)));
     if (!property.heading.description.empty()) out << "Described as: " << plain(property.heading.description) << "\n\n";
     if (const std::string evidence = file.evidence_for(property, most_markdown_steps); !evidence.empty())
       out << fenced(evidence);
@@ -90,11 +98,13 @@ void write_properties(std::ostream& out, const CheckedFile& file) {
 
 }  // namespace
 
-void write_markdown(std::ostream& out, CheckedFiles files) {
-  const std::string_view status = overall_status(files);
-  out << fmt::format("## {} vervet: {}\n\n{}\n\n", mark_for(status), status, tally(files));
+void write_markdown(std::ostream& out, const CheckReport& report) {
+  const std::vector<CheckedFile>& files = report.files;
+  const std::string_view status = report.status();
+  out << fmt::format("## {} vervet: {}\n\n{}\n\n", mark_for(status), status, report.tally());
+  if (const std::string line = conditions_line(report.conditions); !line.empty()) out << fenced(line + '\n');
   write_overview(out, files);
-  for (const CheckedFile& file : files) write_troubles(out, file);
+  for (const CheckedFile& file : files) write_problems(out, file);
   for (const CheckedFile& file : files) {
     if (file.has_result()) write_properties(out, file);
   }

@@ -1,8 +1,9 @@
-#include "report/junit.hpp"
+#include "report/commands/junit.hpp"
 
 #include <fmt/core.h>
 
 #include <pugixml.hpp>
+#include <sstream>
 
 #include "report/text.hpp"
 #include "support/text.hpp"
@@ -90,6 +91,19 @@ void write_junit(std::ostream& out, std::span<const JunitSuite> suites) {
   set_totals(root, suites);
   for (const JunitSuite& suite : suites) add_suite(root, suite);
   document.save(out, "  ");
+}
+
+void write_junit(std::ostream& out, const TestResult& result, const TestContext& context) {
+  std::ostringstream text;
+  write_text(text, result, context);
+  JunitSuite suite{.name = context.model,
+                   .seconds = result.seconds,
+                   .properties = {{"seed", std::to_string(context.seed)},
+                                  {"steps", std::to_string(result.steps)},
+                                  {"repeat", context.repeat}},
+                   .cases = {{context.driver, result.result(), {context.model}, headline(result), text.str()}}};
+  for (auto& property : conditions_to_junit(context.conditions)) suite.properties.push_back(std::move(property));
+  write_junit(out, {&suite, 1});
 }
 
 }  // namespace vervet

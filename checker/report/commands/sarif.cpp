@@ -1,16 +1,17 @@
-// SARIF 2.1.0 (OASIS, 2020), which code hosts show beside the lines of a pull request. Each property is a rule, each
-// that does not pass a result at its line, and its trace a code flow through the lines of the actions.
+// SARIF 2.1.0 (OASIS, 2020), which code hosts show beside the lines of a pull request. Each property is a rule. One
+// that does not pass is also a result at its line, and its trace is a code flow through the lines of the actions.
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/json/serialize.hpp>
 #include <cctype>
 #include <filesystem>
+#include <map>
 
-#include "report/checked_file.hpp"
-#include "report/excerpt.hpp"
-#include "report/json.hpp"
+#include "report/commands/check_report.hpp"
+#include "report/commands/excerpt.hpp"
 #include "support/text.hpp"
+#include "system/json.hpp"
 
 namespace vervet {
 namespace {
@@ -20,7 +21,7 @@ namespace json = boost::json;
 
 constexpr size_t most_sarif_steps = 999;
 
-/// Relative to the working folder where the file is inside that, which is how a code host finds it.
+/// A file inside the working folder gets a relative URI, because that is how a code host finds it.
 std::string uri_of(const std::string& file) {
   const fs::path whole = fs::absolute(file.empty() ? "." : file).lexically_normal();
   const fs::path relative = whole.lexically_relative(fs::current_path());
@@ -51,7 +52,7 @@ json::object location(const Location& where, const CheckedFile& file) {
   return {{"physicalLocation", json::object{{"artifactLocation", artifact}, {"region", region}}}};
 }
 
-json::array only(json::object item) {
+json::array array_of(json::object item) {
   json::array array;
   array.emplace_back(std::move(item));
   return array;
@@ -68,12 +69,19 @@ json::object code_flow(const CheckedFile& file, const Trace& trace) {
     steps.emplace_back(json::object{{"location", std::move(place)}, {"executionOrder", position}});
   };
   for_each_in_excerpt(show_trace(*file.system, trace), most_sarif_steps, add);
-  return {{"threadFlows", only({{"locations", std::move(steps)}})}};
+  return {{"threadFlows", array_of({{"locations", std::move(steps)}})}};
 }
 
-class Run {
+class SarifRun {
  public:
+  explicit SarifRun(const Conditions& conditions) : conditions_(conditions_line(conditions)) {}
+
   void add(const CheckedFile& file) {
+    if (!file.skipped.empty()) {
+      notifications.emplace_back(json::object{{"level", "warning"},
+                                              {"message", message(file.path + " was not checked: " + file.skipped)},
+                                              {"locations", array_of(location({}, file))}});
+    }
     for (const Diagnostic& error : file.errors) {
       results.emplace_back(result(rule("invalid-model", "The file must be a valid model."), "error",
                                   error.message + (error.hint.empty() ? "" : ": " + error.hint),
@@ -84,8 +92,8 @@ class Run {
       const size_t index = rule(heading.name, description_of(heading));
       if (property.outcome() == Result::Holds) continue;
       json::object entry = result(index, property.outcome() == Result::Violated ? "error" : "warning",
-                                  file.message_on(property), location(file.place_of(property), file));
-      if (const Trace* trace = trace_of(property.verdict)) entry["codeFlows"] = only(code_flow(file, *trace));
+                                  describe_outcome(property), location(file.place_of(property), file));
+      if (const Trace* trace = trace_of(property.verdict)) entry["codeFlows"] = array_of(code_flow(file, *trace));
       entry["properties"] =
           json::object{{"spec", json_text(file.path)}, {"result", to_string(result_of(property.verdict))}};
       results.emplace_back(std::move(entry));
@@ -94,12 +102,15 @@ class Run {
 
   json::array rules;
   json::array results;
+  json::array notifications;
 
  private:
   static std::string description_of(const PropertyHeading& heading) {
     if (!heading.description.empty()) return heading.description;
     if (heading.kind == PropertyKind::Deadlock) return "Every state that is not final can change.";
     if (heading.kind == PropertyKind::Errors) return "No step of the model is an error.";
+    if (heading.kind == PropertyKind::Action) return "The action is enabled in some reachable state.";
+    if (heading.kind == PropertyKind::Disabled) return "No action that is expected to be disabled is enabled.";
     return fmt::format("{} {}", to_string(heading.kind), heading.name);
   }
 
@@ -114,30 +125,34 @@ class Run {
     return {{"ruleId", rules[index].at("id")},
             {"ruleIndex", index},
             {"level", level},
-            {"message", message(text)},
-            {"locations", only(std::move(place))}};
+            {"message", message(conditions_.empty() ? text : text + "\n" + conditions_)},
+            {"locations", array_of(std::move(place))}};
   }
 
+  /// An alert is read on its own, so each repeats the conditions.
+  std::string conditions_;
   std::map<std::string, size_t> indices_;
 };
 
 }  // namespace
 
-void write_sarif(std::ostream& out, CheckedFiles files, std::string_view tool_version) {
-  Run found;
-  bool is_complete = true;
-  for (const CheckedFile& file : files) {
-    found.add(file);
-    is_complete &= file.errors.empty() && file.result.result() != Result::Incomplete;
-  }
+void write_sarif(std::ostream& out, const CheckReport& report, std::string_view tool_version) {
+  SarifRun found(report.conditions);
+  for (const CheckedFile& file : report.files) found.add(file);
+  // A code host may drop every result of a run that was not successful. An invalid file or an undecided property is a
+  // result of its own, and does not spoil the others.
+  const json::object invocation{{"executionSuccessful", true},
+                                {"exitCode", report.exit_code()},
+                                {"toolExecutionNotifications", std::move(found.notifications)}};
   const json::object driver{{"name", "vervet"}, {"version", tool_version}, {"rules", std::move(found.rules)}};
   json::object run{{"tool", json::object{{"driver", driver}}},
-                   {"invocations", only({{"executionSuccessful", is_complete}, {"exitCode", exit_code(files)}})},
+                   {"invocations", array_of(invocation)},
+                   {"properties", json::object{{"conditions", conditions_to_json(report.conditions)}}},
                    {"columnKind", "unicodeCodePoints"},
                    {"results", std::move(found.results)}};
   out << json::object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                       {"version", "2.1.0"},
-                      {"runs", only(std::move(run))}}
+                      {"runs", array_of(std::move(run))}}
       << '\n';
 }
 

@@ -1,8 +1,11 @@
-#include "report/diagram_text.hpp"
+#include "report/commands/diagram_text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/json/serialize.hpp>
+#include <cctype>
 #include <map>
 
 #include "support/text.hpp"
@@ -12,7 +15,7 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-/// Graphviz reads no longer string than 16 KiB, and nobody reads a node of that size.
+/// A label is cut to this size, because nobody reads a larger one.
 constexpr size_t longest_line = 200;
 constexpr size_t most_lines = 40;
 
@@ -33,18 +36,31 @@ Lines lines_of(const Diagram::Node& node) {
   return list_fields(node.shown);
 }
 
-/// In a label, a backslash starts an escape and an ampersand an entity.
-std::string dot_label(const Lines& lines) {
-  std::string text = "\"";
-  size_t piece_start = 0;
-  for (const std::string& line : fitted(lines)) {
-    if (text.size() > 1) text += "\\n";
-    constexpr size_t longest_piece = 8000;
-    if (text.size() - piece_start > longest_piece) piece_start = text.append("\" + \"").size();
-    for (const char c : line) text += c == '&' ? "&amp;" : c == '"' ? "\\\"" : c == '\\' ? "\\\\" : std::string(1, c);
-  }
-  return text + '"';
+/// What a reader must know to judge the diagram.
+Lines caption_of(const Diagram& diagram, const Conditions& conditions) {
+  Lines lines;
+  if (const std::string line = conditions_line(conditions); !line.empty()) lines.push_back(line);
+  if (diagram.cut_short) lines.push_back("states are missing: " + *diagram.cut_short);
+  return lines;
 }
+
+/// In a label, a backslash starts an escape and an ampersand an entity. Graphviz reads no string above 16 KiB, but
+/// it joins strings with `+`.
+std::string dot_string(const Lines& lines) {
+  constexpr size_t longest_piece = 2000;
+  Lines pieces;
+  const std::string whole = join(lines, "\n");
+  for (std::string_view rest = whole; !rest.empty(); rest = skip_characters(rest, longest_piece)) {
+    std::string& piece = pieces.emplace_back(rest.substr(0, rest.size() - skip_characters(rest, longest_piece).size()));
+    boost::replace_all(piece, "\\", "\\\\");
+    boost::replace_all(piece, "\"", "\\\"");
+    boost::replace_all(piece, "&", "&amp;");
+    boost::replace_all(piece, "\n", "\\n");
+  }
+  return '"' + join(pieces, "\" + \"") + '"';
+}
+
+std::string dot_label(const Lines& lines) { return dot_string(fitted(lines)); }
 
 /// Inside quotes, Mermaid still reads HTML, Markdown, formulas, icons and its own entities.
 std::string mermaid_label(const Lines& lines) {
@@ -79,10 +95,12 @@ void write_dot_nodes(std::ostream& out, const Diagram& diagram, std::string_view
 
 }  // namespace
 
-void write_dot(std::ostream& out, const Diagram& diagram) {
+void write_dot(std::ostream& out, const Diagram& diagram, const Conditions& conditions) {
   write_dot_nodes(out, diagram, {});
   for (const Diagram::Arrow& arrow : diagram.arrows)
     out << fmt::format("  s{} -> s{} [label={}]\n", arrow.from, arrow.to, dot_label({arrow.label}));
+  if (const Lines caption = caption_of(diagram, conditions); !caption.empty())
+    out << fmt::format("  graph [label={}, fontname=\"Helvetica\", fontsize=10]\n", dot_string(caption));
   out << "}\n";
 }
 
@@ -91,7 +109,7 @@ void write_dot_for_page(std::ostream& out, const Diagram& diagram, std::string_v
   std::map<std::pair<uint32_t, uint32_t>, Lines> edges;
   for (const Diagram::Arrow& arrow : diagram.arrows) edges[{arrow.from, arrow.to}].push_back(" " + arrow.label + " ");
   out << fmt::format("  graph [id={}, bgcolor=transparent]\n", prefix);
-  // Laying out in ranks can take half a minute for 500 edges, and springs a fraction of a second.
+  // For 500 edges, the layout in ranks can take half a minute, and the one with springs takes under a second.
   constexpr size_t many_edges = 150;
   if (edges.size() > many_edges) out << "  graph [layout=neato, overlap=false, sep=\"+30\", outputorder=edgesfirst]\n";
   for (auto& [ends, labels] : edges) {
@@ -108,20 +126,38 @@ void write_dot_for_page(std::ostream& out, const Diagram& diagram, std::string_v
   out << "}\n";
 }
 
-void write_mermaid(std::ostream& out, const Diagram& diagram) {
-  out << "flowchart TD\n";
+std::string mermaid_chart(const Diagram& diagram, const Conditions& conditions) {
+  std::string chart;
+  // The front matter is YAML, which reads a JSON string.
+  if (const Lines caption = caption_of(diagram, conditions); !caption.empty())
+    chart = fmt::format("---\ntitle: {}\n---\n", boost::json::serialize(boost::json::string(join(caption, "; "))));
+  chart += "flowchart TD\n";
   for (size_t i = 0; i < diagram.nodes.size(); ++i) {
     const Diagram::Node& node = diagram.nodes[i];
-    out << fmt::format("  s{}({}){}\n", i, mermaid_label(lines_of(node)),
-                       node.fault        ? ":::fault"
-                       : node.is_initial ? ":::initial"
-                                         : "");
+    const char* state_style = node.is_initial ? ":::initial" : "";
+    chart += fmt::format("  s{}({}){}\n", i, mermaid_label(lines_of(node)), node.fault ? ":::fault" : state_style);
   }
   for (const Diagram::Arrow& arrow : diagram.arrows)
-    out << fmt::format("  s{} -->|{}| s{}\n", arrow.from, mermaid_label({arrow.label}), arrow.to);
-  out << "  classDef initial stroke-width:4px\n";
+    chart += fmt::format("  s{} -->|{}| s{}\n", arrow.from, mermaid_label({arrow.label}), arrow.to);
+  chart += "  classDef initial stroke-width:4px\n";
   if (std::ranges::any_of(diagram.nodes, [](const Diagram::Node& node) { return node.fault.has_value(); }))
-    out << "  classDef fault stroke:red\n";
+    chart += "  classDef fault stroke:red\n";
+  return chart;
+}
+
+std::optional<std::string> excess_for_mermaid(const Diagram& diagram, std::string_view chart) {
+  // These are Mermaid's defaults for maxEdges and maxTextSize, which a chart cannot raise for itself.
+  constexpr size_t most_edges = 500;
+  constexpr size_t most_characters = 50'000;
+  const auto excess = [](size_t count, std::string_view noun, size_t most) {
+    return fmt::format("{}, and Mermaid stops at {}", counted(count, noun), with_commas(most));
+  };
+  if (diagram.arrows.size() > most_edges) return excess(diagram.arrows.size(), "edge", most_edges);
+  // JavaScript counts a character above U+FFFF as two.
+  size_t length = 0;
+  for (const char32_t character : characters_of(chart)) length += character > 0xFFFF ? 2 : 1;
+  if (length > most_characters) return excess(length, "character", most_characters);
+  return std::nullopt;
 }
 
 }  // namespace vervet

@@ -1,16 +1,15 @@
 // What must be readable without a script is written as HTML here. The rest goes into the page as JSON, which
 // page/page.js only ever turns into text nodes.
-#include "report/html.hpp"
+#include "report/commands/html.hpp"
 
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/json/serialize.hpp>
-#include <sstream>
 
-#include "report/excerpt.hpp"
-#include "report/json.hpp"
+#include "report/commands/excerpt.hpp"
 #include "support/text.hpp"
+#include "system/json.hpp"
 
 namespace vervet {
 namespace {
@@ -29,9 +28,11 @@ constexpr std::string_view explorer =
     ;
 
 std::string escaped(std::string_view text) {
-  std::string safe;
-  for (const char c : printable(text))
-    safe += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : c == '"' ? "&quot;" : std::string(1, c);
+  std::string safe = printable(text);
+  boost::replace_all(safe, "&", "&amp;");
+  boost::replace_all(safe, "<", "&lt;");
+  boost::replace_all(safe, ">", "&gt;");
+  boost::replace_all(safe, "\"", "&quot;");
   return safe;
 }
 
@@ -39,7 +40,7 @@ std::string badge(std::string_view colour, std::string_view text) {
   return fmt::format(R"(<span class="badge {}">{}</span>)", colour, text);
 }
 
-/// The data of one model, for the script.
+/// Builds the JSON that the page's script reads for one model.
 class ModelData {
  public:
   ModelData(const CheckedFile& file, const Illustration& shown) : file_(file), shown_(shown) {}
@@ -89,7 +90,7 @@ class ModelData {
     for_each_in_excerpt(show_trace(*file_.system, trace), most_html_steps, add);
     json::object object{{"name", json_text(property.heading.name)},
                         {"outcome", to_string(property.outcome())},
-                        {"message", json_text(file_.message_on(property))},
+                        {"message", json_text(describe_outcome(property))},
                         {"place", place(property.heading.where)},
                         {"steps", std::move(steps)}};
     if (trace.loop()) object["loop"] = *trace.loop();
@@ -131,7 +132,7 @@ void write_verdicts(std::ostream& out, const CheckedFile& file) {
     out << fmt::format(
         "<tr><td>{}</td><th scope=\"row\">{}<div class=\"quiet\">{}</div></th><td>{}</td><td>{}</td></tr>\n",
         badge(to_string(property.outcome()), to_string(result_of(property.verdict))), escaped(heading.name),
-        escaped(heading.description), to_string(heading.kind), is_plain ? "" : escaped(file.message_on(property)));
+        escaped(heading.description), to_string(heading.kind), is_plain ? "" : escaped(describe_outcome(property)));
   }
   out << "</table>\n";
   if (!result.never_enabled.empty()) out << "<p>Never enabled: " << escaped(join(result.never_enabled)) << "</p>\n";
@@ -140,8 +141,8 @@ void write_verdicts(std::ostream& out, const CheckedFile& file) {
     if (trace_of(property.verdict) == nullptr) continue;
     out << "<noscript><h3>" << escaped(property.heading.name) << "</h3><pre>";
     constexpr size_t most_steps_as_text = 200;
-    std::istringstream lines(file.evidence_for(property, most_steps_as_text));
-    for (std::string line; std::getline(lines, line);) out << escaped(line) << '\n';
+    for (const std::string& line : printable_lines(file.evidence_for(property, most_steps_as_text)))
+      out << escaped(line) << '\n';
     out << "</pre></noscript>\n";
   }
 }
@@ -162,9 +163,9 @@ void write_model(std::ostream& out, const CheckedFile& file, const Illustration&
   out << fmt::format("<section class=\"model\" id=\"model{}\">\n<h2>{} {}</h2>\n", index, escaped(file.path),
                      has_verdict ? badge(file.status(), file.status()) : "");
   for (const Diagnostic& error : file.errors) out << "<pre>" << escaped(one_line(error)) << "</pre>\n";
-  if (!file.skipped.empty()) out << "<p>" << escaped(file.skipped) << "</p>\n";
+  if (!file.skipped.empty()) out << "<p>Not checked: " << escaped(file.skipped) << "</p>\n";
   if (!file.result.properties.empty()) write_verdicts(out, file);
-  if (file.has_result()) {
+  if (file.has_result() && !shown.id_prefix.empty()) {
     out << explorer;
     write_picture(out, shown);
     // With no '<' in it, nothing in the data can end its element.
@@ -176,7 +177,8 @@ void write_model(std::ostream& out, const CheckedFile& file, const Illustration&
 
 }  // namespace
 
-void write_html(std::ostream& out, CheckedFiles files, std::span<const Illustration> illustrations) {
+void write_html(std::ostream& out, const CheckReport& report, std::span<const Illustration> illustrations) {
+  const std::vector<CheckedFile>& files = report.files;
   out << fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -190,9 +192,11 @@ void write_html(std::ostream& out, CheckedFiles files, std::span<const Illustrat
 <header><h1>vervet</h1><button id="theme" type="button" hidden>Light or dark</button></header>
 <main>
 )",
-                     escaped(files.size() == 1 ? files[0].path : tally(files)), style);
+                     escaped(files.size() == 1 ? files[0].path : report.tally()), style);
+  if (const std::string line = conditions_line(report.conditions); !line.empty())
+    out << "<p class=\"conditions\"><code>" << escaped(line) << "</code></p>\n";
   if (files.size() > 1) {
-    out << "<p>" << badge(overall_status(files), overall_status(files)) << ' ' << tally(files) << "</p>\n<nav><ul>\n";
+    out << "<p>" << badge(report.status(), report.status()) << ' ' << report.tally() << "</p>\n<nav><ul>\n";
     for (size_t i = 0; i < files.size(); ++i) {
       out << fmt::format("<li>{} <a href=\"#model{}\">{}</a></li>\n", badge(files[i].status(), files[i].status()), i,
                          escaped(files[i].path));

@@ -1,4 +1,4 @@
-// The steps of a trace that a report has room for: all of them, or the two ends.
+// Visits the steps of a trace that a report has room for, which for a long one are its two ends.
 #pragma once
 
 #include "report/text.hpp"

@@ -4,6 +4,7 @@
 #include <ostream>
 #include <span>
 
+#include "report/test_report.hpp"
 #include "system/verdict.hpp"
 
 namespace vervet {
@@ -30,5 +31,6 @@ struct JunitSuite {
 
 /// Any text is safe, even if it is not UTF-8.
 void write_junit(std::ostream& out, std::span<const JunitSuite> suites);
+void write_junit(std::ostream& out, const TestResult& result, const TestContext& context);
 
 }  // namespace vervet

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "report/checked_file.hpp"
+#include "report/commands/check_report.hpp"
 #include "search/diagram.hpp"
 
 namespace vervet {
@@ -11,13 +11,13 @@ namespace vervet {
 /// What a page shows of a model beside its verdicts.
 struct Illustration {
   std::vector<const SourceFile*> sources;
-  /// For the first line of each action, its last.
+  /// Maps the file and first line of each action to its last line.
   std::map<std::pair<std::string, uint32_t>, uint32_t> last_lines;
-  /// Every state, where there are few enough to play with.
+  /// The whole state graph, if it is small enough to play by hand.
   std::optional<Diagram> machine;
   std::unique_ptr<Projection> projection;
   std::optional<Diagram> picture;
-  /// The picture as Graphviz laid it out, and what its ids start with.
+  /// The picture as Graphviz laid it out. Its ids start with `id_prefix`.
   std::string svg;
   std::string id_prefix;
   /// What the picture shows, or why there is none.
@@ -25,6 +25,6 @@ struct Illustration {
 };
 
 /// There is an illustration for each file. A file without properties is shown without a verdict.
-void write_html(std::ostream& out, CheckedFiles files, std::span<const Illustration> illustrations);
+void write_html(std::ostream& out, const CheckReport& report, std::span<const Illustration> illustrations);
 
 }  // namespace vervet

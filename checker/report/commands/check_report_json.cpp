@@ -1,0 +1,38 @@
+// The JSON report of `vervet check`. For a folder or several files, it lists the report of each.
+#include "report/commands/check_report.hpp"
+#include "report/json.hpp"
+
+namespace vervet {
+namespace {
+
+boost::json::object unchecked_file_to_json(const CheckedFile& file) {
+  boost::json::object entry{{"file", json_text(file.path)}, {"result", file.status()}};
+  if (!file.skipped.empty()) entry["reason"] = json_text(file.skipped);
+  boost::json::array& errors = entry["errors"].emplace_array();
+  for (const Diagnostic& error : file.errors) {
+    errors.push_back({{"file", json_text(error.where.file)},
+                      {"line", error.where.line},
+                      {"column", error.where.column},
+                      {"message", json_text(error.message)}});
+  }
+  return entry;
+}
+
+}  // namespace
+
+void write_json(JsonWriter& writer, const CheckReport& report) {
+  if (!report.is_list) return write_json(writer, *report.files[0].system, report.files[0].result, report.conditions);
+  writer.begin_object({{"result", report.status()}, {"conditions", conditions_to_json(report.conditions)}});
+  writer.key("files").begin_array();
+  for (const CheckedFile& file : report.files) {
+    if (file.has_result()) {
+      write_json(writer, *file.system, file.result, report.conditions, {{"file", json_text(file.path)}});
+    } else {
+      writer.value(unchecked_file_to_json(file));
+    }
+  }
+  writer.end();
+  writer.end();
+}
+
+}  // namespace vervet
