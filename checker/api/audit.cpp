@@ -23,6 +23,7 @@ namespace {
 
 // Effort is counted in calls of the machine's functions.
 constexpr uint64_t effort_before_search = 8'000;
+constexpr uint64_t effort_on_short_runs = 200'000;
 constexpr uint64_t least_effort_on_runs = 16'000;
 constexpr uint64_t least_effort_on_large_search = 50'000;
 constexpr uint64_t most_effort_on_small_search = 4'000'000;
@@ -36,7 +37,10 @@ struct AuditFailure {
 class Audit {
  public:
   Audit(const MachineSpec& machine, const View& view, Budget& budget)
-      : observer_(machine, view, budget), signature_(observer_.signature()), limits_(budget.limits()) {}
+      : observer_(machine, view, budget),
+        signature_(observer_.signature()),
+        state_type_(observer_.state_type()),
+        limits_(budget.limits()) {}
 
   /// The search may change a global for good, so the first states are recorded before it. This part stops at a
   /// violation and at the search's limits, since the search may never call the user's code beyond them.
@@ -50,17 +54,16 @@ class Audit {
   }
 
   void after_search(uint64_t states_searched) {
-    // Packed states are merged only if all their bits are equal. The search is many times as fast on those.
-    const bool may_merge_wrongly = !observer_.states_are_packed();
-    const uint64_t share = states_searched * observer_.calls_per_state() / (may_merge_wrongly ? 64 : 1024);
-    allow(states_searched <= most_states_of_small_search ? most_effort_on_small_search
-                                                         : std::max(share, least_effort_on_large_search));
-    audit_states(may_merge_wrongly ? 1 : 0);
+    const bool is_small = states_searched <= most_states_of_small_search;
+    // The search takes much less time for a call than the audit does, above all with packed states.
+    const uint64_t share = states_searched * observer_.calls_per_state() / (state_type_.is_packed() ? 1024 : 64);
+    allow(is_small ? most_effort_on_small_search : std::max(share, least_effort_on_large_search));
+    audit_states(state_type_.has_loose_identity ? 1 : 0);
 
     const uint64_t effort_on_runs = std::max(least_effort_on_runs, observer_.calls() / 4);
-    if (may_merge_wrongly) {
+    if (state_type_.has_loose_identity) {
       constexpr unsigned longest_short_run = 32;
-      allow(effort_on_runs / 2);
+      allow(effort_on_short_runs);
       for (unsigned depth = 2; depth <= longest_short_run && has_effort(); ++depth) audit_states(depth);
     }
     repeat_each_action(effort_on_runs);
@@ -169,7 +172,7 @@ class Audit {
     }
     std::vector<StepId> second_run = observer_.run_to(origin_);
     second_run.insert(second_run.end(), steps_.begin(), steps_.end());
-    const bool may_be_key = !observer_.states_are_packed() && !steps_.empty();
+    const bool may_be_key = state_type_.has_loose_identity && !steps_.empty();
     throw AuditFailure{
         {(may_be_key ? "two states count as one, but " : "one state was tried twice, and ") + difference,
          "the first:  " + describe(observer_.representative(state), observer_.run_to(state)),
@@ -193,6 +196,7 @@ class Audit {
 
   Observer observer_;
   const ModelSignature& signature_;
+  const Type& state_type_;
   const vervet::Limits& limits_;
   Random random_{0, "audit"};
   uint64_t last_call_ = 0;

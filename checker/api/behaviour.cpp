@@ -44,7 +44,7 @@ Observer::Observer(const MachineSpec& machine, const View& view, Budget& budget)
     : system_(machine, false, &budget),
       view_(view),
       budget_(budget),
-      compares_shown_values_(!states_are_packed() && shows_only_what_matters(machine)),
+      compares_shown_values_(state_type().has_loose_identity && shows_only_what_matters(machine)),
       numbers_(signature().state_bits, budget.memory()) {
   std::vector<bool> must_hold(signature().predicates.size());
   for (const PropertyInfo& property : signature().properties) {

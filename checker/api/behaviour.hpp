@@ -44,7 +44,7 @@ class Observer {
   Observer(const MachineSpec& machine, const View& view, Budget& budget);
 
   const ModelSignature& signature() const { return system_.signature(); }
-  bool states_are_packed() const { return system_.state_type().is_packed(); }
+  const Type& state_type() const { return system_.state_type(); }
   size_t state_count() const { return states_.size(); }
   const Object& representative(uint32_t state) const { return states_[state].representative; }
   /// The steps that made the representative, beginning with a start.

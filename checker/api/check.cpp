@@ -1,3 +1,4 @@
+// Checks a machine with the engine of `vervet check`, and audits it.
 #include "verify/check/check.hpp"
 
 #include <algorithm>
@@ -48,15 +49,16 @@ CheckSummary summarise(const MachineSystem& system, const vervet::CheckOptions& 
 
 bool has_trace(const PropertyResult& property) { return trace_of(property.verdict) != nullptr; }
 
-/// Makes `result` that of a machine which did not pass the audit. Only the violations that have a trace still stand.
+/// Makes `result` that of a machine which did not pass the audit. Only violations can still stand.
 void overrule(CheckResult& result, PropertyResult errors) {
   const Incomplete* limit = std::get_if<Incomplete>(&errors.verdict);
   result.cut_short = limit != nullptr ? limit->why : "the machine failed the audit";
   result.never_enabled.clear();
   std::erase_if(result.properties, [](const auto& property) { return property.heading.kind == PropertyKind::Action; });
   for (PropertyResult& property : result.properties) {
-    if (!has_trace(property) || result_of(property.verdict) != vervet::Result::Violated)
-      property.verdict = Incomplete{*result.cut_short};
+    // Without a trace, a violation may only mean that the search missed some states.
+    const bool is_violated = result_of(property.verdict) == vervet::Result::Violated;
+    if (!is_violated || (limit == nullptr && !has_trace(property))) property.verdict = Incomplete{*result.cut_short};
   }
   const auto is_errors = [](const PropertyResult& property) { return property.heading.kind == PropertyKind::Errors; };
   const auto old = std::ranges::find_if(result.properties, is_errors);

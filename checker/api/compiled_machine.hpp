@@ -1,5 +1,5 @@
-// From a MachineSpec to the ModelSignature that the engines read. Each largest part of a formula that has no temporal
-// operator becomes one predicate, so it short-circuits as any C++ expression does.
+// Turns a MachineSpec into the ModelSignature that the engines read. Each largest part of a formula that has no
+// temporal operator becomes one predicate, so it short-circuits as any C++ expression does.
 #pragma once
 
 #include <vervet/detail/machine_spec.hpp>

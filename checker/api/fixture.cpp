@@ -1,4 +1,4 @@
-// A fixture as the SystemUnderTest that the driver of `vervet test` works through.
+// Makes a fixture a SystemUnderTest, and tests it with the strategies of `vervet test`.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -112,7 +112,7 @@ class FixtureUnderTest final : public SystemUnderTest {
   const MachineSystem& system_;
   const ModelSignature& signature_;
   const FixtureSpec& spec_;
-  /// For each of the signature's actions.
+  /// These are in the order of the signature's actions. A start has none.
   std::vector<const FixtureSpec::Handler*> handlers_;
   std::vector<Word> blank_ = std::vector<Word>(signature_.words());
   Successors start_{signature_, 1};
@@ -135,13 +135,14 @@ TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, cons
   Budget budget(limits_from(options.limits));
   MachineSystem system(*spec.machine, false, &budget);
   system.excuse(options.excuse);
-  FixtureUnderTest subject(system, spec, where);
+  FixtureUnderTest object_under_test(system, spec, where);
+  const Conditions conditions = conditions_of(options.view, options.excuse);
   if (options.monkey) {
     MonkeyOptions monkey{.monkey = static_cast<vervet::Monkey>(*options.monkey),
                          .seed = announce_seed(options.seed, where)};
     if (options.steps || options.limits.timeout_seconds) monkey.steps = options.steps;
-    const TestResult result = as_library([&] { return test_with_monkey(system, subject, monkey, budget); });
-    return report_on(result, monkey.seed, fmt::format("{} monkey", to_string(monkey.monkey)));
+    const TestResult result = as_library([&] { return test_with_monkey(system, object_under_test, monkey, budget); });
+    return report_on(result, monkey.seed, fmt::format("{} monkey", to_string(monkey.monkey)), conditions);
   }
   WalkOptions walks{
       .cover = options.cover.value_or(Cover::Transitions), .view = options.view, .max_length = options.max_length};
@@ -149,12 +150,12 @@ TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, cons
   const vervet::testgen::Options cover = cover_options(system, walks);
   TestResult result;
   const auto errors = search_with_audit(options.audit, *spec.machine, options.view, budget, [&] {
-    result = as_library([&] { return test_with_cover(system, subject, cover, {}, budget); });
+    result = as_library([&] { return test_with_cover(system, object_under_test, cover, {}, budget); });
     return result.failure || budget.stopped() ? std::nullopt : std::optional(result.states);
   });
   if (errors) return {report_on_audit(system, *errors)};
   // Walks use no random values, so any seed repeats them.
-  return report_on(result, options.seed.value_or(0), fmt::format("cover of {}", to_string(cover.cover)));
+  return report_on(result, options.seed.value_or(0), fmt::format("cover of {}", to_string(cover.cover)), conditions);
 }
 
 }  // namespace vervet::api::detail

@@ -1,4 +1,4 @@
-// A machine that was declared in C++, as the System that every engine works through.
+// Makes a machine that was declared in C++ a System, which every engine can work on.
 #pragma once
 
 #include "api/compiled_machine.hpp"

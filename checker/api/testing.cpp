@@ -38,7 +38,7 @@ Mismatch mismatch_about(std::span<const Difference> differences) {
     }
     const Value left = as_record(expected);
     const Value right = as_record(actual);
-    // Fields are set apart only where they show the difference.
+    // The fields get rows of their own only if those show the difference.
     if (left.keys != right.keys || left == right) add_row("state", expected, actual, true);
     for (size_t i = 0; left.keys == right.keys && left != right && i < left.items.size(); ++i) {
       add_row((*left.keys)[i], left.items[i], right.items[i], left.items[i] != right.items[i]);
@@ -61,8 +61,11 @@ uint64_t announce_seed(std::optional<uint64_t> given, const std::source_location
   return seed;
 }
 
-TestReport report_on(const TestResult& result, uint64_t seed, std::string_view driver) {
-  const TestContext context{.seed = seed, .repeat = fmt::format("VERVET_SEED={}", seed), .driver = std::string(driver)};
+TestReport report_on(const TestResult& result, uint64_t seed, std::string_view driver, Conditions conditions) {
+  const TestContext context{.seed = seed,
+                            .repeat = fmt::format("VERVET_SEED={}", seed),
+                            .driver = std::string(driver),
+                            .conditions = std::move(conditions)};
   TestReport report;
   report.result = result_from(result.result());
   report.text = written_by([&](std::ostream& out) { write_text(out, result, context); });

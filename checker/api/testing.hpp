@@ -4,6 +4,7 @@
 #include <vervet/detail/comparing.hpp>
 #include <vervet/report.hpp>
 
+#include "report/conditions.hpp"
 #include "testing/strategies.hpp"
 
 namespace vervet::api::detail {
@@ -16,11 +17,11 @@ struct Difference {
 };
 
 Mismatch mismatch_about(std::span<const Difference> differences);
-/// Inside a catch block.
+/// Describes the exception that is being handled, so it must be called inside a catch block.
 Mismatch mismatch_about_exception();
 
-/// Says which it is, before anything can crash, unless the caller gave it.
+/// Chooses the seed. Unless the caller gave it, it is printed now, before anything can crash.
 uint64_t announce_seed(std::optional<uint64_t> given, const std::source_location& where);
-TestReport report_on(const TestResult& result, uint64_t seed, std::string_view driver);
+TestReport report_on(const TestResult& result, uint64_t seed, std::string_view driver, Conditions conditions = {});
 
 }  // namespace vervet::api::detail

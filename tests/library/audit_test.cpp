@@ -2,6 +2,8 @@
 #include <doctest/doctest.h>
 
 #include <boost/describe.hpp>
+#include <unordered_set>
+#include <utility>
 #include <vervet/vervet.hpp>
 
 namespace {
@@ -118,6 +120,25 @@ TEST_CASE("every merge of a small search is audited, and a sample of a large one
   Ring large(20'000);
   large.invariant("low", [](const Forgetful& it) { return it.hidden < 5; });
   check_fails(vervet::check(large), "low is true in the first");
+}
+
+TEST_CASE("a forgotten member is found behind one sequence in ten thousand") {
+  vervet::Machine<Forgetful> lock;
+  lock.action("press", vervet::range(0, 9)).does([](Forgetful& it, int digit) {
+    it.hidden = ((it.hidden * 10) + digit) % 10'000;
+    it.known = it.hidden == 7392 ? 1 : 0;
+  });
+  check_fails(vervet::check(lock), "after start, press(7), press(3), press(9)");
+}
+
+TEST_CASE("code that depends on the order of a hash table is found") {
+  Actions<std::unordered_set<int>> machine;
+  machine.add("put_one", [](auto& set) { return *set.insert(1).first; });
+  machine.add("put_two", [](auto& set) { return *set.insert(2).first; });
+  machine.add("clear", [](auto& set) { return 0 * static_cast<int>(std::exchange(set, {}).size()); });
+  CHECK(vervet::check(machine));
+  machine.add("pick", [](auto& set) { return set.empty() ? 0 : *set.begin(); });
+  check_fails(vervet::check(machine), "pick returns");
 }
 
 TEST_CASE("two starts that count as one are audited") {

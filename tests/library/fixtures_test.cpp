@@ -1,6 +1,7 @@
 // Real objects against a machine, in this process.
 #include <doctest/doctest.h>
 
+#include <utility>
 #include <vervet/vervet.hpp>
 
 namespace {
@@ -120,6 +121,32 @@ TEST_CASE("the dumb monkey compares nothing, and any other test that compares no
   fixture.on(flip, [](int& count) { ++count; });
   CHECK(vervet::test(fixture).result == Result::Vacuous);
   CHECK(vervet::test(fixture).text.find("never compared: state") != std::string::npos);
+  fixture.compare("constant", [](int) { return 1; }, [](bool) { return 1; });
+  CHECK(vervet::test(fixture).result == Result::Vacuous);
+}
+
+TEST_CASE("an object that says it accepted a forbidden action fails, and so does a test that missed an action") {
+  vervet::Machine<bool> machine;
+  const auto pay = machine.action("pay").when([](bool paid) { return !paid; }).does([](bool& paid) { paid = true; });
+  const auto fixture_with = [&](auto act) {
+    vervet::Fixture fixture(machine, [] { return false; });
+    return fixture.on(pay, act).compare("state", std::identity(), std::identity());
+  };
+  const auto options = monkey(Monkey::VaguelySmart);
+  const auto silent = [](bool& paid) { paid = true; };
+  CHECK(vervet::test(fixture_with([](bool& paid) { return !std::exchange(paid, true); }), options));
+  CHECK(vervet::test(fixture_with(silent), options));
+  const Strings twice{"pay", "pay"};
+  CHECK(vervet::test(fixture_with([](bool& paid) { return paid = true; }), options).failing_run == twice);
+  CHECK(vervet::test(fixture_with(silent).refuses_with<std::logic_error>(), options).failing_run == twice);
+
+  auto fixture = fixture_with(silent);
+  fixture.on(machine.action("refund").when([](bool) { return false; }).does([](bool&) {}), [](bool&) {});
+  for (vervet::TestOptions kind : {monkey(Monkey::Smart), monkey(Monkey::VaguelySmart)}) {
+    CHECK(vervet::test(fixture, kind).result == Result::Incomplete);
+    kind.excuse = {"refund"};
+    CHECK(vervet::test(fixture, kind));
+  }
 }
 
 TEST_CASE("C strings are compared as text") {

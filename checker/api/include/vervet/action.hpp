@@ -5,7 +5,7 @@
 
 namespace vervet::api {
 
-/// As Steps, it stands for the action with any arguments.
+/// Used as Steps, it stands for the action with any arguments.
 template <class R, class... Given>
 class Action : public Steps {
  public:

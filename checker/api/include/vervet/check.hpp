@@ -9,7 +9,7 @@ namespace vervet::api {
 struct Limits {
   std::optional<uint64_t> max_states = {};
   std::optional<uint64_t> max_depth = {};
-  /// Bytes, for the whole process. It never goes past what the machine allows.
+  /// This counts the bytes of the whole process. What the operating system allows is always a limit too.
   std::optional<size_t> max_memory = {};
   std::optional<double> timeout_seconds = {};
 };
@@ -32,7 +32,7 @@ struct CheckOptions {
 struct PropertyReport {
   std::string name;
   Result result = Result::Incomplete;
-  /// For a run that goes on for ever: the index of the state that it is back in after its last step.
+  /// If the trace goes on for ever, its last step leads back to the state with this index.
   std::optional<size_t> loop;
 };
 
@@ -48,7 +48,7 @@ struct CheckSummary : Report {
   size_t index_of(std::string_view name) const;
 };
 
-/// Each run is numbered as its property is.
+/// The sink gets each trace under the index of its property.
 CheckSummary check(const MachineSpec& machine, const CheckOptions& options, const RunSink& sink);
 
 }  // namespace detail

@@ -13,7 +13,7 @@ struct ActionSpec;
 struct Type;
 struct ConditionNode;
 
-/// What a predicate is asked about. All but `state` are for a step property.
+/// What a predicate is evaluated on. Only a step property gets more than `state`.
 struct PredicateInput {
   const void* state = nullptr;
   const void* after = nullptr;
@@ -27,7 +27,7 @@ using TestFunction = std::function<bool(const PredicateInput&)>;
 /// Some of a machine's steps: an action, an action with its arguments, or several joined by `||`.
 struct Steps {
   struct Choice {
-    /// Null for any action.
+    /// Null stands for any action.
     std::shared_ptr<const detail::ActionSpec> action;
     std::optional<uint32_t> list;
   };
@@ -48,7 +48,7 @@ namespace detail {
 Condition named_test(std::string text, const Type& state, TestFunction test);
 }
 
-/// The step that leaves the state is one of these. Only in LTL.
+/// Whether the step that leaves the state is one of these. Only LTL can ask this.
 Condition taken(const Steps& steps);
 Condition enabled(const Steps& steps);
 

@@ -11,7 +11,7 @@ namespace vervet::api {
 
 namespace detail {
 
-/// Of all actions together, and of one domain.
+/// This limits all actions together, and also each domain.
 inline constexpr uint64_t most_argument_lists = uint64_t{1} << 24;
 
 struct ParameterSpec {
@@ -23,10 +23,10 @@ using ParameterSpecs = std::vector<ParameterSpec>;
 
 /// Throws Misuse past the limit.
 uint32_t count_lists(const Name& name, const ParameterSpecs& parameters, uint64_t limit = most_argument_lists);
-/// "name(1, Red)".
+/// Returns text such as "name(1, Red)".
 std::string call_text(const std::string& name, const ParameterSpecs& parameters, uint32_t list);
 
-/// Keeps std::vector<bool> away.
+/// A std::vector<bool> gives no references to its elements, so values are wrapped in this.
 template <class T>
 struct Boxed {
   T value;
@@ -102,7 +102,7 @@ auto as_domain(const T& source) {
   if constexpr (is_a<T, Domain>) {
     return source;
   } else if constexpr (std::is_same_v<std::remove_extent_t<T>, char>) {
-    // A literal's letters, without the zero that ends it.
+    // A string literal stands for its characters, without the terminating zero.
     return Domain<char>(std::string_view(source, sizeof source - (source[sizeof source - 1] == 0 ? 1 : 0)));
   } else {
     return Domain<Stored<ElementOf<T>>>(source);
@@ -120,7 +120,7 @@ class Arguments {
 
   List operator[](uint32_t list) const { return at(list, std::index_sequence_for<T...>()); }
 
-  /// The number of a list, if each value is in its domain.
+  /// Returns the number of the list with these values, if each is in its domain.
   std::optional<uint32_t> find(const T&... wanted) const {
     size_t list = 0;
     [[maybe_unused]] const auto locate = [&](const auto& domain, const auto& value) {
@@ -168,7 +168,7 @@ auto arguments_from(const Source&... sources) {
   }
 }
 
-/// `use(arguments, last)`, for a declaration whose domains come before its function.
+/// Calls `use(arguments, last)` for a declaration whose domains come before its last argument.
 template <class Use, class... Each>
 auto with_domains(const Use& use, const Each&... each) {
   static_assert(sizeof...(Each) > 0, "vervet: the name must be followed by a function or a formula");

@@ -27,7 +27,7 @@ struct FixtureSpec {
   std::function<std::shared_ptr<void>(const void* start)> make;
   std::vector<Handler> handlers;
   std::vector<Comparison> comparisons;
-  /// Called inside a catch block, each says whether the exception is a refusal.
+  /// Each of these is called inside a catch block, and says whether the exception is a refusal.
   std::vector<bool (*)()> refusals;
   Operation reopen;
   Operation undo;
@@ -50,7 +50,7 @@ auto make_from(const Make& make, const State& start) {
 
 }  // namespace detail
 
-/// It refers to its machine.
+/// The machine must outlive the fixture.
 template <class State, class Object>
 class Fixture {
  public:
@@ -127,7 +127,7 @@ class Fixture {
     return *this;
   }
 
-  /// Saves, closes and opens again, which must change nothing.
+  /// The function saves the object, closes it and opens it again, which must change nothing.
   template <class F>
   Fixture& reopen(F function) {
     spec_.reopen = operation(function);
@@ -165,17 +165,17 @@ Fixture(const Machine<State>&, Make)
 
 enum class Monkey : uint8_t { Dumb, VaguelySmart, Smart };
 
-/// A monkey, or else covering walks. Options of the one are refused with the other.
+/// The test uses a monkey if one is named, and covering walks otherwise. Options for the other kind are refused.
 struct TestOptions {
   std::optional<Monkey> monkey = {};
-  /// 100,000, unless there is a timeout.
+  /// The default is 100,000, or no limit if there is a timeout.
   std::optional<uint64_t> steps = {};
-  /// Transitions, unless it is given.
+  /// The default is Transitions.
   std::optional<Cover> cover = {};
   View view = {};
   std::optional<uint64_t> restart_cost = {};
   std::optional<uint32_t> max_length = {};
-  /// Otherwise VERVET_SEED, or a new one.
+  /// The default is the environment variable VERVET_SEED, or else a random seed.
   std::optional<uint64_t> seed = {};
   Limits limits = {};
   /// The names of the actions that the test may miss.

@@ -18,13 +18,13 @@ std::ostream& operator<<(std::ostream& out, Result result);
 
 struct [[nodiscard]] Report {
   Result result = Result::Incomplete;
-  /// As the command line prints it.
+  /// The report as the command line prints it.
   std::string text;
   std::string json;
 
   /// Whether everything asked for was checked completely, and holds.
   explicit operator bool() const { return result == Result::Holds; }
-  /// That of the command line, for a `main` to return.
+  /// The exit code that the command line would have, for a `main` to return.
   int exit_code() const;
 };
 std::ostream& operator<<(std::ostream& out, const Report& report);
@@ -34,7 +34,7 @@ struct TestReport : Report {
   uint64_t steps = 0;
   /// The steps of the shrunk run that fails, such as "press(1)", without its start.
   std::vector<std::string> failing_run;
-  /// The failure did not happen again when it was replayed.
+  /// Whether the failure did not happen again when it was replayed.
   bool flaky = false;
   std::vector<std::string> never_ran;
 };
@@ -42,7 +42,7 @@ struct TestReport : Report {
 /// A run of a machine.
 template <class State>
 struct Run {
-  /// Such as "press(1)", without the start.
+  /// The steps after the start, such as "press(1)".
   std::vector<std::string> steps;
   /// The start, then the state after each step. A last step that is an error has none.
   std::vector<State> states;
@@ -65,7 +65,7 @@ struct Name {
 };
 
 namespace detail {
-/// Receives a run a step at a time. The state is null after an error.
+/// A sink receives runs a step at a time. The state is null after an error.
 using RunSink = std::function<void(size_t run, size_t position, std::string step, const void* state)>;
 
 template <class State>

@@ -7,19 +7,19 @@ namespace vervet::api {
 
 enum class Cover : uint8_t { States, Transitions, Actions, Pairs, Pairwise };
 
-/// A function of the state, for covers in which states that look alike through it are one goal.
+/// A function of the state. In a cover, all states for which it gives one value are one goal.
 class View {
  public:
   View() = default;
   template <class State, class F>
-  View(const Machine<State>& machine, F look) : state(machine.spec().state) {
+  View(const Machine<State>& machine, F project) : state(machine.spec().state) {
     constexpr bool fits = requires { requires detail::Storable<detail::Returned<F, const State>>; };
     static_assert(fits, "vervet: a view takes (const State&), and returns a type that could be a state");
     if constexpr (fits) {
       using Image = detail::Returned<F, const State>;
       image = &detail::type_of<Image>;
-      pack = [look](const void* it, detail::InternTable& table, detail::Word* out) {
-        const auto packed = detail::pack<Image>(std::invoke(look, *static_cast<const State*>(it)), table);
+      pack = [project](const void* it, detail::InternTable& table, detail::Word* out) {
+        const auto packed = detail::pack<Image>(std::invoke(project, *static_cast<const State*>(it)), table);
         std::memcpy(out, &packed, sizeof packed);
       };
     }
@@ -39,7 +39,7 @@ struct WalkOptions {
   Limits limits = {};
   /// The names of the actions that the walks may miss.
   std::vector<std::string> excuse = {};
-  /// As in CheckOptions.
+  /// Whether to audit the machine, as in CheckOptions.
   bool audit = true;
 };
 

@@ -17,15 +17,15 @@ inline constexpr bool first_is_a_copy = false;
 template <class R, class First, class... Rest>
 inline constexpr bool first_is_a_copy<std::function<R(First, Rest...)>> = !std::is_reference_v<First>;
 
-/// A function that takes its subject by value compiles, and changes nothing.
+/// An effect that takes its first argument by value would compile, and change nothing.
 template <class F>
 concept TakesACopy = first_is_a_copy<decltype(std::function{std::declval<F>()})>;
 
 template <class R, class Lambda, class First, class... Rest>
 inline constexpr bool first_is_a_copy<R (Lambda::*)(First, Rest...) const> = !std::is_reference_v<First>;
 
-/// So does `[](auto subject) {…}`, unless the subject is a pointer.
-/// An `auto&` takes no temporary, so its body is never compiled for other types.
+/// The same mistake in a generic lambda, as in `[](auto subject) {…}`. It is no mistake if the subject is a pointer.
+/// A lambda with `auto&` cannot be called with a temporary, so this test never compiles its body for another type.
 template <class F, class Subject, class... Given>
 concept TakesACopyOfAny =
     !requires(Subject pointer) { *pointer; } && std::is_invocable_v<const F&, Subject, const Given&...> &&
@@ -43,7 +43,7 @@ concept Reads = std::is_invocable_v<const F&, Given...> && !std::is_void_v<std::
 template <class F, class Subject, class... Given>
 using Returned = std::decay_t<std::invoke_result_t<const F&, Subject&, const Given&...>>;
 
-/// `function(leading..., list...)`.
+/// Calls `function(leading..., list...)`.
 template <class F, class List, class... Leading>
 [[gnu::always_inline]] inline decltype(auto) call_with(const F& function, const List& list, Leading&... leading) {
   return [&]<size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) -> decltype(auto) {
@@ -68,7 +68,7 @@ struct Always {
   bool operator()(const auto&) const { return true; }
 };
 
-/// Runs `make` straight into the heap, so the object need not be movable.
+/// The result of `make` is constructed on the heap, so the object need not be movable.
 template <class Object, class Make, class... Given>
 std::shared_ptr<Object> create(const Make& make, const Given&... given) {
   return std::shared_ptr<Object>(new Object(std::invoke(make, given...)));

@@ -1,4 +1,4 @@
-// How a test says that the real thing is not as expected. Values are shown only once they differ.
+// Compares what the object under test gives with what is expected. Values are shown only if they differ.
 #pragma once
 
 #include <vervet/detail/identity.hpp>
@@ -6,7 +6,7 @@
 
 namespace vervet::api::detail {
 
-/// A value of any type, for as long as one call lasts.
+/// A reference to a value of any type, with the function that shows it.
 struct Showable {
   template <class T>
   explicit Showable(const T& it)
@@ -17,7 +17,7 @@ struct Showable {
   void (*show)(const void* value, Value& out);
 };
 
-/// Throws. Where `name` is empty, the fields of the two are set side by side.
+/// If `name` is empty, the report sets the fields of the two values side by side.
 [[noreturn]] void throw_difference(std::string_view name, Showable expected, Showable actual);
 
 template <class Expected, class Actual>

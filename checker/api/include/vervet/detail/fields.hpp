@@ -19,7 +19,7 @@ namespace vervet::api::detail {
 template <class... Each>
 struct Types {};
 
-/// Hides a concept from a static_assert, which would add its own long account to our one sentence.
+/// A static_assert on a concept would add a long explanation to our one sentence. On a plain bool it does not.
 template <bool Truth>
 inline constexpr bool as_bool = Truth;
 
@@ -35,7 +35,7 @@ constexpr const char* spell() {
   return __PRETTY_FUNCTION__;
 }
 
-/// Room for a T that is not there.
+/// Storage for a T that has not been constructed.
 template <class T>
 union Uninitialised {
   constexpr Uninitialised() : nothing() {}
@@ -88,7 +88,7 @@ template <class T>
 concept Described = std::is_class_v<T> && boost::describe::has_describe_members<T>::value;
 
 #define VERVET_ADDRESS(z, n, data) &field##n
-/// `visit(fields...)` of an aggregate. A bit-field is passed as a copy.
+/// Calls `visit(fields...)` with the fields of an aggregate. A bit-field is passed as a copy.
 template <class T, class Visit>
 [[gnu::always_inline]] constexpr auto with_aggregate(T& value, const Visit& visit) {
   constexpr size_t count = count_fields<std::remove_const_t<T>>();
@@ -133,7 +133,7 @@ inline constexpr bool is_a<Kind<Arguments...>, Kind> = true;
 template <class T>
 concept Tuple = is_a<T, std::tuple> || is_a<T, std::pair>;
 
-/// `visit(parts...)` of a tuple, an aggregate, or a described class, whose bases come first.
+/// Calls `visit(parts...)` with the parts of a tuple, an aggregate or a described class. Bases come first.
 template <class T, class Visit>
 [[gnu::always_inline]] constexpr auto with_fields(T& value, const Visit& visit) {
   using Bare = std::remove_const_t<T>;
@@ -163,7 +163,7 @@ struct Address {
   const T* pointer;
 };
 
-/// Text that ends with the name of a field: its address as the compiler writes that.
+/// Returns the compiler's text for the address of a field, which ends with the field's name.
 template <class T, size_t Index>
 constexpr const char* spell_field() {
   constexpr auto address = with_aggregate(uninitialised<T>.value, [](const auto&... fields) {

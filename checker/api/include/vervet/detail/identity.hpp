@@ -11,6 +11,14 @@ template <class T>
 concept Unordered = requires { typename T::hasher; };
 
 template <class T>
+struct IsComparedWhole : std::bool_constant<shape_of<T> != Shape::Keyed && shape_of<T> != Shape::Hashed &&
+                                            !Described<T> && !Unordered<T>> {};
+
+/// Whether values that are the `same` may still differ in something that the user's code can see.
+template <class T>
+inline constexpr bool has_loose_identity = !all_parts<IsComparedWhole, T>();
+
+template <class T>
 bool same(const T& a, const T& b);
 
 template <Unordered T>
@@ -57,7 +65,7 @@ bool same(const T& a, const T& b) {
       return ((a.index() == Index && b.index() == Index && same(std::get<Index>(a), std::get<Index>(b))) || ...);
     }(std::make_index_sequence<std::variant_size_v<T>>());
   } else if constexpr (shape == Shape::Fields) {
-    // The class knows of any small member that its description forgot.
+    // A description may have forgotten a small member, which the class's own == still compares.
     if constexpr (!Tuple<T> && !Aggregate<T> && std::equality_comparable<T>) {
       if (!(a == b)) return false;
     }
@@ -76,8 +84,9 @@ inline uint64_t mix(uint64_t hash, uint64_t more) {
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
-/// The same on every run, and for values that are the `same`; but it parts those that are equal and yet behave
-/// differently, so that they are two states: zeros of two signs, and rings of two capacities.
+/// The hash does not vary between runs. Values that are the `same` have one hash, except for those that are equal and
+/// yet behave differently, which must be two states: zeros of different signs, and ring buffers of different
+/// capacities.
 template <class T>
 uint64_t hash_of(const T& value, uint64_t hash = 0) {
   constexpr Shape shape = shape_of<T>;
@@ -118,18 +127,18 @@ template <class T>
 concept Integer = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
 template <class T>
-concept Letters = std::is_same_v<T, const char*> || std::is_same_v<T, char*>;
+concept CString = std::is_same_v<T, const char*> || std::is_same_v<T, char*>;
 
 template <class Expected, class Actual>
 concept Comparable = (std::is_same_v<Expected, Actual> && is_known<Expected>()) ||
                      requires(const Expected& expected, const Actual& actual) { expected == actual; };
 
-/// Whether the real thing gave what the model expects. Their types may differ.
+/// Whether the object under test gave what the model expects. Their types may differ.
 template <class Expected, class Actual>
 bool matches(const Expected& expected, const Actual& actual) {
   if constexpr (Integer<Expected> && Integer<Actual>) {
     return std::cmp_equal(+expected, +actual);
-  } else if constexpr (Letters<Expected> && Letters<Actual>) {
+  } else if constexpr (CString<Expected> && CString<Actual>) {
     return expected == actual || (expected != nullptr && actual != nullptr && std::string_view(expected) == actual);
   } else if constexpr (!std::is_same_v<Expected, Actual> || !is_known<Expected>() ||
                        (shape_of<Expected> == Shape::Plain && std::equality_comparable<Expected>)) {

@@ -26,7 +26,7 @@ struct Expansion {
   const std::atomic<bool>* stop = &never_set;
 
   Word* states = nullptr;
-  /// Pairs of 32-bit numbers: a source and a step.
+  /// This receives two 32-bit numbers for each successor: the index of its source, and its step.
   void* origins = nullptr;
   Word* results = nullptr;
   size_t result_words = 0;
@@ -45,7 +45,8 @@ class Kernel {
   virtual ~Kernel() = default;
 
   virtual bool is_enabled(const void* state, uint32_t list) const = 0;
-  /// Tries one argument list, which is `step`, in every source. There is room for a successor of each.
+  /// Tries the action's argument list `list`, whose step number is `step`, in every source. The batch has room for a
+  /// successor of each.
   virtual void expand(uint32_t list, uint32_t step, Expansion& batch) const = 0;
 };
 

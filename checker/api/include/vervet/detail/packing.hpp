@@ -167,6 +167,7 @@ struct Type {
   uint64_t bits = 64;
   void (*show)(const void* value, Value& out) = nullptr;
   bool shows_internals = false;
+  bool has_loose_identity = false;
   /// Only a packed type has this.
   void (*unpack)(const Word* words, size_t count, size_t stride, void* out) = nullptr;
   // Only an interned type has these.
@@ -182,6 +183,7 @@ constexpr Type make_type() {
   Type type{sizeof(T), alignof(T)};
   type.show = [](const void* value, Value& out) { show(*static_cast<const T*>(value), out); };
   type.shows_internals = shows_internals<T>;
+  type.has_loose_identity = !Packed<T> && has_loose_identity<T>;
   if constexpr (Packed<T>) {
     type.bits = bits_of<T>;
     type.unpack = [](const Word* words, size_t count, size_t stride, void* out) {

@@ -18,19 +18,20 @@ struct Zeros {
 template <class T>
 concept CastsFromBytes = requires { typename std::bool_constant<((void)__builtin_bit_cast(T, Zeros<T>{}), true)>; };
 
-// A union (so an optional too) keeps leftovers, and a pointer hides what it leads to. A constant bit cast is refused
-// for just those, at any depth. Clang can be asked of every class, and GCC of those with a constexpr constructor.
+// The bytes of a class are not its value if it holds a pointer, or a union such as an optional, whose unused bytes keep
+// old data. Compilers refuse a constant bit cast for exactly those, at any depth. Clang can be asked about every class,
+// and GCC about those with a constexpr constructor.
 #ifdef __clang__
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wzero-length-array"
 template <class T>
-struct Mention {
-  char something;
+struct WithEmptyArray {
+  char filler;
   T none[0];
 };
 #pragma clang diagnostic pop
 template <class T>
-concept IsItsBytes = std::is_trivially_copyable_v<T> && CastsFromBytes<Mention<T>>;
+concept IsItsBytes = std::is_trivially_copyable_v<T> && CastsFromBytes<WithEmptyArray<T>>;
 #else
 template <class T>
 concept IsItsBytes = std::is_trivially_copyable_v<T> && (!__is_literal_type(T) || CastsFromBytes<T>);
@@ -67,7 +68,7 @@ struct MemberMarker {
 };
 #endif
 
-/// Has a bit set for each bit of T that is not padding.
+/// Returns a mask that has a bit set for each bit of T that is not padding.
 template <class T>
 [[gnu::always_inline]] inline Bytes<T> value_bits() {
   Bytes<T> mask;

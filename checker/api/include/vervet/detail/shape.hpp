@@ -26,8 +26,8 @@ enum class Shape : uint8_t {
   Container,
   Adaptor,  // a queue or a stack
   Fields,
-  Hashed,  // a closed class with == and std::hash
-  Plain,   // a closed class that is copied as bytes
+  Hashed,  // a class with private members that has == and std::hash
+  Plain,   // a class with private members whose bytes are its value
   Unknown,
 };
 
@@ -45,7 +45,8 @@ using ElementOf = std::remove_cvref_t<decltype(*std::begin(std::declval<const T&
 template <class T>
 using KeyOf = std::remove_cvref_t<decltype(vervet_key(std::declval<const T&>()))>;
 
-/// A key of a base, or of what T converts to, would merge values that differ in the rest. This overload beats those.
+/// The key of a base, or of a type that T converts to, would merge values that differ in the rest of T. Overload
+/// resolution prefers this template to such a key, and a key for T itself to this template.
 namespace exactly {
 struct NoKey {};
 template <class T>
@@ -60,10 +61,10 @@ concept WellKnown = spell_type<T>().starts_with("std::") || spell_type<T>().star
 
 template <class T>
 const typename T::container_type& contents(const T& adaptor) {
-  struct Opened : T {
+  struct Accessor : T {
     using T::c;
   };
-  return adaptor.*&Opened::c;
+  return adaptor.*&Accessor::c;
 }
 
 /// Whether the described parts, laid side by side, fill the class. A member that is left out would merge states.

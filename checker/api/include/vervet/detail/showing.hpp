@@ -32,7 +32,7 @@ void begin_group(Group group, Value& out);
 void begin_record(std::string_view type, const Keys& keys, Value& out);
 Value& add_item(Value& group);
 void sort_items(Value& group);
-/// The last name in what the compiler wrote.
+/// Returns the last identifier in a spelling.
 std::string last_name(std::string_view spelling);
 std::string type_name(std::string_view spelling);
 
@@ -95,7 +95,7 @@ inline constexpr bool shows_internals = !all_parts<HidesInternals, T>();
 template <class T>
 void show(const T& value, Value& out) {
   constexpr Shape shape = shape_of<T>;
-  constexpr bool is_closed = shape == Shape::Keyed || shape >= Shape::Hashed;
+  constexpr bool is_opaque = shape == Shape::Keyed || shape >= Shape::Hashed;
   const auto show_each = [&](const auto&... parts) { (show(parts, add_item(out)), ...); };
   if constexpr (std::is_same_v<T, bool>) {
     show_bool(value, out);
@@ -125,11 +125,11 @@ void show(const T& value, Value& out) {
   } else if constexpr (Tuple<T>) {
     begin_group(Group::List, out);
     with_fields(value, show_each);
-  } else if constexpr (shape == Shape::Fields || (is_closed && Described<T>)) {
+  } else if constexpr (shape == Shape::Fields || (is_opaque && Described<T>)) {
     static const Keys keys = field_names<T>();
     begin_record(spell_type<T>(), keys, out);
     with_fields(value, show_each);
-  } else if constexpr (is_closed && Printable<T>) {
+  } else if constexpr (is_opaque && Printable<T>) {
     show_printed(
         std::addressof(value), [](std::ostream& stream, const void* it) { stream << *static_cast<const T*>(it); }, out);
   } else if constexpr (shape == Shape::Keyed) {
