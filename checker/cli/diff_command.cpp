@@ -42,10 +42,8 @@ int run_diff(const Arguments& arguments) {
       codegen::compile(load_side("new", arguments.files[1], arguments.new_defines, arguments, used));
   refuse_unused_defines(arguments, used);
 
-  DiffReport report{{old_system->model(), *old_system}, {new_system->model(), *new_system}, conditions_of(arguments)};
-  report.comparison = compare(report.old_side, report.new_side, threads, limits);
-  if (report.comparison.divergence)
-    report.difference = describe(report.old_side, report.new_side, *report.comparison.divergence);
+  const DiffReport report{*old_system, *new_system, conditions_of(arguments),
+                          compare(*old_system, *new_system, {.threads = threads, .limits = limits})};
   write_text_or_data(
       arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, report, palette); },
       [&](std::ostream& out) { write_json_report(out, report, limits_for_report(limits, report.comparison.seconds)); });

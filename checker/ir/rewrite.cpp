@@ -27,6 +27,7 @@ void Rewriter::rewrite_model() {
     add_callees(*action->guard, roots);
   }
   for (const Predicate& predicate : owner_.predicates) roots.push_back(predicate.function);
+  roots.insert(roots.end(), owner_.observables.begin(), owner_.observables.end());
   for (const Function* function : with_callees(std::move(roots))) rewrite_function(*function);
 
   for (Action* action : actions) {
@@ -35,6 +36,7 @@ void Rewriter::rewrite_model() {
     for (const Function*& hook : action->hooks) hook = copy_of(hook);
   }
   for (Predicate& predicate : owner_.predicates) predicate.function = copy_of(predicate.function);
+  for (const Function*& observable : owner_.observables) observable = copy_of(observable);
 }
 
 /// The functions that it calls have been rewritten already.
@@ -63,6 +65,11 @@ std::shared_ptr<Model> variant_of(const Model& original) {
   variant->predicates = original.predicates;
   variant->properties = original.properties;
   variant->fairness = original.fairness;
+  variant->expected_disabled = original.expected_disabled;
+  variant->expected_deadlock = original.expected_deadlock;
+  variant->expected_errors = original.expected_errors;
+  variant->observables = original.observables;
+  variant->imposed_bound = original.imposed_bound;
   return variant;
 }
 

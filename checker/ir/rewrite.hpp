@@ -22,7 +22,7 @@ class Rewriter {
   const Node* rewrite(const Node& node) { return rule_(node, *this); }
   /// The node with the rule applied to its arguments. If none changes, that is the node itself.
   const Node* rewrite_parts(const Node& node);
-  /// Applies the rule to the owner's starts, actions and predicates, and to all that they call.
+  /// Applies the rule to the owner's starts, actions, predicates and observables, and to all that they call.
   void rewrite_model();
 
  private:

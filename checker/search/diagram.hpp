@@ -1,9 +1,8 @@
-// A machine as a picture's nodes and arrows. Through a projection, the states that look alike are one node, and the
+// A machine as a picture's nodes and arrows. Under a projection, the states with equal images are one node, and the
 // transitions of one action between two nodes are one arrow.
 #pragma once
 
-#include <boost/container_hash/hash.hpp>
-#include <unordered_map>
+#include <map>
 
 #include "support/budget.hpp"
 #include "system/projection.hpp"
@@ -17,7 +16,7 @@ struct Diagram {
     /// The first state that was found to belong to it.
     std::vector<Word> state;
     bool is_initial = false;
-    /// Set for a node that stands for an error, and for no state.
+    /// This is set for a node that stands for an error, and for no state.
     std::optional<Fault> fault;
   };
   struct Arrow {
@@ -28,19 +27,20 @@ struct Diagram {
     std::string label;
   };
 
-  /// In the order of a breadth-first search.
+  /// These are in the order of a breadth-first search.
   std::vector<Node> nodes;
-  /// By source, then by step.
+  /// These are sorted by source, and then by step.
   std::vector<Arrow> arrows;
   uint64_t states = 0;
-  /// Set where there were more nodes or arrows than allowed.
+  /// Whether there were more nodes or arrows than allowed.
   bool is_too_large = false;
   /// Why states are missing from it, if a limit or an interrupt came first.
   std::optional<std::string> cut_short;
 
   const Projection* projection = nullptr;
-  size_t image_words = 0;
-  std::unordered_map<std::vector<Word>, uint32_t, boost::hash<std::vector<Word>>> node_of_image;
+  size_t state_words = 0;
+  /// Without a projection, a state's image is the state itself.
+  std::map<std::vector<Word>, uint32_t> node_of_image;
 
   std::optional<uint32_t> node_of(const Word* state) const;
 };
@@ -50,7 +50,7 @@ struct DiagramSize {
   size_t arrows = 0;
 };
 
-/// The projection may be null. Throws InputError if looking through it is an error.
+/// The projection may be null. Throws InputError if it is an error in some state.
 Diagram diagram_of(const System& system, const Projection* projection, DiagramSize largest, const Limits& limits);
 
 }  // namespace vervet

@@ -4,15 +4,32 @@
 
 namespace vervet {
 
-Frontier::Frontier(std::span<const Range> ranges, uint32_t batch, unsigned threads)
-    : batch_(batch), others_(threads - 1) {
-  first_.range = ranges.data();
-  for (const Range range : ranges) first_.left += range.size();
+bool Levels::close_level() {
+  if (ranges.size() == (ends_.empty() ? 0 : ends_.back())) return false;
+  ends_.push_back(static_cast<uint32_t>(ranges.size()));
+  return true;
 }
 
-Range Frontier::Stretch::take(uint64_t most) {
+void Levels::keep_first(size_t levels) {
+  ends_.resize(levels);
+  ranges.resize(levels == 0 ? 0 : ends_.back());
+}
+
+uint64_t count_ids(std::span<const Range> ranges) {
+  uint64_t count = 0;
+  for (const Range range : ranges) count += range.size();
+  return count;
+}
+
+Frontier::Frontier(std::span<const Range> ranges, uint32_t batch_size, unsigned threads)
+    : batch_size_(batch_size), first_{ranges.data(), 0, count_ids(ranges)}, others_(threads - 1) {}
+
+Range Frontier::Segment::take(uint64_t most) {
   if (left == 0) return {};
-  for (; offset == range->size(); offset = 0) ++range;
+  while (offset == range->size()) {
+    ++range;
+    offset = 0;
+  }
   const auto count = static_cast<uint32_t>(std::min({most, left, uint64_t{range->size() - offset}}));
   const uint32_t begin = range->begin + offset;
   offset += count;
@@ -20,21 +37,23 @@ Range Frontier::Stretch::take(uint64_t most) {
   return {begin, begin + count};
 }
 
-void Frontier::steal(Stretch& own) {
-  Stretch* longest = &first_;
-  for (Stretch& other : others_) longest = other.left > longest->left ? &other : longest;
-  const uint64_t kept = longest->left / 2 / batch_ * batch_;
+void Frontier::steal(Segment& own) {
+  Segment* longest = &first_;
+  for (Segment& other : others_) {
+    if (other.left > longest->left) longest = &other;
+  }
+  const uint64_t kept = longest->left / 2 / batch_size_ * batch_size_;
   own = *longest;
   for (uint64_t skipped = 0; skipped < kept;) skipped += own.take(kept - skipped).size();
   if (longest != &own) longest->left = kept;
 }
 
 Range Frontier::take(unsigned thread) {
-  if (others_.empty()) return first_.take(batch_);
+  if (others_.empty()) return first_.take(batch_size_);
   const std::scoped_lock lock(mutex_);
-  Stretch& own = stretch_of(thread);
+  Segment& own = thread == 0 ? first_ : others_[thread - 1];
   if (own.left == 0) steal(own);
-  return own.take(batch_);
+  return own.take(batch_size_);
 }
 
 }  // namespace vervet

@@ -1,40 +1,62 @@
-// The states of one round, handed out a batch at a time. Neighbours have many successors in common, so each thread
-// works through one long stretch, and when that ends it takes the far half of the longest that is left.
+// The states of each level of a search, and how those of one level are handed out to threads.
 #pragma once
 
 #include <mutex>
 #include <span>
 #include <vector>
 
+#include "support/memory.hpp"
 #include "system/signature.hpp"
 
 namespace vervet {
 
+/// The ids of the states of each level. In a depth-first search a level is a batch on the current path.
+class Levels {
+ public:
+  explicit Levels(MemoryBudget& memory) : ranges(&memory), ends_(&memory) {}
+
+  size_t size() const { return ends_.size(); }
+  std::span<const Range> operator[](size_t level) const {
+    return std::span(ranges).first(ends_[level]).subspan(level == 0 ? 0 : ends_[level - 1]);
+  }
+  /// Makes a level of the ranges that have been added since the last one. Returns false if there are none.
+  bool close_level();
+  void keep_first(size_t levels);
+
+  BigVector<Range> ranges;
+
+ private:
+  BigVector<uint32_t> ends_;
+};
+
+uint64_t count_ids(std::span<const Range> ranges);
+
+/// Hands out a level a batch at a time, by work stealing. Neighbouring states have many successors in common, so each
+/// thread works through one long segment. When that ends, it takes the far half of the longest one that is left.
 class Frontier {
  public:
-  Frontier(std::span<const Range> ranges, uint32_t batch, unsigned threads = 1);
+  Frontier(std::span<const Range> ranges, uint32_t batch_size, unsigned threads = 1);
 
-  /// Empty once all are taken.
+  /// Returns an empty range once all the states are taken.
   Range take(unsigned thread = 0);
 
  private:
-  struct Stretch {
+  /// The `left` ids that begin at position `offset` of `*range`, and go on through the ranges after it.
+  struct Segment {
     const Range* range = nullptr;
-    /// Into that range.
     uint32_t offset = 0;
     uint64_t left = 0;
 
     Range take(uint64_t most);
   };
 
-  Stretch& stretch_of(unsigned thread) { return thread == 0 ? first_ : others_[thread - 1]; }
-  void steal(Stretch& own);
+  void steal(Segment& own);
 
   std::mutex mutex_;
-  uint32_t batch_;
-  /// Kept apart so that a round on one thread, of which there may be millions, allocates nothing.
-  Stretch first_;
-  std::vector<Stretch> others_;
+  uint32_t batch_size_;
+  /// The first thread's segment is kept apart, because rounds on one thread may be millions, and should not allocate.
+  Segment first_;
+  std::vector<Segment> others_;
 };
 
 }  // namespace vervet

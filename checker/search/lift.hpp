@@ -2,14 +2,14 @@
 // state some step leads into the next orbit: the same action, with other arguments.
 #pragma once
 
+#include "search/safety_monitor.hpp"
 #include "search/symmetry.hpp"
-#include "search/watcher.hpp"
 
 namespace vervet {
 
-/// `steps` lead to the sighting from the states that stand for their orbits, and are replaced by real ones.
-/// `orbits_backwards` has those states, from the sighting's to the first.
-void lift(const System& system, const Symmetry& symmetry, std::span<const Word> orbits_backwards,
-          const Sighting& sighting, std::span<StepId> steps);
+/// `steps` lead through `representatives`, one of each orbit on the way, to the candidate. This replaces them by the
+/// steps of a real run. Throws Stopped once the budget's grace time is over.
+void lift(const TransitionSystem& system, const Symmetry& symmetry, std::span<const Word> representatives,
+          const Candidate& candidate, std::span<StepId> steps, Budget& budget);
 
 }  // namespace vervet

@@ -1,289 +1,383 @@
-// Both strategies are made of rounds, in which workers expand a set of states. A breadth-first round is a whole level,
-// shared among the threads. A depth-first round is a batch from the top of the stack.
+// Both strategies are made of rounds, each of which expands a set of states. A breadth-first round is a whole level,
+// shared among the threads. A depth-first round is one batch from the top of the stack.
 #include "search/search.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <barrier>
+#include <deque>
 #include <utility>
 
-#include "search/trace_reconstruction.hpp"
-#include "search/worker.hpp"
+#include "search/batch_buffers.hpp"
+#include "search/findings.hpp"
+#include "search/frontier.hpp"
 #include "support/text.hpp"
+#include "system/expansion.hpp"
 
 namespace vervet {
 namespace {
 
-using Task = Worker::Task;
-using Outcome = Worker::Outcome;
+/// Thrown out of a round once the search has noted why it ends.
+struct SearchEnded : std::exception {};
+
+/// What each thread has for itself.
+struct Worker {
+  BatchBuffers buffers;
+  SafetyMonitor monitor;
+  Store::Writer& writer;
+  /// Null unless the graph is kept.
+  Graph::Writer* edges;
+  /// The id of each successor. This is empty if nobody needs them, because the store is faster without.
+  std::vector<StateId> targets;
+};
 
 class Search {
  public:
-  Search(const System& system, const SearchOptions& options, Budget& budget)
-      : system_(system),
+  Search(const TransitionSystem& system, const SearchOptions& options, Budget& budget)
+      : system_(options.symmetry != nullptr ? options.symmetry->instrumented_system() : system),
         signature_(system.signature()),
         options_(options),
         budget_(budget),
         sizes_(signature_),
-        pool_(options.strategy == Strategy::BreadthFirst ? options.threads : 1),
+        found_{.store =
+                   std::make_unique<Store>(signature_.state_bits, max_states(), budget.memory(), &budget.grace_flag()),
+               .graph = options.keep_graph ? std::make_unique<Graph>(signature_, budget.memory()) : nullptr},
+        store_(*found_.store),
+        pool_(options.strategy == Strategy::BreadthFirst && !options.on_transitions ? options.threads : 1),
+        growth_pool_(pool_.size()),
         levels_(budget.memory()),
-        outcomes_(pool_.size()) {
-    found_.store = std::make_unique<Store>(signature_.state_bits, budget.limits().max_states.value_or(UINT64_MAX),
-                                           budget.memory());
-    if (options.keep_graph) found_.graph = std::make_unique<Graph>(signature_, budget.memory());
-    for (const PropertyInfo& property : signature_.properties)
-      found_.facts.properties.push_back({.triggered = std::vector<bool>(property.triggers.size())});
-    for (const size_t index : options.properties) {
-      if (signature_.properties[index].heading.kind == PropertyKind::Reachable) expect_witnesses(index);
-    }
-    hire(1);
-  }
+        findings_(system, options, found_.facts, budget) {}
 
   Exploration run() && {
-    try {
-      workers_[0].begin_with_starts();
-      run_round({}, Task::Expand, -1);
-      options_.strategy == Strategy::BreadthFirst ? breadth_first() : depth_first();
-    } catch (const std::bad_alloc&) {
-      end_at_limit(budget_.why_out_of_memory());
-    }
-    found_.store->close();
-    if (!is_refuted()) gather_sightings();
-    report_sightings();
+    budget_.report_progress(0, 0);
+    within_limits([&] {
+      add_initial_states();
+      if (options_.strategy == Strategy::BreadthFirst) {
+        breadth_first();
+      } else {
+        depth_first();
+      }
+    });
+    store_.close();
+    findings_.report_all(store_, levels_, pool_);
     if (!found_.cut_short && !found_.facts.error) found_.cut_short = found_.facts.bound;
-    tally();
+    add_up_counts();
     return std::move(found_);
   }
 
  private:
-  Store& store() const { return *found_.store; }
+  // ---- The search
 
-  bool is_refuted() const { return options_.symmetry != nullptr && options_.symmetry->is_refuted(); }
-
-  void expect_witnesses(size_t property) {
-    PropertyFacts& facts = found_.facts.properties[property];
-    if (options_.symmetry != nullptr) facts.leaders = options_.symmetry->orbit_representatives(property);
-    for (uint32_t instance = 0; instance < signature_.properties[property].instances; ++instance) {
-      facts.reached.push_back(facts.leader_of(instance) != instance);
-      if (facts.reached.back()) ++instances_reached_[property];
-    }
-  }
-
-  void hire(size_t count) {
-    const TransitionSystem& system = options_.symmetry != nullptr ? options_.symmetry->instrumented_system() : system_;
-    while (workers_.size() < count) {
-      workers_.emplace_back(system, store(), found_.graph.get(), options_.symmetry,
-                            Watcher(system, options_.properties, options_.deadlock, found_.facts, budget_.stop_flag()),
-                            budget_);
-    }
+  void add_initial_states() {
+    add_workers(1);
+    Worker& worker = workers_[0];
+    within_limits([&] { add_successors(worker, worker.buffers.blank_state(), std::nullopt, before_starts); });
+    end_round(0);
   }
 
   void breadth_first() {
-    while (true) {
-      for (Worker& worker : workers_) worker.writer().take_new_ids(levels_.ranges);
-      if (!levels_.close_level()) return;
-      found_.depth = levels_.size() - 1;
-      if (ended_) break;
-      visit_last_level();
-    }
-    if (!has_time_to_look_around()) return;
+    while (begin_next_level() && !ended_) visit_last_level();
+    // The level that a limit cut short, and what it had found of the next, can still break an invariant.
     for (size_t level = std::max<size_t>(2, levels_.size()) - 2; level < levels_.size(); ++level) {
-      run_round(levels_[level], Task::Inspect, static_cast<int64_t>(level));
+      if (should_check_frontier()) inspect_level(level);
     }
   }
 
   void depth_first() {
-    // For each depth, the states that are yet to be expanded. One writer's ids are all in a row.
+    // For each depth, the states that are yet to be expanded. On one thread, a round's new states are one range of ids.
     BigVector<Range> stack(&budget_.memory());
-    uint64_t rounds = 0;
-    for (workers_[0].writer().take_new_ids(stack); !stack.empty() && !ended_;
-         workers_[0].writer().take_new_ids(stack)) {
-      while (!stack.empty() && stack.back().empty()) stack.pop_back();
-      if (stack.empty()) return;
-      // It dives one state at a time at first, and then in batches, which are several times as fast.
-      const auto width =
-          static_cast<uint32_t>(std::min<uint64_t>({stack.back().size(), 1 + (rounds++ / 512), sizes_.states}));
-      descend(stack, width);
+    workers_[0].writer.take_new_ids(stack);
+    for (uint64_t round = 0; !ended_ && has_states(stack); ++round) {
+      // It dives one state at a time at first, and later in batches, which are several times as fast.
+      begin_level_from(stack, static_cast<uint32_t>(std::min<uint64_t>(1 + (round / 512), sizes_.states)));
       visit_last_level();
+      workers_[0].writer.take_new_ids(stack);
     }
-    for (; !stack.empty() && has_time_to_look_around(); stack.pop_back()) {
-      if (stack.back().empty()) continue;
-      descend(stack, stack.back().size());
-      run_round(levels_[stack.size() - 1], Task::Inspect, std::ssize(stack) - 1);
+    while (should_check_frontier() && has_states(stack)) {
+      begin_level_from(stack, stack.back().size());
+      inspect_level(levels_.size() - 1);
     }
   }
-
-  /// Makes some states from the top of the stack the last level.
-  void descend(BigVector<Range>& stack, uint32_t width) {
-    levels_.keep_first(stack.size() - 1);
-    levels_.ranges.push_back({stack.back().begin, stack.back().begin + width});
-    levels_.close_level();
-    stack.back().begin += width;
-    found_.depth = std::max<uint64_t>(found_.depth, stack.size() - 1);
-  }
-
-  /// What a limit on states or memory left unexpanded can still break an invariant.
-  bool has_time_to_look_around() const { return ended_ && found_.hit_limit && !budget_.stopped() && !is_refuted(); }
 
   void visit_last_level() {
     const size_t level = levels_.size() - 1;
-    const auto round = [&](Task task) { return run_round(levels_[level], task, static_cast<int64_t>(level)); };
-    if (budget_.limits().max_depth != level || round(Task::Probe)) {
-      if (!ended_) round(Task::Expand);
-    } else {
+    if (budget_.limits().max_depth == level && leads_further(level)) {
       cut_short(fmt::format("the depth limit of {} was reached", with_commas(level)), true);
-      round(Task::Inspect);
+      inspect_level(level);
+    } else if (!ended_) {
+      run_round(level, [&](Worker& worker, Range ids) { expand_batch(worker, ids, static_cast<int64_t>(level)); });
     }
   }
 
-  /// Returns whether the task was done for every state.
-  bool run_round(std::span<const Range> states, Task task, int64_t level) {
-    uint64_t count = 0;
-    for (const Range range : states) count += range.size();
-    const bool shared = pool_.size() > 1 && count >= 2 * uint64_t{sizes_.states};
-    if (shared) hire(pool_.size());
-    Frontier frontier(states, sizes_.states, shared ? pool_.size() : 1);
-    const auto work = [&](unsigned member) {
-      outcomes_[member] = workers_[member].work(frontier, member, task, level);
-    };
-    const auto some_worker = [&](Outcome outcome) { return std::ranges::find(outcomes_, outcome) != outcomes_.end(); };
-    do {
-      std::ranges::fill(outcomes_, Outcome::Done);
-      store().set_shared(shared);
-      shared ? pool_.run(work) : work(0);
-      budget_.report_progress(store().id_end(), found_.depth);
-    } while (some_worker(Outcome::NeedsRoom) && make_room());
-
-    const bool finished = std::ranges::count(outcomes_, Outcome::Done) == std::ssize(outcomes_);
-    if (!finished) std::ranges::for_each(workers_, &Worker::abandon);
-    if (some_worker(Outcome::Stopped)) end_at_limit(budget_.why_stopped());
-    ended_ |= is_refuted();
-    if (is_refuted()) return true;
-    expanded_ += count;
-    gather_sightings();
-    // Each trace costs a pass over the levels. Past a few passes, the rest wait for the end and share one.
-    if (options_.strategy == Strategy::DepthFirst || (!ended_ && retraced_ <= 2 * expanded_)) report_sightings();
-    return finished;
+  void expand_batch(Worker& worker, Range ids, int64_t level) {
+    const StateBatch states = worker.buffers.load(store_, ids);
+    Successors& successors = worker.buffers.successors;
+    std::fill_n(successors.moved.begin(), states.count, 0);
+    worker.monitor.inspect_states(states, level);
+    add_successors(worker, states, StateId{ids.begin}, level);
+    worker.monitor.inspect_for_deadlock(states, successors, level);
+    if (worker.edges != nullptr) worker.edges->finish(ids, worker.monitor.had_fault());
   }
 
-  bool make_room() {
-    const Limits& limits = budget_.limits();
-    try {
-      if (store().make_room(pool_)) {
-        if (found_.graph) found_.graph->reserve(store().capacity());
-        return true;
+  void add_successors(Worker& worker, StateBatch states, std::optional<StateId> first, int64_t level) {
+    Successors& successors = worker.buffers.successors;
+    successors.keep_self_loops = !first || !worker.targets.empty() || worker.monitor.needs_self_loops();
+    expand_all(system_, states, first ? signature_.steps : signature_.starts, successors, [&] {
+      worker.monitor.inspect_steps(states, successors, level);
+      worker.buffers.canonicalise_successors();
+      store_successors(worker);
+      if (!worker.targets.empty()) record(worker, {states, first, successors, worker.targets.data()});
+      return true;
+    });
+  }
+
+  void store_successors(Worker& worker) {
+    const Successors& successors = worker.buffers.successors;
+    StateId* ids = worker.targets.empty() ? nullptr : worker.targets.data();
+    while (true) {
+      const uint32_t before = worker.writer.states_added();
+      const bool fitted = store_.insert(worker.writer, successors.states.data(), successors.count, ids);
+      if (const uint32_t added = worker.writer.states_added() - before; added > 0) budget_.report_more_states(added);
+      if (fitted) return;
+      wait_for_room();
+    }
+  }
+
+  void record(Worker& worker, const Transitions& transitions) {
+    const Successors& successors = transitions.successors;
+    if (worker.edges != nullptr && transitions.first_source) {
+      worker.edges->add(successors, transitions.targets);
+    } else if (worker.edges != nullptr) {
+      for (size_t i = 0; i < successors.count; ++i) {
+        found_.graph->starts.push_back({transitions.targets[i], successors.origins[i].step});
       }
-      // The state that found no room may be one that another thread was adding at that moment.
-      if (!std::exchange(is_full_, true)) return true;
-      end_at_limit(fmt::format(
-          "the limit of {} was reached",
-          counted(std::min<uint64_t>(limits.max_states.value_or(UINT64_MAX), Store::most_states), "state")));
-    } catch (const std::bad_alloc&) {
-      end_at_limit(budget_.why_out_of_memory());
     }
-    return false;
+    if (options_.on_transitions && !options_.on_transitions(transitions)) {
+      end("the search was no longer needed", false);
+      throw SearchEnded();
+    }
   }
 
+  // ---- Levels
+
+  /// Returns false if the last round found no new state.
+  bool begin_next_level() {
+    for (Worker& worker : workers_) worker.writer.take_new_ids(levels_.ranges);
+    if (!levels_.close_level()) return false;
+    note_depth();
+    return true;
+  }
+
+  /// Drops the depths that are done from the top of the stack, and returns whether any is left.
+  static bool has_states(BigVector<Range>& stack) {
+    while (!stack.empty() && stack.back().empty()) stack.pop_back();
+    return !stack.empty();
+  }
+
+  /// Takes up to `most` states from the top of the stack, and makes them the last level.
+  void begin_level_from(BigVector<Range>& stack, uint32_t most) {
+    Range& top = stack.back();
+    const Range batch{top.begin, top.begin + std::min(most, top.size())};
+    top.begin = batch.end;
+    levels_.keep_first(stack.size() - 1);
+    levels_.ranges.push_back(batch);
+    levels_.close_level();
+    note_depth();
+  }
+
+  void note_depth() {
+    found_.depth = std::max<uint64_t>(found_.depth, levels_.size() - 1);
+    budget_.report_depth(found_.depth);
+  }
+
+  /// Checks the properties of a level's states, without expanding them.
+  void inspect_level(size_t level) {
+    run_round(level, [&](Worker& worker, Range ids) {
+      worker.monitor.inspect_states(worker.buffers.load(store_, ids), static_cast<int64_t>(level));
+    });
+  }
+
+  /// Whether some step from this level is an error, or gives a state that is not stored. If none does, a limit on depth
+  /// at this level cuts nothing off.
+  bool leads_further(size_t level) {
+    std::atomic<bool> is_closed = true;
+    run_round(level, [&](Worker& worker, Range ids) {
+      if (is_closed && !leads_only_to_stored_states(worker.buffers, ids)) is_closed = false;
+    });
+    return !is_closed && !ended_;
+  }
+
+  bool leads_only_to_stored_states(BatchBuffers& buffers, Range ids) const {
+    Successors& successors = buffers.successors;
+    const std::vector<uint64_t> fired = successors.fired;
+    const bool all_stored = expand_all(system_, buffers.load(store_, ids), signature_.steps, successors, [&] {
+      buffers.canonicalise_successors();
+      for (size_t i = 0; i < successors.count; ++i) {
+        if (!store_.find(successors.state(i))) return false;
+      }
+      return successors.faults.empty();
+    });
+    // These transitions were only looked at, so they must not be counted.
+    successors.fired = fired;
+    return all_stored;
+  }
+
+  // ---- Rounds and threads
+
+  /// Calls `visit(worker, ids)` for each batch of a level, on all the threads if the level is large enough.
+  template <class Visit>
+  void run_round(size_t level, const Visit& visit) {
+    const uint64_t count = count_ids(levels_[level]);
+    const unsigned threads = count >= 2 * uint64_t{sizes_.states} ? pool_.size() : 1;
+    Frontier frontier(levels_[level], sizes_.states, threads);
+    const auto work = [&](unsigned thread) {
+      for (Range ids = frontier.take(thread); !ids.empty(); ids = frontier.take(thread)) {
+        visit(workers_[thread], ids);
+        budget_.throw_if_stopped();
+      }
+    };
+    if (threads > 1) {
+      within_limits([&] { run_on_all_threads(work); });
+    } else {
+      within_limits([&] { work(0); });
+    }
+    end_round(count);
+  }
+
+  void end_round(uint64_t states) {
+    ended_ |= is_refuted();
+    if (is_refuted()) return;
+    for (Worker& worker : workers_) findings_.collect(worker.monitor);
+    if (findings_.end_round(states)) end("the search stopped at the first violation", false);
+    // A depth-first search replaces its levels as it goes, so its traces cannot wait.
+    if (options_.strategy == Strategy::DepthFirst || (!ended_ && findings_.can_afford_traces())) {
+      findings_.report(store_, levels_, pool_);
+    }
+  }
+
+  void add_workers(size_t count) {
+    const bool needs_targets = found_.graph != nullptr || options_.on_transitions;
+    while (workers_.size() < count) {
+      workers_.push_back(
+          {BatchBuffers(signature_, options_.symmetry, budget_.stop_flag(), budget_.memory()),
+           SafetyMonitor(system_, options_.properties, options_.deadlock, found_.facts, budget_.stop_flag()),
+           store_.new_writer(), found_.graph != nullptr ? &found_.graph->new_writer() : nullptr,
+           std::vector<StateId>(needs_targets ? sizes_.successors : 0)});
+    }
+  }
+
+  void run_on_all_threads(const std::function<void(unsigned)>& work) {
+    add_workers(pool_.size());
+    safepoint_.emplace(pool_.size(), GrowStore{this});
+    store_.set_shared(true);
+    pool_.run([&](unsigned thread) {
+      try {
+        work(thread);
+      } catch (...) {
+        safepoint_->arrive_and_drop();
+        throw;
+      }
+      safepoint_->arrive_and_drop();
+    });
+    store_.set_shared(false);
+    safepoint_.reset();
+  }
+
+  /// The store can grow only while no thread is using it. So each thread that finds it full waits at the safepoint,
+  /// and it grows once all the others are waiting too, or have finished the round.
+  void wait_for_room() {
+    needs_room_ = true;
+    if (safepoint_) {
+      safepoint_->arrive_and_wait();
+    } else {
+      grow_store();
+    }
+    if (ended_) throw SearchEnded();
+  }
+
+  void grow_store() {
+    if (!needs_room_.exchange(false)) return;
+    within_limits([&] {
+      if (store_.make_room(growth_pool_)) {
+        if (found_.graph != nullptr) found_.graph->reserve(store_.capacity());
+      } else if (std::exchange(was_full_, true)) {
+        // The first time, the state that found no room may be one that another thread was adding at that moment.
+        end(fmt::format("the limit of {} was reached", counted(max_states(), "state")), true);
+      }
+    });
+  }
+
+  struct GrowStore {
+    Search* search;
+    void operator()() const noexcept { search->grow_store(); }
+  };
+
+  // ---- Ending
+
+  uint64_t max_states() const {
+    return std::min<uint64_t>(budget_.limits().max_states.value_or(UINT64_MAX), StateTable::most_states);
+  }
+  bool is_refuted() const { return options_.symmetry != nullptr && options_.symmetry->is_refuted(); }
+  bool should_check_frontier() const { return ended_ && found_.hit_limit && !budget_.stopped() && !is_refuted(); }
+
+  template <class Work>
+  void within_limits(const Work& work) {
+    try {
+      work();
+    } catch (const SearchEnded&) {
+      return;
+    } catch (const Stopped&) {
+      end(budget_.why_stopped(), true);
+    } catch (const std::bad_alloc&) {
+      end(budget_.why_out_of_memory(), true);
+    }
+  }
+
+  /// Notes that some states will not be expanded. The search goes on with the others.
   void cut_short(std::string why, bool is_limit) {
     if (ended_) return;
     found_.cut_short = std::move(why);
     found_.hit_limit = is_limit;
   }
 
-  void end_at_limit(std::string why) {
-    cut_short(std::move(why), true);
+  void end(std::string why, bool is_limit) {
+    cut_short(std::move(why), is_limit);
     ended_ = true;
   }
 
-  bool is_failure(const Goal& goal) const {
-    return goal.kind != Goal::Kind::Witness && goal.heading_in(signature_).expected != Result::Violated;
-  }
-
-  void gather_sightings() {
-    std::map<Goal, Sighting> sightings;
-    for (Worker& worker : workers_) worker.watcher().hand_over(found_.facts, sightings);
-    int64_t shortest_failure = INT64_MAX;
-    for (const auto& [goal, sighting] : sightings) {
-      if (options_.fail_fast && is_failure(goal)) shortest_failure = std::min(shortest_failure, sighting.length());
-    }
-    for (auto& [goal, sighting] : sightings) {
-      if (is_failure(goal) && sighting.length() > shortest_failure) continue;
-      if (goal.kind == Goal::Kind::Witness && !completes_property(goal)) continue;
-      goals_.push_back(goal);
-      sightings_.push_back(std::move(sighting));
-    }
-    if (shortest_failure == INT64_MAX) return;
-    cut_short("the search stopped at the first violation", false);
-    ended_ = true;
-  }
-
-  bool completes_property(const Goal& witness) {
-    return ++instances_reached_[witness.property] == signature_.properties[witness.property].instances;
-  }
-
-  void report_sightings() {
-    if (sightings_.empty()) return;
-    retraced_ += expanded_;
-    budget_.report_activity("rebuilding a trace");
-    std::vector<Trace> traces = reconstruct_trace(system_, options_.symmetry, store(), levels_, sightings_, pool_);
-    for (size_t i = 0; i < traces.size() && options_.on_finding; ++i) {
-      const Sighting& sighting = sightings_[i];
-      if (goals_[i].kind == Goal::Kind::Witness) goals_[i].instance = instance_shown(goals_[i], traces[i]);
-      options_.on_finding(
-          {goals_[i], std::move(traces[i]), sighting.predicate, sighting.property, sighting.step != no_step});
-    }
-    budget_.report_activity("searching");
-    goals_.clear();
-    sightings_.clear();
-  }
-
-  /// Under symmetry, the real run may have reached another instance of the leader's orbit.
-  uint32_t instance_shown(const Goal& witness, const Trace& trace) const {
-    const PropertyInfo& property = signature_.properties[witness.property];
-    std::vector<Truth> truths(property.instances);
-    system_.test(property.formula.predicate, {0, property.instances}, {trace.state(trace.length()), 1}, truths.data());
-    for (uint32_t instance = 0; instance < property.instances; ++instance) {
-      if (truths[instance] == Truth::True &&
-          found_.facts.properties[witness.property].leader_of(instance) == witness.instance)
-        return instance;
-    }
-    throw std::logic_error("a trace does not end as it did in the search");
-  }
-
-  void tally() {
-    found_.states = store().size();
+  void add_up_counts() {
+    found_.states = store_.size();
     found_.fired.resize(signature_.actions.size());
-    for (const Worker& worker : workers_)
-      std::ranges::transform(found_.fired, worker.fired(), found_.fired.begin(), std::plus());
     for (size_t action = 0; action < signature_.actions.size(); ++action) {
+      for (const Worker& worker : workers_) found_.fired[action] += worker.buffers.successors.fired[action];
       if (!signature_.is_start(signature_.actions[action])) found_.transitions += found_.fired[action];
     }
   }
 
-  const System& system_;
+  const TransitionSystem& system_;
   const ModelSignature& signature_;
   const SearchOptions& options_;
   Budget& budget_;
   BatchSizes sizes_;
   Exploration found_;
+  Store& store_;
   ThreadPool pool_;
+  /// These threads rebuild the store's table while the others wait at the safepoint.
+  ThreadPool growth_pool_;
   Levels levels_;
+  Findings findings_;
   std::deque<Worker> workers_;
-  std::vector<Outcome> outcomes_;
+  /// This exists only during a round on several threads, or after one that ended the search.
+  std::optional<std::barrier<GrowStore>> safepoint_;
+  std::atomic<bool> needs_room_ = false;
+  bool was_full_ = false;
   bool ended_ = false;
-  bool is_full_ = false;
-
-  /// Those that still need their traces.
-  std::vector<Goal> goals_;
-  std::vector<Sighting> sightings_;
-  std::map<size_t, uint32_t> instances_reached_;
-  uint64_t expanded_ = 0;
-  uint64_t retraced_ = 0;
 };
 
 }  // namespace
 
-Exploration explore(const System& system, const SearchOptions& options, Budget& budget) {
+Exploration explore(const TransitionSystem& system, const SearchOptions& options, Budget& budget) {
   return Search(system, options, budget).run();
 }
 

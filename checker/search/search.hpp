@@ -1,11 +1,12 @@
-// Visits every reachable state, and finds a trace for each goal that it meets.
+// The explorer: visits every reachable state, and reports each violation, error and witness that it meets.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "search/graph.hpp"
+#include "search/safety_monitor.hpp"
 #include "search/symmetry.hpp"
-#include "search/watcher.hpp"
 #include "support/budget.hpp"
 #include "system/trace.hpp"
 
@@ -14,8 +15,10 @@ namespace vervet {
 enum class Strategy : uint8_t { BreadthFirst, DepthFirst };
 
 struct Finding {
-  Goal goal;
-  Trace trace;
+  Target target;
+  /// A finding stands even without its trace. Unless none was asked for, `why_no_trace` then says which limit was met.
+  std::optional<Trace> trace;
+  std::string why_no_trace;
   /// The predicate that is false, true or an error at the end of the trace, and the property that it is part of.
   std::optional<PredicateId> predicate;
   size_t property = 0;
@@ -23,25 +26,39 @@ struct Finding {
   bool on_last_step = false;
 };
 
+/// Some of the transitions that leave a batch of states.
+struct Transitions {
+  StateBatch sources;
+  /// The sources have consecutive ids from this one. It is empty if the transitions are starts.
+  std::optional<StateId> first_source;
+  const Successors& successors;
+  /// The id of each successor.
+  const StateId* targets;
+};
+
 struct SearchOptions {
   Strategy strategy = Strategy::BreadthFirst;
   /// On one thread, ids are 0, 1, 2, … in the order of discovery, and the same on every run.
   unsigned threads = 1;
-  /// Indices of the properties to watch. Errors are always watched.
+  /// The indices of the properties to monitor. Errors are always monitored.
   std::vector<size_t> properties;
   bool deadlock = false;
   bool keep_graph = false;
-  /// Prepared for these properties, to store one state for each orbit. A graph cannot be kept then. If it is refuted,
-  /// the search ends at once: its findings so far are right, and the rest of its result is not.
+  /// If this is set, and prepared for these properties, one state is stored for each orbit. A graph cannot be kept
+  /// then. If it is refuted, the search ends at once: its findings so far are right, and the rest of its result is not.
   const Symmetry* symmetry = nullptr;
   /// Whether the search ends with the first round that finds a violation which is not expected.
   bool fail_fast = false;
-  /// Called once for each goal; for a `reachable`, once all its instances are reached, with the farthest.
+  /// Whether findings come with their traces, which costs up to one more pass over the states.
+  bool traces = true;
+  /// This is called once for each target. For a `reachable`, it gets the instance that was the last to be reached.
   std::function<void(Finding)> on_finding;
+  /// If this is set, the search runs on one thread and shows it every transition. It returns false to end the search.
+  std::function<bool(const Transitions&)> on_transitions;
 };
 
 struct Exploration {
-  /// These must not outlive the budget.
+  /// These two must not outlive the budget.
   std::unique_ptr<Store> store;
   std::unique_ptr<Graph> graph;
   uint64_t states = 0;
@@ -49,15 +66,16 @@ struct Exploration {
   uint64_t depth = 0;
   /// For each of the signature's actions, how often it was taken.
   std::vector<uint64_t> fired;
-  Facts facts;
+  SearchStatus facts;
   /// Why states were left unexpanded, if any were.
   std::optional<std::string> cut_short;
+  /// Whether that was a limit on time, memory, states or depth, or an interrupt.
   bool hit_limit = false;
 
   /// Whether every reachable state and transition is known.
   bool is_complete() const { return !cut_short && !facts.failed_step; }
 };
 
-Exploration explore(const System& system, const SearchOptions& options, Budget& budget);
+Exploration explore(const TransitionSystem& system, const SearchOptions& options, Budget& budget);
 
 }  // namespace vervet

@@ -2,159 +2,173 @@
 
 #include <algorithm>
 #include <bitset>
-#include <utility>
+#include <functional>
+#include <stdexcept>
 
+#include "search/batch_buffers.hpp"
 #include "search/lift.hpp"
-#include "search/worker.hpp"
+#include "support/hash.hpp"
+#include "system/expansion.hpp"
 
 namespace vervet {
 namespace {
 
-/// A trace in the making, from its end.
-struct Trail {
-  /// The state whose predecessor is sought, and the best so far.
+/// A trace that is being rebuilt from its end.
+struct PartialTrace {
+  PartialTrace(const Candidate& end, bool keeps_states, MemoryBudget& memory)
+      : last_level(end.level),
+        state(end.state),
+        steps(static_cast<size_t>(end.length() + 1), end.step, &memory),
+        states(keeps_states ? static_cast<size_t>(end.level + 1) * state.size() : 0, &memory) {}
+
+  int64_t last_level;
+  /// The state whose predecessor is sought, and the least predecessor so far, which is empty until one is found.
   std::vector<Word> state;
   std::vector<Word> predecessor;
-  StepId step = no_step;
-  std::vector<StepId> steps_backwards;
-  /// Under symmetry: the states that those steps lead to.
-  std::vector<Word> orbits_backwards;
+  /// For each level, the step that leads into it. The candidate's own step comes last, if it has one.
+  BigVector<StepId> steps;
+  /// The state in each level. These are kept only under symmetry, for lifting.
+  BigVector<Word> states;
 };
 
-class Retracer {
+class PredecessorSearch {
  public:
-  Retracer(const System& system, const Symmetry* symmetry, const Store& store, ThreadPool& pool)
+  PredecessorSearch(const TransitionSystem& system, const Symmetry* symmetry, const Store& store, const Levels& levels,
+                    ThreadPool& pool, Budget& budget)
       : system_(system),
         symmetry_(symmetry),
         signature_(system.signature()),
         store_(store),
+        levels_(levels),
         pool_(pool),
+        budget_(budget),
         sizes_(signature_),
-        scratch_(pool.size()) {}
+        buffers_(pool.size()) {}
 
-  /// Moves each trail one step back, into `level`, or to a start where that is empty.
-  void step_back(std::span<Trail* const> trails, std::span<const Range> level) {
-    trails_ = trails;
-    for (const Trail* trail : trails) wanted_.set(filter_slot(trail->state.data()));
-    if (level.empty()) {
-      std::ranges::fill(scratch(0).states, 0);
-      scan(scratch(0), 1, signature_.starts);
+  /// Finds the step by which each of the traces enters `level`, and moves the trace back to where that step is from.
+  void step_back(std::span<PartialTrace* const> traces, size_t level) {
+    traces_ = traces;
+    level_ = level;
+    for (const PartialTrace* trace : traces) wanted_.set(filter_slot(trace->state.data()));
+    if (level == 0) {
+      scan(buffers(0), buffers(0).blank_state(), signature_.starts);
     } else {
-      const bool shared = level.size() > 1 || level[0].size() > 4 * sizes_.states;
-      Frontier frontier(level, sizes_.states, shared ? pool_.size() : 1);
-      const auto scan_level = [&](unsigned member) {
-        for (Range batch = frontier.take(member); !batch.empty(); batch = frontier.take(member)) {
-          store_.load(batch, scratch(member).states.data());
-          scan(scratch(member), batch.size(), signature_.steps);
-        }
-      };
-      shared ? pool_.run(scan_level) : scan_level(0);
+      scan_level(levels_[level - 1]);
     }
-    for (Trail* trail : trails) {
-      wanted_.reset(filter_slot(trail->state.data()));
-      trail->steps_backwards.push_back(std::exchange(trail->step, no_step));
-      if (symmetry_ != nullptr)
-        trail->orbits_backwards.insert(trail->orbits_backwards.end(), trail->state.begin(), trail->state.end());
-      trail->state.swap(trail->predecessor);
+    for (PartialTrace* trace : traces) {
+      wanted_.reset(filter_slot(trace->state.data()));
+      if (trace->predecessor.empty())
+        throw std::logic_error("a state has no predecessor: the model must behave the same every time");
+      if (!trace->states.empty()) std::ranges::copy(trace->state, &trace->states[level * signature_.words()]);
+      trace->state.swap(trace->predecessor);
+      trace->predecessor.clear();
     }
   }
 
  private:
-  struct Scratch {
-    std::vector<Word> states;
-    Successors successors;
-    std::unique_ptr<Canonicaliser> canonicaliser;
-  };
   static constexpr unsigned filter_bits = 16;
 
-  Scratch& scratch(unsigned member) {
-    auto& scratch = scratch_[member];
-    if (!scratch)
-      scratch.emplace(std::vector<Word>(sizes_.states * signature_.words()), Successors(signature_, sizes_.successors),
-                      symmetry_ != nullptr ? symmetry_->canonicaliser(nullptr) : nullptr);
-    return *scratch;
+  size_t filter_slot(const Word* state) const { return fibonacci_hash({state, signature_.words()}, filter_bits); }
+
+  BatchBuffers& buffers(unsigned thread) {
+    std::optional<BatchBuffers>& own = buffers_[thread];
+    if (!own) own.emplace(signature_, symmetry_, budget_.grace_flag(), budget_.memory());
+    return *own;
   }
 
-  size_t filter_slot(const Word* state) const {
-    Word mixed = 0;
-    for (size_t i = 0; i < signature_.words(); ++i) mixed = (mixed + state[i]) * 0x9E3779B97F4A7C15;
-    return mixed >> (64 - filter_bits);
+  void scan_level(std::span<const Range> level) {
+    const unsigned threads = count_ids(level) > 4 * uint64_t{sizes_.states} ? pool_.size() : 1;
+    Frontier frontier(level, sizes_.states, threads);
+    const auto work = [&](unsigned thread) {
+      for (Range ids = frontier.take(thread); !ids.empty(); ids = frontier.take(thread)) {
+        scan(buffers(thread), buffers(thread).load(store_, ids), signature_.steps);
+      }
+    };
+    if (threads > 1) {
+      pool_.run(work);
+    } else {
+      work(0);
+    }
   }
 
-  void scan(Scratch& scratch, uint32_t count, Range steps) {
-    Successors& successors = scratch.successors;
-    successors.keep_self_loops = steps.begin < signature_.starts.end;
-    while (!steps.empty()) {
-      system_.expand({scratch.states.data(), count}, steps, successors);
-      if (scratch.canonicaliser) scratch.canonicaliser->canonicalise(successors.states.data(), successors.count);
+  void scan(BatchBuffers& own, StateBatch sources, Range steps) {
+    Successors& successors = own.successors;
+    // A start may give the state of all zeros, which looks like a self-loop.
+    successors.keep_self_loops = level_ == 0;
+    expand_all(system_, sources, steps, successors, [&] {
+      own.canonicalise_successors();
       for (size_t i = 0; i < successors.count; ++i) {
         if (!wanted_[filter_slot(successors.state(i))]) continue;
-        offer(std::span(scratch.states).subspan(successors.origins[i].source * signature_.words(), signature_.words()),
-              successors.origins[i].step, successors.state(i));
+        const auto [source, step] = successors.origins[i];
+        offer({sources.words + (source * successors.words), successors.words}, step, successors.state(i));
       }
-    }
+      return true;
+    });
   }
 
   void offer(std::span<const Word> source, StepId step, const Word* target) {
-    const std::scoped_lock lock(offering_);
-    for (Trail* trail : trails_) {
-      if (!std::equal(trail->state.begin(), trail->state.end(), target)) continue;
+    const std::scoped_lock lock(mutex_);
+    for (PartialTrace* trace : traces_) {
+      if (!std::equal(trace->state.begin(), trace->state.end(), target)) continue;
       // A state's steps are offered in order, so its first is its least.
-      if (trail->step != no_step && !std::ranges::lexicographical_compare(source, trail->predecessor)) continue;
-      trail->predecessor.assign(source.begin(), source.end());
-      trail->step = step;
+      if (!trace->predecessor.empty() && !std::ranges::lexicographical_compare(source, trace->predecessor)) continue;
+      trace->predecessor.assign(source.begin(), source.end());
+      trace->steps[level_] = step;
     }
   }
 
-  const System& system_;
+  const TransitionSystem& system_;
   const Symmetry* symmetry_;
   const ModelSignature& signature_;
   const Store& store_;
+  const Levels& levels_;
   ThreadPool& pool_;
+  Budget& budget_;
   BatchSizes sizes_;
-  std::vector<std::optional<Scratch>> scratch_;
-  std::span<Trail* const> trails_;
+  std::vector<std::optional<BatchBuffers>> buffers_;
+  std::span<PartialTrace* const> traces_;
+  size_t level_ = 0;
+  /// A filter on the hashes of the states that are sought, which spares nearly all successors the lock.
   std::bitset<size_t{1} << filter_bits> wanted_;
-  std::mutex offering_;
+  std::mutex mutex_;
 };
 
 }  // namespace
 
-bool Levels::close_level() {
-  if (ranges.size() == (ends_.empty() ? 0 : ends_.back())) return false;
-  ends_.push_back(static_cast<uint32_t>(ranges.size()));
-  return true;
-}
+std::vector<Trace> reconstruct_traces(const TransitionSystem& system, const Symmetry* symmetry, const Store& store,
+                                      const Levels& levels, std::span<const Candidate> candidates, ThreadPool& pool,
+                                      Budget& budget) {
+  std::vector<PartialTrace> partial;
+  partial.reserve(candidates.size());
+  for (const Candidate& candidate : candidates) partial.emplace_back(candidate, symmetry != nullptr, budget.memory());
+  std::vector<PartialTrace*> deepest_first;
+  deepest_first.reserve(partial.size());
+  for (PartialTrace& trace : partial) deepest_first.push_back(&trace);
+  std::ranges::sort(deepest_first, std::greater(), &PartialTrace::last_level);
 
-void Levels::keep_first(size_t levels) {
-  ends_.resize(levels);
-  ranges.resize(levels == 0 ? 0 : ends_.back());
-}
+  PredecessorSearch search(system, symmetry, store, levels, pool, budget);
+  size_t active = 0;
+  for (int64_t level = deepest_first.at(0)->last_level; level >= 0; --level) {
+    while (active < partial.size() && deepest_first[active]->last_level == level) ++active;
+    search.step_back(std::span(deepest_first).first(active), static_cast<size_t>(level));
+  }
 
-std::vector<Trace> reconstruct_trace(const System& system, const Symmetry* symmetry, const Store& store,
-                                     const Levels& levels, std::span<const Sighting> sightings, ThreadPool& pool) {
-  std::vector<Trail> trails(sightings.size());
-  std::multimap<int64_t, Trail*, std::greater<>> waiting;
-  for (size_t i = 0; i < sightings.size(); ++i) {
-    trails[i].state = sightings[i].state;
-    if (sightings[i].step != no_step) trails[i].steps_backwards.push_back(sightings[i].step);
-    waiting.emplace(sightings[i].level, &trails[i]);
-  }
-  Retracer retracer(system, symmetry, store, pool);
-  std::vector<Trail*> active;
-  for (int64_t level = waiting.empty() ? -1 : waiting.begin()->first; level >= 0; --level) {
-    for (; !waiting.empty() && waiting.begin()->first == level; waiting.erase(waiting.begin()))
-      active.push_back(waiting.begin()->second);
-    retracer.step_back(active, level > 0 ? levels[static_cast<size_t>(level - 1)] : std::span<const Range>());
-  }
   std::vector<Trace> traces;
-  for (size_t i = 0; i < trails.size(); ++i) {
-    std::vector<StepId>& steps = trails[i].steps_backwards;
-    std::ranges::reverse(steps);
-    if (symmetry != nullptr) lift(system, *symmetry, trails[i].orbits_backwards, sightings[i], steps);
-    traces.push_back(Trace::replay(system, steps));
+  traces.reserve(partial.size());
+  for (size_t i = 0; i < partial.size(); ++i) {
+    if (symmetry != nullptr) {
+      lift(system, *symmetry, partial[i].states, candidates[i], partial[i].steps, budget);
+    }
+    traces.push_back(replay_within(budget, system, partial[i].steps));
   }
   return traces;
+}
+
+Trace replay_within(Budget& budget, const TransitionSystem& system, std::span<const StepId> steps) {
+  const ModelSignature& signature = system.signature();
+  const size_t bytes_per_step = sizeof(StepId) + ((signature.words() + signature.result_words) * sizeof(Word));
+  budget.memory().claim(steps.size() * bytes_per_step);
+  return Trace::replay(system, steps, &budget.grace_flag());
 }
 
 }  // namespace vervet

@@ -2,34 +2,23 @@
 // the levels again, last to first, finds a way back. Taking the least predecessor makes it the same way every time.
 #pragma once
 
+#include "search/frontier.hpp"
+#include "search/safety_monitor.hpp"
 #include "search/store/store.hpp"
 #include "search/symmetry.hpp"
-#include "search/watcher.hpp"
+#include "support/budget.hpp"
 #include "system/trace.hpp"
 
 namespace vervet {
 
-/// The ids of the states of each level. In a depth-first search a level is a batch on the current path.
-class Levels {
- public:
-  explicit Levels(MemoryBudget& memory) : ranges(&memory), ends_(&memory) {}
+// Both functions throw Stopped once the budget's grace time is over, and std::bad_alloc at its limit on memory.
 
-  size_t size() const { return ends_.size(); }
-  std::span<const Range> operator[](size_t level) const {
-    return std::span(ranges).first(ends_[level]).subspan(level == 0 ? 0 : ends_[level - 1]);
-  }
-  /// Makes a level of the ranges that have been added since the last one, unless there are none.
-  bool close_level();
-  void keep_first(size_t levels);
+/// One pass serves all the candidates. The symmetry is null where there is no reduction.
+std::vector<Trace> reconstruct_traces(const TransitionSystem& system, const Symmetry* symmetry, const Store& store,
+                                      const Levels& levels, std::span<const Candidate> candidates, ThreadPool& pool,
+                                      Budget& budget);
 
-  BigVector<Range> ranges;
-
- private:
-  BigVector<uint32_t> ends_;
-};
-
-/// One pass serves all the sightings. The symmetry is null where there is no reduction.
-std::vector<Trace> reconstruct_trace(const System& system, const Symmetry* symmetry, const Store& store,
-                                     const Levels& levels, std::span<const Sighting> sightings, ThreadPool& pool);
+/// Calls Trace::replay, and charges the trace to the budget for as long as that lasts.
+Trace replay_within(Budget& budget, const TransitionSystem& system, std::span<const StepId> steps);
 
 }  // namespace vervet

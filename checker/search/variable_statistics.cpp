@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "support/hash.hpp"
 
 namespace vervet {
 namespace {
@@ -14,34 +17,40 @@ size_t fingerprint(const Value& value) {
   return hash;
 }
 
-}  // namespace
-
-std::vector<Cardinality> widest_variables(const System& system, const Store& store) {
-  constexpr size_t most_shown = 5;
-  const uint64_t most_sampled = std::clamp<uint64_t>(4'000'000 / (system.signature().state_bits + 1), 16, 50'000);
+std::vector<Cardinality> count_values(const System& system, const Store& store, const std::atomic<bool>& stop) {
+  constexpr uint64_t most_bits_sampled = 4'000'000;
+  const uint64_t most_sampled =
+      std::clamp<uint64_t>(most_bits_sampled / (system.signature().state_bits + 1), 16, 50'000);
   const uint64_t stride = (store.size() / most_sampled) + 1;
   std::vector<Word> state(system.signature().words());
-  std::vector<Cardinality> spreads;
-  std::vector<std::vector<size_t>> seen;
+  Value variables;
+  std::vector<boost::unordered_flat_set<size_t>> seen;
   for (const Range ids : store.ids()) {
     for (uint64_t first = ids.begin; first < ids.end; first += stride) {
-      // An uneven stride, so as not to fall in step with a counter.
-      store.load(static_cast<StateId>(
-                     std::min<uint64_t>(ids.end - 1, first + (((first * 0x9E3779B97F4A7C15) >> 32) % stride))),
-                 state.data());
-      const Value variables = system.show_state(state.data());
+      throw_if_set(&stop);
+      // An even stride could fall in step with a counter, and see only one of its values.
+      const uint64_t id = std::min<uint64_t>(ids.end - 1, first + (fibonacci_hash(first, 32) % stride));
+      store.load(static_cast<StateId>(id), state.data());
+      variables = system.show_state(state.data());
       seen.resize(variables.items.size());
-      for (size_t i = 0; i < seen.size(); ++i) seen[i].push_back(fingerprint(variables.items[i]));
-      while (spreads.size() < seen.size()) spreads.push_back({(*variables.keys)[spreads.size()], 0, stride > 1});
+      for (size_t i = 0; i < seen.size(); ++i) seen[i].insert(fingerprint(variables.items[i]));
     }
   }
-  for (size_t i = 0; i < seen.size(); ++i) {
-    std::ranges::sort(seen[i]);
-    spreads[i].values = seen[i].size() - std::ranges::unique(seen[i]).size();
-  }
-  std::ranges::stable_sort(spreads, std::greater(), &Cardinality::values);
-  spreads.resize(std::min(spreads.size(), most_shown));
-  return spreads;
+  std::vector<Cardinality> counts;
+  counts.reserve(seen.size());
+  for (size_t i = 0; i < seen.size(); ++i) counts.push_back({(*variables.keys)[i], seen[i].size(), stride > 1});
+  return counts;
+}
+
+}  // namespace
+
+std::vector<Cardinality> widest_variables(const System& system, const Store& store, const Budget& budget) {
+  constexpr size_t most_shown = 5;
+  std::vector<Cardinality> counts;
+  budget.attempt([&] { counts = count_values(system, store, budget.grace_flag()); });
+  std::ranges::stable_sort(counts, std::greater(), &Cardinality::values);
+  counts.resize(std::min(counts.size(), most_shown));
+  return counts;
 }
 
 }  // namespace vervet

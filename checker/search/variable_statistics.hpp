@@ -1,7 +1,8 @@
-// Which variables make a state space large.
+// Finds the variables that make a state space large.
 #pragma once
 
 #include "search/store/store.hpp"
+#include "support/budget.hpp"
 #include "system/system.hpp"
 
 namespace vervet {
@@ -13,7 +14,8 @@ struct Cardinality {
   bool sampled = false;
 };
 
-/// The few variables that take the most values in the stored states, the widest first.
-std::vector<Cardinality> widest_variables(const System& system, const Store& store);
+/// The few variables that take the most values in the stored states, the widest first. It looks at a sample of bounded
+/// size, and gives nothing if the budget's grace time ends first.
+std::vector<Cardinality> widest_variables(const System& system, const Store& store, const Budget& budget);
 
 }  // namespace vervet

@@ -13,6 +13,7 @@ Budget::Budget(Limits limits)
       memory_limit_(std::min(limits_.max_memory.value_or(SIZE_MAX), allowed_memory())),
       memory_(memory_limit_),
       stop_(interrupted()) {
+  memory_.claim(memory_.left() - (memory_.left() / limits_.concurrent_jobs));
   if (limits_.timeout_seconds || limits_.interrupt != nullptr || limits_.on_progress) {
     watchdog_ = std::jthread([this](const std::stop_token& finished) { watch(finished); });
   }
@@ -29,6 +30,17 @@ std::string Budget::why_stopped() const {
 
 std::string Budget::why_out_of_memory() const {
   return fmt::format("the memory limit of {} MiB was reached", with_commas(memory_limit_ >> 20));
+}
+
+std::optional<std::string> Budget::attempt(const std::function<void()>& work) const {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Stopped&) {
+    return why_stopped();
+  } catch (const std::bad_alloc&) {
+    return why_out_of_memory();
+  }
 }
 
 void Budget::watch(const std::stop_token& finished) {

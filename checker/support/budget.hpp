@@ -25,6 +25,8 @@ struct Limits {
   std::optional<uint64_t> max_depth;
   std::optional<size_t> max_memory;
   std::optional<double> timeout_seconds;
+  /// How many jobs run side by side. Each may take only its share of the memory that is left.
+  unsigned concurrent_jobs = 1;
   /// How long a job that was told to stop may still take to make the traces of what it has found.
   double grace_seconds = 1;
   /// A signal handler or another thread sets this to end the job.
@@ -58,6 +60,8 @@ class Budget {
   bool interrupted() const { return limits_.interrupt != nullptr && *limits_.interrupt; }
   std::string why_stopped() const;
   std::string why_out_of_memory() const;
+  /// Runs `work`. If a limit ends it, by Stopped or std::bad_alloc, returns the reason.
+  std::optional<std::string> attempt(const std::function<void()>& work) const;
 
   // These set what the next progress line says.
   void report_activity(const char* activity) { activity_ = activity; }

@@ -1,6 +1,7 @@
 #include "temporal/kripke_structure.hpp"
 
-#include "search/worker.hpp"
+#include "search/batch_buffers.hpp"
+#include "search/frontier.hpp"
 
 namespace vervet::temporal {
 

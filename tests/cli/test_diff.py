@@ -129,6 +129,36 @@ class Diff(Case):
         report = self.diff(COUNTER + "invariant never: false", "var extra: bool\n" + COUNTER)
         self.assertEqual((report["result"], report["uncompared"]), ("holds", ["extra"]))
 
+    def test_parameterless_defs_are_compared(self):
+        full = COUNTER + "def full() = n == 2\n"
+        self.assert_differ(full, full.replace("n == 2", "n == 3"), "state", ["up", "up"])
+        self.assert_differ(full, full.replace("n == 2", "n == 0"), "state", [])
+        self.assertEqual(self.diff(full, "var extra: bool\n" + full.replace("n == 2", "2 == n"))["result"], "holds")
+        self.assertEqual(self.diff(full, full.replace("n == 2", "n == 3"), "--max-depth=2")["result"], "violated")
+        self.assertEqual(self.diff(full, COUNTER)["uncompared"], ["full"])
+        helper = COUNTER + "def over(k: int) = n > k\ndef high() = over(3)\n"
+        self.assert_differ(helper, helper.replace("n > k", "n >= k"), "state", ["up"] * 3)
+        unused = COUNTER + "def over(k: int) = n > k\n"
+        self.assertEqual(self.diff(unused, unused.replace("n > k", "n >= k"))["result"], "holds")
+
+    def test_a_def_that_is_an_error_in_one_model_differs(self):
+        ratio = COUNTER + "def ratio() = 6 / (2 - n)\n"
+        self.assertEqual(self.diff(ratio, ratio)["result"], "holds")
+        safe = COUNTER + "def ratio() = if n == 2 then 0 else 6 / (2 - n)\n"
+        self.assertEqual(self.diff(ratio, safe)["message"], "ratio is an error in the old model, and 0 in the new")
+
+    def test_a_variable_is_compared_with_the_def_that_replaces_it(self):
+        old = "var left: 0..3 = 3\naction take { left = max(0, left - 1) }\n"
+        new = "var used: 0..3\naction take { used = min(3, used + 1) }\ndef left() = 3 - used\n"
+        self.assertEqual(self.diff(old, new)["result"], "holds")
+        self.assert_differ(old, new.replace("3 - used", "max(1, 3 - used)"), "state", ["take"] * 3)
+        constant = "def version() = 1\n"
+        self.assertEqual(self.diff(old + constant, new.replace("left", "other") + constant)["result"], "vacuous")
+
+    def test_who_chooses_an_argument_is_compared(self):
+        chosen = "var n: 0..2\naction roll(k: 0..2) { n = k }\n"
+        self.assert_differ(chosen, chosen.replace("(k", "(observed k"), "observed", ["roll"])
+
     def test_what_was_not_compared_is_no_pass(self):
         self.assertEqual(self.diff(COUNTER, COUNTER, "--max-states=3")["result"], "incomplete")
         self.assertEqual(self.diff(COUNTER, COUNTER, "--max-depth=2")["result"], "incomplete")

@@ -60,7 +60,7 @@ class Mutate(Case):
                          report["killed"] + report["equivalent"] + report["undecided"] + len(report["survivors"]))
         return report
 
-    def fate_of_edit(self, spec, original, mutant, caught):
+    def status_of_edit(self, spec, original, mutant, caught):
         path = Path(mutant["file"])
         text = path.read_text(encoding="utf-8")
         start = sum(len(line) + 1 for line in text.split("\n")[:mutant["line"] - 1]) + mutant["column"] - 1
@@ -70,9 +70,11 @@ class Mutate(Case):
             if vervet("diff", original, spec).returncode == 0:
                 return "equivalent"
             report = self.check(spec)
-            caught |= {entry["name"] for entry in report["properties"]
-                       if entry["result"] not in ("incomplete", entry.get("expected", "holds"))}
-            return "survived" if report["result"] == "holds" else "killed"
+            # An action that is never enabled is listed too, but no property has noticed that.
+            killers = {entry["name"] for entry in report["properties"] if entry["kind"] != "action"
+                       and entry["result"] not in ("incomplete", entry.get("expected", "holds"))}
+            caught |= killers
+            return "killed" if killers else "survived"
         finally:
             path.write_text(text, encoding="utf-8")
 
@@ -80,10 +82,10 @@ class Mutate(Case):
         report = self.mutate(spec)
         self.assertEqual(report["undecided"], 0)
         caught = set()
-        for key, fate in LISTS.items():
+        for key, status in LISTS.items():
             for mutant in report[key]:
                 with self.subTest(line=mutant["line"], change=mutant["change"]):
-                    self.assertEqual(self.fate_of_edit(spec, original, mutant, caught), fate)
+                    self.assertEqual(self.status_of_edit(spec, original, mutant, caught), status)
         names = [entry["name"] for entry in self.check(spec)["properties"][2:]]
         self.assertEqual(report["caught_nothing"], [name for name in names if name not in caught])
         return report
@@ -104,15 +106,37 @@ class Mutate(Case):
         report = self.assert_agrees_with_edits(self.write(MURPHI, "m.m"), self.write(MURPHI, "original.m"))
         self.assertGreater(report["mutants"], 15)
 
+    def test_expectations_hold_for_mutants_too(self):
+        text = ("var n: 0..3\naction up when n < 3 { n += 1 }\naction never when n > 3 {}\n"
+                "expect violated deadlock\nexpect disabled never\nexpect vacuous invariant idle: n > 3 implies false\n")
+        report = self.assert_agrees_with_edits(self.write(text), self.write(text, "original.vet"))
+        self.assertTrue(report["survivors"] and report["killed"])
+
+    def test_a_def_that_only_tests_would_see_change_is_not_equivalent(self):
+        text = COUNTER.replace("n < 3", "n < 3 and open()") + "def open() = n <= 3\n"
+        report = self.assert_agrees_with_edits(self.write(text), self.write(text, "original.vet"))
+        self.assertIn("`n <= 3` becomes `n < 3`", [mutant["change"] for mutant in report["survivors"]])
+
+    def test_a_mutant_that_reaches_a_bound_is_undecided(self):
+        edges = [{"id": "go", "sourceVertexId": "a", "targetVertexId": "b", "guard": "n >= 0", "actions": ["n++;"]},
+                 {"id": "back", "sourceVertexId": "b", "targetVertexId": "a", "actions": ["n = 0;"]}]
+        report = self.mutate(self.write(json.dumps({"models": [{
+            "name": "M", "startElementId": "a", "actions": ["n = 0;"],
+            "vertices": [{"id": name, "name": name} for name in "ab"],
+            "edges": [{"name": edge["id"], **edge} for edge in edges]}]}), "counter.json"))
+        self.assertEqual(report["result"], "incomplete")
+        self.assertIn("would pass its bound", report["undecided_mutants"][0]["reason"])
+        self.assertNotIn("errors", [mutant["by"] for mutant in report["killed_mutants"]])
+
     def test_the_kinds_of_fault(self):
         spec = self.write(COUNTER.replace("n < 3", "n < 3 // why\n and n /* < */ >= 0"))
         report = self.mutate(spec, "--deadlock=off")
-        changes = {mutant["change"]: fate for key, fate in LISTS.items() for mutant in report[key]}
-        for change, fate in {"`n < 3` becomes `n <= 3`": "killed", "`n < 3` becomes `n >= 3`": "survived",
+        changes = {mutant["change"]: status for key, status in LISTS.items() for mutant in report[key]}
+        for change, status in {"`n < 3` becomes `n <= 3`": "killed", "`n < 3` becomes `n >= 3`": "survived",
                              "`n < 3` becomes `n < 2`": "survived", "`n = 0` is dropped": "survived",
                              "the condition `n < 3` is dropped": "killed",
                              "the condition `n /* < */ >= 0` is dropped": "equivalent"}.items():
-            self.assertEqual(changes[change], fate, change)
+            self.assertEqual(changes[change], status, change)
 
     def test_min_score(self):
         loose, tight = self.write(COUNTER), self.write(TIGHT, "tight.vet")

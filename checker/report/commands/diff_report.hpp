@@ -9,11 +9,10 @@
 namespace vervet {
 
 struct DiffReport {
-  Side old_side;
-  Side new_side;
+  const System& old_system;
+  const System& new_system;
   Conditions conditions;
   Comparison comparison;
-  std::optional<Difference> difference;
 };
 
 void write_text(std::ostream& out, const DiffReport& report, Palette palette);

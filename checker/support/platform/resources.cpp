@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -75,16 +76,20 @@ size_t cores_in_quota(const std::filesystem::path& group) {
 }
 
 size_t room_in_group(const std::filesystem::path& group) {
-  const std::filesystem::path statistics = group / "memory.stat";
+  std::map<std::string, size_t> statistics;
+  std::ifstream stream(group / "memory.stat");
+  for (std::string key; stream >> key;) stream >> statistics[key];
+
+  // This covers the ancestors that a container cannot see.
+  const auto inherited = statistics.find("hierarchical_memory_limit");
+  size_t limit = inherited != statistics.end() ? inherited->second : no_kernel_limit;
   // Past memory.high a group is not killed, but it is slowed down so much that it might as well be.
-  size_t limit = kernel_number(statistics, "hierarchical_memory_limit").value_or(no_kernel_limit);
   for (const char* file : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
     limit = std::min(limit, kernel_number(group / file).value_or(no_kernel_limit));
   }
   // The kernel takes file cache back on demand. It lists shared memory (tmpfs) as cache too, but cannot take that back.
-  const auto bytes = [&](std::string_view key) { return kernel_number(statistics, key); };
-  const size_t anonymous = bytes("total_rss").value_or(bytes("anon").value_or(0));
-  const size_t shared = bytes("total_shmem").value_or(bytes("shmem").value_or(0));
+  const size_t anonymous = std::max(statistics["anon"], statistics["total_rss"]);
+  const size_t shared = std::max(statistics["shmem"], statistics["total_shmem"]);
   return room_under(limit, anonymous + shared);
 }
 

@@ -38,7 +38,8 @@ class Check {
         continue;
       result.properties.push_back(decide(heading, [&] { return verdict_of(index); }));
     }
-    if (found_.hit_limit) result.widest_variables = widest_variables(system_, *found_.store);
+    if (found_.hit_limit && options_.traces)
+      result.widest_variables = widest_variables(system_, *found_.store, budget_);
     if (found_.is_complete()) add_never_enabled(result);
     result.seconds = budget_.seconds();
     return result;
@@ -92,6 +93,7 @@ class Check {
                          .threads = options_.threads,
                          .deadlock = options_.deadlock && is_wanted("deadlock"),
                          .fail_fast = options_.fail_fast,
+                         .traces = options_.traces,
                          .on_finding = [this](Finding finding) { take(std::move(finding)); }};
     for (size_t index = 0; index < signature_.properties.size(); ++index) {
       const PropertyInfo& property = signature_.properties[index];
@@ -115,15 +117,16 @@ class Check {
   }
 
   void take(Finding finding) {
-    const Goal::Kind kind = finding.goal.kind;
-    const PropertyHeading& heading = finding.goal.heading_in(signature_);
+    const Target::Kind kind = finding.target.kind;
+    const PropertyHeading& heading = finding.target.heading_in(signature_);
     // A search that starts again finds it again.
     if (shown_.contains(&heading)) return;
     std::vector<std::string> notes = explain_finding(system_, finding);
-    if (kind == Goal::Kind::Deadlock && !options_.how_to_allow_an_end.empty())
+    if (kind == Target::Kind::Deadlock && !options_.how_to_allow_an_end.empty())
       notes.push_back(options_.how_to_allow_an_end);
     Evidence evidence{std::move(finding.trace), std::move(notes)};
-    Verdict verdict = kind == Goal::Kind::Witness ? Verdict(Holds{std::move(evidence)}) : Violated{std::move(evidence)};
+    Verdict verdict =
+        kind == Target::Kind::Witness ? Verdict(Holds{std::move(evidence)}) : Violated{std::move(evidence)};
     announce(shown_.emplace(&heading, PropertyResult{heading, std::move(verdict)}).first->second);
   }
 
@@ -161,7 +164,7 @@ class Check {
 
   Verdict verdict_of(size_t index) {
     const PropertyInfo& property = signature_.properties[index];
-    const PropertyFacts& facts = found_.facts.properties[index];
+    const PropertyStatus& facts = found_.facts.properties[index];
     if (facts.failed) return Incomplete{"evaluating it is an error"};
     if (property.is_temporal() && found_.states > 0) return temporal_verdict(property);
     if (auto verdict = unrefuted()) return std::move(*verdict);

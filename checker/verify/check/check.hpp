@@ -24,6 +24,8 @@ struct CheckOptions {
   /// A note for a deadlock, on how this kind of model says that it may stop.
   std::string how_to_allow_an_end;
   bool fail_fast = false;
+  /// Whether the results come with traces and explanations. Mutation needs only the verdicts.
+  bool traces = true;
   /// To store one state for each orbit, as far as that is sound for the properties.
   Symmetry* symmetry = nullptr;
   Limits limits;

@@ -43,8 +43,11 @@ StepId first_enabled(const System& system, const Word* state, const std::vector<
 }  // namespace
 
 std::vector<std::string> explain_finding(const System& system, const Finding& finding) {
-  const Trace& trace = finding.trace;
-  if (finding.goal.kind == Goal::Kind::Deadlock)
+  if (!finding.why_no_trace.empty())
+    return {"it was found, but its trace could not be rebuilt: " + finding.why_no_trace};
+  if (!finding.trace) return {};
+  const Trace& trace = *finding.trace;
+  if (finding.target.kind == Target::Kind::Deadlock)
     return {"no action can change this state, and the model does not call it a proper end"};
   if (!finding.predicate) return {};
 
@@ -53,21 +56,21 @@ std::vector<std::string> explain_finding(const System& system, const Finding& fi
   const PredicateBatch one{trace.state(finding.on_last_step ? last - 1 : last), 1, &origin, trace.state(last),
                            trace.result(last)};
   const PropertyInfo& property = system.signature().properties[finding.property];
-  if (property.heading.kind == PropertyKind::Disabled && finding.goal.kind == Goal::Kind::Violation) {
+  if (property.heading.kind == PropertyKind::Disabled && finding.target.kind == Target::Kind::Violation) {
     const StepId step = first_enabled(system, trace.state(last), property.steps);
     return {system.signature().show(step) + " is enabled here, but is expected to be disabled"};
   }
   const uint32_t instance =
-      finding.goal.kind == Goal::Kind::Witness
-          ? finding.goal.instance
+      finding.target.kind == Target::Kind::Witness
+          ? finding.target.instance
           : first_instance_with(system, *finding.predicate, one,
-                                finding.goal.kind == Goal::Kind::Error ? Truth::Error : Truth::False);
+                                finding.target.kind == Target::Kind::Error ? Truth::Error : Truth::False);
   const std::string name = show_call(property.heading.name, property.parameters, instance % property.instances);
-  if (finding.goal.kind == Goal::Kind::Error) {
+  if (finding.target.kind == Target::Kind::Error) {
     const Fault fault = system.predicate_fault(*finding.predicate, instance, one);
     return {fmt::format("{}: in the property {}: {}", to_string(fault.where), name, fault.message)};
   }
-  if (finding.goal.kind == Goal::Kind::Witness) {
+  if (finding.target.kind == Target::Kind::Witness) {
     return property.parameters.empty() ? std::vector<std::string>{} : std::vector{name + " was the last to be reached"};
   }
   std::vector<std::string> notes;

@@ -1,1 +1,1 @@
-vervet_component(verify/diff USES search ir)
+vervet_component(verify/diff USES search codegen)

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <numeric>
+#include <set>
 #include <unordered_map>
 
 namespace vervet {
@@ -14,17 +15,17 @@ constexpr uint32_t no_rank = UINT32_MAX;
 /// For each value of the old parameter, its rank in the new one.
 std::vector<uint32_t> match_values(const Parameter& from, const Parameter& to) {
   std::unordered_map<std::string, uint32_t> ranks;
-  for (uint32_t rank = 0; rank < to.size; ++rank) ranks.emplace(meaning_of(to.value(rank)), rank);
+  for (uint32_t rank = 0; rank < to.size; ++rank) ranks.emplace(canonical_text(to.value(rank)), rank);
   std::vector<uint32_t> matches(from.size, no_rank);
   for (uint32_t rank = 0; rank < from.size; ++rank) {
-    if (const auto found = ranks.find(meaning_of(from.value(rank))); found != ranks.end())
+    if (const auto found = ranks.find(canonical_text(from.value(rank))); found != ranks.end())
       matches[rank] = found->second;
   }
   return matches;
 }
 
-/// For each new parameter, the position of the old one. Traces and adapters know arguments by name, so where the names
-/// are only put in another order they decide. Otherwise some were renamed, and the positions do.
+/// For each new parameter, the position of the old one. Traces and adapters know arguments by name, so parameters
+/// are matched by name if they were only put in another order. If some were renamed, they are matched by position.
 std::vector<size_t> match_parameters(const ActionInfo& from, const ActionInfo& to) {
   std::vector<size_t> positions(to.parameters.size());
   std::iota(positions.begin(), positions.end(), 0);
@@ -36,71 +37,77 @@ std::vector<size_t> match_parameters(const ActionInfo& from, const ActionInfo& t
   return std::ranges::is_permutation(by_name, positions) ? by_name : positions;
 }
 
-struct ActionOf {
+struct ModelAction {
   const ir::Action* code;
-  const ActionInfo* signature;
+  const ActionInfo* info;
 };
 
-std::vector<ActionOf> actions_of(const Side& side, bool starts) {
-  const ActionInfo* signature = side.system.signature().actions.data() + (starts ? 0 : side.model.starts.size());
-  std::vector<ActionOf> actions;
-  for (const ir::Action& action : starts ? side.model.starts : side.model.actions)
-    actions.push_back({&action, signature++});
+std::vector<ModelAction> actions_of(const codegen::NativeSystem& system, bool starts) {
+  const ir::Model& model = system.model();
+  size_t index = starts ? 0 : model.starts.size();
+  std::vector<ModelAction> actions;
+  for (const ir::Action& action : starts ? model.starts : model.actions) {
+    actions.push_back({&action, &system.signature().actions[index++]});
+  }
   return actions;
 }
 
-class Aligner {
+class StepAligner {
  public:
-  explicit Aligner(Alignment& alignment) : alignment_(alignment) {}
+  explicit StepAligner(Alignment& alignment) : alignment_(alignment) {}
 
   /// Actions that share a name, as Murphi's rules may, are matched in their order.
-  void add_actions(const std::vector<ActionOf>& olds, const std::vector<ActionOf>& news, bool ignore_names) {
-    first_open_ = alignment_.stretches.size();
-    const auto key = [&](const ActionOf& action) {
-      return std::pair(ignore_names ? "" : action.signature->name, action.signature->parameters.size());
+  void add_actions(const std::vector<ModelAction>& olds, const std::vector<ModelAction>& news, bool ignore_names) {
+    first_extensible_ = alignment_.mappings.size();
+    const auto key = [&](const ModelAction& action) {
+      return std::pair(ignore_names ? "" : action.info->name, action.info->parameters.size());
     };
-    std::map<std::pair<std::string, size_t>, std::deque<ActionOf>> waiting;
-    for (const ActionOf& action : news) waiting[key(action)].push_back(action);
-    for (const ActionOf& action : olds) {
-      std::deque<ActionOf>& namesakes = waiting[key(action)];
+    std::map<std::pair<std::string, size_t>, std::deque<ModelAction>> waiting;
+    for (const ModelAction& action : news) waiting[key(action)].push_back(action);
+    for (const ModelAction& action : olds) {
+      std::deque<ModelAction>& namesakes = waiting[key(action)];
       if (namesakes.empty()) {
-        add({.old_first = StepId{action.signature->steps.begin}}, action.signature->steps.size());
+        add({.old_first = StepId{action.info->steps.begin}}, action.info->steps.size());
         continue;
       }
       add_pair(action, namesakes.front());
       namesakes.pop_front();
     }
     for (const auto& entry : waiting) {
-      for (const ActionOf& action : entry.second)
-        add({.new_first = StepId{action.signature->steps.begin}}, action.signature->steps.size());
+      for (const ModelAction& action : entry.second)
+        add({.new_first = StepId{action.info->steps.begin}}, action.info->steps.size());
     }
   }
 
  private:
-  void add_pair(const ActionOf& old_action, const ActionOf& new_action) {
+  void add_pair(const ModelAction& old_action, const ModelAction& new_action) {
     const ir::Action& a = *old_action.code;
     const ir::Action& b = *new_action.code;
-    Stretch both{.old_first = StepId{old_action.signature->steps.begin},
-                 .new_first = StepId{new_action.signature->steps.begin},
-                 .one_lacks_result = (a.effect->result == nullptr) != (b.effect->result == nullptr),
-                 .same_code = a.effect == b.effect && a.guard == b.guard && a.hooks == b.hooks};
-    if (a.effect->result != nullptr && b.effect->result != nullptr && !both.same_code) {
-      both.result = alignment_.results.size();
+    StepMapping both{.old_first = StepId{old_action.info->steps.begin},
+                     .new_first = StepId{new_action.info->steps.begin}};
+    both.comparing.one_lacks_result = (a.effect->result == nullptr) != (b.effect->result == nullptr);
+    both.comparing.same_code = a.effect == b.effect && a.guard == b.guard && a.hooks == b.hooks;
+    if (a.effect->result != nullptr && b.effect->result != nullptr && !both.comparing.same_code) {
+      both.comparing.result = alignment_.results.size();
       alignment_.results.emplace_back(*a.effect->result, 0, *b.effect->result, 0);
     }
     const auto ranked_alike = [](const ir::Variable* x, const ir::Variable* y) {
-      return Likeness(*x->type, 0, *y->type, 0).is_bitwise();
+      return ValueEquivalence(*x->type, 0, *y->type, 0).is_bitwise();
     };
-    const std::vector<size_t> sources = match_parameters(*old_action.signature, *new_action.signature);
+    const std::vector<size_t> sources = match_parameters(*old_action.info, *new_action.info);
+    for (size_t i = 0; i < sources.size(); ++i) {
+      both.comparing.observed_differently |=
+          old_action.info->parameters[sources[i]].observed != new_action.info->parameters[i].observed;
+    }
     if (std::ranges::is_sorted(sources) &&
         std::ranges::equal(a.effect->parameters, b.effect->parameters, ranked_alike)) {
-      add(both, old_action.signature->steps.size());
+      add(both, old_action.info->steps.size());
     } else {
-      add_argument_lists(both, *old_action.signature, *new_action.signature, sources);
+      add_argument_lists(both, *old_action.info, *new_action.info, sources);
     }
   }
 
-  void add_argument_lists(Stretch both, const ActionInfo& from, const ActionInfo& to,
+  void add_argument_lists(StepMapping both, const ActionInfo& from, const ActionInfo& to,
                           const std::vector<size_t>& sources) {
     std::vector<std::vector<uint32_t>> matches;
     for (size_t i = 0; i < from.parameters.size(); ++i)
@@ -123,57 +130,109 @@ class Aligner {
     }
   }
 
-  /// Lengthens the last stretch where this one only continues it.
-  void add(Stretch next, uint32_t count) {
+  /// Lengthens the last mapping where this one only continues it.
+  void add(StepMapping next, uint32_t count) {
     if (count == 0) return;
     next.steps = {alignment_.steps, alignment_.steps + count};
     alignment_.steps = next.steps.end;
-    if (alignment_.stretches.size() > first_open_) {
-      Stretch& last = alignment_.stretches.back();
-      if (last.in_model(last.old_first, next.steps.begin) == next.old_first &&
-          last.in_model(last.new_first, next.steps.begin) == next.new_first && last.result == next.result &&
-          last.one_lacks_result == next.one_lacks_result && last.same_code == next.same_code) {
+    if (alignment_.mappings.size() > first_extensible_) {
+      StepMapping& last = alignment_.mappings.back();
+      if (last.in_old(next.steps.begin) == next.old_first && last.in_new(next.steps.begin) == next.new_first &&
+          last.comparing == next.comparing) {
         last.steps.end = next.steps.end;
         return;
       }
     }
-    alignment_.stretches.push_back(next);
+    alignment_.mappings.push_back(next);
   }
 
   Alignment& alignment_;
-  size_t first_open_ = 0;
+  /// A mapping of starts must not be extended with other steps.
+  size_t first_extensible_ = 0;
 };
+
+/// Exactly one of the two is set.
+struct NamedValue {
+  const ir::Variable* variable = nullptr;
+  const ir::Function* function = nullptr;
+
+  const std::string& name() const { return variable != nullptr ? variable->name : function->name; }
+  bool depends_on_state() const { return variable != nullptr || !function->reads.empty(); }
+
+  ComparedValue compile(const codegen::NativeSystem& system) const {
+    if (variable != nullptr) return {variable->type, variable->offset};
+    return {function->result, 0, system.projection({function})};
+  }
+};
+
+/// The names that a program under test may report. As in a test, a variable hides a function of the same name.
+std::vector<NamedValue> named_values_of(const ir::Model& model) {
+  std::vector<NamedValue> values;
+  std::set<std::string_view> names;
+  for (const ir::Variable* variable : model.state) {
+    names.insert(variable->name);
+    values.push_back({.variable = variable});
+  }
+  for (const ir::Function* function : model.observables) {
+    if (names.insert(function->name).second) values.push_back({.function = function});
+  }
+  return values;
+}
+
+void align_values(const codegen::NativeSystem& old_system, const codegen::NativeSystem& new_system,
+                  Alignment& alignment) {
+  std::map<std::string_view, NamedValue> unmatched;
+  for (const NamedValue& value : named_values_of(new_system.model())) unmatched.emplace(value.name(), value);
+  for (const NamedValue& in_old : named_values_of(old_system.model())) {
+    const auto match = unmatched.extract(in_old.name());
+    if (match.empty()) {
+      alignment.unshared.push_back(in_old.name());
+      continue;
+    }
+    const NamedValue& in_new = match.mapped();
+    alignment.shares_state |= in_old.depends_on_state() || in_new.depends_on_state();
+    // A mutant shares the functions that it did not change, and all the variables, with its original.
+    if (in_old.function != nullptr && in_old.function == in_new.function) continue;
+    ComparedValue a = in_old.compile(old_system);
+    ComparedValue b = in_new.compile(new_system);
+    ValueEquivalence equivalence(*a.type, a.offset, *b.type, b.offset);
+    auto& shared = in_old.variable != nullptr && in_new.variable != nullptr ? alignment.variables : alignment.functions;
+    shared.push_back({in_old.name(), std::move(a), std::move(b), std::move(equivalence)});
+  }
+  for (const auto& entry : unmatched) alignment.unshared.emplace_back(entry.first);
+  std::ranges::sort(alignment.unshared);
+}
+
+bool is_stored_alike(const SharedValue& variable) {
+  return variable.equivalence.is_bitwise() && variable.in_old.offset == variable.in_new.offset;
+}
 
 }  // namespace
 
-Alignment::Alignment(const Side& old_side, const Side& new_side)
-    : has_bounds(old_side.model.front_end.has_value() || new_side.model.front_end.has_value()) {
-  Aligner aligner(*this);
-  const bool one_start_each = old_side.model.starts.size() == 1 && new_side.model.starts.size() == 1;
-  aligner.add_actions(actions_of(old_side, true), actions_of(new_side, true), one_start_each);
-  starts = steps;
-  aligner.add_actions(actions_of(old_side, false), actions_of(new_side, false), false);
-
-  const auto& olds = old_side.model.state;
-  const auto& news = new_side.model.state;
-  std::map<std::string_view, size_t> positions;
-  for (size_t i = 0; i < news.size(); ++i) positions.emplace(news[i]->name, i);
-  same_layout = olds.size() == news.size();
-  for (size_t i = 0; i < olds.size(); ++i) {
-    const auto found = positions.find(olds[i]->name);
-    if (found == positions.end()) {
-      same_layout = false;
-      continue;
-    }
-    const ir::Variable& other = *news[found->second];
-    shared.emplace_back(i, found->second);
-    variables.emplace_back(*olds[i]->type, olds[i]->offset, *other.type, other.offset);
-    same_layout &= variables.back().is_bitwise() && olds[i]->offset == other.offset;
-  }
+const Word* ComparedValue::evaluate(const Word* state, std::vector<Word>& image, const std::atomic<bool>* stop) const {
+  if (projection == nullptr) return state;
+  image.assign(projection->words(), 0);
+  const std::optional<Fault> fault = projection->project(state, image.data(), stop);
+  return fault ? nullptr : image.data();
 }
 
-const Stretch& Alignment::stretch_of(uint32_t step) const {
-  return *std::ranges::upper_bound(stretches, step, {}, [](const Stretch& stretch) { return stretch.steps.end; });
+Alignment::Alignment(const codegen::NativeSystem& old_system, const codegen::NativeSystem& new_system) {
+  const ir::Model& old_model = old_system.model();
+  const ir::Model& new_model = new_system.model();
+  StepAligner aligner(*this);
+  const bool one_start_each = old_model.starts.size() == 1 && new_model.starts.size() == 1;
+  aligner.add_actions(actions_of(old_system, true), actions_of(new_system, true), one_start_each);
+  starts = steps;
+  aligner.add_actions(actions_of(old_system, false), actions_of(new_system, false), false);
+
+  align_values(old_system, new_system, *this);
+  same_layout = variables.size() == old_model.state.size() && variables.size() == new_model.state.size() &&
+                std::ranges::all_of(variables, is_stored_alike);
+  has_bounds = old_model.imposed_bound.has_value() || new_model.imposed_bound.has_value();
+}
+
+const StepMapping& Alignment::mapping_of(uint32_t step) const {
+  return *std::ranges::upper_bound(mappings, step, {}, [](const StepMapping& mapping) { return mapping.steps.end; });
 }
 
 }  // namespace vervet

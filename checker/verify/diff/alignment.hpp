@@ -1,52 +1,82 @@
-// What two models have in common. Variables and actions are matched by name, and argument lists by their values.
+// What two models have in common. Actions, variables and parameterless functions are matched by name, and argument
+// lists by their values.
 #pragma once
 
-#include "ir/model.hpp"
-#include "system/system.hpp"
-#include "verify/diff/likeness.hpp"
+#include "codegen/native_system.hpp"
+#include "verify/diff/value_equivalence.hpp"
 
 namespace vervet {
 
-/// One of the two models of a comparison.
-struct Side {
-  const ir::Model& model;
-  const System& system;
-};
+/// Maps consecutive steps of the pair of models to consecutive steps of each. A model that lacks them has `no_step`.
+struct StepMapping {
+  /// How the two models' versions of an action are compared.
+  struct Comparing {
+    /// An index into the alignment's `results`, if both have a result.
+    std::optional<size_t> result;
+    bool one_lacks_result = false;
+    /// Whether an argument is chosen by the tester in one model, and by the real system in the other.
+    bool observed_differently = false;
+    /// Whether both run the very same code, as a mutant and its original mostly do.
+    bool same_code = false;
 
-/// Steps in a row of the pair of models, and where that row begins in each. A model may lack them.
-struct Stretch {
+    bool operator==(const Comparing&) const = default;
+  };
+
   Range steps;
   StepId old_first = no_step;
   StepId new_first = no_step;
-  /// Which of the alignment's `results` applies, if both have a result.
-  std::optional<size_t> result;
-  bool one_lacks_result = false;
-  /// Whether both run the very same code, as a mutant and its original mostly do.
-  bool same_code = false;
+  Comparing comparing;
 
-  /// What a step of the pair is in the model whose row begins at `first`.
-  StepId in_model(StepId first, uint32_t step) const {
-    return first == no_step ? no_step : StepId{number_of(first) + (step - steps.begin)};
+  StepId in_old(uint32_t step) const { return after(old_first, step - steps.begin); }
+  StepId in_new(uint32_t step) const { return after(new_first, step - steps.begin); }
+
+ private:
+  static StepId after(StepId first, uint32_t count) {
+    return first == no_step ? no_step : StepId{number_of(first) + count};
   }
 };
 
+/// What a test can compare in a state of one model: a variable, or the value of a parameterless function.
+struct ComparedValue {
+  const ir::Type* type = nullptr;
+  /// Where its bits begin in the state or, for a function, in the projection's image.
+  uint64_t offset = 0;
+  /// Null for a variable.
+  std::unique_ptr<Projection> projection;
+
+  /// Returns the words that hold the value, or null if evaluating it is an error. `image` is scratch space.
+  const Word* evaluate(const Word* state, std::vector<Word>& image, const std::atomic<bool>* stop) const;
+};
+
+/// A name that both models have. It may be a variable in one, and a function in the other.
+struct SharedValue {
+  std::string name;
+  ComparedValue in_old;
+  ComparedValue in_new;
+  ValueEquivalence equivalence;
+};
+
 struct Alignment {
-  Alignment(const Side& old_side, const Side& new_side);
+  Alignment(const codegen::NativeSystem& old_system, const codegen::NativeSystem& new_system);
 
-  const Stretch& stretch_of(uint32_t step) const;
+  const StepMapping& mapping_of(uint32_t step) const;
 
-  /// The starts, then the other steps.
-  std::vector<Stretch> stretches;
+  /// The starts come first, and then the other steps.
+  std::vector<StepMapping> mappings;
   uint32_t starts = 0;
   uint32_t steps = 0;
-  std::vector<Likeness> results;
-  /// For each variable that both have, in the order of `shared`.
-  std::vector<Likeness> variables;
-  /// The positions of those variables in the old state and in the new.
-  std::vector<std::pair<size_t, size_t>> shared;
+  std::vector<ValueEquivalence> results;
+  /// The names that are variables in both models.
+  std::vector<SharedValue> variables;
+  /// The other shared names, except for functions that cannot differ.
+  std::vector<SharedValue> functions;
+  /// The names that only one model has, sorted.
+  std::vector<std::string> unshared;
+  /// Whether some shared name has a value that depends on the state.
+  bool shares_state = false;
   /// Whether states that agree are equal bit for bit.
   bool same_layout = false;
-  /// Whether a front end may have put bounds on either, to keep it finite.
+  /// Whether a front end has imposed a bound on either model, to keep it finite.
   bool has_bounds = false;
 };
 

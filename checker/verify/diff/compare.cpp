@@ -2,105 +2,177 @@
 
 #include <fmt/core.h>
 
+#include "ir/unpack.hpp"
 #include "search/search.hpp"
+#include "search/trace_reconstruction.hpp"
+#include "support/text.hpp"
 #include "system/shown_trace.hpp"
 #include "verify/diff/lockstep.hpp"
 
 namespace vervet {
 namespace {
 
-Divergence divergence_of(const Trace& trace, const Alignment& alignment) {
-  Divergence divergence;
-  for (size_t position = 0; position <= trace.length(); ++position) {
-    const uint32_t step = number_of(trace.step(position));
-    const Stretch& stretch = alignment.stretch_of(step);
-    divergence.old_steps.push_back(stretch.in_model(stretch.old_first, step));
-    divergence.new_steps.push_back(stretch.in_model(stretch.new_first, step));
+/// One model's part of a run of the pair. Only the last step can be `no_step`, in a model that lacks it.
+struct ModelRun {
+  const System& system;
+  std::vector<StepId> steps;
+  /// Empty if the model does not enable the last step.
+  std::optional<Trace> trace;
+
+  void replay(Budget& budget) {
+    if (steps.back() == no_step) return;
+    std::vector<Word> state(system.signature().words());
+    if (steps.size() > 1) {
+      const Trace before = replay_within(budget, system, std::span(steps).first(steps.size() - 1));
+      std::copy_n(before.state(before.length()), state.size(), state.begin());
+    }
+    Successors next(system.signature(), 1);
+    Range last{number_of(steps.back()), number_of(steps.back()) + 1};
+    system.expand({state.data(), 1}, last, next);
+    if (next.count > 0 || !next.faults.empty()) trace = replay_within(budget, system, steps);
   }
-  return divergence;
+
+  ShownStep last_step() const { return show_trace(system, *trace).step(trace->length()); }
+  const Word* last_state() const { return trace->state(trace->length()); }
+
+  std::string observed_parameters() const {
+    std::vector<std::string> names;
+    for (const Parameter& parameter : system.signature().action_of(steps.back()).parameters) {
+      if (parameter.observed) names.push_back(parameter.name);
+    }
+    return names.empty() ? "nothing" : join(names);
+  }
+};
+
+std::string contrast(const std::string& subject, const std::string& in_old, const std::string& in_new) {
+  return fmt::format("{} {} in the old model, and {} in the new", subject, in_old, in_new);
 }
 
-/// The run, unless the model does not enable its last step.
-std::optional<Trace> follow(const System& system, std::span<const StepId> steps) {
-  if (steps.back() == no_step) return std::nullopt;
-  std::vector<Word> state(system.signature().words());
-  if (steps.size() > 1) {
-    const Trace before = Trace::replay(system, steps.first(steps.size() - 1));
-    std::copy_n(before.state(before.length()), state.size(), state.begin());
-  }
-  Successors next(system.signature(), 1);
-  Range last{number_of(steps.back()), number_of(steps.back()) + 1};
-  system.expand({state.data(), 1}, last, next);
-  return next.count == 0 && next.faults.empty() ? std::nullopt : std::optional(Trace::replay(system, steps));
+bool differ(const std::optional<Value>& a, const std::optional<Value>& b) {
+  return a && b ? canonical_text(*a) != canonical_text(*b) : a.has_value() != b.has_value();
 }
 
-ShownStep last_step(const Side& side, const Trace& run) { return show_trace(side.system, run).step(run.length()); }
+std::string text_or(const std::optional<Value>& value, const char* otherwise) {
+  return value ? to_string(*value) : otherwise;
+}
 
-void describe_values(const ShownStep& a, const ShownStep& b, const Alignment& alignment, Difference& difference) {
-  if (a.result.has_value() != b.result.has_value() || (a.result && meaning_of(*a.result) != meaning_of(*b.result))) {
-    const auto text = [](const std::optional<Value>& result) { return result ? to_string(*result) : "nothing"; };
-    difference.sentences.push_back(
-        fmt::format("{} returns {} in the old model, and {} in the new", b.label(), text(a.result), text(b.result)));
+/// Returns nothing if evaluating it is an error.
+std::optional<Value> value_in(const Word* state, const ComparedValue& value, const Budget& budget) {
+  std::vector<Word> image;
+  const Word* words = value.evaluate(state, image, &budget.grace_flag());
+  throw_if_set(&budget.grace_flag());
+  if (words == nullptr) return std::nullopt;
+  return unpack(*value.type, words, value.offset);
+}
+
+Difference describe_enabling(const ModelRun& old_run, const ModelRun& new_run) {
+  const bool in_old = old_run.trace.has_value();
+  const bool other_has_step = (in_old ? new_run : old_run).steps.back() != no_step;
+  return {.kind = "enabled",
+          .sentences = {fmt::format("{} is enabled in the {} model, and {} in the {}",
+                                    (in_old ? old_run : new_run).last_step().label(), in_old ? "old" : "new",
+                                    other_has_step ? "not" : "does not exist", in_old ? "new" : "old")}};
+}
+
+/// For a last step that both models enable.
+Difference describe_outcomes(const ModelRun& old_run, const ModelRun& new_run, const StepMapping& mapping,
+                             const Alignment& alignment, const Budget& budget) {
+  const ShownStep a = old_run.last_step();
+  const ShownStep b = new_run.last_step();
+  if (a.fault || b.fault) {
+    return {.kind = "error",
+            .sentences = {fmt::format("{} is an error only in the {} model: {}", b.label(), a.fault ? "old" : "new",
+                                      (a.fault ? a : b).fault->message)}};
   }
-  difference.kind = difference.sentences.empty() ? "state" : "result";
-  for (const auto& [i, j] : alignment.shared) {
-    if (meaning_of(a.state->items[i]) == meaning_of(b.state->items[j])) continue;
-    difference.sentences.push_back(fmt::format("{} is {} in the old model, and {} in the new", (*a.state->keys)[i],
-                                               to_string(a.state->items[i]), to_string(b.state->items[j])));
+  if (mapping.comparing.observed_differently) {
+    return {.kind = "observed",
+            .sentences = {contrast("in " + b.label() + ", the real system chooses", old_run.observed_parameters(),
+                                   new_run.observed_parameters())}};
   }
+  Difference difference{.kind = "state"};
+  if (differ(a.result, b.result)) {
+    difference.kind = "result";
+    difference.sentences = {
+        contrast(b.label() + " returns", text_or(a.result, "nothing"), text_or(b.result, "nothing"))};
+  }
+  for (const auto* values : {&alignment.variables, &alignment.functions}) {
+    for (const SharedValue& value : *values) {
+      const std::optional<Value> in_old = value_in(old_run.last_state(), value.in_old, budget);
+      const std::optional<Value> in_new = value_in(new_run.last_state(), value.in_new, budget);
+      if (!differ(in_old, in_new)) continue;
+      difference.sentences.push_back(
+          contrast(value.name + " is", text_or(in_old, "an error"), text_or(in_new, "an error")));
+    }
+  }
+  return difference;
+}
+
+Difference describe(const System& old_system, const System& new_system, const Alignment& alignment,
+                    const Trace& run_of_pair, Budget& budget) {
+  ModelRun old_run{old_system};
+  ModelRun new_run{new_system};
+  for (size_t position = 0; position <= run_of_pair.length(); ++position) {
+    const uint32_t step = number_of(run_of_pair.step(position));
+    old_run.steps.push_back(alignment.mapping_of(step).in_old(step));
+    new_run.steps.push_back(alignment.mapping_of(step).in_new(step));
+  }
+  old_run.replay(budget);
+  new_run.replay(budget);
+  const StepMapping& last = alignment.mapping_of(number_of(run_of_pair.step(run_of_pair.length())));
+  Difference difference = old_run.trace && new_run.trace ? describe_outcomes(old_run, new_run, last, alignment, budget)
+                                                         : describe_enabling(old_run, new_run);
+  difference.old_run = std::move(old_run.trace);
+  difference.new_run = std::move(new_run.trace);
+  return difference;
+}
+
+std::optional<std::string> why_unfinished(const Exploration& found, const Lockstep& pair) {
+  if (found.cut_short) return found.cut_short;
+  if (pair.met_bound()) return "a counter reached its bound, so what lies beyond that is unknown";
+  if (pair.both_failed()) return "a step fails in both models, so what lies beyond it is unknown";
+  return std::nullopt;
 }
 
 }  // namespace
 
 Result Comparison::result() const {
-  if (divergence) return Result::Violated;
-  return unfinished ? Result::Incomplete : vacuous ? Result::Vacuous : Result::Holds;
+  if (differs) return Result::Violated;
+  if (unfinished) return Result::Incomplete;
+  return vacuous ? Result::Vacuous : Result::Holds;
 }
 
-Comparison compare(const Side& old_side, const Side& new_side, unsigned threads, const Limits& limits) {
-  Budget budget(limits);
-  const Alignment alignment(old_side, new_side);
-  const Lockstep pair(old_side.system, new_side.system, alignment);
-  Comparison comparison;
-  const auto on_finding = [&](const Finding& found) { comparison.divergence = divergence_of(found.trace, alignment); };
-  const Exploration found = explore(pair, {.threads = threads, .fail_fast = true, .on_finding = on_finding}, budget);
-  if (!comparison.divergence) {
-    if (pair.both_failed()) comparison.unfinished = "a step fails in both models, so what lies beyond it is unknown";
-    if (pair.met_bound()) comparison.unfinished = "a counter reached its bound, so what lies beyond that is unknown";
-    if (found.cut_short) comparison.unfinished = found.cut_short;
+Comparison compare(const codegen::NativeSystem& old_system, const codegen::NativeSystem& new_system,
+                   const CompareOptions& options) {
+  Budget budget(options.limits);
+  const Alignment alignment(old_system, new_system);
+  const Lockstep pair(old_system, new_system, alignment);
+  std::optional<Finding> first;
+  SearchOptions search{.threads = options.threads, .fail_fast = true, .traces = options.traces};
+  if (!alignment.functions.empty()) search.properties = {Lockstep::functions_agree};
+  search.on_finding = [&](Finding finding) {
+    if (!first) first = std::move(finding);
+  };
+  Exploration found = explore(pair, search, budget);
+  found.store.reset();
+
+  Comparison comparison{
+      .differs = first.has_value(), .uncompared = alignment.unshared, .states = found.states, .depth = found.depth};
+  if (!first) {
+    comparison.unfinished = why_unfinished(found, pair);
+  } else if (!first->trace) {
+    comparison.why_no_trace = first->why_no_trace;
+  } else {
+    const auto limit = budget.attempt(
+        [&] { comparison.difference = describe(old_system, new_system, alignment, *first->trace, budget); });
+    comparison.why_no_trace = limit.value_or("");
   }
-  const bool has_variables = !old_side.model.state.empty() || !new_side.model.state.empty();
-  if (has_variables && alignment.shared.empty() && !pair.compared_behaviour())
+  const bool has_variables = !old_system.model().state.empty() || !new_system.model().state.empty();
+  if (has_variables && !alignment.shares_state && !pair.compared_behaviour()) {
     comparison.vacuous = "the models share no variable and no result to compare, and every step is always enabled";
+  }
   if (found.states == 0) comparison.vacuous = "neither model has an initial state";
-  comparison.states = found.states;
-  comparison.depth = found.depth;
   comparison.seconds = budget.seconds();
   return comparison;
-}
-
-Difference describe(const Side& old_side, const Side& new_side, const Divergence& divergence) {
-  Difference difference{follow(old_side.system, divergence.old_steps), follow(new_side.system, divergence.new_steps)};
-  if (!difference.old_run || !difference.new_run) {
-    const bool in_old = difference.old_run.has_value();
-    const ShownStep step = in_old ? last_step(old_side, *difference.old_run) : last_step(new_side, *difference.new_run);
-    const bool is_declared = (in_old ? divergence.new_steps : divergence.old_steps).back() != no_step;
-    difference.kind = "enabled";
-    difference.sentences = {fmt::format("{} is enabled in the {} model, and {} in the {}", step.label(),
-                                        in_old ? "old" : "new", is_declared ? "not" : "does not exist",
-                                        in_old ? "new" : "old")};
-    return difference;
-  }
-  const ShownStep a = last_step(old_side, *difference.old_run);
-  const ShownStep b = last_step(new_side, *difference.new_run);
-  if (a.fault || b.fault) {
-    difference.kind = "error";
-    difference.sentences = {fmt::format("{} is an error only in the {} model: {}", b.label(), a.fault ? "old" : "new",
-                                        (a.fault ? a : b).fault->message)};
-  } else {
-    describe_values(a, b, Alignment(old_side, new_side), difference);
-  }
-  return difference;
 }
 
 }  // namespace vervet

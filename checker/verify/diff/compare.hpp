@@ -1,25 +1,33 @@
 // Runs two models side by side on the same actions, and finds the shortest run after which they differ.
 #pragma once
 
+#include "codegen/native_system.hpp"
 #include "support/budget.hpp"
 #include "system/verdict.hpp"
-#include "verify/diff/alignment.hpp"
 
 namespace vervet {
 
-/// A run in the steps of each model. The last step is the one that differs, and is `no_step` in a model that lacks it.
-struct Divergence {
-  std::vector<StepId> old_steps;
-  std::vector<StepId> new_steps;
+struct Difference {
+  /// The run in each model that enables its last step.
+  std::optional<Trace> old_run;
+  std::optional<Trace> new_run;
+  /// "enabled", "error", "observed", "result" or "state".
+  std::string kind;
+  std::vector<std::string> sentences;
 };
 
 struct Comparison {
-  std::optional<Divergence> divergence;
+  bool differs = false;
+  /// How the models differ, unless that was not asked for, or `why_no_trace` says which limit came first.
+  std::optional<Difference> difference;
+  std::string why_no_trace;
   /// Why there may be a difference that was not found.
   std::optional<std::string> unfinished;
   /// Why finding no difference would mean nothing.
   std::optional<std::string> vacuous;
-  /// Pairs of states.
+  /// The variables and parameterless functions that only one model has.
+  std::vector<std::string> uncompared;
+  /// The number of pairs of states.
   uint64_t states = 0;
   uint64_t depth = 0;
   double seconds = 0;
@@ -27,17 +35,14 @@ struct Comparison {
   Result result() const;
 };
 
-Comparison compare(const Side& old_side, const Side& new_side, unsigned threads, const Limits& limits);
-
-struct Difference {
-  /// The run in each model that enables its last step.
-  std::optional<Trace> old_run;
-  std::optional<Trace> new_run;
-  /// "enabled", "error", "result" or "state".
-  std::string kind;
-  std::vector<std::string> sentences;
+struct CompareOptions {
+  unsigned threads = 1;
+  Limits limits;
+  /// Whether to find out how the models differ, and not only whether they do.
+  bool traces = true;
 };
 
-Difference describe(const Side& old_side, const Side& new_side, const Divergence& divergence);
+Comparison compare(const codegen::NativeSystem& old_system, const codegen::NativeSystem& new_system,
+                   const CompareOptions& options);
 
 }  // namespace vervet

@@ -6,210 +6,256 @@
 namespace vervet {
 namespace {
 
-constexpr uint32_t disabled = UINT32_MAX;
-constexpr uint32_t failed = UINT32_MAX - 1;
+// The outcome of a step in the new model is one of these, or else the row of its successor.
+constexpr uint32_t step_disabled = UINT32_MAX;
+constexpr uint32_t step_failed = UINT32_MAX - 1;
 
-/// One model's part in a round.
-struct Half {
-  Half(const System& own, uint32_t room) : system(own), found(own.signature(), room) {}
+/// Copies one model's states, which begin at bit `offset`, out of those of the pair.
+void extract_states(StateBatch pairs, size_t pair_words, uint64_t offset, const ModelSignature& model,
+                    std::vector<Word>& states) {
+  states.assign(pairs.count * model.words(), 0);
+  for (size_t i = 0; i < pairs.count; ++i) {
+    copy_bits(&states[i * model.words()], 0, pairs.words + (i * pair_words), offset, model.state_bits);
+  }
+}
+
+/// One model's states in a batch of the pair, and its transitions from them.
+struct ModelBatch {
+  ModelBatch(const TransitionSystem& model, uint32_t room) : system(model), found(model.signature(), room) {}
 
   /// Tries up to `count` steps from `first`, and returns how many it tried.
-  uint32_t run(StepId first, uint32_t count) {
+  uint32_t expand(StepId first, uint32_t count) {
     found.count = 0;
     found.faults.clear();
+    first_step = first;
     if (first == no_step) return count;
     Range steps{number_of(first), number_of(first) + count};
     system.expand(batch, steps, found);
     return count - steps.size();
   }
 
-  /// Takes its states out of the pair's, where they begin at bit `offset`.
-  void extract(StateBatch pairs, size_t pair_words, uint64_t offset) {
-    states.assign(pairs.count * found.words, 0);
-    for (size_t i = 0; i < pairs.count; ++i)
-      copy_bits(&states[i * found.words], 0, pairs.words + (i * pair_words), offset, system.signature().state_bits);
-    batch = {states.data(), pairs.count};
-  }
+  /// The position of a transition's step among those that were tried, which is the same in both models.
+  uint32_t step_index(TransitionSource origin) const { return number_of(origin.step) - number_of(first_step); }
 
-  const System& system;
+  const TransitionSystem& system;
   Successors found;
   std::vector<Word> states;
   StateBatch batch;
+  StepId first_step = no_step;
 };
 
 }  // namespace
 
 struct Lockstep::Scratch {
-  Half old_half;
-  Half new_half;
-  /// For each step and state of a round, which of the new model's successors it gave. All `disabled` between rounds.
+  ModelBatch old_model;
+  ModelBatch new_model;
+  /// The new model's outcome for each step and state. Between comparisons, all are `step_disabled`.
   std::vector<uint32_t> outcomes;
 };
 
-/// Some steps of one stretch, in each state of a batch.
-class Lockstep::Round {
+/// Takes some steps of one mapping in both models, in each state of a batch.
+class Lockstep::StepComparison {
  public:
-  Round(const Lockstep& pair, Scratch& scratch, const Stretch& stretch, uint32_t first, Successors& out)
+  StepComparison(const Lockstep& pair, Scratch& scratch, const StepMapping& mapping, uint32_t first, Successors& out)
       : pair_(pair),
-        old_(scratch.old_half),
-        new_(scratch.new_half),
+        old_(scratch.old_model),
+        new_(scratch.new_model),
         outcomes_(scratch.outcomes),
-        stretch_(stretch),
+        mapping_(mapping),
         first_(first),
-        old_first_(stretch.in_model(stretch.old_first, first)),
-        new_first_(stretch.in_model(stretch.new_first, first)),
         out_(out) {}
 
-  /// Returns how many steps it tried.
+  /// Tries up to `count` steps, and returns how many it tried.
   uint32_t run(uint32_t count) {
-    const bool cannot_differ = stretch_.same_code && pair_.alignment_.same_layout;
+    const bool cannot_differ = mapping_.comparing.same_code && pair_.alignment_.same_layout;
     old_.found.keep_self_loops = !cannot_differ || out_.keep_self_loops;
-    count = old_.run(old_first_, count);
+    count = old_.expand(mapping_.in_old(first_), count);
     if (cannot_differ) {
-      take_old();
+      copy_old_transitions();
       return count;
     }
-    for (uint32_t tried = new_.run(new_first_, count); tried != count; tried = new_.run(new_first_, count)) {
-      count = old_.run(old_first_, tried);
+    // Either model may try fewer steps than it is asked to, and both must have tried the same ones.
+    while (true) {
+      const uint32_t tried = new_.expand(mapping_.in_new(first_), count);
+      if (tried == count) break;
+      count = old_.expand(mapping_.in_old(first_), tried);
     }
-    match();
-    const bool saw_behaviour = old_.found.count < count * old_.batch.count || (stretch_.result && old_.found.count > 0);
-    if (saw_behaviour && !pair_.compared_behaviour_) pair_.compared_behaviour_ = true;
+    match_transitions();
+    const bool some_were_disabled = old_.found.count < count * old_.batch.count;
+    const bool had_result = mapping_.comparing.result && old_.found.count > 0;
+    // Reading it first keeps the threads from all writing to one cache line.
+    if ((some_were_disabled || had_result) && !pair_.compared_behaviour_) pair_.compared_behaviour_ = true;
     return count;
   }
 
  private:
-  TransitionSource in_pair(TransitionSource origin, StepId first) const {
-    return {origin.source, StepId{first_ + (number_of(origin.step) - number_of(first))}};
+  TransitionSource in_pair(const ModelBatch& model, TransitionSource origin) const {
+    return {origin.source, StepId{first_ + model.step_index(origin)}};
   }
-  uint32_t& outcome(TransitionSource origin, StepId first) {
-    return outcomes_[(size_t{number_of(origin.step) - number_of(first)} * old_.batch.count) + origin.source];
+  uint32_t& outcome(const ModelBatch& model, TransitionSource origin) {
+    return outcomes_[(size_t{model.step_index(origin)} * model.batch.count) + origin.source];
+  }
+  uint32_t take_outcome(const ModelBatch& model, TransitionSource origin) {
+    return std::exchange(outcome(model, origin), step_disabled);
   }
 
-  void take_old() {
+  void copy_old_transitions() {
     const Successors& found = old_.found;
     if (!found.faults.empty()) pair_.both_failed_ = true;
     std::copy_n(found.states.data(), found.count * found.words, out_.states.data() + (out_.count * out_.words));
-    for (uint32_t i = 0; i < found.count; ++i) out_.origins[out_.count++] = in_pair(found.origins[i], old_first_);
+    for (uint32_t i = 0; i < found.count; ++i) out_.origins[out_.count++] = in_pair(old_, found.origins[i]);
   }
 
-  void match() {
+  void match_transitions() {
     const std::span new_origins(new_.found.origins.data(), new_.found.count);
-    for (uint32_t i = 0; i < new_origins.size(); ++i) outcome(new_origins[i], new_first_) = i;
-    for (const TransitionSource& fault : new_.found.faults) outcome(fault, new_first_) = failed;
+    for (uint32_t row = 0; row < new_origins.size(); ++row) outcome(new_, new_origins[row]) = row;
+    for (const TransitionSource& fault : new_.found.faults) outcome(new_, fault) = step_failed;
 
-    for (uint32_t i = 0; i < old_.found.count; ++i) {
-      const TransitionSource origin = old_.found.origins[i];
-      const uint32_t other = std::exchange(outcome(origin, old_first_), disabled);
-      if (other < failed && agree(i, other)) {
-        add(in_pair(origin, old_first_), i, other);
-      } else if (other != failed || !is_at_bound(new_, origin)) {
-        out_.faults.push_back(in_pair(origin, old_first_));
+    for (uint32_t row = 0; row < old_.found.count; ++row) {
+      const TransitionSource origin = in_pair(old_, old_.found.origins[row]);
+      const uint32_t in_new = take_outcome(old_, old_.found.origins[row]);
+      if (in_new < step_failed && agree(row, in_new)) {
+        add_transition(origin, row, in_new);
+      } else if (in_new == step_failed) {
+        add_one_sided_fault(new_, origin, mapping_.in_new(number_of(origin.step)));
+      } else {
+        out_.faults.push_back(origin);
       }
     }
     for (const TransitionSource& fault : old_.found.faults) {
-      const uint32_t other = std::exchange(outcome(fault, old_first_), disabled);
-      if (other == failed) {
+      const uint32_t in_new = take_outcome(old_, fault);
+      if (in_new == step_failed) {
         pair_.both_failed_ = true;
-      } else if (other == disabled || !is_at_bound(old_, fault)) {
-        out_.faults.push_back(in_pair(fault, old_first_));
+      } else if (in_new == step_disabled) {
+        out_.faults.push_back(in_pair(old_, fault));
+      } else {
+        add_one_sided_fault(old_, in_pair(old_, fault), fault.step);
       }
     }
-    const auto only_in_new = [&](const TransitionSource& origin) {
-      if (std::exchange(outcome(origin, new_first_), disabled) != disabled)
-        out_.faults.push_back(in_pair(origin, new_first_));
+    const auto add_if_only_in_new = [&](const TransitionSource& origin) {
+      if (take_outcome(new_, origin) != step_disabled) out_.faults.push_back(in_pair(new_, origin));
     };
-    std::ranges::for_each(new_origins, only_in_new);
-    std::ranges::for_each(new_.found.faults, only_in_new);
+    std::ranges::for_each(new_origins, add_if_only_in_new);
+    std::ranges::for_each(new_.found.faults, add_if_only_in_new);
   }
 
-  /// Two drawings that mean the same may have been given different bounds. `origin` is in the old model.
-  bool is_at_bound(const Half& half, TransitionSource origin) const {
-    if (!pair_.alignment_.has_bounds) return false;
-    const StepId step = stretch_.in_model(&half == &old_ ? stretch_.old_first : stretch_.new_first,
-                                          number_of(in_pair(origin, old_first_).step));
-    if (!half.system.step_fault(half.batch.words + (origin.source * half.found.words), step).at_bound) return false;
-    return pair_.met_bound_ = true;
+  /// A step that fails only in `model` is a difference, unless a bound cut it. Two models that mean the same may have
+  /// been given different bounds.
+  void add_one_sided_fault(const ModelBatch& model, TransitionSource origin, StepId step) {
+    const Word* state = model.batch.words + (origin.source * model.found.words);
+    const bool is_stopped = out_.stop != nullptr && *out_.stop;
+    if (pair_.alignment_.has_bounds && !is_stopped && model.system.step_fault(state, step).at_bound) {
+      pair_.met_bound_ = true;
+    } else {
+      out_.faults.push_back(origin);
+    }
   }
 
-  bool agree(uint32_t old_index, uint32_t new_index) const {
+  bool agree(uint32_t old_row, uint32_t new_row) const {
     const Alignment& alignment = pair_.alignment_;
-    if (stretch_.one_lacks_result) return false;
-    if (stretch_.result &&
-        !alignment.results[*stretch_.result].holds(old_.found.result(old_index), new_.found.result(new_index)))
+    const StepMapping::Comparing& comparing = mapping_.comparing;
+    if (comparing.one_lacks_result || comparing.observed_differently) return false;
+    if (comparing.result &&
+        !alignment.results[*comparing.result].holds(old_.found.result(old_row), new_.found.result(new_row))) {
       return false;
-    const Word* a = old_.found.state(old_index);
-    const Word* b = new_.found.state(new_index);
+    }
+    const Word* a = old_.found.state(old_row);
+    const Word* b = new_.found.state(new_row);
+    // Most states are one word, and those need no call to memcmp.
     if (alignment.same_layout) return a[0] == b[0] && std::equal(a + 1, a + out_.words, b + 1);
-    return std::ranges::all_of(alignment.variables, [&](const Likeness& variable) { return variable.holds(a, b); });
+    return std::ranges::all_of(alignment.variables,
+                               [&](const SharedValue& variable) { return variable.equivalence.holds(a, b); });
   }
 
-  void add(TransitionSource origin, uint32_t old_index, uint32_t new_index) {
+  void add_transition(TransitionSource origin, uint32_t old_row, uint32_t new_row) {
     Word* state = out_.states.data() + (out_.count * out_.words);
-    const Word* old_state = old_.found.state(old_index);
+    const Word* old_state = old_.found.state(old_row);
     for (size_t i = 0; i < out_.words; ++i) state[i] = i < old_.found.words ? old_state[i] : 0;
     if (!pair_.alignment_.same_layout) {
-      copy_bits(state, pair_.old_.signature().state_bits, new_.found.state(new_index), 0,
-                pair_.new_.signature().state_bits);
+      copy_bits(state, pair_.new_offset(), new_.found.state(new_row), 0, pair_.new_.signature().state_bits);
     }
     out_.origins[out_.count++] = origin;
   }
 
   const Lockstep& pair_;
-  Half& old_;
-  Half& new_;
+  ModelBatch& old_;
+  ModelBatch& new_;
   std::vector<uint32_t>& outcomes_;
-  const Stretch& stretch_;
+  const StepMapping& mapping_;
   uint32_t first_;
-  StepId old_first_;
-  StepId new_first_;
   Successors& out_;
 };
 
-Lockstep::Lockstep(const System& old_system, const System& new_system, const Alignment& alignment)
+Lockstep::Lockstep(const TransitionSystem& old_system, const TransitionSystem& new_system, const Alignment& alignment)
     : old_(old_system), new_(new_system), alignment_(alignment) {
   // Where states that agree are equal, one stands for both.
-  signature_.state_bits = old_.signature().state_bits + (alignment.same_layout ? 0 : new_.signature().state_bits);
+  signature_.state_bits = new_offset() + new_.signature().state_bits;
   signature_.machine_bits = signature_.state_bits;
   const auto numbered = [](uint32_t count) {
     return ActionInfo{.parameters = {{"number", count, false, Value::integer}}};
   };
   signature_.add_action(numbered(alignment.starts), true);
   signature_.add_action(numbered(alignment.steps - alignment.starts), false);
+  signature_.predicates.push_back({.can_fail = false});
+  signature_.properties.push_back({.formula = {.op = Formula::Op::Atom}});
 }
 
 Lockstep::~Lockstep() = default;
 
+std::unique_ptr<Lockstep::Scratch> Lockstep::borrow_scratch(uint32_t capacity) const {
+  const std::scoped_lock lock(scratch_mutex_);
+  while (!spare_scratch_.empty()) {
+    std::unique_ptr<Scratch> scratch = std::move(spare_scratch_.back());
+    spare_scratch_.pop_back();
+    if (scratch->outcomes.size() >= capacity) return scratch;
+  }
+  return std::make_unique<Scratch>(
+      Scratch{{old_, capacity}, {new_, capacity}, std::vector<uint32_t>(capacity, step_disabled)});
+}
+
 void Lockstep::expand(StateBatch states, Range& steps, Successors& out) const {
-  std::unique_ptr<Scratch> scratch;
-  if (const std::scoped_lock lock(lending_); !spare_.empty()) {
-    scratch = std::move(spare_.back());
-    spare_.pop_back();
-  }
-  if (scratch == nullptr || scratch->outcomes.size() < out.capacity) {
-    scratch = std::make_unique<Scratch>(
-        Scratch{{old_, out.capacity}, {new_, out.capacity}, std::vector<uint32_t>(out.capacity, disabled)});
-  }
-  for (Half* half : {&scratch->old_half, &scratch->new_half}) {
-    half->found.stop = out.stop;
-    half->batch = states;
-    if (!alignment_.same_layout)
-      half->extract(states, out.words, half == &scratch->old_half ? 0 : old_.signature().state_bits);
-  }
+  std::unique_ptr<Scratch> scratch = borrow_scratch(out.capacity);
+  const auto prepare = [&](ModelBatch& model, uint64_t offset) {
+    model.found.stop = out.stop;
+    model.batch = states;
+    if (alignment_.same_layout) return;
+    extract_states(states, out.words, offset, model.system.signature(), model.states);
+    model.batch.words = model.states.data();
+  };
+  prepare(scratch->old_model, 0);
+  prepare(scratch->new_model, new_offset());
 
   out.count = 0;
   out.faults.clear();
-  // Only so many rounds in one call, so that the caller keeps control.
-  constexpr int most_rounds = 256;
-  for (int round = 0; round < most_rounds && !steps.empty() && out.faults.empty(); ++round) {
-    const Stretch& stretch = alignment_.stretch_of(steps.begin);
-    const uint32_t count =
-        std::min({steps.size(), stretch.steps.end - steps.begin, (out.capacity - out.count) / states.count});
+  // One call makes only so many comparisons, so that the caller keeps control.
+  constexpr int most_comparisons = 256;
+  for (int made = 0; made < most_comparisons && !steps.empty() && out.faults.empty(); ++made) {
+    const StepMapping& mapping = alignment_.mapping_of(steps.begin);
+    const uint32_t room = (out.capacity - out.count) / states.count;
+    const uint32_t count = std::min({steps.size(), mapping.steps.end - steps.begin, room});
     if (count == 0) break;
-    steps.begin += Round(*this, *scratch, stretch, steps.begin, out).run(count);
+    steps.begin += StepComparison(*this, *scratch, mapping, steps.begin, out).run(count);
   }
-  const std::scoped_lock lock(lending_);
-  spare_.push_back(std::move(scratch));
+  const std::scoped_lock lock(scratch_mutex_);
+  spare_scratch_.push_back(std::move(scratch));
+}
+
+void Lockstep::test(PredicateId /*predicate*/, Range /*instances*/, const PredicateBatch& cases, Truth* out) const {
+  std::vector<Word> old_states;
+  std::vector<Word> new_states;
+  extract_states({cases.states, cases.count}, signature_.words(), 0, old_.signature(), old_states);
+  extract_states({cases.states, cases.count}, signature_.words(), new_offset(), new_.signature(), new_states);
+  std::vector<Word> old_image;
+  std::vector<Word> new_image;
+  for (size_t i = 0; i < cases.count; ++i) {
+    const auto agrees = [&](const SharedValue& function) {
+      const Word* a = function.in_old.evaluate(&old_states[i * old_.signature().words()], old_image, cases.stop);
+      const Word* b = function.in_new.evaluate(&new_states[i * new_.signature().words()], new_image, cases.stop);
+      // A function that is an error in both models agrees.
+      return a != nullptr && b != nullptr ? function.equivalence.holds(a, b) : a == b;
+    };
+    out[i] = std::ranges::all_of(alignment_.functions, agrees) ? Truth::True : Truth::False;
+  }
 }
 
 }  // namespace vervet

@@ -8,11 +8,11 @@
 
 namespace vervet {
 
-enum class Fate : uint8_t { Killed, Survived, Equivalent, Undecided };
+enum class MutantStatus : uint8_t { Killed, Survived, Equivalent, Undecided };
 
 struct Mutant {
   Mutation mutation;
-  Fate fate = Fate::Undecided;
+  MutantStatus status = MutantStatus::Undecided;
   /// The property that killed it, or why it is undecided.
   std::string reason;
 };
@@ -21,13 +21,13 @@ struct MutateOptions {
   /// The limits on states, depth and memory apply to each mutant, and the timeout to the whole run.
   CheckOptions check;
   std::optional<double> mutant_timeout;
-  /// Called with the number of mutants that are done and the number in all, by one thread at a time.
+  /// This is called with the number of mutants that are done and the number in all, by one thread at a time.
   std::function<void(size_t, size_t)> on_progress;
 };
 
 struct MutationResult {
-  /// The check of the model as it is. If that is violated or incomplete, there are no mutants.
   std::unique_ptr<codegen::NativeSystem> original;
+  /// The check of the model as it is. If that is violated or incomplete, there are no mutants.
   CheckResult baseline;
   std::vector<Mutant> mutants;
   /// The user's properties that no mutant breaks.
@@ -35,7 +35,7 @@ struct MutationResult {
   double seconds = 0;
 
   bool was_refused() const { return baseline.result() >= Result::Incomplete; }
-  size_t count(Fate fate) const;
+  size_t count(MutantStatus status) const;
   /// The share of the mutants, equivalent ones aside, that are known to be killed, in percent.
   std::optional<double> score() const;
   /// With no least score, survivors are only listed.

@@ -8,6 +8,7 @@
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
+#include <set>
 
 #include "ir/builder.hpp"
 #include "support/text.hpp"
@@ -19,43 +20,38 @@ using ir::Node;
 using ir::Op;
 using Kind = ir::Type::Kind;
 
-struct Swap {
+struct OperatorSwap {
   Op from;
   std::string_view written;
   Op to;
+  /// Empty for the language's own sign for equality.
   std::string_view replacement;
 };
 
-constexpr std::array swaps{Swap{Op::Equal, "==", Op::NotEqual, "!="},   Swap{Op::Equal, "=", Op::NotEqual, "!="},
-                           Swap{Op::NotEqual, "!=", Op::Equal, "=="},   Swap{Op::Less, "<", Op::LessEqual, "<="},
-                           Swap{Op::Less, "<", Op::GreaterEqual, ">="}, Swap{Op::LessEqual, "<=", Op::Less, "<"},
-                           Swap{Op::LessEqual, "<=", Op::Greater, ">"}, Swap{Op::Greater, ">", Op::GreaterEqual, ">="},
-                           Swap{Op::Greater, ">", Op::LessEqual, "<="}, Swap{Op::GreaterEqual, ">=", Op::Greater, ">"},
-                           Swap{Op::GreaterEqual, ">=", Op::Less, "<"}, Swap{Op::Add, "+", Op::Subtract, "-"},
-                           Swap{Op::Add, "+=", Op::Subtract, "-="},     Swap{Op::Subtract, "-", Op::Add, "+"},
-                           Swap{Op::Subtract, "-=", Op::Add, "+="}};
+constexpr auto operator_swaps = std::to_array<OperatorSwap>({
+    {Op::Equal, "==", Op::NotEqual, "!="},    {Op::Equal, "=", Op::NotEqual, "!="},
+    {Op::Equal, "===", Op::NotEqual, "!=="},  {Op::NotEqual, "!==", Op::Equal, "==="},
+    {Op::NotEqual, "!=", Op::Equal, ""},      {Op::Less, "<", Op::LessEqual, "<="},
+    {Op::Less, "<", Op::GreaterEqual, ">="},  {Op::LessEqual, "<=", Op::Less, "<"},
+    {Op::LessEqual, "<=", Op::Greater, ">"},  {Op::Greater, ">", Op::GreaterEqual, ">="},
+    {Op::Greater, ">", Op::LessEqual, "<="},  {Op::GreaterEqual, ">=", Op::Greater, ">"},
+    {Op::GreaterEqual, ">=", Op::Less, "<"},  {Op::Add, "+", Op::Subtract, "-"},
+    {Op::Add, "+=", Op::Subtract, "-="},      {Op::Add, "++", Op::Subtract, "--"},
+    {Op::Subtract, "-", Op::Add, "+"},        {Op::Subtract, "-=", Op::Add, "+="},
+    {Op::Subtract, "--", Op::Add, "++"},      {Op::Minimum, "min", Op::Maximum, "max"},
+    {Op::Maximum, "max", Op::Minimum, "min"},
+});
 
-bool is_murphi(const Span& span) { return boost::iends_with(span.file->path(), ".m"); }
+bool has_text(const Span& span) { return span.begin < span.end; }
 
 bool is_inside(const Span& part, const Span& whole) {
-  return part.file == whole.file && part.begin < part.end && whole.begin <= part.begin && part.end <= whole.end;
+  return part.file == whole.file && has_text(part) && whole.begin <= part.begin && part.end <= whole.end;
 }
 
-/// The sign that is written between two operands, past any brackets and comments. Nodes that a front end makes up
-/// have none.
-Span operator_between(const Span& left, const Span& right) {
-  if (left.file == nullptr || left.file != right.file || left.begin == left.end || left.end >= right.begin) return {};
-  const std::string_view gap = Span{left.file, left.end, right.begin}.text();
-  for (size_t at = gap.find_first_not_of(" \t\n()"); at < gap.size(); at = gap.find_first_not_of(" \t\n()", at)) {
-    const std::string_view rest = gap.substr(at);
-    const bool is_block = rest.starts_with("/*");
-    if (!is_block && !rest.starts_with(is_murphi(left) ? "--" : "//")) {
-      const size_t length = std::min({rest.size(), rest.find_first_of(" \t\n()/", 1), rest.find("--", 1)});
-      return {left.file, left.end + static_cast<uint32_t>(at), left.end + static_cast<uint32_t>(at + length)};
-    }
-    at += std::min(rest.size(), rest.find(is_block ? "*/" : "\n", 2)) + (is_block ? 2 : 1);
-  }
-  return {};
+/// Whether the user wrote this as an `and` or an `or`. `implies` and `x in 1..3` are lowered to those too.
+bool is_written_junction(const Node& node) {
+  constexpr std::array<std::string_view, 6> signs{"and", "or", "&", "|", "&&", "||"};
+  return (node.op == Op::And || node.op == Op::Or) && std::ranges::count(signs, node.operator_span.text()) > 0;
 }
 
 /// The text, in brackets unless it is one name, number, element or field.
@@ -66,7 +62,7 @@ std::string as_operand(const Span& span) {
   return is_simple ? std::string(span.text()) : fmt::format("({})", span.text());
 }
 
-/// Whether an operand is a constant that stands at the text of something else, as the zero that `-x` is taken from.
+/// Whether an operand is a constant that lowering made up, and gave the span of something else: `-x` becomes `0 - x`.
 bool is_made_up(const Node& parent, size_t index) {
   const Node& node = parent[index];
   if (!node.is_literal()) return false;
@@ -76,8 +72,8 @@ bool is_made_up(const Node& parent, size_t index) {
 }
 
 /// What is known of the code around a node.
-struct Setting {
-  /// The text to quote with a change of something as short as a number.
+struct Context {
+  /// The text to quote when what changes is too short to recognise, as a number is.
   Span phrase;
   /// Whether the value is assigned or returned.
   bool is_stored = false;
@@ -85,30 +81,36 @@ struct Setting {
   bool is_fitted = false;
 };
 
-class Planter {
+class MutationGenerator {
  public:
-  explicit Planter(ir::Model& model) : build_(model) {}
+  explicit MutationGenerator(ir::Model& model) : build_(model), dialect_(model.dialect) {}
 
   void visit_guard(const Node& guard) {
-    if (!guard.is_literal() && !(guard.op == Op::And && is_written_out(guard)))
-      drop_condition(guard, true, "the guard");
+    // A front end may have joined the user's guard to conditions of its own, which have no text.
+    if (!has_text(guard.span) && (guard.op == Op::And || guard.op == Op::Or)) {
+      for (const Node* part : guard.args) visit_guard(*part);
+      return;
+    }
+    // The parts of an `and` are dropped one at a time instead.
+    if (guard.op != Op::And || !is_written_junction(guard)) drop_condition(guard, true, "the guard");
     visit(guard, {guard.span});
   }
 
-  void visit(const Node& node, Setting setting) {
-    if (node.op == Op::Assert || node.op == Op::Assume || !visited_.insert(&node).second) return;
+  void visit(const Node& node, Context context) {
+    if (node.op == Op::Assert || node.op == Op::Assume || node.op == Op::Mark) return;
+    if (!visited_.insert(&node).second) return;
     const bool is_phrase = ir::is_comparison(node.op) || node.type == nullptr;
-    if (is_phrase || !is_inside(node.span, setting.phrase)) setting.phrase = node.span;
-    if (node.span.begin < node.span.end) plant(node, setting);
+    if (is_phrase || !is_inside(node.span, context.phrase)) context.phrase = node.span;
+    if (has_text(node.span)) mutate_node(node, context);
     for (size_t i = 0; i < node.args.size(); ++i) {
-      if (!is_made_up(node, i)) visit(node[i], setting_of(node, i, setting));
+      if (!is_made_up(node, i)) visit(node[i], context_of(node, i, context));
     }
   }
 
   std::vector<Mutation> found;
 
  private:
-  static Setting setting_of(const Node& parent, size_t index, const Setting& outer) {
+  static Context context_of(const Node& parent, size_t index, const Context& outer) {
     const Node& node = parent[index];
     const bool passes_on = parent.op == Op::Convert || (parent.op == Op::Choose && index > 0) || parent.op == Op::Make;
     const bool stores =
@@ -118,57 +120,37 @@ class Planter {
                                   parent.op == Op::ForEach || parent.op == Op::Let || parent.op == Op::Index ||
                                   ir::is_comparison(parent.op);
     const bool is_scalar_test = ir::is_comparison(parent.op) || (parent.op == Op::Index && index == 1);
-    Setting inner{outer.phrase, stores || (passes_on && outer.is_stored),
+    Context inner{outer.phrase, stores || (passes_on && outer.is_stored),
                   is_collection ? outer.is_fitted || is_used_as_it_is : outer.is_fitted && !is_scalar_test};
     if (parent.op == Op::If || ir::is_loop(parent.op)) inner.phrase = node.span;
     if (parent.op == Op::ForRange && index < 2) {
       const auto [first, last] = std::minmax(
           {parent.args[0], parent.args[1]}, [](const Node* a, const Node* b) { return a->span.begin < b->span.begin; });
-      if (!operator_between(first->span, last->span).text().empty()) inner.phrase = first->span.through(last->span);
+      const bool both_are_written =
+          has_text(first->span) && first->span.file == last->span.file && first->span.end < last->span.begin;
+      if (both_are_written) inner.phrase = first->span.through(last->span);
     }
     return inner;
   }
 
-  void plant(const Node& node, const Setting& setting) {
-    if (ir::is_comparison(node.op) || (ir::is_arithmetic(node.op) && !setting.is_fitted)) swap_operator(node, setting);
-    if (node.is_literal() && !setting.is_fitted) change_literal(node, setting);
-    switch (node.op) {
-      case Op::And:
-      case Op::Or:
-        if (!is_written_out(node)) break;
-        for (const Node* part : node.args) drop_condition(*part, node.op == Op::And, "the condition");
-        break;
-      case Op::Not:
-        if (is_inside(node[0].span, node.span) && node[0].span.begin > node.span.begin)
-          add(node, node.args[0], node.span, as_operand(node[0].span), node.span);
-        break;
-      case Op::If:
-      case Op::Choose: negate(node[0], node.span); break;
-      case Op::Assign:
-        drop_statement(node);
-        add_one(node[1], node.span);
-        break;
-      case Op::Return:
-        if (!node.args.empty()) add_one(node[0], node.span);
-        break;
-      case Op::Push:
-      case Op::Remove: drop_statement(node); break;
-      case Op::Block:
-        for (const Node* part : node.args) {
-          if (part->op == Op::Call && part->has_effects) drop_statement(*part);
-        }
-        break;
-      default: break;
+  void mutate_node(const Node& node, const Context& context) {
+    if (ir::is_comparison(node.op) || (ir::is_arithmetic(node.op) && !context.is_fitted)) swap_operator(node, context);
+    if (node.is_literal() && !context.is_fitted) change_literal(node, context);
+    if (is_written_junction(node)) {
+      for (const Node* part : node.args) drop_condition(*part, node.op == Op::And, "the condition");
     }
-  }
-
-  /// Whether the user wrote this `and` or `or`. `x in 1..3` is lowered to one too.
-  static bool is_written_out(const Node& junction) {
-    const auto lacks_sign = [](const Node* left, const Node* right) {
-      constexpr std::array<std::string_view, 6> signs{"and", "or", "&", "|", "&&", "||"};
-      return std::ranges::count(signs, operator_between(left->span, right->span).text()) == 0;
-    };
-    return junction.args.size() > 1 && std::ranges::adjacent_find(junction.args, lacks_sign) == junction.args.end();
+    if (node.op == Op::Not && is_inside(node[0].span, node.span) && node[0].span.begin > node.span.begin) {
+      add(node, node.args[0], node.span, as_operand(node[0].span), node.span);
+    }
+    if (node.op == Op::If || node.op == Op::Choose) negate(node[0], node.span);
+    if (node.op == Op::Assign || node.op == Op::Push || node.op == Op::Remove) drop_statement(node);
+    if (node.op == Op::Assign) add_one(node[1], node.span);
+    if (node.op == Op::Return && !node.args.empty()) add_one(node[0], node.span);
+    if (node.op == Op::Block) {
+      for (const Node* part : node.args) {
+        if (part->op == Op::Call && part->has_effects) drop_statement(*part);
+      }
+    }
   }
 
   const Node* with_op(const Node& node, Op op) {
@@ -177,21 +159,15 @@ class Planter {
     return build_.add(std::move(copy));
   }
 
-  void swap_operator(const Node& node, const Setting& setting) {
-    const Span sign = operator_between(node[0].span, node[1].span);
-    for (const Swap& swap : swaps) {
-      if (swap.from != node.op || swap.written != sign.text()) continue;
-      const std::string_view text = swap.to == Op::Equal && is_murphi(sign) ? "=" : swap.replacement;
-      add(node, with_op(node, swap.to), sign, std::string(text), setting.phrase);
-    }
-    const bool is_minimum = node.op == Op::Minimum;
-    if ((is_minimum || node.op == Op::Maximum) && node.span.text().starts_with(is_minimum ? "min(" : "max(")) {
-      add(node, with_op(node, is_minimum ? Op::Maximum : Op::Minimum),
-          {node.span.file, node.span.begin, node.span.begin + 3}, is_minimum ? "max" : "min", setting.phrase);
+  void swap_operator(const Node& node, const Context& context) {
+    for (const OperatorSwap& swap : operator_swaps) {
+      if (swap.from != node.op || swap.written != node.operator_span.text()) continue;
+      const std::string_view text = swap.replacement.empty() ? dialect_.equal : swap.replacement;
+      add(node, with_op(node, swap.to), node.operator_span, std::string(text), context.phrase);
     }
   }
 
-  void change_literal(const Node& node, const Setting& setting) {
+  void change_literal(const Node& node, const Context& context) {
     const ir::Type& type = *node.type;
     const std::string_view text = node.span.text();
     if (type.is(Kind::Integer)) {
@@ -203,16 +179,16 @@ class Planter {
         add(node, build_.make(Op::Literal, &type, node.span, {}, *value), node.span,
             is_number ? std::to_string(*value)
                       : fmt::format("({} {} 1)", as_operand(node.span), op == Op::Add ? '+' : '-'),
-            setting.phrase);
+            context.phrase);
       }
-    } else if (setting.is_stored && type.is(Kind::Bool) && boost::iequals(text, node.number != 0 ? "true" : "false")) {
+    } else if (context.is_stored && type.is(Kind::Bool) && boost::iequals(text, node.number != 0 ? "true" : "false")) {
       add(node, build_.boolean(node.number == 0, node.span), node.span, node.number != 0 ? "false" : "true",
-          setting.phrase);
-    } else if (setting.is_stored && type.is(Kind::Enum) && text == type.names[static_cast<size_t>(node.number)] &&
+          context.phrase);
+    } else if (context.is_stored && type.is(Kind::Enum) && text == type.names[static_cast<size_t>(node.number)] &&
                type.count > 1) {
       const size_t next = static_cast<size_t>(node.number + 1) % type.names.size();
       add(node, build_.make(Op::Literal, &type, node.span, {}, static_cast<int64_t>(next)), node.span, type.names[next],
-          setting.phrase);
+          context.phrase);
     }
   }
 
@@ -223,10 +199,10 @@ class Planter {
         condition.span.begin == whole.begin)
       return;
     add(condition, build_.test(Op::Not, condition.span, {&condition}), condition.span,
-        (is_murphi(whole) ? "!" : "not ") + as_operand(condition.span), condition.span);
+        std::string(dialect_.negation) + as_operand(condition.span), condition.span);
   }
 
-  /// For a stored integer that has no constant of its own to be off by one.
+  /// Makes a stored integer off by one, unless it has a constant of its own for that.
   void add_one(const Node& stored, const Span& statement) {
     const Node& value = unconverted(stored);
     if (!value.type->is(Kind::Integer) || !stored.type->required()->is(Kind::Integer) || value.is_literal() ||
@@ -259,26 +235,27 @@ class Planter {
   }
 
   void record(Mutation mutation) {
-    if (mutation.span.begin < mutation.span.end) found.push_back(std::move(mutation));
+    if (has_text(mutation.span)) found.push_back(std::move(mutation));
   }
 
   ir::Builder build_;
+  const ir::Dialect& dialect_;
   std::set<const Node*> visited_;
 };
 
 }  // namespace
 
 std::vector<Mutation> list_mutations(ir::Model& model) {
-  Planter planter(model);
+  MutationGenerator generator(model);
   std::vector<const ir::Function*> roots;
   for (const ir::Action& action : model.actions) {
-    planter.visit_guard(*action.guard);
+    generator.visit_guard(*action.guard);
     roots.push_back(action.effect);
     add_callees(*action.guard, roots);
   }
-  for (const ir::Function* function : with_callees(roots)) planter.visit(*function->body, {});
+  for (const ir::Function* function : with_callees(roots)) generator.visit(*function->body, {});
 
-  std::vector<Mutation> mutations = std::move(planter.found);
+  std::vector<Mutation> mutations = std::move(generator.found);
   const auto key = [](const Mutation& mutation) {
     return std::tie(mutation.span.file->path(), mutation.span.begin, mutation.span.end, mutation.text);
   };

@@ -1,4 +1,4 @@
-// The small faults that are planted in a model. Each replaces one node of the IR, and is also an edit of the source,
+// The mutations of a model: small faults. Each replaces one node of the IR, and is also an edit of the source,
 // so that a person can make the same change and see the same verdict.
 #pragma once
 
@@ -16,8 +16,9 @@ struct Mutation {
   std::string change;
 };
 
-/// In the order of the source. They cover the actions and the functions that those call, but not what says which
-/// behaviour is right: properties, assertions and `after` blocks. The replacements are added to the model's nodes.
+/// Lists them in the order of the source. They cover the actions and the functions that those call, but not what says
+/// which behaviour is right: properties, assertions and `after` blocks. The replacements are added to the model's
+/// nodes.
 std::vector<Mutation> list_mutations(ir::Model& model);
 
 }  // namespace vervet

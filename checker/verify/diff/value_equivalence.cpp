@@ -1,8 +1,9 @@
-#include "verify/diff/likeness.hpp"
+#include "verify/diff/value_equivalence.hpp"
 
 #include <algorithm>
 
 #include "ir/unpack.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace vervet {
@@ -11,7 +12,7 @@ namespace {
 using ir::Type;
 using Kind = Type::Kind;
 
-constexpr unsigned known_pair_bits = 14;
+constexpr unsigned equal_pair_cache_bits = 14;
 
 bool packed_alike(const Type* a, const Type* b) {
   if (a == nullptr || b == nullptr || a == b) return a == b;
@@ -22,7 +23,7 @@ bool packed_alike(const Type* a, const Type* b) {
 
 }  // namespace
 
-std::string meaning_of(const Value& value) {
+std::string canonical_text(const Value& value) {
   switch (value.kind) {
     case Value::Kind::None: return "?";
     case Value::Kind::Bool: return value.number != 0 ? "T" : "F";
@@ -30,20 +31,23 @@ std::string meaning_of(const Value& value) {
     case Value::Kind::Symmetric: return std::to_string(value.number);
     case Value::Kind::Name:
     case Value::Kind::Text: return std::to_string(value.text.size()) + "'" + value.text;
-    default: break;
+    case Value::Kind::List:
+    case Value::Kind::Array:
+    case Value::Kind::Set:
+    case Value::Kind::Record: break;
   }
   std::vector<std::string> items;
   for (size_t i = 0; i < value.items.size(); ++i) {
-    items.push_back((value.keys != nullptr ? (*value.keys)[i] + ":" : "") + meaning_of(value.items[i]));
+    items.push_back((value.keys != nullptr ? (*value.keys)[i] + ":" : "") + canonical_text(value.items[i]));
   }
   if (value.keys != nullptr || value.kind == Value::Kind::Set) std::ranges::sort(items);
   return (value.kind == Value::Kind::Set ? "{" : "[") + join(items, ",") + "]";
 }
 
-Likeness::Likeness(const Type& old_type, uint64_t old_offset, const Type& new_type, uint64_t new_offset)
+ValueEquivalence::ValueEquivalence(const Type& old_type, uint64_t old_offset, const Type& new_type, uint64_t new_offset)
     : old_(&old_type), new_(&new_type), old_offset_(old_offset), new_offset_(new_offset), method_(choose_method()) {}
 
-Likeness::Method Likeness::choose_method() {
+ValueEquivalence::Method ValueEquivalence::choose_method() {
   const auto both = [&](Kind kind) { return old_->is(kind) && new_->is(kind); };
   if (packed_alike(old_, new_)) return Method::Bits;
   if (both(Kind::Integer)) return Method::Integers;
@@ -58,11 +62,12 @@ Likeness::Method Likeness::choose_method() {
     }
     return Method::Fields;
   }
-  if (old_->bits + new_->bits < 64) known_ = std::vector<std::atomic<Word>>(size_t{1} << known_pair_bits);
-  return Method::Meanings;
+  if (old_->bits + new_->bits < 64) equal_pairs_ = std::vector<std::atomic<Word>>(size_t{1} << equal_pair_cache_bits);
+  return Method::Unpacked;
 }
 
-bool Likeness::holds(const Word* old_words, const Word* new_words, uint64_t old_shift, uint64_t new_shift) const {
+bool ValueEquivalence::holds(const Word* old_words, const Word* new_words, uint64_t old_shift,
+                             uint64_t new_shift) const {
   const uint64_t old_at = old_offset_ + old_shift;
   const uint64_t new_at = new_offset_ + new_shift;
   switch (method_) {
@@ -77,7 +82,7 @@ bool Likeness::holds(const Word* old_words, const Word* new_words, uint64_t old_
              get_bits(new_words, new_at, new_->bits) + static_cast<Word>(new_->bias());
     case Method::Fields:
       return std::ranges::all_of(
-          parts_, [&](const Likeness& part) { return part.holds(old_words, new_words, old_at, new_at); });
+          parts_, [&](const ValueEquivalence& part) { return part.holds(old_words, new_words, old_at, new_at); });
     case Method::Elements: {
       const bool is_list = old_->is(Kind::List);
       const uint64_t length = is_list ? get_bits(old_words, old_at, old_->header_bits()) : old_->length;
@@ -88,20 +93,21 @@ bool Likeness::holds(const Word* old_words, const Word* new_words, uint64_t old_
       }
       return true;
     }
-    case Method::Meanings: break;
+    case Method::Unpacked: break;
   }
-  return mean_the_same(old_words, new_words, old_at, new_at);
+  return are_equal_unpacked(old_words, new_words, old_at, new_at);
 }
 
-bool Likeness::mean_the_same(const Word* old_words, const Word* new_words, uint64_t old_at, uint64_t new_at) const {
+bool ValueEquivalence::are_equal_unpacked(const Word* old_words, const Word* new_words, uint64_t old_at,
+                                          uint64_t new_at) const {
   const auto unpacked_are_equal = [&] {
-    return meaning_of(unpack(*old_, old_words, old_at)) == meaning_of(unpack(*new_, new_words, new_at));
+    return canonical_text(unpack(*old_, old_words, old_at)) == canonical_text(unpack(*new_, new_words, new_at));
   };
-  if (known_.empty()) return unpacked_are_equal();
+  if (equal_pairs_.empty()) return unpacked_are_equal();
   // The top bit tells a pair of zeros from an empty slot.
   const Word pair = (Word{1} << 63) | (get_bits(old_words, old_at, old_->bits) << new_->bits) |
                     get_bits(new_words, new_at, new_->bits);
-  std::atomic<Word>& slot = known_[(pair * 0x9E3779B97F4A7C15) >> (64 - known_pair_bits)];
+  std::atomic<Word>& slot = equal_pairs_[fibonacci_hash(pair, equal_pair_cache_bits)];
   if (slot.load(std::memory_order_relaxed) == pair) return true;
   if (!unpacked_are_equal()) return false;
   slot.store(pair, std::memory_order_relaxed);

@@ -10,31 +10,31 @@
 namespace vervet {
 
 /// Text that is equal for two values exactly when they mean the same.
-std::string meaning_of(const Value& value);
+std::string canonical_text(const Value& value);
 
 /// Compares packed values, and unpacks them only where the two types are packed in unrelated ways.
-class Likeness {
+class ValueEquivalence {
  public:
-  Likeness(const ir::Type& old_type, uint64_t old_offset, const ir::Type& new_type, uint64_t new_offset);
+  ValueEquivalence(const ir::Type& old_type, uint64_t old_offset, const ir::Type& new_type, uint64_t new_offset);
 
-  /// Several threads may ask at once. The shifts are added to the offsets.
+  /// Whether the two values are equal. The shifts are added to the offsets. Several threads may call this at once.
   bool holds(const Word* old_words, const Word* new_words, uint64_t old_shift = 0, uint64_t new_shift = 0) const;
   /// Whether equal values have equal bits, and unequal values unequal bits.
   bool is_bitwise() const { return method_ == Method::Bits; }
 
  private:
-  enum class Method : uint8_t { Bits, Integers, Fields, Elements, Meanings };
+  enum class Method : uint8_t { Bits, Integers, Fields, Elements, Unpacked };
 
   Method choose_method();
-  bool mean_the_same(const Word* old_words, const Word* new_words, uint64_t old_at, uint64_t new_at) const;
+  bool are_equal_unpacked(const Word* old_words, const Word* new_words, uint64_t old_at, uint64_t new_at) const;
 
   const ir::Type* old_;
   const ir::Type* new_;
   uint64_t old_offset_;
   uint64_t new_offset_;
-  std::vector<Likeness> parts_;
-  /// Pairs of packed values that are known to mean the same.
-  mutable std::vector<std::atomic<Word>> known_;
+  std::vector<ValueEquivalence> parts_;
+  /// A direct-mapped cache of pairs of packed values that are known to be equal.
+  mutable std::vector<std::atomic<Word>> equal_pairs_;
   Method method_;
 };
 
