@@ -68,7 +68,7 @@ class Code : public llvm::IRBuilder<> {
   void leave_if(llvm::Value* condition, llvm::BasicBlock* target);
   void when(llvm::Value* condition, llvm::function_ref<void()> body);
   void repeat(llvm::Value* first, llvm::Value* end, llvm::function_ref<void(llvm::Value*)> body);
-  /// A word on the stack that starts as `initial`.
+  /// The address of a new word on the stack, which starts as `initial`.
   llvm::Value* cell(llvm::Value* initial);
 
   // Errors.

@@ -31,7 +31,7 @@ T must(llvm::Expected<T> result) {
 }
 
 bool set_up_llvm() {
-  // By default it aborts.
+  // By default LLVM aborts when it runs out of memory.
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
   // These passes take a fifth of the time to optimise a kernel, and gain it nothing.
   constexpr std::array options{"vervet", "-disable-lsr", "-disable-constant-hoisting", "-enable-misched=false"};
@@ -76,7 +76,7 @@ struct Compiler::Jit {
                         .setLinkProcessSymbolsByDefault(false)
                         .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
                         .create())) {
-    // All that LLVM may call of its own accord.
+    // These are the only library functions that LLVM adds calls to.
     llvm::orc::SymbolMap library;
     const auto offer = [&](const char* name, auto* function) {
       library[linker->mangleAndIntern(name)] = {llvm::orc::ExecutorAddr::fromPtr(function),

@@ -19,7 +19,7 @@ using KernelSource = std::variant<const ir::Action*, ir::Predicate, std::vector<
 struct CompiledKernel {
   void* address = nullptr;
   bool can_fail = true;
-  /// Its size before optimising, with the functions that would be inlined.
+  /// The size of the kernel before optimising, with the functions that would be inlined.
   size_t instructions = 0;
   /// The size of all the functions that it and the kernels compiled with it call.
   size_t shared_instructions = 0;

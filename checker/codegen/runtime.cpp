@@ -63,7 +63,7 @@ const Word* const* Columns::start(StateBatch states, size_t words) {
 
 void Columns::fill(size_t word) {
   const size_t words = table_.size();
-  // No vector then lies across two cache lines.
+  // Columns are aligned, so that no vector lies across two cache lines.
   const size_t lead = -reinterpret_cast<uintptr_t>(cells_.data()) / sizeof(Word) % lane_count;
   Word* column = &cells_[lead + (word * height_)];
   const Word* cell = states_.words + word;

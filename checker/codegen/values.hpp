@@ -5,7 +5,7 @@
 
 namespace vervet::codegen {
 
-/// For an operator that ir::is_arithmetic.
+/// `op` must be arithmetic. An error points to `blamed`.
 Scalar calculate(Code& code, const ir::Node& blamed, ir::Op op, Scalar a, Scalar b);
 
 llvm::Value* rank_of(Code& code, const ir::Type& type, Place value);
@@ -27,11 +27,12 @@ void for_each_element(Code& code, const ir::Type& type, Place whole, bool backwa
 void add_element(Code& code, const ir::Node& blamed, const ir::Type& type, Place whole, Place element);
 void remove_element(Code& code, const ir::Type& type, Place whole, Scalar position);
 
-/// Between scalars and optionals of them.
+/// Converts between scalars and dense optionals.
 Scalar convert_scalar(Code& code, const ir::Node& blamed, const ir::Type& from, Scalar value, const ir::Type& to);
-/// Writes over zeros.
+/// Converts any value. The target must be all zeros.
 void convert(Code& code, const ir::Node& blamed, const ir::Type& from, Place source, const ir::Type& to, Place target);
 
+/// Whether a value is a single number in a register.
 inline bool is_plain(const ir::Type& type) { return type.is_scalar() || type.is_dense_optional(); }
 
 }  // namespace vervet::codegen

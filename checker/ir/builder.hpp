@@ -37,7 +37,7 @@ class Builder {
   const Node* convert(const Node* node, const Type* type);
   /// Compares values of any two types that have a join, and otherwise returns nothing.
   const Node* equality(Op op, const Span& span, const Node* left, const Node* right);
-  /// The same value, blamed on other text.
+  /// The same value. If it is a literal, errors then point to `span`.
   const Node* at(const Span& span, const Node* node);
   /// The same node, with its `operator_span`. A literal, which folding may have left, has none.
   const Node* with_operator(const Span& sign, const Node* node);

@@ -6,13 +6,13 @@
 namespace vervet::ir::limits {
 
 inline constexpr unsigned nesting = 200;
-/// Of a chain such as `a + b + c`, or `else if`.
+/// The length of a chain such as `a + b + c`, or `else if`.
 inline constexpr unsigned chain = 1'000;
 inline constexpr uint64_t value_bits = uint64_t{1} << 20;
 inline constexpr uint64_t set_values = 4'096;
-/// Of all actions together, of the starts, and of one property.
+/// This applies to all actions together, to the starts, and to each property.
 inline constexpr uint64_t argument_lists = uint64_t{1} << 24;
-/// Of a property that is decided once for each argument list, and of a `fair` line.
+/// The argument lists of a `fair` line, and of a property that is decided once for each of them.
 inline constexpr uint64_t separate_instances = uint64_t{1} << 16;
 inline constexpr uint64_t while_rounds = 1'000'000;
 inline constexpr double constant_seconds = 10;

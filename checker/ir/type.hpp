@@ -42,16 +42,16 @@ struct Type {
 
   Kind kind = Kind::Nothing;
   std::string name;
-  /// Of a scalar.
+  /// The values of a scalar.
   Interval values{0, 0};
-  /// Of an enum's members, a union's values, or a record's fields.
+  /// The names of an enum's members, a union's values, or a record's fields.
   std::vector<std::string> names;
   /// A record's fields, or a union's members, and the bit or the value at which each starts.
   std::vector<const Type*> parts;
   std::vector<uint64_t> offsets;
   const Type* index = nullptr;
   const Type* element = nullptr;
-  /// Of an array, or the capacity of a list or multiset.
+  /// The length of an array, or the capacity of a list or multiset.
   uint64_t length = 0;
   SymmetricType symmetric_type;
 

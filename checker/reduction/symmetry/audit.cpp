@@ -92,7 +92,8 @@ class Audit {
   const Type* order_of(const Node& node) const {
     if (node.op == Op::ForEach) {
       const Type& collection = *node[0].type;
-      return collection.is(Kind::Array) ? collection.index : collection.is(Kind::List) ? nullptr : collection.element;
+      if (collection.is(Kind::List)) return nullptr;
+      return collection.is(Kind::Array) ? collection.index : collection.element;
     }
     if (node.op != Op::ForType && node.op != Op::Tabulate) return nullptr;
     const Node* multiset = slots_.multiset_of(node.variable);

@@ -1,5 +1,5 @@
-// Finds all that may tell the values of a symmetric type apart. The type rules leave few ways: the order of a loop,
-// a constant, an array that is written out, and in Murphi the number of a multiset's slot.
+// Finds every place that may tell the values of a symmetric type apart. The type rules leave few ways: the order of a
+// loop, a constant, an array that is written out, and in Murphi the number of a multiset's slot.
 //
 // Starts need no audit. If the steps from states of one orbit are alike, the orbits that are reached from a start are
 // the same whichever state of its orbit it is.

@@ -175,7 +175,7 @@ class TreeSearch final : public Canonicaliser {
   BigVector<uint32_t> automorphisms_;
   std::vector<uint32_t> target_cell_;
   std::vector<uint32_t> path_;
-  /// Those past the count are kept for their memory.
+  /// The leaves past `leaf_count_` are kept only so that their memory can be used again.
   BigVector<Leaf> leaves_;
   size_t leaf_count_ = 0;
 };

@@ -88,7 +88,7 @@ void Colouring::gather_links(const Word* state) {
     if (segment.kind == Segment::Kind::Members) {
       gather_members(segment, bits);
     } else if (!segment.is_gate()) {
-      // Where nothing is said, there is a zero.
+      // A zero is the usual value, so it needs no link.
       if (bits != 0 || (segment.kind == Segment::Kind::Pointer && layout_.targets[segment.table] != no_point_))
         close_link(add_ends(segment, bits, 0));
     } else if (bits <= segment.threshold) {
@@ -141,7 +141,7 @@ void Colouring::close_link(uint64_t hash) {
   const uint32_t first = links_.empty() ? 0 : links_.back().last_end;
   if (end_count_ > first + 1) links_.push_back({hash, end_count_});
   if (end_count_ != first + 1) return;
-  // A fact about one point has to be told only once.
+  // A fact about one point goes straight into its colour, and needs no link.
   const End& only = ends_[--end_count_];
   colours[only.point] += scramble(hash + only.role);
 }
@@ -167,7 +167,7 @@ uint32_t Colouring::sort_points() {
       classes += sort_large_type(points);
       continue;
     }
-    // Counting takes more steps than sorting, and no branch that can be mispredicted.
+    // Counting takes more steps than sorting, but has no branch that can be mispredicted.
     for (uint32_t point = points.begin; point < points.end; ++point) {
       uint32_t less = 0;
       uint32_t equal_before = 0;
@@ -187,7 +187,7 @@ uint32_t Colouring::sort_points() {
 }
 
 uint32_t Colouring::sort_large_type(Range points) {
-  // A state may mention few of a large points. The rest go last, unsorted.
+  // A state may mention few points of a large type. The rest go last, unsorted.
   const auto is_blank = [&](uint32_t point) { return colours[point] == blank_[point]; };
   order_.clear();
   for (uint32_t point = points.begin; point < points.end; ++point) {

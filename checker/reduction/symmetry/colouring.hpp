@@ -1,26 +1,26 @@
-// Tells a state's points apart by what the state says about them, and never by their names. A point's colour is a
-// hash of its own fields, and then of the colours of the points that it is linked with, until that splits no more
-// classes: colour refinement. Points that differ in colour cannot be swapped for each other.
+// Colour refinement. A point's colour is a hash of its own fields, and then of the colours of the points that it is
+// linked with, until that splits no more classes. Colours never depend on the points' names, so points that differ in
+// colour cannot be swapped for each other.
 #pragma once
 
 #include "reduction/symmetry/layout.hpp"
 
 namespace vervet::symmetry {
 
-/// One for each point, and one to spare for `Group::no_point`.
+/// A colour for each point, and a spare one for `Group::no_point`.
 using Colours = std::vector<uint64_t>;
 
 class Colouring {
  public:
   explicit Colouring(const Layout& layout);
 
-  /// Colours the points of a state, which must go on for a word past its end, until no class can be split.
+  /// Colours the points of a state, until no class can be split. The state needs a spare word at its end.
   void start(const Word* state);
   /// Splits what classes it can, after `colours` has been changed.
   void refine();
-  /// The points of a class whose order matters, the same class under any permutation. Empty if there is none.
+  /// Finds a class of tied points whose order matters, if any. Every state of an orbit yields the same class.
   void find_target_cell(std::vector<uint32_t>& cell) const;
-  /// Puts each points in the order of its colours, and tied points in their own order.
+  /// The permutation that sorts the points of each type by colour. Tied points keep their order.
   const Permutation& sorting() const { return sorting_; }
 
   Colours colours;

@@ -1,5 +1,5 @@
-// The permutations of a model's symmetric values. Each value of each type that is reduced is a *point*, and a
-// permutation permutes the points of each type among themselves.
+// The symmetry group of a model. Each value of each reduced type is a *point*, and a permutation moves the points of
+// each type among themselves.
 #pragma once
 
 #include <set>
@@ -15,7 +15,7 @@ using ir::Op;
 using ir::Type;
 using ir::Variable;
 
-/// For each point, its new index less its old one; and a last 0, for `Group::no_point`.
+/// For each point, its new index minus its old one. A last entry of 0 serves `Group::no_point`.
 using Permutation = std::vector<int64_t>;
 
 /// Adds the symmetric types, of two values or more, that `type` mentions or is indexed by, each once.
@@ -37,15 +37,15 @@ class Group {
   const std::vector<const Type*>& types() const { return types_; }
   /// The points of each type.
   const std::vector<Range>& point_ranges() const { return point_ranges_; }
-  /// What stands for "no point". It is also the number of points.
+  /// The index that stands for no point, which is also the number of points.
   uint32_t no_point() const { return point_ranges_.empty() ? 0 : point_ranges_.back().end; }
 
   /// Whether a permutation can change a value of this type.
   bool moves(const Type& type) const;
-  /// The point that a scalar, or an optional one, is.
+  /// The point that a value of a scalar type, or of an optional one, stands for.
   uint32_t point_at(const Type& type, uint64_t rank) const;
   uint64_t permute(const Type& type, uint64_t rank, const Permutation& permutation) const;
-  /// A few permutations of which all are made.
+  /// A few permutations from which all others can be composed.
   std::vector<Permutation> generators() const;
 
  private:

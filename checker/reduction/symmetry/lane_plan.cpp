@@ -9,7 +9,7 @@ constexpr uint32_t column_bits = LanePlan::column_bits;
 
 uint16_t to_16_bits(uint64_t number) { return static_cast<uint16_t>(number); }
 
-/// Lanes pay for every point of a pointer and every bit of a set, and a single state only for those that it holds.
+/// The vector code visits every value of a pointer and every bit of a set, so it is slower where those are many.
 bool suits_lanes(const Layout& layout) {
   constexpr uint32_t most_points = 32;
   constexpr size_t most_members = 128;

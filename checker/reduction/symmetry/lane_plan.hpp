@@ -1,4 +1,4 @@
-// A layout, cut into what can be done to many states at once. Their bits lie in 16-bit columns, a lane for each state.
+// A layout, prepared for work on many states at once. Their bits lie in 16-bit columns, with a lane for each state.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@ namespace vervet::symmetry {
 struct LanePlan {
   static constexpr uint32_t column_bits = 16;
 
-  /// Some of 16 bits in a row.
+  /// Some bits among 16 neighbouring ones.
   struct Piece {
     uint32_t offset = 0;
     uint16_t mask = 0;
@@ -22,13 +22,13 @@ struct LanePlan {
   };
   struct Pointer {
     Piece piece;
-    /// In order, and never empty.
+    /// The codes that stand for points, in rising order. There is at least one.
     std::vector<Target> targets;
   };
-  /// All that lies at the same indices, and behind the same gate.
+  /// The fields that lie at the same indices, and behind the same gate.
   struct Fact {
     std::vector<uint32_t> owners;
-    /// It is in use where this is at least `least`.
+    /// The fact is in use where this field is at least `least`.
     Piece gate;
     uint16_t least = 0;
     std::vector<Piece> plains;
@@ -49,15 +49,15 @@ struct LanePlan {
   };
 
   std::vector<Fact> facts;
-  /// Sorts each points, if each swap is made where its points are out of order.
+  /// A sorting network for the points of each type.
   std::vector<Swap> network;
-  /// Of each point with the next of its points.
+  /// The swap of each point with the next one of its type.
   std::vector<Swap> neighbours;
   /// Whether some fact is about several points.
   bool has_links = false;
 };
 
-/// Nothing for a layout that is too large or too deeply nested to gain by it.
+/// Returns nothing for a layout that is too large or too deeply nested to gain by it.
 std::optional<LanePlan> plan_lanes(const Layout& layout);
 
 }  // namespace vervet::symmetry

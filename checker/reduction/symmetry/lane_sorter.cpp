@@ -49,12 +49,12 @@ class LaneSorter final : public Canonicaliser {
     Lanes place;
     Lanes is_pointed_to;
   };
-  /// A pointer that holds a point in some state. Where it is not in use, its code is no type's.
+  /// A pointer that holds a point in some state. Where it is not in use, its code matches no target.
   struct Link {
     Lanes code;
     const LanePlan::Pointer* pointer;
   };
-  /// A fact that is in use in some state. The hash is of all but its links.
+  /// A fact that is in use in some state. The hash covers all its fields but its links.
   struct Reading {
     Lanes is_open;
     Lanes hash;
@@ -117,7 +117,7 @@ class LaneSorter final : public Canonicaliser {
     }
   }
 
-  /// Tells each point the hash of every fact that it has a part in, with the colours of all that have.
+  /// Colours each point by every fact that mentions it, and by the colours of that fact's other points.
   void spread_colours() {
     Point* points = points_.data();
     std::span<const Link> links(links_.data(), 0);
@@ -143,7 +143,7 @@ class LaneSorter final : public Canonicaliser {
     for (Point& point : points_) point.colour = point.next_colour;
   }
 
-  /// Points that tie keep their order. Returns where any has a new place.
+  /// Points that tie keep their order. Returns the lanes in which some point moves.
   Lanes find_places() {
     Lanes has_moved{};
     for (const Range points : layout_.group.point_ranges()) {

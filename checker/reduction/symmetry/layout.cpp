@@ -142,7 +142,7 @@ class Flattener {
       layout_.has_nesting |= slots_ > 0;
       last_plain_ = nullptr;
       around_.push_back({point, narrow(type.stride()), derive(salt, type.length)});
-      // A point's place in the array, less its number, is the same for all its family.
+      // A point's place in the array, minus its number, is the same for all points of its type.
       add(*type.element, offset, derive(~salt, i - point));
       around_.pop_back();
       last_plain_ = nullptr;

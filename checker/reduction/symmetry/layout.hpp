@@ -1,5 +1,5 @@
-// A packed value as flat tables of the bit fields that a permutation moves or changes, so that neither permutation a
-// state nor describing its points has to walk a type.
+// A packed value as flat tables of its segments: the bit fields that a permutation moves or changes. With them, neither
+// permuting a state nor colouring its points has to walk a type.
 #pragma once
 
 #include <cstring>
@@ -9,14 +9,14 @@
 
 namespace vervet::symmetry {
 
-/// Folds a full product, so that every bit of the result depends on every bit of `value`.
+/// A hash in which every bit of the result depends on every bit of `value`.
 inline uint64_t scramble(uint64_t value) {
   __extension__ using Wide = unsigned __int128;
   const Wide product = static_cast<Wide>(value) * ((value ^ 0xE7037ED1A0B428DB) | 1);
   return static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product);
 }
 
-/// Some of 56 bits in a row. What they are read from must go on for a word past its end.
+/// Some bits among 56 neighbouring ones. The buffer that they are read from needs a spare word at its end.
 struct BitField {
   uint32_t offset = 0;
   Word mask = 0;
@@ -49,15 +49,16 @@ struct Segment {
   };
 
   BitField field;
-  /// Tells it from every segment that no permutation moves it onto.
+  /// Two segments have the same salt only if a permutation can move one onto the other.
   uint64_t salt = 0;
-  /// Of Layout::terms. The first is repeated in `owner`, which is no_point if there is none.
+  /// Its entries in Layout::terms. The first is repeated in `owner`, whose point is `no_point` if there are none.
   Range terms;
   Term owner;
-  /// Of a pointer: where its values start in Layout::targets. Of a set: where its bits do in Layout::members.
-  /// Of a gate: the first segment past it.
+  /// For a pointer, its first entry in Layout::targets. For a set, its first in Layout::members. For a gate, the first
+  /// segment that the gate does not cover.
   uint32_t table = 0;
-  /// A gate is open when its field is greater. Of a set: the rank of the field's first bit. Of a pointer: its values.
+  /// For a pointer, how many values it has. For a set, the rank of the field's first bit. A gate is open when its field
+  /// is greater than this.
   uint32_t threshold = 0;
   Kind kind = Kind::Plain;
 
@@ -69,7 +70,7 @@ struct Segment {
 struct Member {
   uint64_t salt = 0;
   Range terms;
-  /// Its type, if its rank does not follow from the strides of its terms.
+  /// The element type, where the rank of a permuted member does not follow from the strides of its terms.
   const Type* irregular = nullptr;
 };
 
@@ -83,23 +84,23 @@ struct Layout {
 
   /// Both buffers are a word longer than `words`.
   void permute(const Word* from, const Permutation& permutation, Word* to) const;
-  /// After a permutation, which leaves the slots that are in use first.
+  /// Restores the order of multisets after a permutation. Their occupied slots must come first.
   void sort_multisets(Word* state) const;
 
   Group group;
   size_t words;
-  /// Those that lie behind no gate and have one term at most, which most do.
+  /// Most segments lie behind no gate and have at most one term. They are in the first two lists, which are faster.
   std::vector<Segment> plains;
   std::vector<Segment> pointers;
   std::vector<Segment> others;
   std::vector<Term> terms;
   std::vector<uint32_t> targets;
   std::vector<Member> members;
-  /// Inner ones first.
+  /// A multiset comes before any that contains it.
   std::vector<Part> multisets;
-  /// The bits that stay as they are.
+  /// A mask of the bits that no permutation changes.
   std::vector<Word> fixed;
-  /// Whether some slot or member is more than the list of its points and their roles.
+  /// Whether some slot or member has a structure that the list of its points and their roles does not describe.
   bool has_nesting = false;
 };
 

@@ -1,5 +1,5 @@
-// The variables that name a slot of a multiset. Permutation a state sorts its multisets anew, so a slot's number may
-// only lead back to its own element.
+// The variables that name a slot of a multiset. Permuting a state sorts its multisets again, so the only symmetric use
+// of a slot's number is to get back to its element.
 #pragma once
 
 #include "ir/analysis/reachable_code.hpp"
@@ -11,9 +11,9 @@ class MultisetSlots {
  public:
   explicit MultisetSlots(const ir::ReachableCode& code);
 
-  /// Null for a variable that is no slot.
+  /// The multiset of which this variable names a slot, or null.
   const Node* multiset_of(const Variable* slot) const;
-  /// Whether an argument is a slot, used as one.
+  /// Whether an argument of the node names a slot, and is used only to reach its element.
   bool is_proper(const Node& node, size_t argument) const;
   /// The nodes that reach into a multiset by something other than a slot of its own.
   const std::vector<const Node*>& misuses() const { return misuses_; }

@@ -6,7 +6,7 @@
 namespace vervet::symmetry {
 namespace {
 
-/// The worst that may have happened to the multiset, on any way to a place in the code.
+/// The worst that may have happened to the multiset, on any path to a place in the code.
 enum class Stage : uint8_t { Unreached, Intact, Emptied, Refilled };
 
 bool holds(const ir::Type* whole, const ir::Type& multiset) {
@@ -93,7 +93,7 @@ class StaleSlotFinder {
   /// The slots, and the references that were reached through them.
   std::set<const Variable*> handles_;
   std::map<std::pair<const Node*, Stage>, Stage> results_;
-  /// Of the function in hand.
+  /// The worst stage at a `return` of the function that is being followed.
   Stage returned_ = Stage::Unreached;
   const Node* stale_ = nullptr;
 };

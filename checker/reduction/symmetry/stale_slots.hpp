@@ -7,8 +7,8 @@
 
 namespace vervet::symmetry {
 
-/// A use of one of the slots, or of an alias of its element, that may follow a removal from a multiset of this type and
-/// then an addition to one. Null if there is none.
+/// Finds a use of a slot, or of an alias of its element, that may follow a removal from a multiset of this type and
+/// then an addition to one. Returns null if there is none.
 const Node* find_stale_slot(const ir::ReachableCode& code, const ir::Type& multiset, std::set<const Variable*> slots);
 
 }  // namespace vervet::symmetry
