@@ -26,6 +26,12 @@ class Grammar(unittest.TestCase):
             "action": "storage", "go": "entity", "set": "support", "of": "support", "0": "constant", "..": "keyword",
             "9": "constant", "when": "keyword", "not": "keyword", "len": "support", '// "if"': "comment"})
 
+    def test_expectations(self):
+        self.assertEqual(scopes("expect vacuous initially empty"),
+                         {"expect vacuous initially": "storage", "empty": "entity"})
+        self.assertEqual(scopes("expect violated deadlock"), {"expect violated deadlock": "storage"})
+        self.assertEqual(scopes("expect disabled go(let w)"), {"expect disabled": "storage", "let": "storage"})
+
     def test_words_that_are_not_reserved_can_be_names(self):
         self.assertEqual(scopes("  step = count + set"), {"=": "keyword", "+": "keyword"})
         self.assertEqual(scopes("when on and ready"), {"when": "keyword", "and": "keyword"})

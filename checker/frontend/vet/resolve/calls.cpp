@@ -88,12 +88,12 @@ const Term* resolve_unary_builtin(Context& context, const Syntax& call, Expected
   if (context.may.function != nullptr && context.may.function->name == name && !context.names.is_action(name)) {
     throw InputError(call.word, fmt::format("'{}' calls itself, and there is no recursion", name), "use a loop");
   }
+  context.names.fail_quietly_if_suspected(name);
   if (is_temporal_operator(name)) {
     throw InputError(
         call.word, fmt::format("'{}' is only for an ltl or ctl property, outside any value", name),
         name == "always" && context.may.enabled && !context.may.taken ? "an invariant needs no 'always'" : "");
   }
-  context.names.fail_quietly_if_suspected(name);
   if (context.names.is_action(name)) fail_action_as_value(context, call);
   std::vector<std::string> builtins(reductions.begin(), reductions.end());
   builtins.insert(builtins.end(),

@@ -52,6 +52,10 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> foreign_o
 
 uint32_t column_of(const Span& span) { return span.location().column; }
 
+bool starts_line(const Span& before, const Span& span) {
+  return Span{span.file, before.end, span.begin}.text().find('\n') != std::string_view::npos;
+}
+
 class Parser {
  public:
   Parser(const SourceFile& file, ErrorLog& errors)
@@ -65,6 +69,9 @@ class Parser {
       if (!in_.accept(";")) declaration();
     }
     for (Syntax& node : stack_) node.broken |= std::ranges::any_of(tree_.tokens_in(node.span), &Token::malformed);
+    // A comment that never ends takes the rest of a declaration with it.
+    if (!stack_.empty() && tree_.tokens.back().malformed)
+      break_what_was_cut_short(stack_.size(), tree_.tokens.back().span);
     return finish_tree();
   }
 
@@ -136,7 +143,8 @@ class Parser {
     const Start start = here();
     const size_t position = in_.position();
     const std::string& description = in_.peek().description;
-    margin_ = std::min(margin_, column_of(start.first));
+    const bool shares_line =
+        position > 0 && in_.previous().text() != ";" && !starts_line(in_.previous().span, start.first);
     kind_ = Declaration::Unknown;
     name_ = {start.first.file, start.first.begin, start.first.begin};
     bool broken = false;
@@ -144,7 +152,7 @@ class Parser {
       declaration_parts();
     } catch (const InputError& error) {
       errors_.note(error);
-      if (kind_ == Declaration::Unknown) break_what_was_cut_short(start.first);
+      if (kind_ == Declaration::Unknown || shares_line) break_what_was_cut_short(start.stack_size, start.first);
       skip_declaration(position, column_of(start.first));
       broken = true;
     }
@@ -157,23 +165,25 @@ class Parser {
   void skip_declaration(size_t start, uint32_t column) {
     if (in_.position() == start) in_.take();
     for (; !in_.at_end(); in_.take()) {
-      const Span gap{in_.peek().span.file, in_.previous().span.end, in_.peek().span.begin};
-      const bool starts_line = gap.text().find('\n') != std::string_view::npos;
       const bool looks_like_one = at_declaration() || (at_name() && in_.peek(1).kind == Token::Kind::Word);
-      if (starts_line && looks_like_one && column_of(in_.peek().span) <= column && !errors_.is_full()) return;
+      const Span& next = in_.peek().span;
+      if (looks_like_one && starts_line(in_.previous().span, next) && column_of(next) <= column && !errors_.is_full())
+        return;
     }
   }
 
-  /// Stray text that stands right of the margin belongs to what came before it: `var q: list of bool` is no variable
-  /// of a type `list`, and an indented `var` after one '}' too many is no state variable.
-  void break_what_was_cut_short(const Span& stray) {
-    bool continues = column_of(stray) > margin_;
-    for (auto node = stack_.rbegin(); node != stack_.rend() && !node->broken; ++node) {
-      const bool is_indented = column_of(node->span) > margin_;
-      if (node->body().present() || (!continues && !is_indented)) return;
-      node->broken = true;
-      continues = is_indented;
-    }
+  /// What looks like a whole declaration before stray text may be only a piece of one, which is not worth checking.
+  /// `var q: list of bool` is no variable of a type `list`. The stack holds the earlier declarations up to `count`.
+  void break_what_was_cut_short(size_t count, const Span& stray) {
+    if (count == 0) return;
+    Syntax& last = stack_[count - 1];
+    last.broken |= !starts_line(last.span, stray) || column_of(stray) > column_of(last.span);
+    // After one '}' too many, the locals of a block look like state variables.
+    size_t first = count;
+    while (first > 0 && stack_[first - 1].is(Declaration::Var)) --first;
+    if (first == 0 || !stack_[first - 1].body().present()) return;
+    for (size_t i = first; i < count; ++i)
+      stack_[i].broken |= column_of(stack_[i].span) > column_of(stack_[first - 1].span);
   }
 
   bool accept_declaration(std::string_view keyword, Declaration kind) {
@@ -624,8 +634,6 @@ class Parser {
   Declaration kind_ = Declaration::Unknown;
   /// The name of the declaration that is being read. It is empty where there is none.
   Span name_;
-  /// The least column at which a declaration has started.
-  uint32_t margin_ = UINT32_MAX;
 };
 
 }  // namespace
