@@ -12,7 +12,11 @@
 namespace vervet {
 
 struct Token {
+// GCC 12 takes the scoped enumerator Word to shadow the type of that name.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
   enum class Kind : uint8_t { Word, Number, String, Symbol, End, Space, Comment, Invalid };
+#pragma GCC diagnostic pop
 
   Kind kind = Kind::End;
   Span span;
