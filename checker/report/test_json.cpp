@@ -31,7 +31,7 @@ void write_failure(JsonWriter& writer, const TestResult& result, const FailingRu
 }  // namespace
 
 void write_json(std::ostream& out, const TestResult& result, const TestContext& context) {
-  JsonWriter writer(out);
+  JsonWriter writer(out, context.stop);
   writer.begin_object({{"result", to_string(result.result())},
                        {"seed", context.seed},
                        {"driver", context.driver},

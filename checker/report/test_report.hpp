@@ -21,6 +21,8 @@ struct TestContext {
   Conditions conditions;
   /// The values of the model's `as` types, if it can have any.
   const ConcreteValues* concrete = nullptr;
+  /// Once this is set, a long trace in JSON is cut short.
+  const std::atomic<bool>* stop = nullptr;
 };
 
 void write_text(std::ostream& out, const TestResult& result, const TestContext& context, Palette palette = {});

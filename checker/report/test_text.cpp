@@ -107,7 +107,7 @@ void write_text(std::ostream& out, const TestResult& result, const TestContext& 
   const bool failed = result.result() == Result::Violated;
   if (!failed && result.result() != Result::Holds)
     out << (result.incomplete ? "not finished: " : "nothing was tested: ") << printable(headline(result)) << '\n';
-  if (const std::string line = conditions_line(context.conditions); !line.empty()) out << line << '\n';
+  write_conditions(out, context.conditions);
   out << palette.as(result.result(), to_string(result.result()))
       << fmt::format(": {} in {}, seed {}, {:.2f} s\n", counted(result.steps, "step"), counted(result.runs, "run"),
                      context.seed, result.seconds);

@@ -4,10 +4,12 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "support.hpp"
+#include "testing/value_shrinker.hpp"
 
 namespace vervet {
 namespace {
@@ -29,6 +31,15 @@ std::string model_of(const Table& table) {
                      states, rows);
 }
 
+Table random_table(test_support::Dice& dice) {
+  Table table(states);
+  for (auto& row : table) {
+    for (int& next : row) next = dice.one_in(3) ? -1 : dice.below(states);
+  }
+  table[0][0] = 1;
+  return table;
+}
+
 std::map<int, size_t> depths_in(const Table& table) {
   std::map<int, size_t> depths{{0, 0}};
   std::vector<int> queue{0};
@@ -48,8 +59,10 @@ class TableUnderTest final : public SystemUnderTest, Connection {
   Reply perform(Request request) override {
     if (request.kind == Request::Kind::Start) {
       at_ = 0;
+      length_ = 0;
       return {request.step};
     }
+    longest_run = std::max(longest_run, ++length_);
     const uint32_t way = number_of(request.step) - 1;
     const int next = table_[static_cast<size_t>(at_)][way];
     if (next < 0) return {request.step, true};
@@ -58,18 +71,22 @@ class TableUnderTest final : public SystemUnderTest, Connection {
     return {request.step};
   }
   void compare(const Expectation& expected) override {
-    if (*expected.state != static_cast<Word>(at_)) throw TestFailure({.message = "elsewhere"});
+    if (shown(static_cast<int>(*expected.state)) != shown(at_)) throw TestFailure({.message = "elsewhere"});
   }
   Connection& connection() override { return *this; }
   size_t window() const override { return window_; }
 
+  /// What the test can see of a state.
+  std::function<int(int)> shown = std::identity();
   std::set<Transition> taken;
+  uint64_t longest_run = 0;
 
  private:
   const Table& table_;
   std::set<Transition> faults_;
   size_t window_;
   int at_ = 0;
+  uint64_t length_ = 0;
 };
 
 TestResult drive_with(int driver, const System& system, SystemUnderTest& sut, uint64_t seed) {
@@ -81,11 +98,7 @@ TestResult drive_with(int driver, const System& system, SystemUnderTest& sut, ui
 TEST_CASE("each driver counts what it covered, and shrinks to the nearest fault") {
   for (uint64_t seed = 0; seed < 25; ++seed) {
     test_support::Dice dice(seed);
-    Table table(states);
-    for (auto& row : table) {
-      for (int& next : row) next = dice.one_in(3) ? -1 : dice.below(states);
-    }
-    table[0][0] = 1;
+    const Table table = random_table(dice);
     const auto system = test_support::compile_text(model_of(table));
     const std::map<int, size_t> depths = depths_in(table);
     std::vector<Transition> transitions;
@@ -117,6 +130,57 @@ TEST_CASE("each driver counts what it covered, and shrinks to the nearest fault"
       }
       CHECK(steps_to_failure.size() == 1);
     }
+  }
+}
+
+TEST_CASE("a test is vacuous exactly if what it sees is the same in every reachable state") {
+  std::set<Result> results;
+  for (uint64_t seed = 0; seed < 25; ++seed) {
+    CAPTURE(seed);
+    test_support::Dice dice(seed);
+    const Table table = random_table(dice);
+    const int lit = 1 + dice.below(states - 1);
+    TableUnderTest sut(table, {}, 1);
+    sut.shown = [lit](int state) { return state == lit ? 1 : 0; };
+    const auto system = test_support::compile_text(model_of(table));
+    Budget budget;
+    const std::vector<Requests> runs{{{Request::Kind::Start}}};
+    const Result result = test_with_runs(*system, sut, runs, {}, budget).result();
+    CHECK(result == (depths_in(table).contains(lit) ? Result::Holds : Result::Vacuous));
+    results.insert(result);
+  }
+  CHECK(results.size() == 2);
+}
+
+TEST_CASE("whatever the number of steps, one run has an eighth of them") {
+  // The first way changes nothing, and the second leads to a dead end.
+  Table table(states, {-1, -1, -1});
+  table[0] = {0, 1, -1};
+  const auto system =
+      test_support::compile_text("var at: 0..1\naction stay when at == 0 { }\naction leave when at == 0 { at = 1 }");
+  for (const Monkey monkey : {Monkey::Dumb, Monkey::VaguelySmart, Monkey::Smart}) {
+    for (uint64_t steps = 400; steps < 30'000; steps += steps / 2) {
+      CAPTURE(steps);
+      TableUnderTest sut(table, {}, 1);
+      Budget budget;
+      CHECK(test_with_monkey(*system, sut, {monkey, steps, steps}, budget).result() == Result::Holds);
+      CHECK(sut.longest_run >= steps / 8);
+    }
+  }
+}
+
+TEST_CASE("a generated number shrinks to the one nearest to zero that fails") {
+  test_support::Dice dice(1);
+  for (int round = 0; round < 200; ++round) {
+    const int64_t sign = dice.one_in(2) ? 1 : -1;
+    const int64_t least = 1 + dice.below(1000);
+    int64_t kept = sign * (least + dice.below(1000));
+    testing::shrink_values({.low = -2000, .high = 2000}, {Value::integer(kept)}, [&](const std::vector<Value>& values) {
+      const bool fails = sign * values[0].number >= least;
+      if (fails) kept = values[0].number;
+      return fails;
+    });
+    CHECK(kept == sign * least);
   }
 }
 
