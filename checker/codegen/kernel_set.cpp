@@ -23,6 +23,8 @@ constexpr int64_t eagerness = 4;
 constexpr int64_t largest_advance = 500'000'000;
 /// The time to optimise a function grows faster than its size, so a kernel above this cost is left as it is.
 constexpr int64_t highest_compile_cost = 500'000'000;
+/// A module cannot be interrupted, and takes memory in proportion to its size.
+constexpr size_t most_kernels_in_a_module = 1000;
 /// LLVM is not written to run out of memory, so it is not asked to optimise with less than this.
 constexpr size_t least_spare_memory = size_t{24} << 20;
 
@@ -37,7 +39,7 @@ bool is_same(const KernelSource& a, const KernelSource& b) {
 }  // namespace
 
 KernelSet::KernelSet(const ir::Model& model, const ModelSignature& signature, std::vector<KernelSource> sources,
-                     Optimise optimise, const KernelSet* parent)
+                     Optimise optimise, const KernelSet* parent, const std::atomic<bool>* stop)
     : model_(model), signature_(signature), sources_(std::move(sources)), records_(sources_.size()) {
   std::vector<Record*> own;
   std::vector<KernelSource> wanted;
@@ -55,8 +57,13 @@ KernelSet::KernelSet(const ir::Model& model, const ModelSignature& signature, st
       wanted.push_back(sources_[i]);
     }
   }
-  const std::vector<CompiledKernel> kernels =
-      compiler_.compile(model, signature, wanted, optimise == Optimise::AtOnce ? Tier::Optimised : Tier::Quick);
+  const Tier tier = optimise == Optimise::AtOnce ? Tier::Optimised : Tier::Quick;
+  std::vector<CompiledKernel> kernels;
+  while (kernels.size() < wanted.size()) {
+    const size_t count = std::min(most_kernels_in_a_module, wanted.size() - kernels.size());
+    const auto module = compiler_.compile(model, signature, {&wanted[kernels.size()], count}, tier, stop);
+    kernels.insert(kernels.end(), module.begin(), module.end());
+  }
   for (size_t i = 0; i < kernels.size(); ++i) {
     constexpr uint64_t ordinary_work = 128;
     constexpr uint64_t heaviest = 1 << 16;

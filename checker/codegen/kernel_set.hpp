@@ -15,7 +15,7 @@ class KernelSet {
  public:
   /// A kernel whose source is the same in `parent` is taken from there, and may still be optimised here.
   KernelSet(const ir::Model& model, const ModelSignature& signature, std::vector<KernelSource> sources,
-            Optimise optimise, const KernelSet* parent = nullptr);
+            Optimise optimise, const KernelSet* parent, const std::atomic<bool>* stop);
 
   CompiledKernel operator[](size_t kernel) const { return {records_[kernel].address.load(std::memory_order_acquire)}; }
   bool can_fail(size_t kernel) const { return records_[kernel].can_fail; }

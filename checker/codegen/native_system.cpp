@@ -82,11 +82,11 @@ std::vector<KernelSource> kernel_sources(const ir::Model& model) {
 
 class JitModel final : public NativeSystem {
  public:
-  JitModel(std::shared_ptr<ir::Model> model, Optimise optimise, const JitModel* original = nullptr)
+  JitModel(std::shared_ptr<ir::Model> model, Optimise optimise, const JitModel* original, const std::atomic<bool>* stop)
       : model_(std::move(model)),
         signature_(ir::signature_of(*model_)),
         kernels_(*model_, signature_, kernel_sources(*model_), optimise,
-                 original != nullptr ? &original->kernels_ : nullptr) {
+                 original != nullptr ? &original->kernels_ : nullptr, stop) {
     for (uint32_t i = 0; i < signature_.predicates.size(); ++i)
       signature_.predicates[i].can_fail = kernels_.can_fail(kernel_of(PredicateId{i}));
     for (const ir::Variable* variable : model_->state) names_.push_back(variable->name);
@@ -211,29 +211,37 @@ class JitModel final : public NativeSystem {
   mutable std::map<PredicateId, CompiledKernel> explanations_;
 };
 
-}  // namespace
-
-std::unique_ptr<NativeSystem> compile(std::shared_ptr<ir::Model> model, Optimise optimise) {
-  return std::make_unique<JitModel>(std::move(model), optimise);
-}
-
-std::unique_ptr<NativeSystem> compile_variant(std::shared_ptr<ir::Model> variant, const NativeSystem& original) {
-  return std::make_unique<JitModel>(std::move(variant), Optimise::WhenItPays, &dynamic_cast<const JitModel&>(original));
-}
-
-std::vector<Word> evaluate(const ir::Function& constant) {
+std::vector<Word> evaluate_until(const ir::Function& constant, const std::atomic<bool>* stop) {
   Compiler compiler;
   const KernelSource source = std::vector{&constant};
-  const auto kernel = compiler.compile({}, {}, {&source, 1}, Tier::Diagnostic)[0].as<ValueKernel>();
-  const Budget budget({.timeout_seconds = ir::limits::constant_seconds});
+  const auto kernel = compiler.compile({}, {}, {&source, 1}, Tier::Diagnostic, stop)[0].as<ValueKernel>();
+  const Budget budget({.timeout_seconds = ir::limits::constant_seconds, .interrupt = stop});
   Fault fault;
   Runtime runtime{.stop = &budget.stop_flag(), .fault = &fault};
   std::vector<Word> packed(words_for(constant.result->bits));
-  if (kernel(&runtime, nullptr, packed.data()) != 0) {
-    throw InputError(constant.span,
-                     budget.stopped() ? "while working out this constant, " + budget.why_stopped() : fault.message);
-  }
-  return packed;
+  if (kernel(&runtime, nullptr, packed.data()) == 0) return packed;
+  throw_if_set(stop);
+  throw InputError(constant.span,
+                   budget.stopped() ? "while working out this constant, " + budget.why_stopped() : fault.message);
 }
+
+}  // namespace
+
+std::unique_ptr<NativeSystem> compile(std::shared_ptr<ir::Model> model, Optimise optimise, const std::atomic<bool>* stop) {
+  return std::make_unique<JitModel>(std::move(model), optimise, nullptr, stop);
+}
+
+std::unique_ptr<NativeSystem> compile_variant(std::shared_ptr<ir::Model> variant, const NativeSystem& original) {
+  return std::make_unique<JitModel>(std::move(variant), Optimise::WhenItPays, &dynamic_cast<const JitModel&>(original), nullptr);
+}
+
+ir::Evaluator evaluator_within(Limits limits) {
+  limits.on_progress = nullptr;
+  return [whole_load = std::make_shared<Budget>(std::move(limits))](const ir::Function& constant) {
+    return evaluate_until(constant, &whole_load->stop_flag());
+  };
+}
+
+std::vector<Word> evaluate(const ir::Function& constant) { return evaluate_until(constant, nullptr); }
 
 }  // namespace vervet::codegen

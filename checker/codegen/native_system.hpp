@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "ir/model.hpp"
+#include "support/budget.hpp"
 #include "system/projection.hpp"
 #include "system/system.hpp"
 
@@ -19,14 +20,16 @@ class NativeSystem : public System {
 
 enum class Optimise : uint8_t { WhenItPays, Never, AtOnce };
 
-/// Throws InputError for code that is past a limit.
-std::unique_ptr<NativeSystem> compile(std::shared_ptr<ir::Model> model, Optimise optimise = Optimise::WhenItPays);
+/// Throws InputError for code that is past a limit, and Stopped soon after `stop` is set.
+std::unique_ptr<NativeSystem> compile(std::shared_ptr<ir::Model> model, Optimise optimise = Optimise::WhenItPays, const std::atomic<bool>* stop = nullptr);
 
 /// For a copy of the original's model with other code in some actions and predicates. Only those are compiled, so
 /// the original must outlive the result.
 std::unique_ptr<NativeSystem> compile_variant(std::shared_ptr<ir::Model> variant, const NativeSystem& original);
 
-/// An ir::Evaluator.
+/// An ir::Evaluator that throws Stopped at the timeout or the interrupt of `limits`.
+ir::Evaluator evaluator_within(Limits limits);
+/// An ir::Evaluator without such limits.
 std::vector<Word> evaluate(const ir::Function& constant);
 
 }  // namespace vervet::codegen
