@@ -105,7 +105,7 @@ class CheckRun {
   }
 
   void check_file(CheckedFile& file, const Spec& spec) {
-    const std::shared_ptr<codegen::NativeSystem> system = codegen::compile(spec.model);
+    const std::shared_ptr<codegen::CompiledModel> system = codegen::compile(spec.model);
     file.system = system;
     if (report_.is_list && (*options_.limits.interrupt || has_stopped_)) {
       file.result =

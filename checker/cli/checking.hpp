@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.hpp"
-#include "codegen/native_system.hpp"
+#include "codegen/compiled_model.hpp"
 #include "verify/check/check.hpp"
 
 namespace vervet::cli {
@@ -13,6 +13,6 @@ unsigned threads_from(const Arguments& arguments);
 /// What says how to search, with the limits.
 Options search_options();
 CheckOptions check_options(const Arguments& arguments);
-CheckResult check_model(const codegen::NativeSystem& system, CheckOptions options, const Arguments& arguments);
+CheckResult check_model(const codegen::CompiledModel& system, CheckOptions options, const Arguments& arguments);
 
 }  // namespace vervet::cli

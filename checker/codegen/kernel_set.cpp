@@ -24,7 +24,7 @@ constexpr int64_t largest_advance = 500'000'000;
 /// The time to optimise a function grows faster than its size, so a kernel above this cost is left as it is.
 constexpr int64_t highest_compile_cost = 500'000'000;
 /// A module cannot be interrupted, and takes memory in proportion to its size.
-constexpr size_t most_kernels_in_a_module = 1000;
+constexpr size_t kernels_in_a_module = 1000;
 /// LLVM is not written to run out of memory, so it is not asked to optimise with less than this.
 constexpr size_t least_spare_memory = size_t{24} << 20;
 
@@ -60,7 +60,9 @@ KernelSet::KernelSet(const ir::Model& model, const ModelSignature& signature, st
   const Tier tier = optimise == Optimise::AtOnce ? Tier::Optimised : Tier::Quick;
   std::vector<CompiledKernel> kernels;
   while (kernels.size() < wanted.size()) {
-    const size_t count = std::min(most_kernels_in_a_module, wanted.size() - kernels.size());
+    // Each module compiles the functions that its kernels call, so where those are large it takes more kernels.
+    const size_t shared = kernels.empty() ? 0 : kernels.back().shared_instructions;
+    const size_t count = std::min(kernels_in_a_module + (shared / 8), wanted.size() - kernels.size());
     const auto module = compiler_.compile(model, signature, {&wanted[kernels.size()], count}, tier, stop);
     kernels.insert(kernels.end(), module.begin(), module.end());
   }

@@ -6,8 +6,8 @@
 #include <map>
 #include <mutex>
 
+#include "codegen/compiled_model.hpp"
 #include "codegen/compiler.hpp"
-#include "codegen/native_system.hpp"
 
 namespace vervet::codegen {
 

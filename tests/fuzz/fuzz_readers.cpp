@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "codegen/native_system.hpp"
+#include "codegen/compiled_model.hpp"
 #include "frontend/graphwalker/load.hpp"
 #include "frontend/murphi/load.hpp"
 #include "frontend/vet/load.hpp"

@@ -18,7 +18,7 @@ using State = PackedState;
 
 class Comparison {
  public:
-  explicit Comparison(const codegen::NativeSystem& system)
+  explicit Comparison(const codegen::CompiledModel& system)
       : system_(system), model_(system.model()), signature_(system.signature()) {}
 
   /// Compares every step and predicate in the first few states, and returns how many steps were taken.
@@ -94,7 +94,7 @@ class Comparison {
     }
   }
 
-  const codegen::NativeSystem& system_;
+  const codegen::CompiledModel& system_;
   const ir::Model& model_;
   const ModelSignature& signature_;
   std::set<State> seen_;

@@ -23,11 +23,11 @@ std::shared_ptr<ir::Model> load_text(std::string_view text, std::string view) {
   return vet::load({.paths = {file.path()}, .view = std::move(view), .evaluator = codegen::evaluate});
 }
 
-std::unique_ptr<codegen::NativeSystem> compile_text(std::string_view text, codegen::Optimise optimise) {
+std::unique_ptr<codegen::CompiledModel> compile_text(std::string_view text, codegen::Optimise optimise) {
   return codegen::compile(load_text(text), optimise);
 }
 
-std::unique_ptr<codegen::NativeSystem> compile_file(std::string_view path) {
+std::unique_ptr<codegen::CompiledModel> compile_file(std::string_view path) {
   return codegen::compile(
       vet::load({.paths = {fmt::format("{}/{}", VERVET_SOURCE_DIR, path)}, .evaluator = codegen::evaluate}));
 }

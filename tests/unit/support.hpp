@@ -5,7 +5,7 @@
 #include <random>
 #include <string>
 
-#include "codegen/native_system.hpp"
+#include "codegen/compiled_model.hpp"
 
 namespace vervet::test_support {
 
@@ -25,10 +25,10 @@ class TemporaryFile {
 
 /// From the text of a .vet file.
 std::shared_ptr<ir::Model> load_text(std::string_view text, std::string view = {});
-std::unique_ptr<codegen::NativeSystem> compile_text(std::string_view text,
-                                                    codegen::Optimise optimise = codegen::Optimise::Never);
+std::unique_ptr<codegen::CompiledModel> compile_text(std::string_view text,
+                                                     codegen::Optimise optimise = codegen::Optimise::Never);
 /// From a path in the source tree, such as "models/lock.vet".
-std::unique_ptr<codegen::NativeSystem> compile_file(std::string_view path);
+std::unique_ptr<codegen::CompiledModel> compile_file(std::string_view path);
 
 /// How many of `wanted` seeds to try. Under the sanitizers each takes ten times as long.
 constexpr uint64_t affordable(uint64_t wanted) {

@@ -44,7 +44,7 @@ struct Tally {
   int refused = 0;
 };
 
-void compare_with_the_full_search(const codegen::NativeSystem& system, Tally& tally) {
+void compare_with_the_full_search(const codegen::CompiledModel& system, Tally& tally) {
   const CheckResult full = check(system, {.limits = {.max_states = 20'000}});
   if (full.cut_short) return;
   int warnings = 0;

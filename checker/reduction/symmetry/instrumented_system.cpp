@@ -13,7 +13,7 @@ bool is_set(const std::atomic<bool>* stop) { return stop != nullptr && *stop; }
 
 }  // namespace
 
-InstrumentedSystem::InstrumentedSystem(const codegen::NativeSystem& original, std::vector<SymmetryBreak> breaks)
+InstrumentedSystem::InstrumentedSystem(const codegen::CompiledModel& original, std::vector<SymmetryBreak> breaks)
     : breaks_(std::move(breaks)), system_(codegen::compile_variant(instrument(original.model(), breaks_), original)) {}
 
 void InstrumentedSystem::expand(StateBatch states, Range& steps, Successors& out) const {

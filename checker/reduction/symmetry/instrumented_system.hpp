@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "codegen/native_system.hpp"
+#include "codegen/compiled_model.hpp"
 #include "reduction/symmetry/symmetry_break.hpp"
 
 namespace vervet::symmetry {
@@ -12,7 +12,7 @@ namespace vervet::symmetry {
 class InstrumentedSystem final : public TransitionSystem {
  public:
   /// Each break has a condition. The original must outlive this system.
-  InstrumentedSystem(const codegen::NativeSystem& original, std::vector<SymmetryBreak> breaks);
+  InstrumentedSystem(const codegen::CompiledModel& original, std::vector<SymmetryBreak> breaks);
 
   /// The first break whose condition has failed, if any has. No thread may be searching.
   const SymmetryBreak* confirmed_break() const { return confirmed_ < breaks_.size() ? &breaks_[confirmed_] : nullptr; }

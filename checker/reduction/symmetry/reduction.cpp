@@ -99,7 +99,7 @@ ir::ReachableCode code_to_audit(const ir::Model& model, std::span<const size_t> 
 
 class SymmetryReduction final : public Symmetry {
  public:
-  SymmetryReduction(const codegen::NativeSystem& system, std::function<void(const Diagnostic&)> warn)
+  SymmetryReduction(const codegen::CompiledModel& system, std::function<void(const Diagnostic&)> warn)
       : system_(system), model_(system.model()), warn_(std::move(warn)) {}
 
   bool prepare(std::span<const size_t> properties, Budget& budget) override {
@@ -212,7 +212,7 @@ class SymmetryReduction final : public Symmetry {
     warn_({found.span, fmt::format("searching without the symmetry of {}: {}", join(names), found.reason)});
   }
 
-  const codegen::NativeSystem& system_;
+  const codegen::CompiledModel& system_;
   const ir::Model& model_;
   std::function<void(const Diagnostic&)> warn_;
   /// The types that are still reduced.
@@ -225,7 +225,7 @@ class SymmetryReduction final : public Symmetry {
 
 }  // namespace
 
-std::unique_ptr<Symmetry> symmetry_of(const codegen::NativeSystem& system,
+std::unique_ptr<Symmetry> symmetry_of(const codegen::CompiledModel& system,
                                       std::function<void(const Diagnostic&)> warn) {
   return std::make_unique<SymmetryReduction>(system, std::move(warn));
 }

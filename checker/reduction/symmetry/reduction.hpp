@@ -2,12 +2,13 @@
 // and the others are still reduced.
 #pragma once
 
-#include "codegen/native_system.hpp"
+#include "codegen/compiled_model.hpp"
 #include "search/symmetry.hpp"
 
 namespace vervet::symmetry {
 
 /// `warn` is told, once for each type that is left out, where the reason is. The system must outlive the result.
-std::unique_ptr<Symmetry> symmetry_of(const codegen::NativeSystem& system, std::function<void(const Diagnostic&)> warn);
+std::unique_ptr<Symmetry> symmetry_of(const codegen::CompiledModel& system,
+                                      std::function<void(const Diagnostic&)> warn);
 
 }  // namespace vervet::symmetry

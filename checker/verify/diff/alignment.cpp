@@ -42,7 +42,7 @@ struct ModelAction {
   const ActionInfo* info;
 };
 
-std::vector<ModelAction> actions_of(const codegen::NativeSystem& system, bool starts) {
+std::vector<ModelAction> actions_of(const codegen::CompiledModel& system, bool starts) {
   const ir::Model& model = system.model();
   size_t index = starts ? 0 : model.starts.size();
   std::vector<ModelAction> actions;
@@ -159,7 +159,7 @@ struct NamedValue {
   const std::string& name() const { return variable != nullptr ? variable->name : function->name; }
   bool depends_on_state() const { return variable != nullptr || !function->reads.empty(); }
 
-  ComparedValue compile(const codegen::NativeSystem& system) const {
+  ComparedValue compile(const codegen::CompiledModel& system) const {
     if (variable != nullptr) return {variable->type, variable->offset};
     return {function->result, 0, system.projection({function})};
   }
@@ -179,7 +179,7 @@ std::vector<NamedValue> named_values_of(const ir::Model& model) {
   return values;
 }
 
-void align_values(const codegen::NativeSystem& old_system, const codegen::NativeSystem& new_system,
+void align_values(const codegen::CompiledModel& old_system, const codegen::CompiledModel& new_system,
                   Alignment& alignment) {
   std::map<std::string_view, NamedValue> unmatched;
   for (const NamedValue& value : named_values_of(new_system.model())) unmatched.emplace(value.name(), value);
@@ -216,7 +216,7 @@ const Word* ComparedValue::evaluate(const Word* state, std::vector<Word>& image,
   return fault ? nullptr : image.data();
 }
 
-Alignment::Alignment(const codegen::NativeSystem& old_system, const codegen::NativeSystem& new_system) {
+Alignment::Alignment(const codegen::CompiledModel& old_system, const codegen::CompiledModel& new_system) {
   const ir::Model& old_model = old_system.model();
   const ir::Model& new_model = new_system.model();
   StepAligner aligner(*this);

@@ -2,7 +2,7 @@
 // lists by their values.
 #pragma once
 
-#include "codegen/native_system.hpp"
+#include "codegen/compiled_model.hpp"
 #include "verify/diff/value_equivalence.hpp"
 
 namespace vervet {
@@ -57,7 +57,7 @@ struct SharedValue {
 };
 
 struct Alignment {
-  Alignment(const codegen::NativeSystem& old_system, const codegen::NativeSystem& new_system);
+  Alignment(const codegen::CompiledModel& old_system, const codegen::CompiledModel& new_system);
 
   const StepMapping& mapping_of(uint32_t step) const;
 

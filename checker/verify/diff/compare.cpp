@@ -141,7 +141,7 @@ Result Comparison::result() const {
   return vacuous ? Result::Vacuous : Result::Holds;
 }
 
-Comparison compare(const codegen::NativeSystem& old_system, const codegen::NativeSystem& new_system,
+Comparison compare(const codegen::CompiledModel& old_system, const codegen::CompiledModel& new_system,
                    const CompareOptions& options) {
   Budget budget(options.limits);
   const Alignment alignment(old_system, new_system);

@@ -1,7 +1,7 @@
 // Runs two models side by side on the same actions, and finds the shortest run after which they differ.
 #pragma once
 
-#include "codegen/native_system.hpp"
+#include "codegen/compiled_model.hpp"
 #include "support/budget.hpp"
 #include "system/verdict.hpp"
 
@@ -42,7 +42,7 @@ struct CompareOptions {
   bool traces = true;
 };
 
-Comparison compare(const codegen::NativeSystem& old_system, const codegen::NativeSystem& new_system,
+Comparison compare(const codegen::CompiledModel& old_system, const codegen::CompiledModel& new_system,
                    const CompareOptions& options);
 
 }  // namespace vervet

@@ -53,7 +53,7 @@ bool is_written_by_user(PropertyKind kind) {
 
 class MutantRunner {
  public:
-  MutantRunner(const codegen::NativeSystem& original, const CheckResult& baseline, const MutateOptions& options,
+  MutantRunner(const codegen::CompiledModel& original, const CheckResult& baseline, const MutateOptions& options,
                Budget& whole)
       : original_(original),
         options_(options),
@@ -143,7 +143,7 @@ class MutantRunner {
     if (!rest.only.empty()) credit_killers(check(system, rest));
   }
 
-  const codegen::NativeSystem& original_;
+  const codegen::CompiledModel& original_;
   const MutateOptions& options_;
   Budget& whole_;
   CheckOptions each_;

@@ -2,7 +2,7 @@
 // few steps, and is checked only if it behaves differently.
 #pragma once
 
-#include "codegen/native_system.hpp"
+#include "codegen/compiled_model.hpp"
 #include "verify/check/check.hpp"
 #include "verify/mutation/mutations.hpp"
 
@@ -26,7 +26,7 @@ struct MutateOptions {
 };
 
 struct MutationResult {
-  std::unique_ptr<codegen::NativeSystem> original;
+  std::unique_ptr<codegen::CompiledModel> original;
   /// The check of the model as it is. If that is violated or incomplete, there are no mutants.
   CheckResult baseline;
   std::vector<Mutant> mutants;

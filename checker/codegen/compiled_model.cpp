@@ -1,4 +1,4 @@
-#include "codegen/native_system.hpp"
+#include "codegen/compiled_model.hpp"
 
 #include <fmt/core.h>
 
@@ -80,7 +80,7 @@ std::vector<KernelSource> kernel_sources(const ir::Model& model) {
   return sources;
 }
 
-class JitModel final : public NativeSystem {
+class JitModel final : public CompiledModel {
  public:
   JitModel(std::shared_ptr<ir::Model> model, Optimise optimise, const JitModel* original, const std::atomic<bool>* stop)
       : model_(std::move(model)),
@@ -227,12 +227,14 @@ std::vector<Word> evaluate_until(const ir::Function& constant, const std::atomic
 
 }  // namespace
 
-std::unique_ptr<NativeSystem> compile(std::shared_ptr<ir::Model> model, Optimise optimise, const std::atomic<bool>* stop) {
+std::unique_ptr<CompiledModel> compile(std::shared_ptr<ir::Model> model, Optimise optimise,
+                                       const std::atomic<bool>* stop) {
   return std::make_unique<JitModel>(std::move(model), optimise, nullptr, stop);
 }
 
-std::unique_ptr<NativeSystem> compile_variant(std::shared_ptr<ir::Model> variant, const NativeSystem& original) {
-  return std::make_unique<JitModel>(std::move(variant), Optimise::WhenItPays, &dynamic_cast<const JitModel&>(original), nullptr);
+std::unique_ptr<CompiledModel> compile_variant(std::shared_ptr<ir::Model> variant, const CompiledModel& original) {
+  return std::make_unique<JitModel>(std::move(variant), Optimise::WhenItPays, &dynamic_cast<const JitModel&>(original),
+                                    nullptr);
 }
 
 ir::Evaluator evaluator_within(Limits limits) {
