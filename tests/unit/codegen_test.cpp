@@ -124,3 +124,23 @@ TEST_CASE("generated code does what the interpreter does") {
   }
   CHECK(taken > 50 * programs);
 }
+
+TEST_CASE("an interrupt stops the compiler, and the evaluation of a constant") {
+  const std::atomic<bool> interrupt = true;
+  const std::shared_ptr<ir::Model> model = load_text("def total() = sum(i for i in 0..9)\naction a { }");
+  CHECK_THROWS_AS(codegen::compile(model, codegen::Optimise::AtOnce, &interrupt), Stopped);
+  CHECK_THROWS_AS(codegen::evaluator_within({.interrupt = &interrupt})(*model->observables[0]), Stopped);
+  CHECK(codegen::evaluator_within({})(*model->observables[0]) == std::vector<Word>{45});
+}
+
+TEST_CASE("a call of expand tries few steps where each may run long") {
+  const auto system = compile_text(R"(
+    var x: 0..1
+    action slow(n: 0..999_999) when count(i + x == n for i in 0..1999) > 1 { x = 1 }
+  )");
+  const State state(1);
+  Range steps = system->signature().steps;
+  Successors out(system->signature(), 1'000'000);
+  system->expand({state.data(), 1}, steps, out);
+  CHECK(steps.size() > 950'000);
+}

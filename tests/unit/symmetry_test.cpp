@@ -83,5 +83,27 @@ TEST_CASE("random symmetric models agree with the full search") {
   }
 }
 
+TEST_CASE("the audit obeys the limits") {
+  const auto system = test_support::compile_text(R"(
+    type P = symmetric(2)
+    var owner: P
+    var count: 0..999_999
+    init(p: P, n: 0..999_999) { owner = p; count = n }
+    reachable owns(p: P): owner == p
+  )");
+  std::string warning;
+  const auto symmetry = symmetry::symmetry_of(*system, [&](const Diagnostic& found) { warning = found.message; });
+  const std::vector<size_t> properties{0};
+  const std::atomic<bool> interrupt = true;
+  Budget stopped({.interrupt = &interrupt});
+  CHECK(!symmetry->prepare(properties, stopped));
+  CHECK(warning.empty());
+
+  Budget small;
+  small.memory().claim(small.memory().left() - (size_t{1} << 20));
+  CHECK(!symmetry->prepare(properties, small));
+  CHECK(warning.ends_with("the initial states do not fit in memory"));
+}
+
 }  // namespace
 }  // namespace vervet
