@@ -17,12 +17,12 @@ size_t fingerprint(const Value& value) {
   return hash;
 }
 
-std::vector<Cardinality> count_values(const System& system, const Store& store, const std::atomic<bool>& stop) {
+std::vector<Cardinality> count_values(const ModelSignature& signature, const Presenter& presenter, const Store& store,
+                                      const std::atomic<bool>& stop) {
   constexpr uint64_t most_bits_sampled = 4'000'000;
-  const uint64_t most_sampled =
-      std::clamp<uint64_t>(most_bits_sampled / (system.signature().state_bits + 1), 16, 50'000);
+  const uint64_t most_sampled = std::clamp<uint64_t>(most_bits_sampled / (signature.state_bits + 1), 16, 50'000);
   const uint64_t stride = (store.size() / most_sampled) + 1;
-  std::vector<Word> state(system.signature().words());
+  std::vector<Word> state(signature.words());
   Value variables;
   std::vector<boost::unordered_flat_set<size_t>> seen;
   for (const Range ids : store.ids()) {
@@ -31,7 +31,7 @@ std::vector<Cardinality> count_values(const System& system, const Store& store, 
       // An even stride could fall in step with a counter, and see only one of its values.
       const uint64_t id = std::min<uint64_t>(ids.end - 1, first + (fibonacci_hash(first, 32) % stride));
       store.load(static_cast<StateId>(id), state.data());
-      variables = system.show_state(state.data());
+      variables = presenter.show_state(state.data());
       seen.resize(variables.items.size());
       for (size_t i = 0; i < seen.size(); ++i) seen[i].insert(fingerprint(variables.items[i]));
     }
@@ -44,10 +44,11 @@ std::vector<Cardinality> count_values(const System& system, const Store& store, 
 
 }  // namespace
 
-std::vector<Cardinality> widest_variables(const System& system, const Store& store, const Budget& budget) {
+std::vector<Cardinality> widest_variables(const ModelSignature& signature, const Presenter& presenter,
+                                          const Store& store, const Budget& budget) {
   constexpr size_t most_shown = 5;
   std::vector<Cardinality> counts;
-  budget.attempt([&] { counts = count_values(system, store, budget.grace_flag()); });
+  budget.attempt([&] { counts = count_values(signature, presenter, store, budget.grace_flag()); });
   std::ranges::stable_sort(counts, std::greater(), &Cardinality::values);
   counts.resize(std::min(counts.size(), most_shown));
   return counts;

@@ -16,6 +16,7 @@ struct Cardinality {
 
 /// The few variables that take the most values in the stored states, the widest first. It looks at a sample of bounded
 /// size, and gives nothing if the budget's grace time ends first.
-std::vector<Cardinality> widest_variables(const System& system, const Store& store, const Budget& budget);
+std::vector<Cardinality> widest_variables(const ModelSignature& signature, const Presenter& presenter,
+                                          const Store& store, const Budget& budget);
 
 }  // namespace vervet

@@ -1,4 +1,4 @@
-// A temporal formula whose leaves are predicates of a System.
+// A temporal formula whose leaves are the predicates of a model.
 #pragma once
 
 #include <algorithm>
@@ -46,7 +46,7 @@ struct Formula {
   /// For instance `i` of its property, an atom means instance `offset + i` of `predicate`.
   PredicateId predicate{};
   uint32_t offset = 0;
-  /// As the user wrote it.
+  /// The formula as the user wrote it.
   std::string text;
   Origin origin = Origin::Plain;
 

@@ -99,8 +99,10 @@ struct PropertyInfo {
   /// The steps that a step property is about, or that `disabled` forbids, in ascending order.
   std::vector<Range> steps;
 
-  /// "served(2)".
+  /// The name of one instance, such as "served(2)".
   std::string show(uint32_t instance) const { return show_call(heading.name, parameters, instance); }
+  /// The same, or the formula where there are no parameters.
+  std::string describe(uint32_t instance) const { return parameters.empty() ? formula.text : show(instance); }
   bool is_temporal() const { return heading.kind == PropertyKind::Ltl || heading.kind == PropertyKind::Ctl; }
 };
 

@@ -22,6 +22,12 @@ int exit_code(Result result) {
   return codes[static_cast<size_t>(result)];
 }
 
+Vacuous never_triggered(const Formula& trigger) { return {"its trigger never happens: " + trigger.text}; }
+
+std::string note_on_lost_trace(const std::string& limit) {
+  return "it was found, but its trace could not be rebuilt: " + limit;
+}
+
 const Trace* trace_of(const Verdict& verdict) {
   const Evidence* evidence = evidence_of(verdict);
   return evidence != nullptr && evidence->trace ? &*evidence->trace : nullptr;

@@ -20,8 +20,6 @@ struct Holds : Evidence {};
 struct Vacuous {
   std::string why;
 };
-/// The verdict on a property that holds, and one of whose triggers never happens.
-inline Vacuous never_triggered(const Formula& trigger) { return {"its trigger never happens: " + trigger.text}; }
 struct Incomplete {
   std::string why;
 };
@@ -31,6 +29,10 @@ struct Violated : Evidence {};
 using Verdict = std::variant<Holds, Vacuous, Incomplete, Violated>;
 
 inline Result result_of(const Verdict& verdict) { return static_cast<Result>(verdict.index()); }
+/// The verdict on a property that is true, and one of whose triggers never happens.
+Vacuous never_triggered(const Formula& trigger);
+/// The note for a violation or a witness that stands, although a limit came before its trace was made.
+std::string note_on_lost_trace(const std::string& limit);
 const Trace* trace_of(const Verdict& verdict);
 std::vector<std::string> notes_of(const Verdict& verdict);
 

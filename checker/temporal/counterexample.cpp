@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "search/trace_reconstruction.hpp"
 #include "support/text.hpp"
 
 namespace vervet::temporal {
@@ -80,7 +81,7 @@ Violated counterexample(const FairKripkeStructure& kripke, Run run, std::vector<
   if (run.loop) shorten_lasso(run.edges, *run.loop);
   std::vector<StepId> steps;
   for (const Edge& edge : run.edges) steps.push_back(edge.step);
-  Trace trace = Trace::replay(kripke.system, steps, &kripke.budget.grace_flag());
+  Trace trace = replay_within(kripke.budget, kripke.system, steps);
   if (!run.loop) return {{std::move(trace), std::move(notes)}};
   trace.close_loop(*run.loop);
   if (*run.loop == trace.length()) {
@@ -91,6 +92,12 @@ Violated counterexample(const FairKripkeStructure& kripke, Run run, std::vector<
     notes.push_back("enabled in the loop and never taken: " + in_words(starved, most_named));
   }
   return {{std::move(trace), std::move(notes)}};
+}
+
+Violated violated_by(const Budget& budget, const std::function<Violated()>& build) {
+  Violated violated;
+  if (const auto limit = budget.attempt([&] { violated = build(); })) violated.notes = {note_on_lost_trace(*limit)};
+  return violated;
 }
 
 }  // namespace vervet::temporal

@@ -18,4 +18,7 @@ struct Run {
 /// Throws Stopped once the budget's grace time is over.
 Violated counterexample(const FairKripkeStructure& kripke, Run run, std::vector<std::string> notes);
 
+/// The result of `build`. The violation stands without a trace if a limit ends that.
+Violated violated_by(const Budget& budget, const std::function<Violated()>& build);
+
 }  // namespace vervet::temporal

@@ -154,15 +154,15 @@ bool includes_a_state(const FairKripkeStructure& kripke, const StateSet& states)
 
 }  // namespace
 
-std::optional<Violated> refute_ctl(const FairKripkeStructure& kripke, CtlEvaluator& evaluator,
-                                   const Presenter* presenter, const PropertyInfo& property) {
+std::optional<Verdict> refute_ctl(const FairKripkeStructure& kripke, CtlEvaluator& evaluator,
+                                  const Presenter* presenter, const PropertyInfo& property) {
   for (uint32_t instance = 0; instance < property.instances; ++instance) {
     const StateSet failing = evaluator.where(property.formula, false, instance);
     if (!includes_a_start(kripke, failing)) continue;
     std::vector<std::string> notes;
     if (!property.parameters.empty()) notes.push_back(property.show(instance) + " is false");
-    return CtlCounterexampleBuilder(kripke, evaluator, presenter, instance)
-        .refute(property.formula, failing, std::move(notes));
+    CtlCounterexampleBuilder builder(kripke, evaluator, presenter, instance);
+    return violated_by(kripke.budget, [&] { return builder.refute(property.formula, failing, std::move(notes)); });
   }
   return std::nullopt;
 }

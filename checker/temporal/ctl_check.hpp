@@ -7,8 +7,8 @@
 namespace vervet::temporal {
 
 /// With a presenter, the notes give the values that make an atom false.
-std::optional<Violated> refute_ctl(const FairKripkeStructure& kripke, CtlEvaluator& evaluator,
-                                   const Presenter* presenter, const PropertyInfo& property);
+std::optional<Verdict> refute_ctl(const FairKripkeStructure& kripke, CtlEvaluator& evaluator,
+                                  const Presenter* presenter, const PropertyInfo& property);
 /// Whether some initial state satisfies the trigger, for some instance.
 bool ctl_trigger_happens(const FairKripkeStructure& kripke, CtlEvaluator& evaluator, const PropertyInfo& property,
                          const Formula& trigger);

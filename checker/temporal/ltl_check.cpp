@@ -142,6 +142,7 @@ Disjunct translate_disjunct(Ltl& ltl, Ltl::Id formula, const PropertyInfo& prope
 }
 
 struct Refutation {
+  /// It has no edges if a limit came while it was being built.
   Run run;
   uint32_t instance = 0;
 };
@@ -155,8 +156,10 @@ void seek_refutation(const FairKripkeStructure& kripke, const PropertyInfo& prop
     for (uint32_t instance = 0; instance < property.instances && (!best || may_be_finite); ++instance) {
       RunSearch search(kripke, ltl, disjunct, instance);
       if (best ? !search.has_finite_run() : !search.has_run()) continue;
+      if (!best) best = {{}, instance};
       Run run = search.shortest_run();
-      if (!best || best->run.loop || run.edges.size() < best->run.edges.size()) best = {std::move(run), instance};
+      const Run& old = best->run;
+      if (old.edges.empty() || old.loop || run.edges.size() < old.edges.size()) best = {std::move(run), instance};
     }
   }
 }
@@ -172,20 +175,17 @@ void refuse_oversized_ltl(const PropertyInfo& property) {
   }
 }
 
-std::optional<Violated> refute_ltl(const FairKripkeStructure& kripke, const PropertyInfo& property) {
+std::optional<Verdict> refute_ltl(const FairKripkeStructure& kripke, const PropertyInfo& property) {
   std::optional<Refutation> best;
   // A limit that ends the search for a shorter counterexample must not lose the one that was found.
-  try {
-    seek_refutation(kripke, property, best);
-  } catch (const Stopped&) {
-    if (!best) throw;
-  } catch (const std::bad_alloc&) {
-    if (!best) throw;
-  }
+  const std::optional<std::string> limit = kripke.budget.attempt([&] { seek_refutation(kripke, property, best); });
+  if (limit && !best) return Incomplete{*limit};
   if (!best) return std::nullopt;
-  const std::string name = property.parameters.empty() ? property.formula.text : property.show(best->instance);
-  const std::string note = (best->run.loop ? "this run breaks " : "whatever happens next, this run breaks ") + name;
-  return counterexample(kripke, std::move(best->run), {note});
+  if (limit && best->run.edges.empty()) return Violated{{.notes = {note_on_lost_trace(*limit)}}};
+  const std::string note = best->run.loop ? "this run breaks " : "whatever happens next, this run breaks ";
+  return violated_by(kripke.budget, [&] {
+    return counterexample(kripke, std::move(best->run), {note + property.describe(best->instance)});
+  });
 }
 
 bool ltl_trigger_happens(const FairKripkeStructure& kripke, const PropertyInfo& property, const Formula& trigger) {

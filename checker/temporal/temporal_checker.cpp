@@ -59,8 +59,8 @@ void TemporalChecker::refuse_oversized(const PropertyInfo& property) {
 Verdict TemporalChecker::decide(const PropertyInfo& property) {
   const bool is_ltl = property.heading.kind == PropertyKind::Ltl;
   try {
-    if (auto violated = is_ltl ? refute_ltl(kripke_, property) : refute_ctl(kripke_, ctl_, presenter_, property))
-      return std::move(*violated);
+    if (auto verdict = is_ltl ? refute_ltl(kripke_, property) : refute_ctl(kripke_, ctl_, presenter_, property))
+      return std::move(*verdict);
     if (!kripke_.is_complete) return Incomplete{"the search did not finish"};
     return judge_vacuity(property);
   } catch (const AutomatonTooLarge&) {

@@ -169,6 +169,7 @@ TEST_CASE("after a limit a counterexample is real, and nothing holds") {
     const uint64_t limit = 1 + (seed % 3);
     if (check(*random.system, {.only = {"errors"}}).states <= limit) continue;
     const auto whole = random.decide();
+    CHECK(check(*random.system, nullptr, {}).result() == check(*random.system, {}).result());
     const auto results = random.decide({.max_states = limit});
     for (size_t i = 0; i < results.size(); ++i) {
       INFO("seed ", seed, ", p", i, "\n", random.text);

@@ -1,4 +1,4 @@
-// Checks a System: one search, then a verdict for each property.
+// Checks a model: one search, and then a verdict for each property.
 #pragma once
 
 #include "search/search.hpp"
@@ -11,7 +11,7 @@ struct PropertyResult {
   PropertyHeading heading;
   Verdict verdict;
 
-  /// What it adds to the whole: a property that is expected to be violated passes only while it is.
+  /// What it adds to the result of the whole. A property with an expectation passes only while that is met.
   Result outcome() const;
 };
 
@@ -21,15 +21,13 @@ struct CheckOptions {
   /// The names of the properties to decide, or none for all. An error in the model is reported either way.
   std::vector<std::string> only;
   bool deadlock = true;
-  /// A note for a deadlock, on how this kind of model says that it may stop.
+  /// The note that goes with a deadlock, to say how this kind of model marks a proper end.
   std::string how_to_allow_an_end;
   bool fail_fast = false;
-  /// Whether the results come with traces and explanations. Mutation needs only the verdicts.
-  bool traces = true;
-  /// To store one state for each orbit, as far as that is sound for the properties.
+  /// If this is set, one state is stored for each orbit, as far as that is sound for the properties.
   Symmetry* symmetry = nullptr;
   Limits limits;
-  /// Called with each violation that is not expected, as soon as it is known.
+  /// This is called with each violation that is not expected, as soon as it is known.
   std::function<void(const PropertyResult&)> on_violation;
 };
 
@@ -45,20 +43,24 @@ struct CheckResult {
   double seconds = 0;
   /// Why the search ended early, if it did.
   std::optional<std::string> cut_short;
-  /// After a limit.
+  /// The variables that took the most values. They are given only after a limit.
   std::vector<Cardinality> widest_variables;
-  /// After a whole search.
+  /// The actions that were never enabled, excused or not. They are given only after a complete search.
   std::vector<std::string> never_enabled;
 
   Result result() const;
 };
 
-/// Throws InputError if a name in `options.only` is unknown.
-CheckResult check(const System& system, const CheckOptions& options);
+/// Without a presenter, the verdicts have no explanations, and the search rebuilds no traces. Throws InputError if a
+/// name in `options.only` is unknown.
+CheckResult check(const TransitionSystem& system, const Presenter* presenter, const CheckOptions& options);
 /// The same within the caller's budget. It ignores `options.limits`.
-CheckResult check(const System& system, const CheckOptions& options, Budget& budget);
+CheckResult check(const TransitionSystem& system, const Presenter* presenter, const CheckOptions& options,
+                  Budget& budget);
 
-/// The sentences that go with a finding.
-std::vector<std::string> explain_finding(const System& system, const Finding& finding);
+inline CheckResult check(const System& system, const CheckOptions& options) { return check(system, &system, options); }
+inline CheckResult check(const System& system, const CheckOptions& options, Budget& budget) {
+  return check(system, &system, options, budget);
+}
 
 }  // namespace vervet

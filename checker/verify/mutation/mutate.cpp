@@ -27,7 +27,6 @@ CheckOptions options_for_each_mutant(const MutateOptions& options, const CheckRe
                                      const ModelSignature& signature, Budget& whole) {
   CheckOptions each = options.check;
   each.fail_fast = true;
-  each.traces = false;
   Limits& limits = each.limits;
   const uint64_t max_states =
       limits.max_states.value_or(std::max(states_always_allowed, growth_allowed * baseline.states));
@@ -100,8 +99,8 @@ class MutantRunner {
     }
   }
 
-  void judge(Mutant& mutant, const System& system, const Comparison& comparison) {
-    const CheckResult result = check(system, each_);
+  void judge(Mutant& mutant, const TransitionSystem& system, const Comparison& comparison) {
+    const CheckResult result = check(system, nullptr, each_);
     if (const PropertyResult* killer = credit_killers(result)) {
       mutant.status = MutantStatus::Killed;
       mutant.reason = killer->heading.name;
@@ -133,14 +132,14 @@ class MutantRunner {
   }
 
   /// The check stopped at the first violation, which may have hidden one of a property that has yet to catch anything.
-  void check_uncredited_properties(const System& system) {
+  void check_uncredited_properties(const TransitionSystem& system) {
     CheckOptions rest = each_;
     rest.fail_fast = false;
     {
       const std::scoped_lock lock(mutex_);
       rest.only = caught_nothing_;
     }
-    if (!rest.only.empty()) credit_killers(check(system, rest));
+    if (!rest.only.empty()) credit_killers(check(system, nullptr, rest));
   }
 
   const codegen::CompiledModel& original_;
