@@ -113,7 +113,7 @@ class Mutate(Case):
         self.assertTrue(report["survivors"] and report["killed"])
 
     def test_a_def_that_only_tests_would_see_change_is_not_equivalent(self):
-        text = COUNTER.replace("n < 3", "n < 3 and open()") + "def open() = n <= 3\n"
+        text = COUNTER.replace("action up when n < 3", "def open() = n <= 3\naction up when n < 3 and open()")
         report = self.assert_agrees_with_edits(self.write(text), self.write(text, "original.vet"))
         self.assertIn("`n <= 3` becomes `n < 3`", [mutant["change"] for mutant in report["survivors"]])
 
