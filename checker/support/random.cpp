@@ -53,10 +53,11 @@ Random::Random(uint64_t seed, std::string_view purpose) : engine_(seeded(seed, p
 
 uint64_t Random::below(uint64_t limit) {
   if (limit == 0) throw std::invalid_argument("there is nothing to draw from");
-  const uint64_t uneven = -limit % limit;
-  uint64_t drawn = bits();
-  while (drawn < uneven) drawn = bits();
-  return drawn % limit;
+  // Rejecting the lowest 2^64 mod `limit` numbers leaves equally many for each remainder.
+  const uint64_t rejected = -limit % limit;
+  uint64_t sample = bits();
+  while (sample < rejected) sample = bits();
+  return sample % limit;
 }
 
 int64_t Random::between(int64_t low, int64_t high) {
@@ -88,22 +89,22 @@ int64_t Random::number(int64_t low, int64_t high) {
 }
 
 std::string Random::text(std::u32string_view alphabet, int64_t shortest, int64_t longest) {
-  std::string drawn;
+  std::string result;
   for (int64_t left = number(shortest, longest); left > 0; --left) {
-    append_character(drawn, alphabet[below(alphabet.size())]);
+    append_character(result, alphabet[below(alphabet.size())]);
   }
-  return drawn;
+  return result;
 }
 
 std::string Random::unicode(int64_t shortest, int64_t longest) {
-  std::string drawn;
+  std::string result;
   Block script{};
   for (int64_t left = number(shortest, longest); left > 0; --left) {
-    if (drawn.empty() || one_in(3)) script = scripts[below(scripts.size())];
-    const Block block = !drawn.empty() && one_in(8) ? combining_marks : script;
-    append_character(drawn, static_cast<char32_t>(between(block.first, block.last)));
+    if (result.empty() || one_in(3)) script = scripts[below(scripts.size())];
+    const Block block = !result.empty() && one_in(8) ? combining_marks : script;
+    append_character(result, static_cast<char32_t>(between(block.first, block.last)));
   }
-  return drawn;
+  return result;
 }
 
 uint64_t fresh_seed() { return std::random_device()(); }

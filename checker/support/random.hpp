@@ -15,15 +15,16 @@ class Random {
   explicit Random(uint64_t seed, std::string_view purpose = {});
 
   uint64_t bits() { return engine_(); }
-  /// Evenly from 0 up to, and without, `limit`, which must be above 0.
+  /// A uniform choice from 0 to `limit` - 1. This and the functions below throw std::invalid_argument for an empty
+  /// range.
   uint64_t below(uint64_t limit);
-  /// Evenly, both ends included. Throws std::invalid_argument if there is no such number, as do those below.
+  /// A uniform choice from `low` to `high`, both included.
   int64_t between(int64_t low, int64_t high);
   bool one_in(uint64_t chances) { return below(chances) == 0; }
 
-  /// Half the time an edge case: an end of the range, zero, a power of two, or a neighbour of one of those.
+  /// Half the time this is an edge case: an end of the range, zero, a power of two, or a neighbour of one of those.
   int64_t number(int64_t low, int64_t high);
-  /// UTF-8. Lengths count code points, and favour their edges.
+  /// The text is UTF-8. Its length is counted in code points, and chosen by `number`.
   std::string text(std::u32string_view alphabet, int64_t shortest, int64_t longest);
   /// UTF-8 from many scripts, with combining marks and characters beyond the BMP, and no control characters.
   std::string unicode(int64_t shortest, int64_t longest);
@@ -32,7 +33,7 @@ class Random {
   std::mt19937_64 engine_;
 };
 
-/// For a run that was given no seed. It is below 2^32, so it is short to type and every JSON reader keeps it exact.
+/// A seed for a run that was given none. It is below 2^32, so it is short to type and every JSON reader keeps it exact.
 uint64_t fresh_seed();
 
 }  // namespace vervet

@@ -14,7 +14,7 @@ namespace vervet {
 
 inline constexpr uint32_t max_batch = 512;
 
-/// Packed states side by side, `ModelSignature::words()` each, and at most `max_batch` of them.
+/// Up to `max_batch` packed states side by side. Each is `ModelSignature::words()` long.
 struct StateBatch {
   const Word* words = nullptr;
   uint32_t count = 0;
@@ -34,7 +34,7 @@ struct Fault {
   bool at_bound = false;
 };
 
-/// Room for the transitions of a batch, in the order of their steps.
+/// A buffer for the transitions of a batch, in the order of their steps.
 struct Successors {
   Successors(const ModelSignature& signature, uint32_t room);
 
@@ -59,11 +59,12 @@ struct Successors {
   // These add up over calls.
   /// For each state of the batch, whether a transition changed the machine.
   std::vector<uint8_t> moved;
-  /// For each action, its transitions.
+  /// For each action, how many transitions it has had.
   std::vector<uint64_t> fired;
 };
 
-/// What a predicate is asked about: `count` states or, with `origins`, `count` steps that leave them.
+/// The cases in which to evaluate a predicate: `count` states or, if there are `origins`, `count` steps that leave
+/// them.
 struct PredicateBatch {
   const Word* states = nullptr;
   uint32_t count = 0;
@@ -85,10 +86,10 @@ class TransitionSystem {
 
   virtual const ModelSignature& signature() const = 0;
 
-  /// Tries the first of `steps` in each state, as many as `out` has room for, and removes those from `steps`.
-  /// Starts are taken from a state of all zeros.
+  /// Tries steps from the front of `steps` in each state, as many as `out` has room for, and removes them from `steps`.
+  /// Starts are taken from a state of all zeros. `expand_all` in expansion.hpp calls this until none is left.
   virtual void expand(StateBatch states, Range& steps, Successors& out) const = 0;
-  /// Writes `cases.count` truths for each instance in turn.
+  /// Evaluates a predicate. For each instance in turn, it writes one truth for each case.
   virtual void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const = 0;
   /// Why `expand` listed this step as a fault.
   virtual Fault step_fault(const Word* state, StepId step) const = 0;

@@ -1,4 +1,4 @@
-// A run of a System. The only way to make one is to take its steps, so every trace that is shown is real.
+// A run of a model. The only way to make one is to take its steps, so every trace that is shown is real.
 #pragma once
 
 #include <optional>

@@ -132,6 +132,18 @@ class Limits(Case):
             with self.subTest(search=search):
                 self.assert_cut_short(vervet("check", model, *search, preexec_fn=limit), "the memory limit")
 
+    @unittest.skipIf(SANITIZED, "a sanitizer takes memory of its own")
+    def test_a_violation_outlasts_a_trace_that_is_too_large(self):
+        # The store shares the padding among its states, and a trace cannot.
+        wide = "var x: 0..12_000\nvar padding: array[64_000] of bool\naction on when x < 12_000 { x += 1 }\n"
+        report = self.check(self.write(wide + "invariant low: x < 12_000"), "--max-memory=100M", "--property=low")
+        self.assert_report(report, ["result=violated", "low=violated"])
+        self.assertRegex(report["properties"][0]["notes"][0], "trace could not be rebuilt: the memory limit")
+        run = vervet("diff", self.write(wide), self.write(wide + "action off when x == 12_000 {}", "new.vet"),
+                     "--max-memory=100M")
+        self.assertEqual(run.returncode, 1)
+        self.assertRegex(run.stdout, "the models differ, but .* the memory limit")
+
     def test_a_chain_and_its_trace(self):
         model = self.write("var x: 0..100_000\naction on when x < 100_000 { x += 1 }\n")
         for search in SEARCHES:

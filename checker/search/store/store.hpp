@@ -13,7 +13,6 @@ namespace vervet {
 class Store {
  public:
   using Writer = StateTable::Writer;
-  static constexpr uint32_t most_states = StateTable::most_states;
 
   /// Encodings are tried once the log has `trial_bytes`, or sooner where memory is short.
   Store(uint64_t state_bits, uint64_t max_states, MemoryBudget& memory, const std::atomic<bool>* give_up = nullptr,

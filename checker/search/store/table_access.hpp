@@ -73,7 +73,8 @@ class StateTable::Access {
     for (uint32_t first = 0; first < count; first += table_detail::block) {
       drop_recent(queries, states, {first, std::min(count, first + table_detail::block)},
                   ids == nullptr ? std::span(writer.recent_) : std::span<Word>());
-      drop_known(queries, states, ids);
+      // One state has no other to overlap its cache misses with, and a model that is a long chain has little else.
+      if (queries.count > 1) drop_known(queries, states, ids);
       // Claiming a slot would otherwise wait, one bucket at a time, for the other cores to give up their copies.
       for (size_t k = 0; shared_ && k < queries.count; ++k) __builtin_prefetch(&table_[home(queries.hashes[k])], 1);
       for (size_t k = 0; k < queries.count; ++k) {

@@ -19,16 +19,18 @@ struct ModelRun {
   /// Empty if the model does not enable the last step.
   std::optional<Trace> trace;
 
-  void replay(Budget& budget) {
+  /// The model's part of each state of the pair begins at bit `offset`.
+  void replay(const Trace& run_of_pair, uint64_t offset, Budget& budget) {
     if (steps.back() == no_step) return;
-    std::vector<Word> state(system.signature().words());
-    if (steps.size() > 1) {
-      const Trace before = replay_within(budget, system, std::span(steps).first(steps.size() - 1));
-      std::copy_n(before.state(before.length()), state.size(), state.begin());
+    std::vector<Word> before(system.signature().words());
+    if (run_of_pair.length() > 0) {
+      copy_bits(before.data(), 0, run_of_pair.state(run_of_pair.length() - 1), offset, system.signature().state_bits);
     }
     Successors next(system.signature(), 1);
+    next.stop = &budget.grace_flag();
     Range last{number_of(steps.back()), number_of(steps.back()) + 1};
-    system.expand({state.data(), 1}, last, next);
+    system.expand({before.data(), 1}, last, next);
+    throw_if_set(next.stop);
     if (next.count > 0 || !next.faults.empty()) trace = replay_within(budget, system, steps);
   }
 
@@ -108,7 +110,7 @@ Difference describe_outcomes(const ModelRun& old_run, const ModelRun& new_run, c
 }
 
 Difference describe(const System& old_system, const System& new_system, const Alignment& alignment,
-                    const Trace& run_of_pair, Budget& budget) {
+                    const Lockstep& pair, const Trace& run_of_pair, Budget& budget) {
   ModelRun old_run{old_system};
   ModelRun new_run{new_system};
   for (size_t position = 0; position <= run_of_pair.length(); ++position) {
@@ -116,8 +118,8 @@ Difference describe(const System& old_system, const System& new_system, const Al
     old_run.steps.push_back(alignment.mapping_of(step).in_old(step));
     new_run.steps.push_back(alignment.mapping_of(step).in_new(step));
   }
-  old_run.replay(budget);
-  new_run.replay(budget);
+  old_run.replay(run_of_pair, 0, budget);
+  new_run.replay(run_of_pair, pair.new_offset(), budget);
   const StepMapping& last = alignment.mapping_of(number_of(run_of_pair.step(run_of_pair.length())));
   Difference difference = old_run.trace && new_run.trace ? describe_outcomes(old_run, new_run, last, alignment, budget)
                                                          : describe_enabling(old_run, new_run);
@@ -163,7 +165,7 @@ Comparison compare(const codegen::CompiledModel& old_system, const codegen::Comp
     comparison.why_no_trace = first->why_no_trace;
   } else {
     const auto limit = budget.attempt(
-        [&] { comparison.difference = describe(old_system, new_system, alignment, *first->trace, budget); });
+        [&] { comparison.difference = describe(old_system, new_system, alignment, pair, *first->trace, budget); });
     comparison.why_no_trace = limit.value_or("");
   }
   const bool has_variables = !old_system.model().state.empty() || !new_system.model().state.empty();

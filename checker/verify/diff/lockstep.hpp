@@ -22,6 +22,8 @@ class Lockstep final : public TransitionSystem {
   void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const override;
   Fault step_fault(const Word*, StepId) const override { return {"the models differ"}; }
 
+  /// Where the new model's part of a state of the pair begins. The old model's part begins at bit 0.
+  uint64_t new_offset() const { return alignment_.same_layout ? 0 : old_.signature().state_bits; }
   /// Whether some step was an error in both. Such a step is no difference, and has no successor.
   bool both_failed() const { return both_failed_; }
   /// Whether a step was left out because it would pass a bound that keeps a model finite.
@@ -34,8 +36,6 @@ class Lockstep final : public TransitionSystem {
   struct Scratch;
 
   std::unique_ptr<Scratch> borrow_scratch(uint32_t capacity) const;
-  /// Where the new model's part of a state of the pair begins. The old model's part begins at bit 0.
-  uint64_t new_offset() const { return alignment_.same_layout ? 0 : old_.signature().state_bits; }
 
   const TransitionSystem& old_;
   const TransitionSystem& new_;
