@@ -30,15 +30,18 @@ class Table:
         """Each text packs the same machine in its own way."""
         rows = [", ".join(str(self.next.get((state, key), -1)) for state in range(self.size)) for key in "ABC"]
         order = dice.sample(range(3), 3)
+        lamp, update = dice.choice([("var lamp: Lamp = SHOWN[0]", f"lamp = SHOWN[{hidden}]"),
+                                    (f"def lamp() = SHOWN[{hidden}]", "")])
         return f"""enum Key {{ {", ".join("ABC"[i] for i in order)} }}
             enum Lamp {{ {", ".join(f"L{i}" for i in dice.sample(range(3), 3))} }}
             const NEXT: array[Key] of array[{self.size}] of -1..9 = [{", ".join(f"[{rows[i]}]" for i in order)}]
-            const SHOWN: array[{self.size}] of Lamp = [{", ".join(f"L{lamp}" for lamp in self.shown)}]
+            const SHOWN: array[{self.size}] of Lamp = [{", ".join(f"L{shown}" for shown in self.shown)}]
             var padding_{hidden}: array[{dice.choice([1, 61, 130])}] of bool
             var {hidden}: 0..9
-            var lamp: Lamp = SHOWN[0]
+            {lamp}
             action press(k: Key) when NEXT[k][{hidden}] >= 0 {{
-              {hidden} = NEXT[k][{hidden}]; lamp = SHOWN[{hidden}]
+              {hidden} = NEXT[k][{hidden}]
+              {update}
             }}"""
 
 

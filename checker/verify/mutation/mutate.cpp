@@ -8,7 +8,6 @@
 
 #include "support/thread_pool.hpp"
 #include "verify/diff/compare.hpp"
-#include "verify/mutation/mutant.hpp"
 
 namespace vervet {
 namespace {

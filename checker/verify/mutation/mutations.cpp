@@ -9,8 +9,10 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 #include <set>
+#include <utility>
 
 #include "ir/builder.hpp"
+#include "ir/rewrite.hpp"
 #include "support/text.hpp"
 
 namespace vervet {
@@ -107,7 +109,7 @@ class MutationGenerator {
     }
   }
 
-  std::vector<Mutation> found;
+  std::vector<Mutation> take_mutations() { return std::move(found_); }
 
  private:
   static Context context_of(const Node& parent, size_t index, const Context& outer) {
@@ -235,12 +237,13 @@ class MutationGenerator {
   }
 
   void record(Mutation mutation) {
-    if (has_text(mutation.span)) found.push_back(std::move(mutation));
+    if (has_text(mutation.span)) found_.push_back(std::move(mutation));
   }
 
   ir::Builder build_;
   const ir::Dialect& dialect_;
   std::set<const Node*> visited_;
+  std::vector<Mutation> found_;
 };
 
 }  // namespace
@@ -255,13 +258,29 @@ std::vector<Mutation> list_mutations(ir::Model& model) {
   }
   for (const ir::Function* function : with_callees(roots)) generator.visit(*function->body, {});
 
-  std::vector<Mutation> mutations = std::move(generator.found);
+  std::vector<Mutation> mutations = generator.take_mutations();
   const auto key = [](const Mutation& mutation) {
     return std::tie(mutation.span.file->path(), mutation.span.begin, mutation.span.end, mutation.text);
   };
   std::ranges::sort(mutations, {}, key);
   mutations.erase(std::ranges::unique(mutations, {}, key).begin(), mutations.end());
   return mutations;
+}
+
+std::shared_ptr<ir::Model> make_mutant(const ir::Model& original, const Mutation& mutation) {
+  std::shared_ptr<ir::Model> mutant = ir::variant_of(original);
+  mutant->has_sound_bounds = false;
+  bool is_replacing = false;
+  const auto replace_site = [&](const ir::Node& node, ir::Rewriter& rewriter) {
+    // The replacement may hold the site itself, and calls that must now lead to the copy of a recursive function.
+    if (&node != mutation.site || std::exchange(is_replacing, true)) return rewriter.rewrite_parts(node);
+    const ir::Node* replacement = rewriter.rewrite(*mutation.replacement);
+    is_replacing = false;
+    return replacement;
+  };
+  // A property that calls a faulty function is misled by it, just as it would be by a fault in the source.
+  ir::Rewriter(*mutant, replace_site).rewrite_model();
+  return mutant;
 }
 
 }  // namespace vervet

@@ -21,4 +21,8 @@ struct Mutation {
 /// nodes.
 std::vector<Mutation> list_mutations(ir::Model& model);
 
+/// Only the path from the mutated node up to each action and predicate is copied. The rest is shared with the original,
+/// and so is its machine code, so the original must outlive the mutant. Several threads may call this at once.
+std::shared_ptr<ir::Model> make_mutant(const ir::Model& original, const Mutation& mutation);
+
 }  // namespace vervet
