@@ -69,20 +69,6 @@ void overrule(CheckResult& result, PropertyResult errors) {
   }
 }
 
-/// A result with an undecided entry for each property that the search would have decided.
-CheckResult not_searched(const ModelSignature& signature, const CheckOptions& options) {
-  CheckResult result;
-  const auto add = [&](const PropertyHeading& heading) {
-    const bool is_wanted = options.only.empty() || std::ranges::count(options.only, heading.name) > 0;
-    const bool is_listed = heading.kind != PropertyKind::Final && heading.kind != PropertyKind::Disabled;
-    if (is_wanted && is_listed) result.properties.push_back({heading, Incomplete{}});
-  };
-  if (options.deadlock) add(signature.deadlock);
-  add(signature.errors);
-  for (const PropertyInfo& property : signature.properties) add(property.heading);
-  return result;
-}
-
 }  // namespace
 
 size_t CheckSummary::index_of(std::string_view name) const {
@@ -95,7 +81,7 @@ CheckSummary check(const MachineSpec& machine, const CheckOptions& options, cons
   vervet::CheckOptions engine = engine_options(options);
   Budget budget(limits_from(options.limits));
   std::optional<MachineSystem> system(std::in_place, machine, engine.threads > 1, &budget);
-  CheckResult result = not_searched(system->signature(), options);
+  CheckResult result = not_searched(system->signature(), engine);
   const auto search = [&]() -> std::optional<uint64_t> {
     result = as_library([&] { return vervet::check(*system, engine, budget); });
     // With a weak std::hash, the race between threads chooses among equally short traces. One thread has no race.

@@ -10,6 +10,7 @@
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
 #include "cli/spec_files.hpp"
+#include "ir/signature.hpp"
 #include "report/commands/illustration.hpp"
 #include "support/text.hpp"
 
@@ -32,18 +33,6 @@ std::vector<Destination> destinations_from(const Arguments& arguments) {
   // The files are written first, so that a closed pipe does not cost them.
   std::ranges::partition(reports, [](const Destination& report) { return report.output.is_file(); });
   return reports;
-}
-
-CheckResult not_checked(const ir::Model& model, const CheckOptions& options, const std::string& why) {
-  CheckResult result{.cut_short = why};
-  for (const std::string& name : properties_among(options.only, model)) {
-    const auto own =
-        std::ranges::find(model.properties, name, [](const ir::Property& one) { return one.heading.name; });
-    const PropertyHeading built_in{name, {}, name == "errors" ? PropertyKind::Errors : PropertyKind::Deadlock};
-    if (name != "deadlock" || options.deadlock)
-      result.properties.push_back({own != model.properties.end() ? own->heading : built_in, Incomplete{why}});
-  }
-  return result;
 }
 
 class CheckRun {
@@ -88,7 +77,7 @@ class CheckRun {
     } catch (const InputError& error) {
       file.errors = error.diagnostics();
     } catch (const Stopped&) {
-      give_up_on(file, spec, "it was stopped before there was a result");
+      give_up_on(file, spec, *options_.limits.interrupt ? "interrupted" : "the time limit was reached");
     } catch (const std::bad_alloc&) {
       give_up_on(file, spec, "out of memory");
     }
@@ -100,18 +89,18 @@ class CheckRun {
   /// This is called while an exception is handled. That ends the command, unless there is something to report.
   void give_up_on(CheckedFile& file, const Spec& spec, const std::string& why) const {
     if (!file.result.properties.empty()) return;
-    if (!report_.is_list || file.system == nullptr) throw;
-    file.result = not_checked(*spec.model, options_, why);
+    if (!report_.is_list) throw;
+    file.result = not_searched(ir::signature_of(*spec.model), options_, why);
   }
 
   void check_file(CheckedFile& file, const Spec& spec) {
-    const std::shared_ptr<codegen::CompiledModel> system = codegen::compile(spec.model);
-    file.system = system;
-    if (report_.is_list && (*options_.limits.interrupt || has_stopped_)) {
-      file.result =
-          not_checked(*spec.model, options_, has_stopped_ ? "the check stopped at the first violation" : "interrupted");
+    if (has_stopped_) {
+      file.result = not_searched(ir::signature_of(*spec.model), options_, "the check stopped at the first violation");
       return;
     }
+    if (report_.is_list) throw_if_set(options_.limits.interrupt);
+    const std::shared_ptr<codegen::CompiledModel> system = codegen::compile_within(spec.model, options_.limits);
+    file.system = system;
     CheckOptions options = options_;
     if (!options.only.empty()) options.only = properties_among(options.only, *spec.model);
     if (destinations_.back().format == Format::Text) {

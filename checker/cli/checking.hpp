@@ -1,4 +1,4 @@
-// From the options of a command line to a check.
+// The options that several commands have for a search, and the calls that turn them into a check.
 #pragma once
 
 #include "cli/options.hpp"
@@ -10,7 +10,7 @@ namespace vervet::cli {
 Option deadlock_option();
 Option threads_option();
 unsigned threads_from(const Arguments& arguments);
-/// What says how to search, with the limits.
+/// The options that say how to search, and the limits.
 Options search_options();
 CheckOptions check_options(const Arguments& arguments);
 CheckResult check_model(const codegen::CompiledModel& system, CheckOptions options, const Arguments& arguments);

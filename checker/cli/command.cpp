@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <exception>
 #include <filesystem>
 #include <iostream>
+#include <system_error>
 #include <utility>
 
 #include "cli/commands.hpp"
@@ -13,8 +16,13 @@ namespace vervet::cli {
 namespace {
 
 constexpr int bad_usage = 2;
-/// EX_SOFTWARE of sysexits.h.
-constexpr int internal_error = 70;
+
+/// Returns EX_SOFTWARE of sysexits.h, so that a script does not take a bug for a limit.
+int report_bug(const std::string& what) {
+  constexpr int internal_error = 70;
+  print_errors(InputError("internal error: " + what, "this is a bug in vervet; please report it"));
+  return internal_error;
+}
 
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
@@ -23,7 +31,7 @@ std::string overview(const std::vector<Command>& commands) {
   text += "\nexamples:\n";
   for (const Command& command : commands) text += fmt::format("  {}\n", command.examples.at(0));
   return text +
-         "\nexit codes: 0 holds, 1 violated, 2 bad usage or input, 3 incomplete, 4 vacuous\n"
+         "\nexit codes: 0 holds, 1 violated, 2 bad usage or input, 3 incomplete, 4 vacuous, 70 internal error\n"
          "'vervet COMMAND --help' lists a command's options.\n";
 }
 
@@ -73,9 +81,9 @@ int dispatch(std::vector<std::string> words) {
 
 }  // namespace
 
-int run(const std::vector<std::string>& words) {
+int report_failures(const std::function<int()>& work) {
   try {
-    return dispatch(words);
+    return work();
   } catch (const InputError& error) {
     print_errors(error);
     return bad_usage;
@@ -83,12 +91,27 @@ int run(const std::vector<std::string>& words) {
     print_errors(InputError("stopped before there was a result"));
   } catch (const std::bad_alloc&) {
     print_errors(InputError("out of memory"));
+  } catch (const std::system_error& error) {
+    // The system refused something, such as another pipe.
+    print_errors(InputError(error.what()));
+    return bad_usage;
   } catch (const std::exception& error) {
-    print_errors(
-        InputError(fmt::format("internal error: {}", error.what()), "this is a bug in vervet; please report it"));
-    return internal_error;
+    return report_bug(error.what());
+  } catch (...) {
+    return report_bug("an unknown exception");
   }
   return exit_code(Result::Incomplete);
+}
+
+int run(const std::vector<std::string>& words) {
+  // An exception that nothing can catch, such as one that leaves a thread, ends up here.
+  std::set_terminate([] {
+    std::_Exit(report_failures([] {
+      if (const std::exception_ptr error = std::current_exception()) std::rethrow_exception(error);
+      return report_bug("the program cannot go on");
+    }));
+  });
+  return report_failures([&] { return dispatch(words); });
 }
 
 }  // namespace vervet::cli

@@ -1,4 +1,4 @@
-// What a command is, and the program that picks one.
+// A command of the program, and the entry point that runs the one that the user names.
 #pragma once
 
 #include <functional>
@@ -9,7 +9,7 @@ namespace vervet::cli {
 
 struct Command {
   std::string name;
-  /// What follows the name, as in "FILE…".
+  /// What follows the name in the usage line, as in "FILE…".
   std::string operands;
   std::string summary;
   std::vector<std::string> examples;
@@ -18,7 +18,9 @@ struct Command {
   std::function<int(const Arguments&)> run;
 };
 
-/// The whole program, given all that follows its name.
+/// Returns the exit code of `work`. If that throws, this prints the error, and returns the exit code for its kind.
+int report_failures(const std::function<int()>& work);
+/// Runs the whole program on the words that follow its name.
 int run(const std::vector<std::string>& words);
 
 }  // namespace vervet::cli

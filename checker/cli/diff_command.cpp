@@ -37,9 +37,9 @@ int run_diff(const Arguments& arguments) {
   const unsigned threads = threads_from(arguments);
   std::set<std::string> used;
   const auto old_system =
-      codegen::compile(load_side("old", arguments.files[0], arguments.old_defines, arguments, used));
+      codegen::compile_within(load_side("old", arguments.files[0], arguments.old_defines, arguments, used), limits);
   const auto new_system =
-      codegen::compile(load_side("new", arguments.files[1], arguments.new_defines, arguments, used));
+      codegen::compile_within(load_side("new", arguments.files[1], arguments.new_defines, arguments, used), limits);
   refuse_unused_defines(arguments, used);
 
   const DiffReport report{*old_system, *new_system, conditions_of(arguments),

@@ -237,6 +237,12 @@ std::unique_ptr<CompiledModel> compile_variant(std::shared_ptr<ir::Model> varian
                                     nullptr);
 }
 
+std::unique_ptr<CompiledModel> compile_within(std::shared_ptr<ir::Model> model, Limits limits) {
+  limits.on_progress = nullptr;
+  const Budget budget(std::move(limits));
+  return compile(std::move(model), Optimise::WhenItPays, &budget.grace_flag());
+}
+
 ir::Evaluator evaluator_within(Limits limits) {
   limits.on_progress = nullptr;
   return [whole_load = std::make_shared<Budget>(std::move(limits))](const ir::Function& constant) {

@@ -26,6 +26,9 @@ enum class Optimise : uint8_t { WhenItPays, Never, AtOnce };
 std::unique_ptr<CompiledModel> compile(std::shared_ptr<ir::Model> model, Optimise optimise = Optimise::WhenItPays,
                                        const std::atomic<bool>* stop = nullptr);
 
+/// Throws Stopped at the timeout or the interrupt of `limits`.
+std::unique_ptr<CompiledModel> compile_within(std::shared_ptr<ir::Model> model, Limits limits);
+
 /// For a copy of the original's model with other code in some actions and predicates. Only those are compiled, so
 /// the original must outlive the result.
 std::unique_ptr<CompiledModel> compile_variant(std::shared_ptr<ir::Model> variant, const CompiledModel& original);

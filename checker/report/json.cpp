@@ -5,7 +5,7 @@ namespace {
 
 namespace json = boost::json;
 
-void write_property(JsonWriter& writer, const System& system, const PropertyResult& property) {
+void write_property(JsonWriter& writer, const System* system, const PropertyResult& property) {
   const PropertyHeading& heading = property.heading;
   json::object object{
       {"name", heading.name}, {"kind", to_string(heading.kind)}, {"result", to_string(result_of(property.verdict))}};
@@ -14,13 +14,13 @@ void write_property(JsonWriter& writer, const System& system, const PropertyResu
   add_location(object, heading.where);
   if (const auto notes = notes_of(property.verdict); !notes.empty()) object["notes"] = texts_to_json(notes);
   writer.begin_object(object);
-  if (const Trace* trace = trace_of(property.verdict)) write_json(writer.key("trace"), show_trace(system, *trace));
+  if (const Trace* trace = trace_of(property.verdict)) write_json(writer.key("trace"), show_trace(*system, *trace));
   writer.end();
 }
 
 }  // namespace
 
-void write_json(JsonWriter& writer, const System& system, const CheckResult& result, const Conditions& conditions,
+void write_json(JsonWriter& writer, const System* system, const CheckResult& result, const Conditions& conditions,
                 const json::object& first_members) {
   writer.begin_object(first_members);
   writer.members({{"result", to_string(result.result())},
@@ -48,7 +48,7 @@ void write_json(JsonWriter& writer, const System& system, const CheckResult& res
 
 void write_json(std::ostream& out, const System& system, const CheckResult& result, const Conditions& conditions) {
   JsonWriter writer(out);
-  write_json(writer, system, result, conditions);
+  write_json(writer, &system, result, conditions);
 }
 
 }  // namespace vervet

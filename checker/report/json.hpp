@@ -7,8 +7,8 @@
 
 namespace vervet {
 
-/// The object starts with `first_members`.
-void write_json(JsonWriter& writer, const System& system, const CheckResult& result, const Conditions& conditions,
+/// The object starts with `first_members`. The system may be null if the result has no trace.
+void write_json(JsonWriter& writer, const System* system, const CheckResult& result, const Conditions& conditions,
                 const boost::json::object& first_members = {});
 void write_json(std::ostream& out, const System& system, const CheckResult& result, const Conditions& conditions = {});
 

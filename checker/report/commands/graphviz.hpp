@@ -7,7 +7,7 @@
 
 namespace vervet {
 
-/// Returns the SVG. Throws InputError if that fails, and Stopped if the budget runs out.
-std::string run_graphviz(const std::string& dot, const Budget& budget);
+/// Returns the SVG. Throws InputError if that fails, Stopped if time runs out, and std::bad_alloc if memory does.
+std::string run_graphviz(const std::string& dot, Budget& budget);
 
 }  // namespace vervet

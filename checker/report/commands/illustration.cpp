@@ -45,7 +45,7 @@ Illustration sources_and_states(const codegen::NativeSystem& system, size_t inde
   return shown;
 }
 
-void add_picture(Illustration& shown, Diagram picture, const std::string& view, const Budget& budget) {
+void add_picture(Illustration& shown, Diagram picture, const std::string& view, Budget& budget) {
   std::ostringstream dot;
   write_dot_for_page(dot, picture, shown.id_prefix);
   shown.svg = run_graphviz(dot.str(), budget);
@@ -58,7 +58,7 @@ void add_picture(Illustration& shown, Diagram picture, const std::string& view, 
 }  // namespace
 
 Illustration illustrate_graph(const codegen::NativeSystem& system, Diagram diagram, const Limits& limits) {
-  const Budget budget(without_progress(limits));
+  Budget budget(without_progress(limits));
   Illustration shown = sources_and_states(system, 0, limits);
   add_picture(shown, std::move(diagram), ir::view_text(system.model().view), budget);
   return shown;
@@ -66,7 +66,7 @@ Illustration illustrate_graph(const codegen::NativeSystem& system, Diagram diagr
 
 Illustration illustrate_check(const codegen::NativeSystem& system, ir::Model& model, size_t index, const Limits& limits,
                               const std::function<void(const Diagnostic&)>& warn) {
-  const Budget budget(without_progress(limits));
+  Budget budget(without_progress(limits));
   Illustration shown = sources_and_states(system, index, limits);
   Limits search_limits = limits_for_search(limits);
   std::vector<const ir::Function*> view = model.view;

@@ -111,7 +111,7 @@ void write_json(JsonWriter& writer, const MutationReport& report) {
   write_mutants(writer.key("undecided_mutants"), result, MutantStatus::Undecided);
   write_mutants(writer.key("equivalent_mutants"), result, MutantStatus::Equivalent);
   write_mutants(writer.key("killed_mutants"), result, MutantStatus::Killed);
-  if (result.was_refused()) write_json(writer.key("check"), *result.original, result.baseline, report.conditions);
+  if (result.was_refused()) write_json(writer.key("check"), result.original.get(), result.baseline, report.conditions);
   writer.end();
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -116,6 +117,11 @@ ChildProcess::~ChildProcess() {
   kill(id_, SIGKILL);
   waitpid(id_, nullptr, 0);
   end_adopted_processes(inherited_);
+}
+
+void ChildProcess::limit_memory(size_t bytes) const {
+  const rlimit limit{bytes, bytes};
+  prlimit(id_, RLIMIT_DATA, &limit, nullptr);
 }
 
 ChildProcess::Output ChildProcess::read_line(double seconds, std::string_view& line, double& waited) {

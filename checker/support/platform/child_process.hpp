@@ -37,6 +37,8 @@ class ChildProcess {
   ~ChildProcess();
 
   void set_interrupt(const std::atomic<bool>* interrupt) { interrupt_ = interrupt; }
+  /// Makes its requests for more memory than this fail.
+  void limit_memory(size_t bytes) const;
   void send(std::string_view text) { unsent_ += text; }
   /// `line` is valid until the next call. `waited` is how many seconds it took, where it was not there already.
   Output read_line(double seconds, std::string_view& line, double& waited);

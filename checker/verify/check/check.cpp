@@ -206,6 +206,20 @@ Result PropertyResult::outcome() const {
   return result == heading.expected ? Result::Holds : Result::Violated;
 }
 
+CheckResult not_searched(const ModelSignature& signature, const CheckOptions& options, const std::string& why) {
+  CheckResult result;
+  if (!why.empty()) result.cut_short = why;
+  const auto add = [&](const PropertyHeading& heading) {
+    const bool is_asked_for = std::ranges::count(options.only, heading.name) > 0;
+    const bool is_listed = heading.kind != PropertyKind::Final && heading.kind != PropertyKind::Disabled;
+    if (options.only.empty() ? is_listed : is_asked_for) result.properties.push_back({heading, Incomplete{why}});
+  };
+  if (options.deadlock) add(signature.deadlock);
+  add(signature.errors);
+  for (const PropertyInfo& property : signature.properties) add(property.heading);
+  return result;
+}
+
 Result CheckResult::result() const {
   Result worst = Result::Holds;
   for (const PropertyResult& property : properties) worst = std::max(worst, property.outcome());

@@ -51,6 +51,9 @@ struct CheckResult {
   Result result() const;
 };
 
+/// The result of a check that never ran. It has an undecided entry for each property that the check would decide.
+CheckResult not_searched(const ModelSignature& signature, const CheckOptions& options, const std::string& why = {});
+
 /// Without a presenter, the verdicts have no explanations, and the search rebuilds no traces. Throws InputError if a
 /// name in `options.only` is unknown.
 CheckResult check(const TransitionSystem& system, const Presenter* presenter, const CheckOptions& options);
