@@ -10,6 +10,7 @@
 #include <array>
 #include <bit>
 #include <stdexcept>
+#include <typeinfo>
 
 #include "api/behaviour.hpp"
 #include "api/conversions.hpp"
@@ -25,9 +26,12 @@ namespace {
 constexpr uint64_t effort_before_search = 8'000;
 constexpr uint64_t effort_on_short_runs = 200'000;
 constexpr uint64_t least_effort_on_runs = 16'000;
-constexpr uint64_t least_effort_on_large_search = 50'000;
+constexpr uint64_t least_effort_on_large_search = 16'000;
 constexpr uint64_t most_effort_on_small_search = 4'000'000;
 constexpr uint64_t most_states_of_small_search = 10'000;
+
+constexpr const char* hidden_global =
+    "a function of the machine depends on something outside the state, such as a global";
 
 /// This is thrown with the notes of the report.
 struct AuditFailure {
@@ -55,8 +59,8 @@ class Audit {
 
   void after_search(uint64_t states_searched) {
     const bool is_small = states_searched <= most_states_of_small_search;
-    // The search takes much less time for a call than the audit does, above all with packed states.
-    const uint64_t share = states_searched * observer_.calls_per_state() / (state_type_.is_packed() ? 1024 : 64);
+    // A call costs the audit more than it costs the search. Where merges are exact, only a global can be at fault.
+    const uint64_t share = states_searched * observer_.calls_per_state() / (state_type_.has_loose_identity ? 64 : 1024);
     allow(is_small ? most_effort_on_small_search : std::max(share, least_effort_on_large_search));
     audit_states(state_type_.has_loose_identity ? 1 : 0);
 
@@ -166,19 +170,18 @@ class Audit {
   }
 
   [[noreturn]] void fail(const Object& object, uint32_t state, const std::string& difference) const {
-    const std::string hidden_global = "a function of the machine depends on something outside the state";
     if (state == Observer::root) {
-      throw AuditFailure{{"the starts were tried twice, and " + difference, hidden_global + ", such as a global"}};
+      throw AuditFailure{{"the starts were tried twice, and " + difference, hidden_global}};
     }
     std::vector<StepId> second_run = observer_.run_to(origin_);
     second_run.insert(second_run.end(), steps_.begin(), steps_.end());
     const bool may_be_key = state_type_.has_loose_identity && !steps_.empty();
-    throw AuditFailure{
-        {(may_be_key ? "two states count as one, but " : "one state was tried twice, and ") + difference,
-         "the first:  " + describe(observer_.representative(state), observer_.run_to(state)),
-         "the second: " + describe(object, second_run),
-         may_be_key ? "a vervet_key, == or description leaves out a member that matters, or " + hidden_global
-                    : hidden_global + ", such as a global, or copies of the state share something that changes"}};
+    const std::string other_cause = may_be_key ? "a vervet_key, == or description leaves out a member that matters"
+                                               : "copies of the state share something that changes";
+    throw AuditFailure{{(may_be_key ? "two states count as one, but " : "one state was tried twice, and ") + difference,
+                        "the first:  " + describe(observer_.representative(state), observer_.run_to(state)),
+                        "the second: " + describe(object, second_run),
+                        fmt::format("either {}, or {}", other_cause, hidden_global)}};
   }
 
   /// As in "count = 0, after start, push(1) 3 times, clear". The middle of a long run is left out.
@@ -205,18 +208,6 @@ class Audit {
   std::vector<StepId> steps_;
 };
 
-/// Returns the limit that ended the work, if one did.
-std::optional<Incomplete> within_limits(const Budget& budget, const std::function<void()>& work) {
-  try {
-    work();
-    return std::nullopt;
-  } catch (const Stopped&) {
-    return Incomplete{budget.why_stopped()};
-  } catch (const std::bad_alloc&) {
-    return Incomplete{budget.why_out_of_memory()};
-  }
-}
-
 }  // namespace
 
 std::optional<PropertyResult> search_with_audit(bool is_wanted, const MachineSpec& machine, const View& view,
@@ -226,21 +217,20 @@ std::optional<PropertyResult> search_with_audit(bool is_wanted, const MachineSpe
     return std::nullopt;
   }
   Audit auditor(machine, view, budget);
-  std::optional<Incomplete> limit = within_limits(budget, [&] { auditor.before_search(); });
+  std::optional<std::string> limit = budget.attempt([&] { auditor.before_search(); });
   std::optional<uint64_t> states;
   try {
     states = search();
-  } catch (const Misuse&) {
-    throw;
-  } catch (const std::logic_error&) {
-    // A trace did not replay, and the audit may be able to say why.
-    if (!limit) within_limits(budget, [&] { auditor.after_search(0); });
-    throw;
+  } catch (const std::logic_error& error) {
+    if (typeid(error) != typeid(std::logic_error)) throw;
+    // An engine could not take some steps again. The audit may be able to say which state is at fault.
+    if (!limit) budget.attempt([&] { auditor.after_search(0); });
+    throw AuditFailure{{error.what(), hidden_global}};
   }
   if (!states) return std::nullopt;
-  if (!limit) limit = within_limits(budget, [&] { auditor.after_search(*states); });
+  if (!limit) limit = budget.attempt([&] { auditor.after_search(*states); });
   if (!limit) return std::nullopt;
-  return PropertyResult{ModelSignature().errors, Incomplete{limit->why + " in the audit"}};
+  return PropertyResult{ModelSignature().errors, Incomplete{*limit + " in the audit"}};
 } catch (AuditFailure& failure) {
   return PropertyResult{ModelSignature().errors, Violated{{.notes = std::move(failure.notes)}}};
 }

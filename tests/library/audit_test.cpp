@@ -181,6 +181,10 @@ TEST_CASE("a hidden global is found") {
   SUBCASE("that counts far") {
     machine.add("count", [&](int& n) { return ++global > 1500 ? n = 7 : 0; });
   }
+  SUBCASE("that misleads the search once, so that its trace cannot be rebuilt") {
+    machine.add("far", [&](int& n) { return n = n == 9000 && global++ == 0 ? -1 : (n + 1) % 9001; });
+    machine.invariant("positive", [](int n) { return n >= 0; });
+  }
   SUBCASE("in a predicate") {
     machine.invariant("early", [&](int) { return ++global != 20; });
   }

@@ -261,6 +261,24 @@ TEST_CASE("a dead end is a deadlock unless it is final, and a limit is never a p
   CHECK(vervet::check(counter(INT32_MAX), {.limits = {.timeout_seconds = 0.05}}).result == Result::Incomplete);
 }
 
+TEST_CASE("a timeout is noticed within a batch of states") {
+  int slow_calls = 0;
+  const auto slowly = [&](int) {
+    ++slow_calls;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    return true;
+  };
+  vervet::Machine<int> machine;
+  machine.start(vervet::range(0, 499), [](int n) { return n; });
+  SUBCASE("in a predicate") { machine.invariant("slow", slowly); }
+  SUBCASE("in an action") {
+    machine.action("slow").when(slowly).does([](int&) {});
+  }
+  CHECK(vervet::check(machine, {.deadlock = false, .limits = {.timeout_seconds = 0.05}, .audit = false}).result ==
+        Result::Incomplete);
+  CHECK(slow_calls < 500);
+}
+
 TEST_CASE("user code runs on the caller's thread alone, unless it says otherwise") {
   auto machine = two_phase_commit<5>();
   machine.invariant(
