@@ -29,15 +29,11 @@ std::vector<StepId> steps_to_model_error(const System& system, const Requests& r
   }
   if (steps.size() == 1) return steps;
   std::vector<StepId> shorter;
-  try {
+  budget.attempt([&] {
     LazyStateGraph graph(system, budget.memory(), budget.grace_flag());
     for (const Request request : graph.shortest_run_to(graph.node_of(model.state().data())))
       shorter.push_back(request.step);
-  } catch (const std::bad_alloc&) {
-    return steps;
-  } catch (const Stopped&) {
-    return steps;
-  }
+  });
   shorter.push_back(steps.back());
   return shorter.size() > 1 ? shorter : steps;
 }
@@ -70,14 +66,13 @@ TestRun::TestRun(const System& system, SystemUnderTest& sut, TestRules rules, Bu
 
 TestResult TestRun::run(const std::function<void(TestResult&)>& strategy) {
   try {
-    play_to_the_end(strategy);
-    if (result_.result() == Result::Holds && !session_.model_error()) judge_a_pass();
+    const std::optional<std::string> limit = budget_.attempt([&] {
+      play_to_the_end(strategy);
+      if (result_.result() == Result::Holds && !session_.model_error()) judge_a_pass();
+    });
+    if (limit) result_.incomplete = limit;
   } catch (const TestFailure& failed) {
     shrink_failure(failed.mismatch);
-  } catch (const Stopped&) {
-    result_.incomplete = budget_.why_stopped();
-  } catch (const std::bad_alloc&) {
-    result_.incomplete = budget_.why_out_of_memory();
   }
   if (!result_.failure && session_.model_error())
     result_.failure = model_failure(system_, steps_to_model_error(system_, *session_.model_error(), budget_));
@@ -133,20 +128,26 @@ void TestRun::count(const Passed& passed) {
   ++counter;
   if (outcome != Outcome::Taken) return;
   if (request.has_step() && on_step) on_step(request.step);
-  if (request.kind == Request::Kind::Step) {
-    const bool may_be_new =
-        result_.counts_are_partial || transitions_.insert(transition_key(here_, request.step)).second;
-    if (may_be_new) ran_[signature_.action_index(request.step)] = true;
-  }
   if (expected.result != nullptr && !results_vary_) {
     std::vector<Word>& first = first_results_[signature_.action_index(request.step)];
     if (first.empty()) first.assign(expected.result, expected.result + signature_.result_words);
     results_vary_ = !std::equal(first.begin(), first.end(), expected.result);
   }
-  if (result_.counts_are_partial) return;
-  here_ = visited_.of(expected.state);
+  const bool may_be_new = result_.counts_are_partial || count_visit(request, expected.state);
+  if (request.kind == Request::Kind::Step && may_be_new) ran_[signature_.action_index(request.step)] = true;
+}
+
+/// Returns whether the transition may be new. The counts are only for the report, so the test goes on without them.
+bool TestRun::count_visit(Request request, const Word* state) try {
+  const bool is_new =
+      request.kind == Request::Kind::Step && transitions_.insert(transition_key(here_, request.step)).second;
+  here_ = visited_.of(state);
   budget_.report_progress(visited_.size(), session_.run().size());
   result_.counts_are_partial = visited_.is_full() || transitions_.size() >= most_transitions;
+  return is_new;
+} catch (const std::bad_alloc&) {
+  result_.counts_are_partial = true;
+  return true;
 }
 
 void TestRun::shrink_failure(const Mismatch& mismatch) {

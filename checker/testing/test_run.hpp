@@ -33,6 +33,7 @@ class TestRun {
  private:
   void play_to_the_end(const std::function<void(TestResult&)>& strategy);
   void count(const Passed& passed);
+  bool count_visit(Request request, const Word* state);
   void shrink_failure(const Mismatch& mismatch);
   void judge_a_pass();
   bool compared_something_that_changes();
