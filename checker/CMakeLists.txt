@@ -15,14 +15,13 @@ endif()
 
 # From text to machine code.
 add_subdirectory(ir)
-add_subdirectory(frontend/vet)
-add_subdirectory(frontend/murphi)
-add_subdirectory(frontend/graphwalker)
+add_subdirectory(frontend)
 add_subdirectory(codegen)
 add_subdirectory(reduction/symmetry)
 add_subdirectory(verify/diff)
 add_subdirectory(verify/mutation)
 
+add_subdirectory(testgen/compiled)
 add_subdirectory(testing/process)
 add_subdirectory(report/commands)
 add_subdirectory(cli)

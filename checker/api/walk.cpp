@@ -55,6 +55,7 @@ struct PlannedWalks {
         report{.system = system,
                .budget = unhurried,
                .title = "a machine",
+               .how_to_excuse = "if it is meant to be so, name it in the options' `excuse`",
                .cover = static_cast<testgen::Cover>(options.cover),
                .restart_cost = options.restart_cost} {}
 
@@ -126,7 +127,7 @@ void WalkSummary::write(std::ostream& out, Format format) const {
     return;
   }
   if (planned->error) {
-    return format == Format::Json ? write_json_error(out, planned->system, *planned->error->trace)
+    return format == Format::Json ? write_json_error(out, planned->report, *planned->error->trace)
                                   : planned->write_error(out);
   }
   switch (format) {

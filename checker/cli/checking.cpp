@@ -58,9 +58,7 @@ CheckResult check_model(const codegen::NativeSystem& system, CheckOptions option
     print_warning(warning);
   });
   if (arguments.symmetry) options.symmetry = symmetry.get();
-  options.how_to_allow_an_end = system.model().sources.front().path().ends_with(".vet")
-                                    ? "if it may stop here, say so with 'final NAME: CONDITION'"
-                                    : "if it may stop here, pass --deadlock off";
+  options.how_to_allow_an_end = system.model().dialect.how_to_allow_an_end;
   CheckResult result = check(system, options);
   result.unreduced = std::move(unreduced);
   return result;

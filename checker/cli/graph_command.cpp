@@ -54,7 +54,7 @@ Result result_of(const Diagram& diagram) {
 /// History would multiply the states, so it is left out unless the view asks for it.
 std::shared_ptr<ir::Model> load_for_graph(const Arguments& arguments) {
   ir::LoadOptions request = request_for(arguments.files, arguments);
-  request.for_walks = true;
+  request.warns_of_dead_code = false;
   std::unique_ptr<ir::Model> model = load_model(request);
   const auto reads_history = [](const ir::Function* part) {
     return std::ranges::any_of(part->reads, &ir::Variable::history);

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
-#include "frontend/graphwalker/load.hpp"
+#include "frontend/front_end.hpp"
 #include "support/text.hpp"
 
 namespace vervet::cli {
@@ -25,13 +24,15 @@ fs::path identity_of(const fs::path& path) {
 class Finder {
  public:
   void add_operand(const std::string& path) {
+    const frontend::FrontEnd* front_end = frontend::find_front_end(path);
     if (is_folder(path)) {
       if (!add_folder(path)) fail(path, "there is no .vet file in this folder");
-    } else if (!graphwalker::is_drawing(path)) {
+    } else if (front_end == nullptr || !front_end->joins_files) {
       add_file(path, false);
     } else if (seen_.emplace(identity_of(path), true).second) {
-      if (!drawing_) drawing_ = specs.size();
-      (*drawing_ < specs.size() ? specs[*drawing_] : specs.emplace_back()).paths.push_back(path);
+      const auto [joined, is_first] = joined_specs_.emplace(front_end, specs.size());
+      if (is_first) specs.emplace_back();
+      specs[joined->second].paths.push_back(path);
     }
   }
 
@@ -57,9 +58,10 @@ class Finder {
     if (error) fail(folder.string(), "cannot read this folder: " + error.message());
     entry->second = static_cast<bool>(error);
     for (const fs::path& path : paths) {
+      const frontend::FrontEnd* front_end = frontend::find_front_end(path.string());
       if (is_folder(path)) {
         entry->second |= add_folder(path);
-      } else if (boost::iequals(path.extension().string(), ".vet")) {
+      } else if (front_end != nullptr && front_end->is_found_in_folders) {
         add_file(path, true);
         entry->second = true;
       }
@@ -68,7 +70,8 @@ class Finder {
   }
 
   std::map<fs::path, bool> seen_;
-  std::optional<size_t> drawing_;
+  /// The one spec for all the files of each format whose files join.
+  std::map<const frontend::FrontEnd*, size_t> joined_specs_;
 };
 
 std::vector<std::string> property_names(const ir::Model& model) {

@@ -5,12 +5,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/drawn_planning.hpp"
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
 #include "cli/seeding.hpp"
 #include "cli/walking.hpp"
-#include "frontend/graphwalker/load.hpp"
 #include "ir/generated_types.hpp"
 #include "report/commands/junit.hpp"
 #include "report/test_report.hpp"
@@ -36,7 +34,7 @@ Options test_options() {
       {"lockstep", flag(&Arguments::lockstep), "never send a request before the last reply has come"},
       format_option({Format::Text, Format::Json, Format::Junit}, "the form of the report"),
       output_option()};
-  return joined({walk_options(), own, limit_options(), model_options()});
+  return joined({walk_options(), {excuse_option()}, own, limit_options(), model_options()});
 }
 
 void refuse_conflicts(const Arguments& arguments) {
@@ -60,7 +58,7 @@ MonkeyOptions monkey_from(const Arguments& arguments, Shard shard) {
   return options;
 }
 
-testing::process::ProcessOptions program_from(const Arguments& arguments, const codegen::NativeSystem& system) {
+testing::process::ProcessOptions program_from(const Arguments& arguments, const codegen::CompiledModel& system) {
   testing::process::ProcessOptions options{.command = arguments.command, .lockstep = arguments.lockstep};
   options.step_timeout = arguments.step_timeout.value_or(options.step_timeout);
   for (const ir::Function* function : system.model().observables)
@@ -111,14 +109,9 @@ int run_test(const Arguments& given) {
   refuse_conflicts(arguments);
   const Shard shard = arguments.shard.value_or(Shard{});
   const MonkeyOptions monkey = monkey_from(arguments, shard);
-  const bool is_cover = !arguments.monkey && !arguments.replay;
-  const auto machine = load_machine(arguments, is_cover && may_cap_counters(arguments));
-  // A drawing's counters are bounded for the sake of the search. The program's are not.
-  const auto unbounded = graphwalker::drawing_of(machine->model()) != nullptr && !arguments.bound
-                             ? load_unbounded_drawing(arguments)
-                             : nullptr;
-  const codegen::NativeSystem* system = unbounded ? unbounded.get() : machine.get();
-  ConcreteValues concrete(monkey.seed, ir::generated_types(system->model()));
+  const testgen::CompiledMachine machine = load_machine(arguments);
+  const codegen::CompiledModel& system = machine.exact();
+  ConcreteValues concrete(monkey.seed, ir::generated_types(system.model()));
   TestContext context{
       .seed = monkey.seed, .model = arguments.files[0], .conditions = conditions_of(arguments), .concrete = &concrete};
   Budget budget(limits_from(arguments));
@@ -126,31 +119,31 @@ int run_test(const Arguments& given) {
   std::function<TestResult(SystemUnderTest&)> test;
   if (arguments.monkey) {
     context.driver = fmt::format("{} monkey", to_string(monkey.monkey));
-    test = [&](SystemUnderTest& sut) { return test_with_monkey(*system, sut, monkey, budget); };
+    test = [&](SystemUnderTest& sut) { return test_with_monkey(system, sut, monkey, budget); };
   } else if (const auto& trace = arguments.replay) {
     context.driver = "replay";
     testing::process::SavedRuns saved =
-        testing::process::read_saved_runs(*trace, *system, concrete, {context.model, arguments.defines}, budget);
+        testing::process::read_saved_runs(*trace, system, concrete, {context.model, arguments.defines}, budget);
     for (const std::string& warning : saved.warnings) print_warning({Location{*trace}, warning});
     test = [&, runs = std::move(saved.runs)](SystemUnderTest& sut) {
-      return test_with_runs(*system, sut, runs, shard, budget);
+      return test_with_runs(system, sut, runs, shard, budget);
     };
   } else {
-    const testgen::Options cover = cover_options(*machine, arguments, testgen::Cover::Transitions);
+    const testgen::Options cover = cover_options(machine, arguments, testgen::Cover::Transitions);
     context.driver = fmt::format("cover {}", to_string(cover.cover));
     test = [&, cover](SystemUnderTest& sut) {
       return test_with_cover(
-          *system, sut, cover, shard, budget, [&](Value& value) { concrete.rewrite(value); },
-          [&] { return choose_planner(*machine, arguments, cover, budget); });
+          system, sut, cover, shard, budget, [&](Value& value) { concrete.rewrite(value); },
+          [&] { return machine.plan(cover, budget); });
     };
   }
   if (shard.count > 1) context.driver += fmt::format(", shard {}/{}", shard.index + 1, shard.count);
 
   treat_hangup_as_interrupt();
-  std::optional<testing::process::ProcessUnderTest> program(std::in_place, *system, concrete,
-                                                            program_from(arguments, *system), budget);
+  std::optional<testing::process::ProcessUnderTest> program(std::in_place, system, concrete,
+                                                            program_from(arguments, system), budget);
   std::optional<SeedLogEntry> entry;
-  log_seed(record_of(test_options(), arguments, system->model()), given.seed || given.seed_is_last, entry);
+  log_seed(record_of(test_options(), arguments, system.model()), given.seed || given.seed_is_last, entry);
   std::cerr << fmt::format("seed {}\n", context.seed);
   TestResult result = test(*program);
   program.reset();

@@ -4,12 +4,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/drawn_planning.hpp"
-#include "cli/drawn_walks.hpp"
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
 #include "cli/walking.hpp"
-#include "frontend/graphwalker/load.hpp"
 #include "report/suite.hpp"
 #include "report/text.hpp"
 #include "support/random.hpp"
@@ -24,28 +21,31 @@ class WalkCommand {
       : arguments_(arguments),
         format_(arguments.format),
         output_(arguments),
-        system_(load_machine(arguments, may_cap_counters(arguments))),
-        drawing_(graphwalker::drawing_of(system_->model())),
-        uncapped_(may_pass_the_ranges() ? load_unbounded_drawing(arguments) : nullptr),
+        machine_(load_machine(arguments)),
         options_(choose_options()),
         budget_(limits_from(arguments)),
-        report_{.system = uncapped_ ? *uncapped_ : *system_,
+        report_{.system = machine_.exact(),
                 .budget = budget_,
                 .title = std::filesystem::path(arguments.files[0]).filename().string(),
-                .is_drawing = drawing_ != nullptr,
+                .conditions = conditions_of(arguments),
+                .how_to_excuse = "if it is meant to be so, name it with --excuse",
                 .cover = options_.cover,
                 .restart_cost = options_.restart_cost,
                 .seed = arguments.seed.value_or(fresh_seed())} {}
 
   int run() {
     if (format_ == Format::Fixture) {
-      output_.write([&](std::ostream& out) { write_fixture(out, report_); });
+      output_.write([&](std::ostream& out) {
+        if (const std::string line = conditions_line(report_.conditions); !line.empty()) out << "// " << line << '\n';
+        write_fixture(out, report_);
+      });
       return 0;
     }
     try {
-      std::shared_ptr<const testgen::Planner> planner = choose_planner(*system_, arguments_, options_, budget_);
+      std::shared_ptr<const testgen::Planner> planner = machine_.plan(options_, budget_);
       if (planner->error()) return show_error(*planner->error()->trace);
-      plan(*planner);
+      constexpr size_t most_named_in_text = 100;
+      plan_suite(*planner, report_, format_ == Format::Json ? SIZE_MAX : most_named_in_text);
       planner.reset();
       write_suite();
       return exit_code(report_.result());
@@ -59,15 +59,10 @@ class WalkCommand {
  private:
   bool is_for_a_harness() const { return format_ == Format::GraphWalker || format_ == Format::AltWalker; }
 
-  bool may_pass_the_ranges() const {
-    return drawing_ != nullptr && may_cap_counters(arguments_) &&
-           (drawing_->has_capped_counters || drawing_->widest_bound > 0);
-  }
-
   testgen::Options choose_options() const {
-    testgen::Options options = cover_options(*system_, arguments_, testgen::Cover::States);
+    testgen::Options options = cover_options(machine_, arguments_, testgen::Cover::States);
     if (!is_for_a_harness()) return options;
-    if (drawing_ == nullptr)
+    if (!machine_.exact().model().elements_along)
       throw InputError(
           fmt::format("--format {} is for GraphWalker drawings, and this model is none", to_string(format_)));
     // Those formats have no restart.
@@ -75,27 +70,23 @@ class WalkCommand {
     return options;
   }
 
-  void plan(const testgen::Planner& planner) {
-    plan_suite(planner, report_, format_ == Format::Json ? SIZE_MAX : 100);
-    if (drawing_ == nullptr) return;
-    report_.impossible = list_impossible(*drawing_, planner, report_.cover);
-    for (NamedGoal& goal : list_hidden(*drawing_, planner)) {
-      report_.missed.push_back(std::move(goal));
-      ++report_.goals;
-    }
+  void write_suite_to(std::ostream& out) const {
+    const Palette palette = output_.is_file() ? Palette{} : standard_output_palette();
+    if (format_ == Format::Text) write_text(out, report_, palette);
+    if (format_ == Format::Summary) write_summary(out, report_, palette);
+    if (format_ == Format::Json) write_json(out, report_);
+    if (format_ == Format::Markdown) write_checklist(out, report_);
+    if (format_ == Format::Doctest) write_doctest(out, report_);
   }
 
   void write_suite() {
     budget_.report_activity("writing");
     has_begun_ = true;
-    is_for_a_harness() ? write_for_a_harness() : output_.write([&](std::ostream& out) {
-      const Palette palette = output_.is_file() ? Palette{} : standard_output_palette();
-      if (format_ == Format::Text) write_text(out, report_, palette);
-      if (format_ == Format::Summary) write_summary(out, report_, palette);
-      if (format_ == Format::Json) write_json(out, report_);
-      if (format_ == Format::Markdown) write_checklist(out, report_);
-      if (format_ == Format::Doctest) write_doctest(out, report_);
-    });
+    if (is_for_a_harness()) {
+      write_for_a_harness();
+    } else {
+      output_.write([&](std::ostream& out) { write_suite_to(out); });
+    }
     if (output_.is_file() || (format_ != Format::Text && format_ != Format::Summary && format_ != Format::Json)) {
       tell([&](std::ostream& out, Palette palette) { write_summary(out, report_, palette); });
     }
@@ -105,9 +96,11 @@ class WalkCommand {
   void write_for_a_harness() const {
     const std::vector<testgen::Walk>& walks = report_.suite.walks;
     const auto write = [&](const Output& output, size_t index) {
-      const std::vector<Visit> visits = walks.empty() ? std::vector<Visit>{} : list_visits(*drawing_, walks[index]);
+      const codegen::CompiledModel& system = machine_.exact();
+      std::vector<VisitedElement> elements;
+      if (!walks.empty()) elements = system.model().elements_along(system.signature(), walks[index]);
       output.write([&](std::ostream& out) {
-        (format_ == Format::AltWalker ? write_altwalker : write_graphwalker)(out, visits);
+        (format_ == Format::AltWalker ? write_altwalker : write_graphwalker)(out, elements);
       });
     };
     if (walks.size() <= 1) return write(output_, 0);
@@ -148,10 +141,11 @@ class WalkCommand {
     for (size_t position = 0; position <= found.length(); ++position) steps.push_back(found.step(position));
     const Violated error{{Trace::replay(report_.system, steps)}};
     if (format_ == Format::Json && !output_.is_file()) {
-      output_.write([&](std::ostream& out) { write_json_error(out, report_.system, *error.trace); });
+      output_.write([&](std::ostream& out) { write_json_error(out, report_, *error.trace); });
     } else {
       tell([&](std::ostream& out, Palette palette) {
         write_evidence(out, report_.system, {{"errors", {}, PropertyKind::Errors}, error}, palette);
+        write_conditions(out, report_.conditions);
         out << palette.as(Result::Violated, "violated") << ": the model has an error, so it gets no suite\n";
       });
     }
@@ -167,6 +161,7 @@ class WalkCommand {
       output_.write([&](std::ostream& out) { write_json(out, report_); });
     }
     tell([&](std::ostream& out, Palette palette) {
+      write_conditions(out, report_.conditions);
       out << palette.as(Result::Incomplete, "incomplete") << ": " << why << " before the suite was whole\n";
     });
     return exit_code(Result::Incomplete);
@@ -175,10 +170,7 @@ class WalkCommand {
   const Arguments& arguments_;
   Format format_;
   Output output_;
-  std::unique_ptr<codegen::NativeSystem> system_;
-  const graphwalker::Drawing* drawing_;
-  /// Where counters may leave the ranges that they have in `system_`, this shows their true values.
-  std::unique_ptr<codegen::NativeSystem> uncapped_;
+  testgen::CompiledMachine machine_;
   testgen::Options options_;
   Budget budget_;
   SuiteReport report_;
@@ -188,7 +180,8 @@ class WalkCommand {
 }  // namespace
 
 Command walk_command() {
-  const Options own{{"seed", seed_number(false), "what to draw the values of 'as' types from (default: a random seed)"},
+  const Options own{excuse_option(),
+                    {"seed", seed_number(false), "the seed for the values of 'as' types (default: a random seed)"},
                     format_option({Format::Text, Format::Json, Format::Markdown, Format::Doctest, Format::Fixture,
                                    Format::Summary, Format::GraphWalker, Format::AltWalker},
                                   "the form of the suite"),

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "cli/drawn_walks.hpp"
-#include "frontend/graphwalker/load.hpp"
-#include "support/text.hpp"
+#include "cli/console.hpp"
+#include "cli/loading.hpp"
+#include "testgen/declared_goals.hpp"
 
 namespace vervet::cli {
 
@@ -23,15 +21,31 @@ Options walk_options() {
       {"max-length", number(&Arguments::max_length, 1, INT32_MAX), "the most steps in one walk"}};
 }
 
-bool may_cap_counters(const Arguments& arguments) {
-  return testgen::counts_no_states(arguments.cover.value_or(testgen::Cover::Actions)) && !arguments.view &&
-         !arguments.bound;
+Option excuse_option() {
+  return {"excuse", names(&Arguments::excused),
+          "accept that no run takes this action or edge, or meets this vertex or requirement; may be given again"};
 }
 
-testgen::Options cover_options(const codegen::NativeSystem& system, const Arguments& arguments, testgen::Cover usual) {
+testgen::CompiledMachine load_machine(const Arguments& arguments) {
   using testgen::Cover;
-  const graphwalker::Drawing* drawing = graphwalker::drawing_of(system.model());
-  testgen::Options options{.cover = arguments.cover.value_or(drawing != nullptr ? Cover::Actions : usual)};
+  ir::LoadOptions options = request_for(arguments.files, arguments);
+  const Cover cover = arguments.cover.value_or(Cover::Actions);
+  const bool is_planned = !arguments.monkey && !arguments.replay;
+  options.may_merge_states = is_planned && testgen::has_declared_goals(cover) && !arguments.view && !arguments.bound;
+  // A saved suite may be of any cover.
+  options.adds_goal_only_steps = cover == Cover::Vertices || cover == Cover::Requirements || arguments.replay;
+  options.warns_of_dead_code = false;
+  testgen::CompiledMachine machine(std::move(options));
+  for (const Diagnostic& warning : machine.finite().model().warnings) print_warning(warning);
+  return machine;
+}
+
+testgen::Options cover_options(const testgen::CompiledMachine& machine, const Arguments& arguments,
+                               testgen::Cover usual) {
+  using testgen::Cover;
+  const codegen::CompiledModel& system = machine.finite();
+  const bool is_graph = testgen::has_vertices(system.signature());
+  testgen::Options options{.cover = arguments.cover.value_or(is_graph ? Cover::Actions : usual)};
   options.restart_cost = arguments.restart_cost.value_or(options.restart_cost);
   if (arguments.max_length) options.max_length = static_cast<uint32_t>(*arguments.max_length);
   if (arguments.view) {
@@ -43,9 +57,7 @@ testgen::Options cover_options(const codegen::NativeSystem& system, const Argume
     if (system.model().view.empty()) throw InputError("--view takes one or more expressions");
     options.view = system.projection(system.model().view);
   }
-  if (drawing != nullptr) {
-    add_drawing(*drawing, options);
-  } else if (options.cover == Cover::Vertices || options.cover == Cover::Requirements) {
+  if (!is_graph && (options.cover == Cover::Vertices || options.cover == Cover::Requirements)) {
     throw InputError(
         fmt::format("--cover {} is for GraphWalker drawings, and this model is none", to_string(options.cover)));
   }

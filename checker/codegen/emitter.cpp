@@ -83,7 +83,7 @@ Emitter::Emitted Emitter::emit(const Node& node) {
     case Op::Push: push(node); return {};
     case Op::Remove: remove(node); return {};
     case Op::Sort: sort(node); return {};
-    case Op::Discard: discard(static_cast<uint64_t>(node.number) + 1); return {};
+    case Op::Discard: discard(discarded_and_not_counted); return {};
     case Op::Mark: mark(node); return {};
     case Op::Note: note(node); return {};
   }

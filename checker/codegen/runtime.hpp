@@ -61,7 +61,7 @@ struct Runtime {
   uint64_t fired = 0;
   /// Set if no argument list of the action, not even past `end`, is enabled in any state of the batch.
   uint64_t enabled_nowhere = 0;
-  /// Set by a Discard, to one more than its number.
+  /// A Discard, or an Assume that the user asked for, sets this to one of the two constants below.
   uint64_t discarded = 0;
   uint64_t fired_in_vain = 0;
   uint8_t* moved = nullptr;
@@ -76,6 +76,7 @@ struct Runtime {
   std::vector<uint32_t>* marked_goals = nullptr;
 };
 
+inline constexpr uint64_t discarded_and_not_counted = 1;
 inline constexpr uint64_t discarded_but_counted = 2;
 
 /// Returns how many successors it wrote.

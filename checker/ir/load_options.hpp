@@ -9,6 +9,9 @@
 
 namespace vervet::ir {
 
+/// A bound that stands for none. JavaScript counts exactly up to here.
+inline constexpr int64_t largest_bound = int64_t{1} << 53;
+
 struct LoadOptions {
   std::vector<std::string> paths;
   /// New values for constants, as text.
@@ -18,19 +21,23 @@ struct LoadOptions {
   Evaluator evaluator;
   /// Where to list the defines that named a constant. Without this, one that names none is an error.
   std::set<std::string>* used_defines = nullptr;
+  /// The actions and coverage goals that need not be met, by name.
+  std::vector<std::string> excused;
+  /// The values of the options that the table of front ends lists for this format, by name.
+  std::map<std::string, std::string> format_options;
 
-  // For a drawing.
-  std::string start_element;
-  /// How far from zero its counters may go.
+  /// How far from zero a number may go where the model gives it no range. Without this, the front end chooses.
   std::optional<int64_t> bound;
-  /// Whether a counter may stop rising where no guard could tell. The model then has the same runs, in other states.
-  bool may_cap_counters = false;
-  /// Walks list the dead edges themselves, and need no warnings about them.
-  bool for_walks = false;
+  /// Whether states that have the same runs may be merged, because the caller does not look at their values.
+  bool may_merge_states = false;
+  /// Whether to add the steps that change nothing, and exist only to meet a vertex or a requirement.
+  bool adds_goal_only_steps = false;
+  /// A caller that reports dead code itself needs no warnings about it.
+  bool warns_of_dead_code = true;
 };
 
-/// Reports the defines that are among `constants`, or refuses those that are not, as the request asks.
-void account_for_defines(const LoadOptions& request, const std::vector<std::string>& constants);
+/// Reports the defines that are among `constants`, or refuses those that are not, as the options ask.
+void account_for_defines(const LoadOptions& options, const std::vector<std::string>& constants);
 
 /// Drops the properties, fairness and history, which play no part in walks and tests.
 void keep_only_the_machine(Model& model);

@@ -1,7 +1,6 @@
 // The one IR: typed trees that every front end lowers to. Nodes are immutable, and may be shared.
 #pragma once
 
-#include <any>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -161,8 +160,6 @@ struct Model {
   /// What the user asked to see the states through.
   std::vector<const Function*> view;
   std::vector<Diagnostic> warnings;
-  /// What a front end keeps for its own reports.
-  std::any front_end;
   Dialect dialect;
   std::vector<CoverageGoal> goals;
   /// In a model that is a graph, the variable that says at which vertex a run is.

@@ -91,10 +91,9 @@ enum class Op : uint8_t {
   Push,     // list or multiset, element
   Remove,   // list or multiset, index
   Sort,     // multiset, into its one canonical order
-  Discard,  // the step does not happen after all; if `number` is 1 it is still counted, and is no deadlock
+  Discard,  // the step does not happen after all
   Mark,     // condition; where that is true, the step meets the model's coverage goal `number`
   Note,     // value, to be shown after `text`
-  Cover = Mark,
 };
 
 /// What it means when an Assert fails.

@@ -106,14 +106,16 @@ ModelSignature signature_of(const Model& model) {
     const auto instances = static_cast<uint32_t>(count_argument_lists(predicate.function->parameters));
     signature.predicates.push_back({predicate.scope, instances});
   }
+  // Walks and tests drop the properties, and still need the excuses.
+  const std::vector<Range> disabled =
+      model.expected_disabled.empty() ? std::vector<Range>{} : expect_disabled(signature, model);
   for (const Property& property : model.properties) {
     signature.properties.push_back({.heading = property.heading,
                                     .parameters = parameters_of(property.parameters),
                                     .instances = static_cast<uint32_t>(count_argument_lists(property.parameters)),
                                     .formula = property.formula,
                                     .triggers = property.triggers});
-    if (property.heading.kind == PropertyKind::Disabled)
-      signature.properties.back().steps = expect_disabled(signature, model);
+    if (property.heading.kind == PropertyKind::Disabled) signature.properties.back().steps = disabled;
     for (const size_t action : property.actions) {
       signature.properties.back().steps.push_back(signature.actions[model.starts.size() + action].steps);
     }

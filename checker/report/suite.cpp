@@ -1,9 +1,12 @@
 #include "report/suite.hpp"
 
+#include <algorithm>
+
 namespace vervet {
 
 Result SuiteReport::result() const {
-  if (cut_short || covered < goals) return Result::Incomplete;
+  const bool are_all_excused = std::ranges::all_of(unreached, &testgen::UnreachedGoal::is_excused);
+  if (cut_short || covered < goals || !are_all_excused) return Result::Incomplete;
   return goals == 0 ? Result::Vacuous : Result::Holds;
 }
 
@@ -35,10 +38,7 @@ void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t mos
     report.missed.push_back({planner.describe(goal, [&](Value& value) { report.drawn.rewrite(value); }),
                              planner.obstacle(goal).value_or("the walks miss it")});
   }
-  if (!planner.saw_everything()) return;
-  for (const size_t action : planner.never_enabled()) {
-    report.impossible.push_back({report.system.signature().actions[action].name, "it is never enabled"});
-  }
+  report.unreached = planner.unreached();
 }
 
 }  // namespace vervet

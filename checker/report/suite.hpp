@@ -4,6 +4,7 @@
 
 #include <ostream>
 
+#include "report/conditions.hpp"
 #include "report/palette.hpp"
 #include "system/concrete_values.hpp"
 #include "testgen/planner.hpp"
@@ -20,7 +21,9 @@ struct SuiteReport {
   Budget& budget;
   /// The model's file, without its folder.
   std::string title;
-  bool is_drawing = false;
+  Conditions conditions;
+  /// What to say where a goal is impossible.
+  std::string_view how_to_excuse;
   testgen::Cover cover{};
   uint64_t restart_cost = 0;
   uint64_t seed = 0;
@@ -31,38 +34,32 @@ struct SuiteReport {
   uint64_t covered = 0;
   /// Goals that the walks miss: all that were named, out of `goals - covered`.
   std::vector<NamedGoal> missed;
-  /// What no run can do, and is therefore no goal.
-  std::vector<NamedGoal> impossible;
+  /// The declared goals that no walk can meet. In a cover of declared goals, those not excused are in `missed` too.
+  std::vector<testgen::UnreachedGoal> unreached;
   std::optional<std::string> cut_short;
 
   Result result() const;
-  /// Takes each walk's steps again, and shows it with the drawn values. Throws Stopped when the budget says so.
+  /// Takes each walk's steps again, and shows it with concrete values. Throws Stopped when the budget says so.
   void for_each_walk(const std::ostream& out, const std::function<void(size_t index, const ShownTrace&)>& show) const;
 };
 
 /// Plans the suite, counts what it covers by replaying it, and names up to `most_named` of the goals that it misses.
 void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t most_named);
 
-/// The result with its counts, then the costs, then the seed.
+/// The counts, the costs, any conditions, and the seed.
 std::vector<std::string> summary_lines(const SuiteReport& report);
 void write_summary(std::ostream& out, const SuiteReport& report, Palette palette = {});
 void write_text(std::ostream& out, const SuiteReport& report, Palette palette = {});
 void write_json(std::ostream& out, const SuiteReport& report);
 /// What stands in a suite's place where the model has an error.
-void write_json_error(std::ostream& out, const System& system, const Trace& trace);
+void write_json_error(std::ostream& out, const SuiteReport& report, const Trace& trace);
 void write_checklist(std::ostream& out, const SuiteReport& report);
 void write_doctest(std::ostream& out, const SuiteReport& report);
 /// The header that a doctest suite includes, for the user to fill in.
 void write_fixture(std::ostream& out, const SuiteReport& report);
 
-/// A vertex or an edge of a drawing, as a harness knows it.
-struct Visit {
-  std::string_view id;
-  std::string_view name;
-  std::string_view model;
-};
 /// One walk as `graphwalker offline` prints it, and as AltWalker's steps file.
-void write_graphwalker(std::ostream& out, std::span<const Visit> visits);
-void write_altwalker(std::ostream& out, std::span<const Visit> visits);
+void write_graphwalker(std::ostream& out, std::span<const VisitedElement> elements);
+void write_altwalker(std::ostream& out, std::span<const VisitedElement> elements);
 
 }  // namespace vervet

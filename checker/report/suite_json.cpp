@@ -1,68 +1,89 @@
 // Suites for programs.
+#include <algorithm>
 #include <boost/json/serialize.hpp>
+#include <functional>
 
-#include "report/json.hpp"
 #include "report/suite.hpp"
+#include "system/json.hpp"
 
 namespace vervet {
 namespace {
 
-void write_goals(std::ostream& out, std::string_view key, const std::vector<NamedGoal>& goals) {
-  out << ",\"" << key << "\":[";
-  for (const NamedGoal& goal : goals) {
-    out << (&goal == goals.data() ? "\n" : ",\n")
-        << serialize(boost::json::object{{"goal", json_text(goal.name)}, {"reason", json_text(goal.reason)}});
+template <class Goals, class Filter>
+void write_goals(JsonWriter& writer, std::string_view key, const Goals& goals, const Filter& is_listed) {
+  writer.key(key).begin_array();
+  for (const auto& goal : goals) {
+    if (is_listed(goal))
+      writer.value(boost::json::object{{"goal", json_text(goal.name)}, {"reason", json_text(goal.reason)}});
   }
-  out << ']';
+  writer.end();
 }
 
 }  // namespace
 
 void write_json(std::ostream& out, const SuiteReport& report) {
-  boost::json::object counts{{"result", to_string(report.result())},
-                             {"cover", to_string(report.cover)},
-                             {"goals", report.goals},
-                             {"covered", report.covered},
-                             {"steps", report.suite.steps},
-                             {"cost", report.suite.cost},
-                             {"lower_bound", report.suite.lower_bound},
-                             {"restart_cost", report.restart_cost},
-                             {"seed", report.seed}};
-  if (report.cut_short) counts["not_finished"] = json_text(*report.cut_short);
-  write_open_object(out, counts);
-  write_goals(out, "uncovered", report.missed);
-  write_goals(out, "impossible", report.impossible);
-  out << ",\"walks\":[";
-  report.for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
-    out << (index == 0 ? "\n" : ",\n");
-    write_json(out, walk);
-  });
-  out << "]}\n";
+  JsonWriter writer(out);
+  writer.begin_object({{"result", to_string(report.result())},
+                       {"cover", to_string(report.cover)},
+                       {"goals", report.goals},
+                       {"covered", report.covered},
+                       {"steps", report.suite.steps},
+                       {"cost", report.suite.cost},
+                       {"lower_bound", report.suite.lower_bound},
+                       {"restart_cost", report.restart_cost},
+                       {"seed", report.seed}});
+  // Users commit suites, so these two keys appear only where they have something to say.
+  if (const auto conditions = conditions_to_json(report.conditions); !conditions.empty())
+    writer.key("conditions").value(conditions);
+  if (report.cut_short) writer.key("not_finished").value(json_text(*report.cut_short));
+  write_goals(writer, "uncovered", report.missed, [](const NamedGoal&) { return true; });
+  write_goals(writer, "impossible", report.unreached, std::mem_fn(&testgen::UnreachedGoal::is_impossible));
+  if (std::ranges::any_of(report.unreached, &testgen::UnreachedGoal::is_excused))
+    write_goals(writer, "excused", report.unreached, std::mem_fn(&testgen::UnreachedGoal::is_excused));
+  writer.key("walks").begin_array();
+  report.for_each_walk(out, [&](size_t, const ShownTrace& walk) { write_json(writer, walk); });
+  writer.end();
+  writer.end();
+  out << '\n';
 }
 
-void write_graphwalker(std::ostream& out, std::span<const Visit> visits) {
-  for (const Visit& visit : visits) {
-    out << serialize(boost::json::object{{"modelName", json_text(visit.model)},
-                                         {"currentElementID", json_text(visit.id)},
-                                         {"currentElementName", json_text(visit.name)}})
-        << '\n';
+void write_json_error(std::ostream& out, const SuiteReport& report, const Trace& trace) {
+  JsonWriter writer(out);
+  writer.begin_object({{"result", "violated"}, {"conditions", conditions_to_json(report.conditions)}});
+  writer.key("properties").begin_array();
+  writer.begin_object({{"name", "errors"}, {"kind", "errors"}, {"result", "violated"}});
+  write_json(writer.key("trace"), show_trace(report.system, trace));
+  writer.end();
+  writer.end();
+  writer.end();
+  out << '\n';
+}
+
+void write_graphwalker(std::ostream& out, std::span<const VisitedElement> elements) {
+  for (const VisitedElement& element : elements) {
+    boost::json::object line{{"modelName", json_text(element.model)},
+                             {"currentElementID", json_text(element.id)},
+                             {"currentElementName", json_text(element.name)}};
+    boost::json::array data;
+    for (const auto& [name, value] : element.data) data.push_back(boost::json::object{{name, json_text(value)}});
+    if (!data.empty()) line["data"] = std::move(data);
+    out << serialize(line) << '\n';
   }
 }
 
-void write_altwalker(std::ostream& out, std::span<const Visit> visits) {
-  out << '[';
-  for (const Visit& visit : visits) {
-    out << (&visit == visits.data() ? "\n" : ",\n")
-        << serialize(boost::json::object{
-               {"id", json_text(visit.id)}, {"modelName", json_text(visit.model)}, {"name", json_text(visit.name)}});
+void write_altwalker(std::ostream& out, std::span<const VisitedElement> elements) {
+  JsonWriter writer(out);
+  writer.begin_array();
+  for (const VisitedElement& element : elements) {
+    boost::json::object step{
+        {"id", json_text(element.id)}, {"modelName", json_text(element.model)}, {"name", json_text(element.name)}};
+    boost::json::object data;
+    for (const auto& [name, value] : element.data) data[name] = json_text(value);
+    if (!data.empty()) step["data"] = std::move(data);
+    writer.value(step);
   }
-  out << "\n]\n";
-}
-
-void write_json_error(std::ostream& out, const System& system, const Trace& trace) {
-  out << R"({"result":"violated","properties":[{"name":"errors","kind":"errors","result":"violated","trace":)";
-  write_json(out, show_trace(system, trace));
-  out << "}]}\n";
+  writer.end();
+  out << '\n';
 }
 
 }  // namespace vervet

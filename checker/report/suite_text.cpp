@@ -6,12 +6,13 @@
 #include "report/suite.hpp"
 #include "report/text.hpp"
 #include "support/text.hpp"
+#include "testgen/declared_goals.hpp"
 
 namespace vervet {
 namespace {
 
 std::string_view goal_noun(const SuiteReport& report) {
-  if (report.is_drawing && report.cover == testgen::Cover::Actions) return "edge";
+  if (report.cover == testgen::Cover::Actions && testgen::has_vertices(report.system.signature())) return "edge";
   constexpr std::array nouns{"state", "transition", "action", "pair", "argument pair", "vertex", "requirement"};
   return nouns[static_cast<size_t>(report.cover)];
 }
@@ -33,7 +34,10 @@ std::string walk_heading(const SuiteReport& report, size_t index) {
 template <class Write>
 void list_gaps(const SuiteReport& report, const Write& write) {
   constexpr size_t most_missed = 50;
-  for (const NamedGoal& goal : report.impossible) write("impossible", goal.name, goal.reason);
+  for (const testgen::UnreachedGoal& goal : report.unreached) {
+    const bool is_counted = !goal.is_excused && testgen::has_declared_goals(report.cover);
+    if (!is_counted) write(goal.is_excused ? "excused" : "not covered", goal.name, goal.reason);
+  }
   const size_t shown = std::min(most_missed, report.missed.size());
   for (const NamedGoal& goal : std::span(report.missed).first(shown)) write("not covered", goal.name, goal.reason);
   if (const uint64_t more = report.goals - report.covered - shown; more > 0) {
@@ -46,16 +50,21 @@ void list_gaps(const SuiteReport& report, const Write& write) {
 std::vector<std::string> summary_lines(const SuiteReport& report) {
   const testgen::Suite& suite = report.suite;
   const std::string_view noun = goal_noun(report);
-  if (report.result() == Result::Vacuous) {
-    return {fmt::format("the model has no {} to cover", noun), fmt::format("seed {}", report.seed)};
+  std::vector<std::string> lines;
+  if (report.goals == 0 && !report.cut_short) {
+    lines = {fmt::format("the model has no {} to cover", noun)};
+  } else {
+    const std::string than = suite.cost == suite.lower_bound ? "" : " than " + with_commas(suite.lower_bound);
+    lines = {fmt::format("{} of {} covered by {}, {} in all", with_commas(report.covered),
+                         counted(report.goals, noun, noun == "vertex" ? "vertices" : ""),
+                         counted(suite.walks.size(), "walk"), counted(suite.steps, "step")),
+             fmt::format("cost {} at {} a restart; no suite costs less{}", with_commas(suite.cost),
+                         with_commas(report.restart_cost), than)};
   }
-  return {fmt::format("{} of {} covered by {}, {} in all", with_commas(report.covered),
-                      counted(report.goals, noun, noun == "vertex" ? "vertices" : ""),
-                      counted(suite.walks.size(), "walk"), counted(suite.steps, "step")),
-          fmt::format("cost {} at {} a restart; {}", with_commas(suite.cost), with_commas(report.restart_cost),
-                      suite.cost == suite.lower_bound ? "no suite costs less"
-                                                      : "no suite costs less than " + with_commas(suite.lower_bound)),
-          fmt::format("seed {}", report.seed)};
+  if (std::string conditions = conditions_line(report.conditions); !conditions.empty())
+    lines.push_back(std::move(conditions));
+  lines.push_back(fmt::format("seed {}", report.seed));
+  return lines;
 }
 
 void write_summary(std::ostream& out, const SuiteReport& report, Palette palette) {
@@ -65,6 +74,8 @@ void write_summary(std::ostream& out, const SuiteReport& report, Palette palette
   if (report.cut_short) {
     out << palette.as(Result::Incomplete, "not explored") << "  " << printable(*report.cut_short) << '\n';
   }
+  const auto needs_excuse = [](const testgen::UnreachedGoal& goal) { return goal.is_impossible && !goal.is_excused; };
+  if (std::ranges::any_of(report.unreached, needs_excuse)) out << "  " << report.how_to_excuse << '\n';
   out << palette.as(report.result(), to_string(report.result())) << ": " << join(summary_lines(report), "\n") << '\n';
 }
 
@@ -78,13 +89,16 @@ void write_text(std::ostream& out, const SuiteReport& report, Palette palette) {
 }
 
 void write_checklist(std::ostream& out, const SuiteReport& report) {
+  std::vector<std::string> summary = summary_lines(report);
+  const std::string conditions = conditions_line(report.conditions);
+  std::ranges::replace(summary, conditions, code_span(conditions));
   out << "# Checklist for " << code_span(report.title) << "\n\n**" << to_string(report.result())
-      << "**: " << join(summary_lines(report), "; ") << ".\n\n";
+      << "**: " << join(summary, "; ") << ".\n\n";
   list_gaps(report, [&](std::string_view heading, const std::string& name, const std::string& reason) {
     out << "- " << heading << ": " << code_span(name) << ", " << code_span(reason) << '\n';
   });
   if (report.cut_short) out << "- not explored: " << code_span(*report.cut_short) << '\n';
-  if (report.result() == Result::Incomplete || !report.impossible.empty()) out << '\n';
+  if (report.result() == Result::Incomplete || !report.unreached.empty()) out << '\n';
   out << "Take each step, and tick it if you see what it expects. Whatever it does not mention must stay as it was.\n";
   report.for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
     out << "\n## Walk " << walk_heading(report, index) << "\n\n";

@@ -6,29 +6,29 @@
 #include <stdexcept>
 
 #include "support/text.hpp"
-#include "testgen/plan.hpp"
-#include "testgen/router.hpp"
-#include "testgen/survey.hpp"
-#include "testgen/tailor.hpp"
+#include "testgen/coverage_model.hpp"
+#include "testgen/nearest_goal.hpp"
+#include "testgen/tour_planning.hpp"
+#include "testgen/tour_splitting.hpp"
 
 namespace vervet::testgen {
 namespace {
 
-Suite suite_of(const Course& course, const Tour& tour, uint64_t lower_bound) {
-  Suite suite{.cost = course.cost(tour), .lower_bound = lower_bound};
+Suite suite_of(const CoverageGraph& graph, const Tour& tour, uint64_t lower_bound) {
+  Suite suite{.cost = graph.cost(tour), .lower_bound = lower_bound};
   for (const EdgeId edge : tour) {
-    if (course.is_start(edge)) suite.walks.emplace_back();
-    suite.walks.back().push_back(course.step[edge]);
+    if (graph.is_start(edge)) suite.walks.emplace_back();
+    suite.walks.back().push_back(graph.step[edge]);
   }
   suite.steps = tour.size() - suite.walks.size();
   return suite;
 }
 
-Tour tour_of(const Course& course, const Suite& suite) {
+Tour tour_of(const CoverageGraph& graph, const Suite& suite) {
   Tour tour;
   for (const Walk& walk : suite.walks) {
     Node node = root;
-    for (const StepId step : walk) node = course.target[tour.emplace_back(course.find(node, step))];
+    for (const StepId step : walk) node = graph.target[tour.emplace_back(graph.find(node, step))];
   }
   return tour;
 }
@@ -36,15 +36,15 @@ Tour tour_of(const Course& course, const Suite& suite) {
 }  // namespace
 
 Coverage::Coverage(const Planner& planner)
-    : course_(&planner.course()), met_(course_->goals), open_(course_->goals, true) {}
+    : graph_(&planner.graph()), met_(graph_->goals), open_(graph_->goals, true) {}
 
 bool Coverage::take(StepId step) {
-  EdgeId edge = course_->find(root, step);
+  EdgeId edge = graph_->find(root, step);
   length_ = edge != none ? 0 : length_ + 1;
-  if (edge == none) edge = course_->find(node_, step);
-  node_ = edge != none ? course_->target[edge] : root;
+  if (edge == none) edge = graph_->find(node_, step);
+  node_ = edge != none ? graph_->target[edge] : root;
   if (edge == none) return false;
-  for (const GoalId goal : course_->goals_of(edge)) {
+  for (const GoalId goal : graph_->goals_of(edge)) {
     if (!met_[goal]) ++covered_;
     met_[goal] = true;
     open_[goal] = false;
@@ -52,98 +52,147 @@ bool Coverage::take(StepId step) {
   return true;
 }
 
-struct Planner::Parts {
-  Parts(const System& system, Options options, Budget& budget)
-      : survey(system, std::move(options), budget), router(survey.course) {}
+struct Planner::Impl {
+  Impl(const System& system, Options options, Budget& budget)
+      : model(system, std::move(options), budget), finder(model.graph) {
+    std::vector<bool> never_enabled = model.is_enabled;
+    never_enabled.flip();
+    if (!model.error) set_dead_actions(model.steps_to_hidden ? std::vector<bool>(never_enabled.size()) : never_enabled);
+  }
 
-  Survey survey;
-  Router router;
+  void set_dead_actions(std::vector<bool> dead) {
+    is_dead = std::move(dead);
+    may_be_hidden.assign(model.declared.goals.size(), false);
+    for (size_t action = 0; action < is_dead.size() && model.steps_to_hidden; ++action) {
+      if (is_dead[action]) continue;
+      for (const uint32_t goal : model.declared.marks[action].always) may_be_hidden[goal] = true;
+      for (const uint32_t goal : model.declared.marks[action].sometimes) may_be_hidden[goal] = true;
+    }
+  }
+
+  std::string why_too_long(uint32_t steps) const {
+    return fmt::format("it needs a walk of {}, and --max-length is {}", counted(steps, "step"),
+                       with_commas(model.graph.max_length));
+  }
+
+  std::string why_unreached(uint32_t declared) const {
+    if (model.steps_to_declared[declared] != none) return why_too_long(model.steps_to_declared[declared]);
+    if (may_be_hidden[declared]) return "no way to it lies in what was explored";
+    return model.declared.goals[declared].why_impossible(is_dead);
+  }
+
+  CoverageModel model;
+  NearestGoalSearch finder;
   std::optional<Suite> whole_suite;
+  std::vector<bool> is_dead;
+  /// For each declared goal, whether a run through the states that were not explored might meet it.
+  std::vector<bool> may_be_hidden;
 };
 
 Planner::Planner(const System& system, Options options, Budget& budget)
-    : parts_(std::make_unique<Parts>(system, std::move(options), budget)) {}
+    : impl_(std::make_unique<Impl>(system, std::move(options), budget)) {}
 
 Planner::~Planner() = default;
 
-const std::optional<Violated>& Planner::error() const { return parts_->survey.error; }
-const std::optional<std::string>& Planner::cut_short() const { return parts_->survey.cut_short; }
-bool Planner::saw_everything() const { return !parts_->survey.steps_to_hidden; }
-bool Planner::hit_limit() const { return parts_->survey.hit_limit(); }
-const Course& Planner::course() const { return parts_->survey.course; }
-const std::vector<Tag>& Planner::unmet_tags() const { return parts_->survey.unmet_tags; }
+const std::optional<Violated>& Planner::error() const { return impl_->model.error; }
+bool Planner::saw_everything() const { return !impl_->model.steps_to_hidden; }
+bool Planner::hit_limit() const { return impl_->model.hit_limit(); }
+const CoverageGraph& Planner::graph() const { return impl_->model.graph; }
+const std::vector<bool>& Planner::enabled_actions() const { return impl_->model.is_enabled; }
+void Planner::set_dead_actions(std::vector<bool> is_dead) { impl_->set_dead_actions(std::move(is_dead)); }
+
+std::optional<std::string> Planner::cut_short() const {
+  const CoverageModel& model = impl_->model;
+  // A limit may even have come before the first state.
+  if (!has_declared_goals(model.options.cover) || graph().edges() == 0) return model.cut_short;
+  const auto is_hidden = [&](uint32_t goal) {
+    return model.steps_to_declared[goal] == none && impl_->may_be_hidden[goal];
+  };
+  return std::ranges::any_of(model.declared_as, is_hidden) ? model.cut_short : std::nullopt;
+}
+
+std::optional<std::string> Planner::why_incomplete() const {
+  if (cut_short() || has_declared_goals(impl_->model.options.cover)) return cut_short();
+  std::vector<std::string> names;
+  for (const UnreachedGoal& goal : unreached()) {
+    if (!goal.is_excused) names.push_back(goal.name);
+  }
+  if (names.empty()) return std::nullopt;
+  return fmt::format("no walk can take {}", in_words(names));
+}
 
 std::string Planner::describe(GoalId goal, const std::function<void(Value&)>& rewrite) const {
-  return parts_->survey.describe(goal, rewrite);
+  return impl_->model.describe(goal, rewrite);
 }
 
 std::optional<std::string> Planner::obstacle(GoalId goal) const {
-  const EdgeId edge = parts_->survey.nearest[goal];
-  if (course().is_usable(edge)) return std::nullopt;
-  return fmt::format("it needs a walk of {}, and --max-length is {}", counted(course().reach(edge), "step"),
-                     with_commas(course().max_length));
+  const EdgeId edge = impl_->model.nearest[goal];
+  if (edge == none) return impl_->why_unreached(impl_->model.declared_as[goal]);
+  if (graph().is_usable(edge)) return std::nullopt;
+  return impl_->why_too_long(graph().reach(edge));
 }
 
-std::vector<size_t> Planner::never_enabled() const {
-  const ModelSignature& signature = parts_->survey.system.signature();
-  std::vector<size_t> actions;
-  for (size_t i = 0; i < signature.actions.size(); ++i) {
-    if (parts_->survey.fired[i] == 0 && !signature.is_start(signature.actions[i])) actions.push_back(i);
+std::vector<UnreachedGoal> Planner::unreached() const {
+  const CoverageModel& model = impl_->model;
+  std::vector<UnreachedGoal> goals;
+  for (uint32_t index = 0; index < model.steps_to_declared.size() && graph().edges() > 0; ++index) {
+    const CoverageGoal& goal = model.declared.goals[index];
+    const uint32_t steps = model.steps_to_declared[index];
+    if (steps != none && steps <= graph().max_length) continue;
+    goals.push_back(
+        {goal.name, impl_->why_unreached(index), steps == none && !impl_->may_be_hidden[index], goal.is_excused});
   }
-  return actions;
+  return goals;
 }
 
 Suite Planner::plan(const Coverage& coverage) const {
-  const Survey& survey = parts_->survey;
+  const CoverageModel& model = impl_->model;
   OpenGoals open = coverage.open();
-  if (parts_->whole_suite && std::ranges::count(open, false) == 0) return *parts_->whole_suite;
-  for (GoalId goal = 0; goal < course().goals; ++goal) {
-    if (!course().is_usable(survey.nearest[goal])) open[goal] = false;
+  if (impl_->whole_suite && std::ranges::count(open, false) == 0) return *impl_->whole_suite;
+  for (GoalId goal = 0; goal < graph().goals; ++goal) {
+    if (model.nearest[goal] == none || !graph().is_usable(model.nearest[goal])) open[goal] = false;
   }
-  Plan found = plan_tour(course(), open, survey.budget);
-  if (survey.steps_to_hidden && *survey.steps_to_hidden < found.lower_bound) {
-    // Walks through the hidden part might be cheaper. They too must get there, and keep to the sketch.
-    const uint64_t by_sketch = survey.sketch ? plan_tour(*survey.sketch, open, survey.budget).lower_bound : 0;
-    found.lower_bound = std::min(found.lower_bound, std::max<uint64_t>(*survey.steps_to_hidden, by_sketch));
-  }
-  const Charge charge(survey.budget, found.tour.size() * 3 * sizeof(StepId));
-  return suite_of(course(), found.tour, found.lower_bound);
+  Plan found = plan_tour(graph(), open, model.budget);
+  // A walk through the hidden part might be cheaper, but it must get there first.
+  if (model.steps_to_hidden) found.lower_bound = std::min<uint64_t>(found.lower_bound, *model.steps_to_hidden);
+  const MemoryReservation reservation(model.budget, found.tour.size() * 3 * sizeof(StepId));
+  return suite_of(graph(), found.tour, found.lower_bound);
 }
 
 Suite& Planner::whole_suite() {
-  if (!parts_->whole_suite) parts_->whole_suite = plan(Coverage(*this));
-  return *parts_->whole_suite;
+  if (!impl_->whole_suite) impl_->whole_suite = plan(Coverage(*this));
+  return *impl_->whole_suite;
 }
 
 Suite Planner::shard(const Suite& suite, uint32_t index, uint32_t count, Coverage& coverage) const {
   if (count == 1) return suite;
-  const Tour tour = tour_of(course(), suite);
+  const Tour tour = tour_of(graph(), suite);
   OpenGoals open = coverage.open();
   std::vector<size_t> stops;
   for (size_t position = 0; position < tour.size(); ++position) {
     const bool is_mine = position * count / tour.size() == index;
-    for (const GoalId goal : course().goals_of(tour[position])) {
+    for (const GoalId goal : graph().goals_of(tour[position])) {
       if (open[goal] && !is_mine) coverage.give_up(goal);
     }
-    if (course().meet(tour[position], open) && is_mine) stops.push_back(position);
+    if (graph().meet(tour[position], open) && is_mine) stops.push_back(position);
   }
-  return suite_of(course(), cut(course(), tour, stops, parts_->survey.budget), 0);
+  return suite_of(graph(), split_tour(graph(), tour, stops, impl_->model.budget), 0);
 }
 
 void Planner::replay(const Suite& suite, Coverage& coverage) const {
-  const Survey& survey = parts_->survey;
+  const CoverageModel& model = impl_->model;
   // A Trace would hold every state of a long walk, and not heed the budget.
-  Successors next(survey.system.signature(), 1);
+  Successors next(model.system.signature(), 1);
   std::vector<Word> state(next.words);
   Coverage so_far = coverage;
   for (const Walk& walk : suite.walks) {
     std::ranges::fill(state, 0);
     for (const StepId step : walk) {
-      survey.budget.throw_if_stopped();
+      model.budget.throw_if_stopped();
       Range one{number_of(step), number_of(step) + 1};
-      survey.system.expand({state.data(), 1}, one, next);
+      model.system.expand({state.data(), 1}, one, next);
       const bool is_taken = next.count == 1 && so_far.take(step);
-      if (is_taken) survey.load_state(so_far.node(), state.data());
+      if (is_taken) model.load_state(so_far.node(), state.data());
       if (!is_taken || !std::equal(state.begin(), state.end(), next.state(0)))
         throw std::logic_error("a walk does not replay: the model must behave the same every time");
     }
@@ -152,22 +201,22 @@ void Planner::replay(const Suite& suite, Coverage& coverage) const {
 }
 
 Walk Planner::route(const Coverage& coverage) {
-  Router& router = parts_->router;
-  const uint64_t limit = course().max_length;
+  NearestGoalSearch& finder = impl_->finder;
+  const uint64_t limit = graph().max_length;
   const uint64_t room = coverage.node() == root ? 0 : limit - std::min<uint64_t>(limit, coverage.length());
   Tour onward;
   Tour afresh;
-  router.append_path({.from = coverage.node(), .longest = room}, coverage.open(), onward);
+  finder.append_path({.from = coverage.node(), .longest = room}, coverage.open(), onward);
   // A start is an edge but no step, so a new walk with more edges than this saves nothing.
-  const uint64_t worth = onward.empty() ? limit + 1 : onward.size() - std::min(onward.size(), course().restart_cost);
-  router.append_path({.longest = worth}, coverage.open(), afresh);
+  const uint64_t worth = onward.empty() ? limit + 1 : onward.size() - std::min(onward.size(), graph().restart_cost);
+  finder.append_path({.longest = worth}, coverage.open(), afresh);
   Walk steps;
-  for (const EdgeId edge : afresh.empty() ? onward : afresh) steps.push_back(course().step[edge]);
+  for (const EdgeId edge : afresh.empty() ? onward : afresh) steps.push_back(graph().step[edge]);
   return steps;
 }
 
 void Planner::avoid(Node node, StepId step) {
-  if (const EdgeId edge = course().find(node, step); edge != none) parts_->router.avoid(edge);
+  if (const EdgeId edge = graph().find(node, step); edge != none) impl_->finder.avoid(edge);
 }
 
 }  // namespace vervet::testgen

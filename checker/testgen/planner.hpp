@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "system/verdict.hpp"
-#include "testgen/course.hpp"
 #include "testgen/cover.hpp"
+#include "testgen/coverage_graph.hpp"
 
 namespace vervet::testgen {
 
@@ -19,6 +19,15 @@ struct Suite {
   uint64_t cost = 0;
   /// No walks that meet the same goals cost less.
   uint64_t lower_bound = 0;
+};
+
+/// A declared goal that no walk can meet. Unless it is excused, the suite is incomplete.
+struct UnreachedGoal {
+  std::string name;
+  std::string reason;
+  /// Whether no run at all meets it. Otherwise a bound or a limit may have hidden the way.
+  bool is_impossible = false;
+  bool is_excused = false;
 };
 
 class Planner;
@@ -45,7 +54,7 @@ class Coverage {
   uint32_t length() const { return length_; }
 
  private:
-  const Course* course_;
+  const CoverageGraph* graph_;
   std::vector<bool> met_;
   std::vector<bool> open_;
   uint32_t covered_ = 0;
@@ -62,21 +71,25 @@ class Planner {
 
   /// The shortest run to an error in the model. There are then no goals.
   const std::optional<Violated>& error() const;
-  /// Why there may be more goals than these: a limit or a bound hid part of the model.
-  const std::optional<std::string>& cut_short() const;
+  /// Why a limit or a bound may have hidden a goal, or the way to one.
+  std::optional<std::string> cut_short() const;
+  /// The same, or else that a cover of states or transitions leaves out an action that is never enabled.
+  std::optional<std::string> why_incomplete() const;
   /// Whether nothing was hidden, not even where no goal could lie.
   bool saw_everything() const;
   /// Whether the search ran out of states or memory.
   bool hit_limit() const;
-  const Course& course() const;
-  /// As in "press(5) in mode = Setup". `rewrite` may put drawn values in place of symmetric ones.
+  const CoverageGraph& graph() const;
+  /// As in "press(5) in mode = Setup". `rewrite` may put concrete values in place of symmetric ones.
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite = {}) const;
   /// Why no walk can meet the goal, if none can.
   std::optional<std::string> obstacle(GoalId goal) const;
-  /// The indices of the signature's actions that no explored state enables.
-  std::vector<size_t> never_enabled() const;
-  /// The tags that no explored edge meets, and that are therefore no goals.
-  const std::vector<Tag>& unmet_tags() const;
+  /// In a cover of declared goals, those of them that are not excused are goals with an obstacle too.
+  std::vector<UnreachedGoal> unreached() const;
+  /// For each of the signature's actions, whether an explored state enables it.
+  const std::vector<bool>& enabled_actions() const;
+  /// Says for each action whether another analysis has proved that no state enables it, not even a hidden one.
+  void set_dead_actions(std::vector<bool> is_dead);
 
   /// Walks that meet every open goal that has no obstacle.
   Suite plan(const Coverage& coverage) const;
@@ -96,8 +109,8 @@ class Planner {
   void avoid(Node node, StepId step);
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace vervet::testgen

@@ -89,7 +89,7 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
       so_far.failure = testing::model_failure(system, steps);
       return;
     }
-    so_far.incomplete = planner->cut_short();
+    so_far.incomplete = planner->why_incomplete();
     coverage.emplace(*planner);
     testgen::Suite suite = planner->plan(*coverage);
     const bool has_walks = !suite.walks.empty();

@@ -57,6 +57,7 @@ class Machine:
         self.scopes = {None: {}, **{entry["name"]: {} for entry in models}}
         self.elements = {(entry["name"], element["id"]): element for entry in models
                          for element in entry["vertices"] + entry["edges"]}
+        self.starts = [(entry["name"], entry.get("startElementId")) for entry in models]
         for entry in models:
             self.act(entry["name"], entry)
 
@@ -67,12 +68,23 @@ class Machine:
         for script in element.get("actions") or []:
             exec(to_python(script), {}, self.scope(name, script))
 
+    def can_follow(self, last, key):
+        """Whether an edge or a jump leads from one element to the other. If not, the walk must go on to a start."""
+        before, element = self.elements.get(last, {}), self.elements[key]
+        if last and last[0] == key[0]:
+            return key[1] == before.get("targetVertexId") or last[1] == element.get("sourceVertexId")
+        return bool(element.get("sharedState")) and element["sharedState"] == before.get("sharedState")
+
     def run(self, steps):
         """Returns the edges taken, as pairs of a model's name and an id."""
         edges, last = [], None
         for step in steps:
             name, _ = key = step["modelName"], step["id"]
             element, before = self.elements[key], self.elements.get(last)
+            if key in self.starts and not self.can_follow(last, key):
+                assert not before or not before.get("targetVertexId"), f"{last} does not lead to the start {key}"
+                del self.starts[:self.starts.index(key) + 1]
+                before = last = None
             if element.get("targetVertexId"):
                 edges.append(key)
                 guard = element.get("guard") or "true"

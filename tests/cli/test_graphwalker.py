@@ -17,7 +17,7 @@ class DrawingCase(WalkCase):
         for old in self.folder.glob("steps*.json"):
             old.unlink()
         run = vervet("walk", *arguments, "--format", "altwalker", "--output", self.folder / "steps.json")
-        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        self.assertEqual(run.returncode, 3 if "not covered" in run.stdout else 0, run.stdout + run.stderr)
         return [json.loads(path.read_text(encoding="utf-8")) for path in sorted(self.folder.glob("steps*.json"))]
 
     def replayed_edges(self, paths, *options):
@@ -43,8 +43,9 @@ class Public(DrawingCase):
                     self.assert_refused([path], *refusals.get(path.name, ["--start-element", "the candidates are"]))
                     continue
                 report = self.walk(path, "--cover", "actions", "--restart-cost", 1000000)
+                result = "incomplete" if path.name == "gw-unreachable-init-edge.json" else "holds"
                 self.assertEqual((report["result"], report["covered"]),
-                                 ("holds", int(row["edges"]) - left_out.get(path.name, 0)))
+                                 (result, int(row["edges"]) - left_out.get(path.name, 0)))
                 if row["optimum"].isdigit():
                     self.assertEqual((report["cost"], report["lower_bound"]), (int(row["optimum"]),) * 2)
                 if path.name != "gw-unreachable-init-edge.json":  # GraphWalker stops at its unset variable
@@ -141,8 +142,7 @@ class Rules(DrawingCase):
         self.assertEqual(json.loads(lines[4]),
                          {"modelName": "Two", "currentElementID": "e0", "currentElementName": "e_0"})
         self.assertEqual(self.check(path)["properties"][0]["trace"]["steps"][-1]["state"]["vertex"], "v_d")
-        self.assertEqual(self.dead(path, "--cover", "vertices"),
-                         {"v_x": "only a jump leads to it, and no edge leaves it to jump for"})
+        self.assertEqual(self.walk(path, "--cover", "vertices")["covered"], 5)
 
     def test_a_label_that_no_other_model_has_allows_no_jump(self):
         path = self.draw(model([("a", "b"), ("c", "a")], b={"sharedState": "S"}, c={"sharedState": "S"}))
@@ -165,7 +165,8 @@ class Rules(DrawingCase):
     def test_the_bound(self):
         path = self.draw(model([("a", "a", "", "clicks++"), ("a", "b", "clicks == 40"), ("c", "a")],
                                actions=["clicks = 0"]))
-        self.assertEqual((self.walk(path)["result"], self.walk(path)["lower_bound"]), ("holds", 41))
+        self.assertEqual((self.walk(path)["result"], self.walk(path)["lower_bound"]), ("incomplete", 41))
+        self.assertEqual(self.walk(path, "--excuse", "e_2")["result"], "holds")
         hidden = self.walk(path, "--bound", 39)
         self.assertEqual((hidden["result"], hidden["uncovered"][0]["goal"]), ("incomplete", "e_1"))
         self.assertEqual([entry["goal"] for entry in hidden["impossible"]], ["e_2"])
@@ -180,7 +181,7 @@ class Rules(DrawingCase):
                                actions=["n = 0; LEAST = 1"]))
         report = self.walk(path)
         self.assertEqual((report["result"], report["cost"], report["walks"][0]["steps"][-1]["state"]["n"]),
-                         ("holds", 60, 60))
+                         ("incomplete", 60, 60))
         self.assertEqual([entry["goal"] for entry in report["impossible"]], ["e_31"])
 
     def test_a_counter_that_falls_or_is_computed_with_keeps_its_bound(self):
@@ -220,7 +221,7 @@ class Rules(DrawingCase):
         path = self.draw(model(edges, actions=[" = ".join([*flags, "on = never = copy = late = false"]),
                                                "off = true; n = 0"]))
         report = self.walk(path, "--max-memory", "500M")
-        self.assertEqual((report["result"], report["covered"]), ("holds", 82))
+        self.assertEqual((report["result"], report["covered"]), ("incomplete", 82))
         self.assertEqual([it["goal"] for it in report["impossible"]], [f"e_{i}" for i in (81, 82, 83, 84, 86, 87)])
         self.assertEqual(report["impossible"][-1]["reason"], "no path to its source, v_c, gets past the guards")
         self.assertEqual(list(self.dead(path, "--cover", "vertices"))[-1], "v_c")

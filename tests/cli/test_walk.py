@@ -101,7 +101,7 @@ class Walk(WalkCase):
 
     def test_an_action_that_is_never_enabled_is_listed(self):
         report = self.walk(self.write("var x: bool\naction a {}\naction b when x {}"), "--cover", "actions")
-        self.assertEqual((report["result"], report["goals"]), ("holds", 1))
+        self.assertEqual((report["result"], report["goals"]), ("incomplete", 2))
         self.assertEqual([entry["goal"] for entry in report["impossible"]], ["b"])
 
     def test_no_initial_state_is_vacuous(self):

@@ -76,11 +76,13 @@ class Covers(WalkCase):
         def check_step(source, call, target):
             self.assertIn(target, table.initial if call is None else [table.next[source, call]])
 
+        dead_actions = set("abc") - reachable_goals(*table.search_space("actions", int, None))
         for cover in COVERS:
             restart_cost = dice.choice([0, 1, 3, 10, 1000000])
             max_length = dice.choice([None, None, None, dice.randint(1, 6)])
             classes = None if cover in ("actions", "pairwise") else dice.choice([None, None, states // 2 + 1])
             options = ["--cover", cover, "--restart-cost", restart_cost]
+            options += [word for name in sorted(dead_actions) for word in ("--excuse", name)]
             options += ["--max-length", max_length] if max_length else []
             options += ["--view", f"s % {classes}"] if classes else []
 

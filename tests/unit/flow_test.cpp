@@ -1,12 +1,12 @@
-#include "testgen/flow.hpp"
+#include "testgen/min_cost_flow.hpp"
 
 #include <doctest/doctest.h>
 
 #include <algorithm>
 
 #include "support.hpp"
-#include "testgen/exact.hpp"
-#include "testgen/postman.hpp"
+#include "testgen/exact_tour.hpp"
+#include "testgen/postman_tour.hpp"
 
 using namespace vervet;
 using namespace vervet::testgen;
@@ -37,22 +37,22 @@ bool has_a_cheaper_cycle(const Network& solved, const Network& given) {
 }
 
 /// Each edge that a walk can take is a goal.
-Course random_course(test_support::Dice& dice) {
+CoverageGraph random_graph(test_support::Dice& dice) {
   const uint32_t states = 1 + below(dice, 7);
-  Course course;
+  CoverageGraph graph;
   for (Node node = 0; node <= states; ++node) {
     for (uint32_t left = below(dice, 3) + (node == root ? 1 : 0); left > 0; --left)
-      course.add_edge(1 + below(dice, states), {});
-    course.close_node();
+      graph.add_edge(1 + below(dice, states), {});
+    graph.close_node();
   }
-  course.measure_depths();
-  course.restart_cost = dice.pick(std::array<uint64_t, 4>{0, 1, 10, 1'000'000'000});
+  graph.measure_depths(Budget());
+  graph.restart_cost = dice.pick(std::array<uint64_t, 4>{0, 1, 10, 1'000'000'000});
   uint32_t goals = 0;
-  for (EdgeId edge = 0; edge < course.edges(); ++edge) {
-    course.label.push_back(course.is_usable(edge) && !course.is_start(edge) ? goals++ : none);
+  for (EdgeId edge = 0; edge < graph.edges(); ++edge) {
+    graph.label.push_back(graph.is_usable(edge) && !graph.is_start(edge) ? goals++ : none);
   }
-  course.use_labels_as_goals(goals);
-  return course;
+  graph.use_labels_as_goals(goals);
+  return graph;
 }
 
 }  // namespace
@@ -94,26 +94,26 @@ TEST_CASE("the postman meets any demand, and alone is optimal where every edge i
   for (uint64_t seed = 0; seed < 3000; ++seed) {
     CAPTURE(seed);
     test_support::Dice dice(seed);
-    const Course course = random_course(dice);
+    const CoverageGraph graph = random_graph(dice);
     const bool wants_all = seed % 2 == 0;
-    Demand demand(course);
-    OpenGoals open(course.goals);
-    for (EdgeId edge = 0; edge < course.edges(); ++edge) {
-      if (course.label[edge] != none) demand.take[edge] = open[course.label[edge]] = wants_all || dice.one_in(2);
+    Demand demand(graph);
+    OpenGoals open(graph.goals);
+    for (EdgeId edge = 0; edge < graph.edges(); ++edge) {
+      if (graph.label[edge] != none) demand.take[edge] = open[graph.label[edge]] = wants_all || dice.one_in(2);
     }
     if (std::ranges::count(open, true) == 0) continue;
-    const Balance flow = balance(course, demand, course.restart_cost, budget);
-    const Tour tour = postman_tour(course, demand, flow, budget);
-    const ExactResult best = search_exactly(course, open, UINT64_MAX, budget);
+    const PostmanFlow flow = solve_postman_flow(graph, demand, graph.restart_cost, budget);
+    const Tour tour = postman_tour(graph, demand, flow, budget);
+    const ExactResult best = search_exactly(graph, open, UINT64_MAX, budget);
     REQUIRE(best.tour);
     CHECK(flow.cost <= best.lower_bound);
-    if (wants_all) CHECK(course.cost(tour) == best.lower_bound);
+    if (wants_all) CHECK(graph.cost(tour) == best.lower_bound);
     if (wants_all) CHECK(flow.cost == best.lower_bound);
     Node node = root;
     for (const EdgeId edge : tour) {
-      REQUIRE((course.is_start(edge) || course.source[edge] == node));
-      node = course.target[edge];
-      course.meet(edge, open);
+      REQUIRE((graph.is_start(edge) || graph.source[edge] == node));
+      node = graph.target[edge];
+      graph.meet(edge, open);
     }
     CHECK(std::ranges::count(open, true) == 0);
   }

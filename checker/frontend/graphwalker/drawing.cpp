@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "support/text.hpp"
 
 namespace vervet::graphwalker {
 namespace {
+
+constexpr size_t most_candidates = 30;
 
 std::string plain_name(const Element& element) { return element.name.empty() ? element.id : element.name; }
 
@@ -27,7 +30,7 @@ void drop_blocked(Drawing& drawing) {
   }
 }
 
-/// The name alone where that is enough, then with the model's name, then with the id too.
+/// A title is the name alone where that is enough. Otherwise the model's name, the id or both are added.
 template <class Kind>
 void give_titles(std::vector<Kind>& elements, const std::vector<DrawnModel>& models) {
   std::map<std::string, std::map<size_t, size_t>> uses;
@@ -59,15 +62,14 @@ void join_models(Drawing& drawing) {
   }
 }
 
-/// Makes the first element that passes the start.
+/// A start at the first vertex that passes the test, or else with the first edge that does.
 template <class Test>
-bool start_at(Drawing& drawing, const Test& test) {
-  if (const auto vertex = std::ranges::find_if(drawing.vertices, test); vertex != drawing.vertices.end()) {
-    drawing.start_vertex = vertex - drawing.vertices.begin();
-  } else if (const auto edge = std::ranges::find_if(drawing.edges, test); edge != drawing.edges.end()) {
-    drawing.start_edge = edge - drawing.edges.begin();
-  }
-  return drawing.start_vertex || drawing.start_edge;
+std::optional<Start> find_start(const Drawing& drawing, const Test& test) {
+  if (const auto vertex = std::ranges::find_if(drawing.vertices, test); vertex != drawing.vertices.end())
+    return Start{std::nullopt, static_cast<size_t>(vertex - drawing.vertices.begin())};
+  if (const auto edge = std::ranges::find_if(drawing.edges, test); edge != drawing.edges.end())
+    return Start{static_cast<size_t>(edge - drawing.edges.begin()), edge->target};
+  return std::nullopt;
 }
 
 /// Edges without a source, then vertices that nothing leads to, then the other vertices.
@@ -87,8 +89,9 @@ std::vector<std::string> start_candidates(const Drawing& drawing) {
 }
 
 /// As in GraphWalker, a name means the first model's element if that has one.
-bool start_at_named(Drawing& drawing, const std::string& wanted) {
-  if (start_at(drawing, [&](const Element& element) { return element.title == wanted; })) return true;
+Start named_start(const Drawing& drawing, const std::string& wanted) {
+  const auto has_title = [&](const Element& element) { return element.title == wanted; };
+  if (const auto start = find_start(drawing, has_title)) return *start;
   for (size_t model = 0; model < drawing.models.size(); ++model) {
     std::vector<std::string> matches;
     const auto is_meant = [&](const Element& element) {
@@ -103,68 +106,113 @@ bool start_at_named(Drawing& drawing, const std::string& wanted) {
       throw InputError(fmt::format("--start-element {}: {} have that name", wanted, counted(matches.size(), "element")),
                        "choose among " + in_words(matches));
     }
-    if (start_at(drawing, is_meant)) return true;
+    if (const auto start = find_start(drawing, is_meant)) return *start;
   }
-  return false;
-}
-
-void find_start(Drawing& drawing, const std::string& wanted) {
-  if (!wanted.empty() && start_at_named(drawing, wanted)) return;
-  for (const DrawnModel& model : drawing.models) {
-    const auto is_start = [&](const Element& element) {
-      return element.model == model.model && element.id == model.start_id;
-    };
-    if (wanted.empty() && !model.start_id.empty() && start_at(drawing, is_start)) return;
-  }
-  const Location file{drawing.models[0].span.file->path()};
   const std::vector<std::string> candidates = start_candidates(drawing);
-  if (candidates.empty()) throw InputError(file, "the drawing has no vertex to start at");
-  const std::string listed = "the candidates are " + in_words(candidates, 30);
-  if (wanted.empty())
-    throw InputError(file, "the drawing has no usable start element", "name one with --start-element; " + listed);
   const std::string guess = suggest(wanted, candidates);
-  throw InputError(file, fmt::format("--start-element {}: there is no such vertex or edge", wanted),
-                   guess.empty() ? listed : guess);
+  throw InputError(Location{drawing.models[0].span.file->path()},
+                   fmt::format("--start-element {}: there is no such vertex or edge", wanted),
+                   guess.empty() ? "the candidates are " + in_words(candidates, most_candidates) : guess);
 }
 
-void follow_paths(Drawing& drawing) {
-  std::vector<std::vector<size_t>> onward(drawing.groups.size());
-  for (const DrawnEdge& edge : drawing.edges) {
-    if (edge.source) onward[drawing.group_of[*edge.source]].push_back(drawing.group_of[edge.target]);
-  }
-  drawing.is_on_a_path.resize(onward.size());
-  std::vector pending{
-      drawing.group_of[drawing.start_edge ? drawing.edges[*drawing.start_edge].target : *drawing.start_vertex]};
+void add_start(Drawing& drawing, Start start, const std::vector<std::vector<size_t>>& next_groups) {
+  drawing.starts.push_back(start);
+  std::vector pending{drawing.group_of[start.vertex]};
   while (!pending.empty()) {
     const size_t group = pending.back();
     pending.pop_back();
-    if (!drawing.is_on_a_path[group]) pending.insert(pending.end(), onward[group].begin(), onward[group].end());
+    if (drawing.is_on_a_path[group]) continue;
     drawing.is_on_a_path[group] = true;
+    pending.insert(pending.end(), next_groups[group].begin(), next_groups[group].end());
   }
+}
+
+/// GraphWalker goes on to each model that has a start. That is needed only where no path leads to the start.
+void find_starts(Drawing& drawing, const std::string& wanted) {
+  const Location file{drawing.models[0].span.file->path()};
+  if (drawing.vertices.empty()) throw InputError(file, "the drawing has no vertex to start at");
+  std::vector<std::vector<size_t>> next_groups(drawing.groups.size());
+  for (const DrawnEdge& edge : drawing.edges) {
+    if (edge.source) next_groups[drawing.group_of[*edge.source]].push_back(drawing.group_of[edge.target]);
+  }
+  drawing.is_on_a_path.resize(drawing.groups.size());
+  if (!wanted.empty()) add_start(drawing, named_start(drawing, wanted), next_groups);
+  for (const DrawnModel& model : drawing.models) {
+    const bool is_replaced = !wanted.empty() && drawing.vertices[drawing.starts[0].vertex].model == model.model;
+    if (model.start_id.empty() || is_replaced) continue;
+    const auto start = find_start(
+        drawing, [&](const Element& element) { return element.model == model.model && element.id == model.start_id; });
+    if (!start) continue;
+    const bool has_a_path =
+        start->edge ? !drawing.why_no_path(*start->edge) : drawing.is_on_a_path[drawing.group_of[start->vertex]];
+    if (!has_a_path) add_start(drawing, *start, next_groups);
+  }
+  if (!drawing.starts.empty()) return;
+  throw InputError(
+      file, "the drawing has no usable start element",
+      "name one with --start-element; the candidates are " + in_words(start_candidates(drawing), most_candidates));
+}
+
+/// A source that holds only the scripts of a file, each on one line and at the place where it begins in the file.
+void embed_scripts(const SourceFile& file, std::vector<ScriptText*> scripts, std::deque<SourceFile>& sources) {
+  std::ranges::stable_sort(scripts, {}, [](const ScriptText* own) { return std::tie(own->line, own->column); });
+  std::string text;
+  size_t line = 1;
+  size_t column = 1;
+  for (ScriptText* script : scripts) {
+    for (; line < script->line; ++line, column = 1) text += '\n';
+    for (; column < script->column; ++column) text += ' ';
+    // The parser would drop the CR of a CRLF, and its offsets would no longer be those of this copy.
+    std::ranges::replace(script->text, '\r', '\n');
+    script->span.begin = static_cast<uint32_t>(text.size());
+    for (const char c : script->text) text += c == '\n' || c == '\0' ? ' ' : c;
+    script->span.end = static_cast<uint32_t>(text.size());
+    column += count_characters(script->text);
+  }
+  const SourceFile& source = sources.emplace_back(file.path(), text);
+  for (ScriptText* script : scripts) script->span.file = &source;
+}
+
+void embed_all_scripts(Drawing& drawing, std::deque<SourceFile>& sources) {
+  std::map<const SourceFile*, std::vector<ScriptText*>> scripts_of;
+  const auto add_actions = [&](Element& element) {
+    for (ScriptText& script : element.actions) scripts_of[element.span.file].push_back(&script);
+    for (ScriptText& script : element.test_values) scripts_of[element.span.file].push_back(&script);
+  };
+  std::ranges::for_each(drawing.models, add_actions);
+  std::ranges::for_each(drawing.vertices, add_actions);
+  std::ranges::for_each(drawing.edges, add_actions);
+  for (DrawnEdge& edge : drawing.edges) scripts_of[edge.span.file].push_back(&edge.guard);
+  for (auto& [file, scripts] : scripts_of) embed_scripts(*file, std::move(scripts), sources);
 }
 
 }  // namespace
 
-void Drawing::finish(const std::string& start_element) {
+void Drawing::finish(const std::string& start_element, std::deque<SourceFile>& embedded_sources) {
   drop_blocked(*this);
   give_titles(models, models);
   give_titles(vertices, models);
   give_titles(edges, models);
   join_models(*this);
-  find_start(*this, start_element);
-  follow_paths(*this);
+  find_starts(*this, start_element);
+  embed_all_scripts(*this, embedded_sources);
 }
 
-std::vector<size_t> Drawing::jump(size_t from, size_t to) const {
+std::optional<size_t> Drawing::start_with(size_t edge) const {
+  const auto found = std::ranges::find(starts, std::optional(edge), &Start::edge);
+  return found == starts.end() ? std::nullopt : std::optional(static_cast<size_t>(found - starts.begin()));
+}
+
+std::vector<size_t> Drawing::jumps_between(size_t from, size_t to) const {
   if (from == to) return {};
   if (vertices[from].model != vertices[to].model) return {to};
   const auto is_elsewhere = [&](size_t vertex) { return vertices[vertex].model != vertices[to].model; };
-  return {*std::ranges::find_if(groups[group_of[to]], is_elsewhere), to};
+  return {*std::ranges::find_if(group_around(to), is_elsewhere), to};
 }
 
 std::optional<std::string> Drawing::why_no_path(size_t edge) const {
   const std::optional<size_t> source = edges[edge].source;
-  if (edge == start_edge || (source && is_on_a_path[group_of[*source]])) return std::nullopt;
+  if (start_with(edge) || (source && is_on_a_path[group_of[*source]])) return std::nullopt;
   if (!source) return "no path leads to it: it has no source, and is not the start";
   return fmt::format("no path leads to its source, {}", vertices[*source].title);
 }

@@ -1,6 +1,7 @@
 // GraphWalker models as they were drawn, from any number of files, and how they join through shared states.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -10,16 +11,35 @@
 
 namespace vervet::graphwalker {
 
+/// A guard or an action, without the escapes of the file that holds it.
+struct ScriptText {
+  std::string text;
+  /// Where it begins in that file.
+  uint32_t line = 0;
+  uint32_t column = 0;
+  /// Whether it runs in the scope that all models share.
+  bool is_global = false;
+  /// The same text in one of the model's embedded sources. `Drawing::finish` sets this.
+  Span span;
+};
+
+/// A script that mentions this anywhere runs wholly in the global scope.
+inline constexpr std::string_view global_prefix = "global.";
+/// The property, or the word in a label's comment, that says which values test code may give to variables.
+inline constexpr std::string_view test_values_key = "testSets";
+
 /// A model, a vertex or an edge.
 struct Element {
   std::string id;
   std::string name;
   Span span;
   size_t model = 0;
-  std::vector<std::string> actions;
+  std::vector<ScriptText> actions;
+  /// What test code may assign after the actions, as in `pages = 0..3`.
+  std::vector<ScriptText> test_values;
   std::vector<std::string> requirements;
   bool blocked = false;
-  /// What we call it, which is different for each of its kind.
+  /// The name that reports use. No other element of its kind has it.
   std::string title;
 };
 
@@ -34,7 +54,14 @@ struct Vertex : Element {
 struct DrawnEdge : Element {
   std::optional<size_t> source;
   size_t target = 0;
-  std::string guard;
+  ScriptText guard;
+};
+
+/// Where a model begins: with an edge, or else at a vertex.
+struct Start {
+  std::optional<size_t> edge;
+  /// The first vertex that is visited.
+  size_t vertex = 0;
 };
 
 struct Drawing {
@@ -42,31 +69,26 @@ struct Drawing {
   std::vector<Vertex> vertices;
   std::vector<DrawnEdge> edges;
   std::vector<Diagnostic> warnings;
-  /// Whether some counter of the model that it became stops short of its true value.
-  bool has_capped_counters = false;
-  /// The furthest from zero that a counter with a bound may go there, or 0.
-  int64_t widest_bound = 0;
-  /// Whether a script there might read an unset variable, divide by zero or overflow.
-  bool may_fail = false;
-  /// For walks: the edges that none can take, as far as that shows without a search of every state.
-  std::vector<bool> is_dead;
 
   // These are set by `finish`.
-  /// Exactly one of the two.
-  std::optional<size_t> start_vertex;
-  std::optional<size_t> start_edge;
-  /// The vertices between which a walk may jump. Each is in one group, most of them alone.
+  /// Every walk begins with the first. It may go on to each of the others once, in this order, from anywhere.
+  std::vector<Start> starts;
+  /// The vertices between which a walk may jump. Each vertex is in one group, and most are alone in it.
   std::vector<std::vector<size_t>> groups;
   std::vector<size_t> group_of;
   /// For each group, whether a path leads there if guards are ignored.
   std::vector<bool> is_on_a_path;
 
-  /// Once every file is read: drops what is blocked, gives titles, joins the models and finds the start.
-  /// Throws InputError if there is none.
-  void finish(const std::string& start_element);
+  /// Once every file is read, this drops what is blocked, gives titles, joins the models and finds the starts. The
+  /// scripts are copied to `embedded_sources`. Throws InputError if there is no start.
+  void finish(const std::string& start_element, std::deque<SourceFile>& embedded_sources);
 
-  /// The vertices that a walk visits to get from one of a group to another. A jump always changes the model.
-  std::vector<size_t> jump(size_t from, size_t to) const;
+  const std::vector<size_t>& group_around(size_t vertex) const { return groups[group_of[vertex]]; }
+  /// The index in `starts` of the start that is this edge, if there is one.
+  std::optional<size_t> start_with(size_t edge) const;
+  /// The vertices that a walk visits on a shortest way between two vertices of a group. A jump always changes the
+  /// model, so the way between two vertices of one model leads through another.
+  std::vector<size_t> jumps_between(size_t from, size_t to) const;
   /// Why no walk could take the edge even if every guard were true, if that is so.
   std::optional<std::string> why_no_path(size_t edge) const;
 };

@@ -4,21 +4,22 @@
 #include <string>
 #include <vector>
 
-#include "support/source.hpp"
+#include "frontend/graphwalker/drawing.hpp"
 
 namespace vervet::graphwalker {
 
 struct Label {
   std::string name;
-  std::string guard;
+  ScriptText guard;
   std::string shared_state;
-  std::vector<std::string> actions;
-  std::vector<std::string> model_actions;
+  std::vector<ScriptText> actions;
+  std::vector<ScriptText> model_actions;
+  std::vector<ScriptText> test_values;
   std::vector<std::string> requirements;
   bool blocked = false;
 };
 
-/// Throws InputError, which it blames on `where`.
-Label parse_label(const std::string& text, const Span& where);
+/// The text begins at `origin` in its file. Throws InputError, which it blames on the element.
+Label parse_label(const std::string& text, const Span& element, const Location& origin);
 
 }  // namespace vervet::graphwalker

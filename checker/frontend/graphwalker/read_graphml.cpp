@@ -4,16 +4,19 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 #include <pugixml.hpp>
+#include <set>
 
 #include "frontend/graphwalker/drawing.hpp"
 #include "frontend/graphwalker/label.hpp"
+#include "support/text.hpp"
 
 namespace vervet::graphwalker {
 namespace {
 
-class Reader {
+class GraphmlReader {
  public:
-  Reader(const SourceFile& file, Drawing& drawing) : file_(file), drawing_(drawing), model_(drawing.models.size()) {}
+  GraphmlReader(const SourceFile& file, Drawing& drawing)
+      : file_(file), drawing_(drawing), model_(drawing.models.size()) {}
 
   void read(const pugi::xml_document& document) {
     if (!document.child("graphml")) throw InputError(Location{file_.path()}, "this is no GraphML: it has no <graphml>");
@@ -38,23 +41,31 @@ class Reader {
   /// yEd may give an element several labels.
   Label label_of(const pugi::xml_node& node) const {
     std::string text;
-    for (const pugi::xpath_node& label : node.select_nodes(labels_))
-      text += std::string(label.node().text().get()) + '\n';
-    return parse_label(text, span_of(node));
+    Location origin;
+    for (const pugi::xpath_node& label : node.select_nodes(labels_)) {
+      const pugi::xml_text own = label.node().text();
+      if (own.empty()) continue;
+      if (text.empty()) origin = file_.locate(static_cast<uint32_t>(own.data().offset_debug()));
+      text += replace_invalid_bytes(own.get()) + '\n';
+    }
+    return parse_label(text, span_of(node), origin);
   }
 
   Element element(const pugi::xml_node& node, const Label& label) {
-    std::vector<std::string>& model_actions = drawing_.models[model_].actions;
+    std::vector<ScriptText>& model_actions = drawing_.models[model_].actions;
     model_actions.insert(model_actions.end(), label.model_actions.begin(), label.model_actions.end());
-    return {node.attribute("id").value(), label.name,   span_of(node), model_, label.actions,
+    return {node.attribute("id").value(), label.name,   span_of(node), model_, label.actions, label.test_values,
             label.requirements,           label.blocked};
   }
 
   void read_node(const pugi::xml_node& node) {
-    if (!node.select_node(notes_).node().empty()) return;
+    if (!node.select_node(notes_).node().empty()) {
+      note_ids_.insert(node.attribute("id").value());
+      return;
+    }
     const Label label = label_of(node);
     Vertex vertex{element(node, label), label.shared_state};
-    if (!label.guard.empty())
+    if (!label.guard.text.empty())
       throw InputError(vertex.span.location(),
                        fmt::format("the vertex {} has a guard, and only an edge can", label.name));
     if (!boost::iequals(label.name, "start")) return ids_.add(std::move(vertex), drawing_);
@@ -63,10 +74,12 @@ class Reader {
   }
 
   void read_edge(const pugi::xml_node& node) {
-    const Label label = label_of(node);
-    DrawnEdge edge{element(node, label)};
     const std::string source = node.attribute("source").value();
     const std::string target = node.attribute("target").value();
+    // A line to or from a note only shows what the note is about.
+    if (note_ids_.contains(source) || note_ids_.contains(target)) return;
+    const Label label = label_of(node);
+    DrawnEdge edge{element(node, label)};
     const auto refuse = [&](const std::string& why) { throw InputError(edge.span.location(), why); };
     if (target == start_node_) refuse("this edge leads to the Start node, which no walk can visit");
     if (edge.id.empty()) edge.id = fmt::format("e{}", drawing_.edges.size());
@@ -85,6 +98,7 @@ class Reader {
   Drawing& drawing_;
   size_t model_;
   VertexIds ids_;
+  std::set<std::string> note_ids_;
   std::optional<std::string> start_node_;
   pugi::xpath_query labels_{"data/*/*[local-name() = 'NodeLabel' or local-name() = 'EdgeLabel']"};
   pugi::xpath_query notes_{"data/*[local-name() = 'UMLNoteNode']"};
@@ -100,7 +114,7 @@ void read_graphml(const SourceFile& file, Drawing& drawing) {
     throw InputError(file.locate(static_cast<uint32_t>(parsed.offset)),
                      fmt::format("this is not valid XML: {}", parsed.description()));
   }
-  Reader(file, drawing).read(document);
+  GraphmlReader(file, drawing).read(document);
 }
 
 }  // namespace vervet::graphwalker

@@ -1,21 +1,24 @@
-// GraphWalker's JSON format, as tolerantly as GraphWalker reads it.
+// GraphWalker's JSON format. Unknown keys are tolerated, as editors add their own, but not a key that looks like a slip
+// for one that matters: the guard or the actions under it would be dropped.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/json/stream_parser.hpp>
-#include <deque>
 #include <filesystem>
 
 #include "frontend/graphwalker/drawing.hpp"
+#include "support/text.hpp"
 
 namespace vervet::graphwalker {
 namespace {
 
 namespace json = boost::json;
 
-json::value parse(const SourceFile& file) {
+using Keys = std::vector<std::string>;
+
+json::value parse_json(std::string_view text, const SourceFile& file) {
   json::parse_options tolerant;
   tolerant.max_depth = 200;
   tolerant.allow_comments = true;
@@ -23,125 +26,189 @@ json::value parse(const SourceFile& file) {
   json::stream_parser parser({}, tolerant);
   json::error_code error;
   // After a broken comment, Boost 1.81 says that it has read more than there is.
-  const auto read = static_cast<uint32_t>(std::min(parser.write(file.text(), error), file.text().size()));
+  const auto read = static_cast<uint32_t>(std::min(parser.write(text, error), file.text().size()));
   if (!error) parser.finish(error);
   if (error) throw InputError(file.locate(read), "this is not valid JSON: " + error.message());
   return parser.release();
 }
 
-bool says_blocked(const json::value& properties) {
-  if (const json::array* list = properties.if_array()) return std::ranges::any_of(*list, says_blocked);
-  const json::value* flag = properties.is_object() ? properties.get_object().if_contains("blocked") : nullptr;
-  return flag != nullptr && (*flag == json::value(true) || *flag == json::value("true"));
+/// Boost.JSON keeps no positions. So each string of a valid document, keys too, is made to begin with its own offset.
+std::string with_offsets(std::string_view text) {
+  std::string marked;
+  for (size_t at = 0; at < text.size();) {
+    size_t end = at + 1;
+    if (text[at] == '"') {
+      marked += fmt::format("\"{} ", ++at);
+      while (text[end] != '"') end += text[end] == '\\' ? 2U : 1U;
+      ++end;
+    } else if (text[at] == '/') {
+      const bool is_block = text[end] == '*';
+      end = std::min(text.size(), text.find(is_block ? "*/" : "\n", at + 2)) + (is_block ? 2 : 0);
+    }
+    marked += text.substr(at, end - at);
+    at = end;
+  }
+  return marked;
 }
+
+std::string_view without_offset(std::string_view marked) { return marked.substr(marked.find(' ') + 1); }
+
+/// A key and its value. Both are empty where an object lacks the key.
+struct Field {
+  std::string name;
+  Span span;
+  const json::value* value = nullptr;
+};
 
 class JsonReader {
  public:
-  JsonReader(const SourceFile& file, Drawing& drawing) : file_(file), drawing_(drawing), here_{&file} { index_ids(); }
+  JsonReader(const SourceFile& file, Drawing& drawing) : file_(file), drawing_(drawing) {}
 
   void read(const json::value& whole) {
-    const json::array& models = list(object(whole, "a GraphWalker file"), "models");
-    if (models.empty()) {
-      throw InputError(Location{file_.path()}, "this is no GraphWalker model: it has no \"models\"");
-    }
-    for (const json::value& model : models) read_model(object(model, "a model"));
+    const json::array& models = list(find(object(whole, "a GraphWalker file", {&file_}), "models"));
+    if (models.empty()) throw InputError(Location{file_.path()}, "this is no GraphWalker model: it has no \"models\"");
+    for (const json::value& model : models) read_model(object(model, "a model", {&file_}));
   }
 
  private:
-  /// The parser keeps no positions, so an element's place is where its id is written.
-  void index_ids() {
-    const std::string_view text = file_.text();
-    constexpr std::string_view key = "\"id\"";
-    for (size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
-      const size_t begin = std::min(text.size(), text.find_first_not_of(" \t\n:\"", at + key.size()));
-      const std::string_view id = text.substr(begin, text.find_first_of("\",}\n", begin) - begin);
-      places_[id].push_back({&file_, static_cast<uint32_t>(at), static_cast<uint32_t>(begin + id.size())});
+  using Object = std::vector<Field>;
+
+  Span span_of(std::string_view marked) const {
+    const auto begin = static_cast<uint32_t>(std::stoul(std::string(marked.substr(0, marked.find(' ')))));
+    return {&file_, begin, begin + static_cast<uint32_t>(without_offset(marked).size())};
+  }
+
+  Object object(const json::value& value, std::string_view what, const Span& near) const {
+    if (!value.is_object()) throw InputError(near.location(), fmt::format("{} must be a JSON object", what));
+    Object fields;
+    for (const auto& [key, own] : value.get_object()) {
+      const Span inside_quotes = span_of(key);
+      const Span span{&file_, inside_quotes.begin - 1, inside_quotes.end + 1};
+      if (!own.is_null()) fields.push_back({std::string(without_offset(key)), span, &own});
     }
+    return fields;
   }
 
-  [[noreturn]] void refuse(std::string_view what, std::string_view kind) const {
-    throw InputError(here_.location(), fmt::format("{} must be {}", what, kind));
+  /// As in GraphWalker, the last of two equal keys counts.
+  static Field find(const Object& fields, std::string_view name) {
+    const auto found = std::find_if(fields.rbegin(), fields.rend(), [&](const Field& own) { return own.name == name; });
+    return found == fields.rend() ? Field{} : *found;
   }
 
-  const json::object& object(const json::value& value, std::string_view what) const {
-    if (!value.is_object()) refuse(what, "a JSON object");
-    return value.get_object();
+  const json::array& list(const Field& field) const {
+    if (field.value == nullptr) return no_items_;
+    if (field.value->is_array()) return field.value->get_array();
+    throw InputError(field.span.location(), fmt::format("\"{}\" must be a list", field.name));
   }
 
-  const json::array& list(const json::object& owner, std::string_view key) const {
-    const json::value* value = owner.if_contains(key);
-    if (value == nullptr || value->is_null()) return nothing_;
-    if (!value->is_array()) refuse(fmt::format("\"{}\"", key), "a list");
-    return value->get_array();
+  static std::string text(const Field& field) {
+    if (field.value == nullptr || field.value->is_null()) return {};
+    if (field.value->is_structured())
+      throw InputError(field.span.location(), fmt::format("\"{}\" must be text", field.name));
+    return field.value->is_string() ? std::string(without_offset(field.value->get_string())) : serialize(*field.value);
   }
 
-  std::string text_of(const json::value* value, std::string_view key) const {
-    if (value == nullptr || value->is_null()) return {};
-    if (value->is_structured()) refuse(fmt::format("\"{}\"", key), "text");
-    return value->is_string() ? std::string(value->get_string()) : serialize(*value);
-  }
-  std::string text(const json::object& owner, std::string_view key) const {
-    return text_of(owner.if_contains(key), key);
+  ScriptText script(const Field& field) const {
+    const std::string code = boost::trim_copy(text(field));
+    if (code.empty()) return {};
+    const Location where = (field.value->is_string() ? span_of(field.value->get_string()) : field.span).location();
+    return {code, where.line, where.column, code.find(global_prefix) != std::string::npos};
   }
 
-  std::vector<std::string> texts(const json::object& owner, std::string_view key) const {
-    std::vector<std::string> all;
-    for (const json::value& item : list(owner, key)) all.push_back(boost::trim_copy(text_of(&item, key)));
-    std::erase(all, "");
+  std::vector<ScriptText> scripts(const Field& field) const {
+    std::vector<ScriptText> all;
+    for (const json::value& item : list(field)) all.push_back(script({field.name, field.span, &item}));
+    std::erase_if(all, [](const ScriptText& own) { return own.text.empty(); });
     return all;
   }
 
-  Element element(const json::object& fields, size_t model) {
-    const std::string id = text(fields, "id");
-    if (const auto found = places_.find(id); found != places_.end() && !found->second.empty()) {
-      here_ = found->second.front();
-      found->second.pop_front();
-    }
-    const json::value* properties = fields.if_contains("properties");
-    return {id,
-            text(fields, "name"),
-            here_,
-            model,
-            texts(fields, "actions"),
-            texts(fields, "requirements"),
-            properties != nullptr && says_blocked(*properties)};
+  static bool is_blank(const json::value& value) {
+    if (value.is_array()) return std::ranges::all_of(value.get_array(), is_blank);
+    return value.is_string() ? without_offset(value.get_string()).empty() : value == json::value(false);
   }
 
-  void read_model(const json::object& fields) {
-    const size_t index = drawing_.models.size();
-    DrawnModel model{element(fields, index), text(fields, "startElementId")};
-    if (model.name.empty()) model.name = std::filesystem::path(file_.path()).stem().string();
-    drawing_.models.push_back(std::move(model));
-    VertexIds ids;
-    for (const json::value& item : list(fields, "vertices")) {
-      const json::object& vertex = object(item, "a vertex");
-      ids.add({element(vertex, index), text(vertex, "sharedState")}, drawing_);
+  /// Refuses a key that is nearly one of the `known` keys, or is one that has no meaning here.
+  static void refuse_slips(const Object& fields, const Keys& known, std::string_view owner) {
+    const Keys misplaced{"guard", "condition", "sharedState", "shared", std::string(test_values_key)};
+    for (const Field& field : fields) {
+      if (std::ranges::count(known, field.name) > 0 || is_blank(*field.value)) continue;
+      const std::string hint = suggest(field.name, known);
+      if (hint.empty() && std::ranges::count(misplaced, field.name) == 0) continue;
+      throw InputError(field.span.location(),
+                       fmt::format("GraphWalker knows no key \"{}\" in {}, and would ignore it", field.name, owner),
+                       hint);
     }
-    for (const json::value& item : list(fields, "edges")) {
-      const json::object& drawn = object(item, "an edge");
-      DrawnEdge edge{element(drawn, index)};
-      edge.guard = boost::trim_copy(text(drawn, "guard"));
-      edge.target = ids.target_of(edge, text(drawn, "targetVertexId"));
-      const std::string source = text(drawn, "sourceVertexId");
-      if (!source.empty()) edge.source = ids.find(source);
-      if (!source.empty() && !edge.source && edge.id != drawing_.models[index].start_id) {
-        drawing_.warnings.emplace_back(here_.location(),
-                                       fmt::format("this edge's source, '{}', is no vertex of its model", source));
+  }
+
+  /// Properties are an object, or a list of objects.
+  void read_properties(const json::value& properties, Element& element) const {
+    if (properties.is_array()) {
+      for (const json::value& item : properties.get_array()) read_properties(item, element);
+    }
+    if (!properties.is_object()) return;
+    for (const Field& field : object(properties, "", {})) {
+      if (field.name == "blocked" && !field.value->is_structured()) element.blocked |= text(field) == "true";
+      if (field.name == test_values_key) {
+        element.test_values.push_back(script(field));
+        // Each assignment here names its own scope.
+        element.test_values.back().is_global = false;
       }
-      drawing_.edges.push_back(std::move(edge));
     }
+  }
+
+  Element element(const Object& fields, Keys known, std::string_view what) const {
+    known.insert(known.end(), {"actions", "requirements", "properties"});
+    // Short keys resemble many others, such as "uid", so they are suspected only where they are missing.
+    for (const char* key : {"id", "name"}) {
+      if (find(fields, key).value == nullptr) known.emplace_back(key);
+    }
+    refuse_slips(fields, known, what);
+    const Field id = find(fields, "id");
+    const Span span = id.value != nullptr ? id.span : fields.empty() ? Span{&file_} : fields[0].span;
+    Element element{text(id), text(find(fields, "name")), span, model_, scripts(find(fields, "actions"))};
+    for (ScriptText& tag : scripts(find(fields, "requirements"))) element.requirements.push_back(std::move(tag.text));
+    if (const json::value* properties = find(fields, "properties").value) read_properties(*properties, element);
+    return element;
+  }
+
+  void read_model(const Object& fields) {
+    model_ = drawing_.models.size();
+    DrawnModel& model = drawing_.models.emplace_back(DrawnModel{
+        element(fields, {"startElementId", "vertices", "edges"}, "a model"), text(find(fields, "startElementId"))});
+    if (model.name.empty()) model.name = std::filesystem::path(file_.path()).stem().string();
+    VertexIds ids;
+    for (const json::value& item : list(find(fields, "vertices"))) {
+      const Object vertex = object(item, "a vertex", model.span);
+      ids.add({element(vertex, {"sharedState"}, "a vertex"), text(find(vertex, "sharedState"))}, drawing_);
+    }
+    for (const json::value& item : list(find(fields, "edges"))) read_edge(object(item, "an edge", model.span), ids);
+  }
+
+  void read_edge(const Object& fields, const VertexIds& ids) {
+    DrawnEdge edge{element(fields, {"sourceVertexId", "targetVertexId", "guard"}, "an edge")};
+    edge.guard = script(find(fields, "guard"));
+    edge.target = ids.target_of(edge, text(find(fields, "targetVertexId")));
+    const std::string source = text(find(fields, "sourceVertexId"));
+    if (!source.empty()) edge.source = ids.find(source);
+    if (!source.empty() && !edge.source && edge.id != drawing_.models[model_].start_id) {
+      drawing_.warnings.emplace_back(edge.span.location(),
+                                     fmt::format("this edge's source, '{}', is no vertex of its model", source));
+    }
+    drawing_.edges.push_back(std::move(edge));
   }
 
   const SourceFile& file_;
   Drawing& drawing_;
-  std::map<std::string_view, std::deque<Span>> places_;
-  /// The place of the element that was read last.
-  Span here_;
-  json::array nothing_;
+  size_t model_ = 0;
+  json::array no_items_;
 };
 
 }  // namespace
 
-void read_json(const SourceFile& file, Drawing& drawing) { JsonReader(file, drawing).read(parse(file)); }
+void read_json(const SourceFile& file, Drawing& drawing) {
+  // The first reading finds any error, at its true place.
+  parse_json(file.text(), file);
+  JsonReader(file, drawing).read(parse_json(with_offsets(file.text()), file));
+}
 
 }  // namespace vervet::graphwalker

@@ -15,8 +15,8 @@ using ir::Op;
 using Kind = Term::Kind;
 
 constexpr auto symbols = std::to_array<std::string_view>(
-    {"===", "!==", "==", "!=", "<=", ">=", "&&", "||", "++", "--", "+=", "-=", "*=", "/=", "%=", "**", "<", ">",
-     "=",   "!",   "+",  "-",  "*",  "/",  "%",  "(",  ")",  "[",  "]",  "{",  "}",  "?",  ":",  ";",  ",", "."});
+    {"===", "!==", "==", "!=", "<=", ">=", "&&", "||", "++", "--", "+=", "-=", "*=", "/=", "%=", "**", "..", "|", "<",
+     ">",   "=",   "!",  "+",  "-",  "*",  "/",  "%",  "(",  ")",  "[",  "]",  "{",  "}",  "?",  ":",  ";",  ",", "."});
 constexpr auto quotes = std::to_array<std::string_view>({"\"", "\"", "'", "'"});
 constexpr Lexicon lexicon{.line_comment = "//", .symbols = symbols, .quotes = quotes};
 
@@ -31,7 +31,7 @@ constexpr auto assigners = std::to_array<std::string_view>({"=", "+=", "-=", "*=
 struct Operator {
   std::string_view symbol;
   Op op;
-  int tightness;
+  int precedence;
 };
 constexpr auto operators = std::to_array<Operator>({{"||", Op::Or, 1},
                                                     {"&&", Op::And, 2},
@@ -49,7 +49,6 @@ constexpr auto operators = std::to_array<Operator>({{"||", Op::Or, 1},
                                                     {"%", Op::Remainder, 6}});
 
 Term number(int64_t value) { return {.number = value}; }
-Term named(std::string name) { return {.kind = Kind::Name, .text = std::move(name)}; }
 
 template <class... Terms>
 Term operation(Op op, Terms... operands) {
@@ -60,14 +59,16 @@ Term operation(Op op, Terms... operands) {
 
 class Parser {
  public:
-  explicit Parser(const std::string& script)
-      : file_("script", script),
+  Parser(const std::string& text, const Span& origin)
+      : origin_(origin),
+        file_("script", text),
         tokens_({&file_, 0, static_cast<uint32_t>(file_.text().size())}, lexicon, errors_, ir::limits::nesting) {
     errors_.throw_if_failed();
   }
 
   std::vector<Assignment> actions() {
-    for (bool declares = false; skip_separators(), !tokens_.at_end();) {
+    bool declares = false;
+    for (skip_separators(); !tokens_.at_end(); skip_separators()) {
       if (tokens_.at_any(declarations)) {
         tokens_.take();
         declares = true;
@@ -78,8 +79,8 @@ class Parser {
                        tokens_.peek(1).kind == Token::Kind::Word)) {
         name();  // `var n` alone sets nothing
       } else if (tokens_.at_any(steps)) {
-        const char sign = tokens_.take().text()[0];
-        change(name(), sign, number(1));
+        const Span sign = tokens_.take().span;
+        change(variable(), sign, number(1), sign);
       } else {
         assignment();
       }
@@ -88,13 +89,22 @@ class Parser {
     return std::move(assignments_);
   }
 
-  std::vector<Term> guard() {
-    std::vector<Term> terms;
-    if (!tokens_.at_end() && !tokens_.at(";")) terms.push_back(expression());
+  std::vector<Assignment> test_values() {
+    for (skip_separators(); !tokens_.at_end(); skip_separators()) {
+      std::string target = name();
+      tokens_.expect("=");
+      assignments_.push_back({std::move(target), allowed_values()});
+    }
+    return std::move(assignments_);
+  }
+
+  std::optional<Term> guard() {
+    std::optional<Term> term;
+    if (!tokens_.at_end() && !tokens_.at(";")) term = expression();
     while (tokens_.at(";")) tokens_.take();
     if (tokens_.at_any(assigners)) throw InputError("a guard cannot assign; to compare, write ==");
     if (!tokens_.at_end()) refuse("the end of the guard");
-    return terms;
+    return term;
   }
 
   std::vector<std::pair<std::string, Term>> view() {
@@ -109,6 +119,16 @@ class Parser {
   }
 
  private:
+  /// The same stretch of the script, in the source that `origin_` is part of.
+  Span placed(const Span& own) const {
+    return origin_.file == nullptr ? Span{} : Span{origin_.file, origin_.begin + own.begin, origin_.begin + own.end};
+  }
+
+  Term written_since(const Span& first, Term term) const {
+    term.span = placed(tokens_.since(first));
+    return term;
+  }
+
   void skip_separators() {
     while (tokens_.at(";") || tokens_.at(",")) tokens_.take();
   }
@@ -119,88 +139,144 @@ class Parser {
 
   /// Names the piece of JavaScript that the next token begins, where that is known.
   [[noreturn]] void refuse(std::string_view expected) const {
-    const std::string_view what = tokens_.at("(") || tokens_.at("function") ? "functions"
-                                  : tokens_.at("[")                         ? "arrays"
-                                  : tokens_.at("{") || tokens_.at(".")      ? "objects"
-                                  : tokens_.at("/") || tokens_.at("/=")     ? "divisions, which give fractions,"
-                                                                            : "";
-    if (!what.empty()) throw InputError(fmt::format("{} are not supported", what));
+    if (tokens_.at("(") || tokens_.at("function")) throw InputError("functions are not supported");
+    if (tokens_.at("[")) throw InputError("arrays are not supported");
+    if (tokens_.at("{") || tokens_.at(".")) throw InputError("objects are not supported");
+    if (tokens_.at("/") || tokens_.at("/=")) throw InputError("divisions, which give fractions, are not supported");
     if (tokens_.at_any(other_words)) throw InputError(fmt::format("'{}' is not supported here", tokens_.peek().text()));
     tokens_.fail(expected);
   }
 
+  bool is_at_equals_call() const { return tokens_.at(".") && tokens_.at("equals", 1) && tokens_.at("(", 2); }
+
   std::string name() {
     if (tokens_.peek().kind != Token::Kind::Word || tokens_.at_any(other_words)) refuse("a name");
     std::string text(tokens_.take().text());
-    while (tokens_.at(".") && tokens_.peek(1).kind == Token::Kind::Word) {
+    while (tokens_.at(".") && tokens_.peek(1).kind == Token::Kind::Word && !is_at_equals_call()) {
       tokens_.take();
       text.append(".").append(tokens_.take().text());
     }
     return text;
   }
 
-  void change(const std::string& target, char sign, Term amount) {
-    const Op op = std::ranges::find(operators, std::string_view(&sign, 1), &Operator::symbol)->op;
-    assignments_.push_back({target, operation(op, named(target), std::move(amount))});
+  Term variable() {
+    const Span first = tokens_.peek().span;
+    return written_since(first, {.kind = Kind::Name, .text = name()});
+  }
+
+  /// Adds an assignment such as `n += 2`, which began at `first` and has been read to its end.
+  void change(const Term& target, const Span& sign, Term amount, const Span& first) {
+    const Op op = std::ranges::find(operators, sign.text().substr(0, 1), &Operator::symbol)->op;
+    Term value = written_since(first, operation(op, target, std::move(amount)));
+    value.operator_span = placed(sign);
+    assignments_.push_back({target.text, std::move(value), placed(tokens_.since(first))});
   }
 
   /// Returns the variable that it assigns.
-  std::string assignment() {
+  Term assignment() {
     const TokenCursor::Nesting nesting(tokens_);
-    std::string target = name();
+    const Span first = tokens_.peek().span;
+    Term target = variable();
     if (!tokens_.at_any(assigners)) refuse("an assignment");
     const bool is_step = tokens_.at_any(steps);
-    const char sign = tokens_.take().text()[0];
-    if (sign != '=') {
-      change(target, sign, is_step ? number(1) : expression());
-    } else {
-      const bool is_chain = tokens_.at("=", 1) || (tokens_.at(".", 1) && tokens_.at("=", 3));
-      Term value = is_chain ? named(assignment()) : expression();
-      assignments_.push_back({target, std::move(value)});
+    const Span sign = tokens_.take().span;
+    if (sign.text() != "=") {
+      change(target, sign, is_step ? number(1) : expression(), first);
+      return target;
     }
+    const bool is_chain = tokens_.at("=", 1) || (tokens_.at(".", 1) && tokens_.at("=", 3));
+    Term value = is_chain ? assignment() : expression();
+    assignments_.push_back({target.text, std::move(value), placed(tokens_.since(first))});
     return target;
+  }
+
+  /// `0..3`, or constants with `|` between them.
+  Term allowed_values() {
+    constexpr int64_t most_values = 10'000;
+    Term values{.kind = Kind::OneOf};
+    do {
+      Term value = unary();
+      if (value.kind == Kind::Name || value.kind == Kind::Operation) throw InputError("each value must be a constant");
+      if (!values.operands.empty() && value.kind != values.operands[0].kind)
+        throw InputError("the values of one variable must have one type");
+      values.operands.push_back(std::move(value));
+    } while (tokens_.accept("|"));
+    if (values.operands.size() > 1 || !tokens_.accept("..")) return values;
+    values.kind = Kind::Range;
+    const Term last = values.operands.emplace_back(unary());
+    const Term& first = values.operands[0];
+    if (first.kind != Kind::Number || last.kind != Kind::Number || last.number < first.number ||
+        last.number - first.number >= most_values) {
+      throw InputError("a range goes from one integer up to another, and has at most 10,000 values");
+    }
+    return values;
   }
 
   Term expression() {
     const TokenCursor::Nesting nesting(tokens_);
+    const Span first = tokens_.peek().span;
     Term condition = binary(1);
     if (!tokens_.accept("?")) return condition;
     Term then = expression();
     tokens_.expect(":");
-    return operation(Op::Choose, std::move(condition), std::move(then), expression());
+    return written_since(first, operation(Op::Choose, std::move(condition), std::move(then), expression()));
   }
 
   Term binary(int loosest) {
+    const Span first = tokens_.peek().span;
     Term left = unary();
     while (true) {
       const auto found =
           std::ranges::find_if(operators, [&](const Operator& known) { return tokens_.at(known.symbol); });
-      if (found == operators.end() || found->tightness < loosest) return left;
+      if (found == operators.end() || found->precedence < loosest) return left;
       if (++operators_ > ir::limits::chain)
         throw InputError(fmt::format("it has more than {} operators", ir::limits::chain));
-      tokens_.take();
-      left = operation(found->op, std::move(left), binary(found->tightness + 1));
+      const Span sign = tokens_.take().span;
+      left = written_since(first, operation(found->op, std::move(left), binary(found->precedence + 1)));
+      left.operator_span = placed(sign);
       left.is_strict = found->symbol.size() == 3;
     }
   }
 
   Term unary() {
     const TokenCursor::Nesting nesting(tokens_);
-    if (tokens_.accept("!")) return operation(Op::Not, unary());
-    if (tokens_.accept("+")) return operation(Op::Subtract, unary(), number(0));
+    const Span first = tokens_.peek().span;
+    if (tokens_.accept("!")) {
+      Term negation = written_since(first, operation(Op::Not, unary()));
+      negation.operator_span = placed(first);
+      return negation;
+    }
+    if (tokens_.accept("+")) return written_since(first, operation(Op::Subtract, unary(), number(0)));
     if (tokens_.accept("-")) {
       Term operand = unary();
-      return operand.kind == Kind::Number ? number(-operand.number)
-                                          : operation(Op::Subtract, number(0), std::move(operand));
+      if (operand.kind == Kind::Number) return written_since(first, number(-operand.number));
+      return written_since(first, operation(Op::Subtract, number(0), std::move(operand)));
     }
-    if (tokens_.accept("(")) {
-      Term inner = expression();
-      if (!tokens_.accept(")")) refuse("')'");
-      return inner;
-    }
-    if (tokens_.at("true") || tokens_.at("false")) return {Kind::Boolean, tokens_.take().text() == "true" ? 1 : 0};
-    if (tokens_.peek().kind == Token::Kind::String) return string();
-    return tokens_.peek().kind == Token::Kind::Number || tokens_.at(".") ? integer() : named(name());
+    Term term = primary();
+    if (!is_at_equals_call()) return term;
+    // Java's `a.equals(b)` is read as `a === b`.
+    tokens_.expect(".");
+    tokens_.expect("equals");
+    term = written_since(first, operation(Op::Equal, std::move(term), in_brackets()));
+    term.is_strict = true;
+    return term;
+  }
+
+  Term in_brackets() {
+    tokens_.expect("(");
+    Term inner = expression();
+    if (!tokens_.accept(")")) refuse("')'");
+    return inner;
+  }
+
+  Term primary() {
+    const Span first = tokens_.peek().span;
+    if (tokens_.at("(")) return in_brackets();
+    if (tokens_.at("true") || tokens_.at("false"))
+      return written_since(first, {Kind::Boolean, tokens_.take().text() == "true" ? 1 : 0});
+    if (tokens_.peek().kind == Token::Kind::String) return written_since(first, string());
+    if (tokens_.peek().kind == Token::Kind::Number || tokens_.at(".")) return written_since(first, integer());
+    return variable();
   }
 
   Term string() {
@@ -223,6 +299,7 @@ class Parser {
     return number(value);
   }
 
+  Span origin_;
   SourceFile file_;
   ErrorLog errors_;
   TokenCursor tokens_;
@@ -232,8 +309,14 @@ class Parser {
 
 }  // namespace
 
-std::vector<Assignment> parse_actions(const std::string& script) { return Parser(script).actions(); }
-std::vector<Term> parse_guard(const std::string& script) { return Parser(script).guard(); }
-std::vector<std::pair<std::string, Term>> parse_view(const std::string& text) { return Parser(text).view(); }
+std::vector<Assignment> parse_actions(const ScriptText& script) { return Parser(script.text, script.span).actions(); }
+
+std::vector<Assignment> parse_test_values(const ScriptText& script) {
+  return Parser(script.text, script.span).test_values();
+}
+
+std::optional<Term> parse_guard(const ScriptText& script) { return Parser(script.text, script.span).guard(); }
+
+std::vector<std::pair<std::string, Term>> parse_view(const std::string& text) { return Parser(text, {}).view(); }
 
 }  // namespace vervet::graphwalker

@@ -1,0 +1,1 @@
+vervet_component(testgen/compiled USES codegen frontend testgen)

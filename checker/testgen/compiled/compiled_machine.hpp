@@ -1,0 +1,30 @@
+// A model file as walks and tests use it: without properties or history, and with the planning that needs its IR.
+#pragma once
+
+#include "codegen/compiled_model.hpp"
+#include "ir/load_options.hpp"
+#include "testgen/planner.hpp"
+
+namespace vervet::testgen {
+
+class CompiledMachine {
+ public:
+  /// Throws InputError.
+  explicit CompiledMachine(ir::LoadOptions options);
+
+  /// The model to search. Its numbers may have imposed bounds, and some of its states may be merged.
+  const codegen::CompiledModel& finite() const { return *finite_; }
+  /// The model to replay walks on. It has the same steps, and the true values.
+  const codegen::CompiledModel& exact() const { return exact_ ? *exact_ : *finite_; }
+
+  /// The planner may have seen only the states nearest to the start, or have wider bounds than `finite`. It must
+  /// outlive neither this machine nor the budget.
+  std::shared_ptr<Planner> plan(const Options& cover, Budget& budget) const;
+
+ private:
+  ir::LoadOptions options_;
+  std::unique_ptr<codegen::CompiledModel> finite_;
+  std::unique_ptr<codegen::CompiledModel> exact_;
+};
+
+}  // namespace vervet::testgen

@@ -1,0 +1,68 @@
+// Explores a System, and lays out one cover of it as a CoverageGraph. goal_labels.cpp says which goals each edge meets.
+#pragma once
+
+#include <deque>
+
+#include "search/search.hpp"
+#include "system/verdict.hpp"
+#include "testgen/coverage_graph.hpp"
+#include "testgen/declared_goals.hpp"
+
+namespace vervet::testgen {
+
+class CoverageModel {
+ public:
+  CoverageModel(const System& model, Options wanted, Budget& limits);
+
+  /// Loads the state that a node other than the root stands for.
+  void load_state(Node node, Word* state) const;
+  bool hit_limit() const { return explored_.hit_limit; }
+  std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite) const;
+
+  const System& system;
+  const Options options;
+  Budget& budget;
+  CoverageGraph graph;
+  /// For each goal, the edge nearest to a start that meets it, or `none`.
+  std::vector<EdgeId> nearest;
+  std::optional<Violated> error;
+  std::optional<std::string> cut_short;
+  /// Where part of the model is hidden, the fewest steps of a walk that goes there.
+  std::optional<uint32_t> steps_to_hidden;
+  /// For each action, whether an explored state enables it.
+  std::vector<bool> is_enabled;
+
+  const DeclaredGoals declared;
+  /// For each declared goal, the fewest steps of a walk that meets it, or `none`.
+  std::vector<uint32_t> steps_to_declared;
+  /// In a cover of declared goals, the declared goal that each goal of the graph is.
+  std::vector<uint32_t> declared_as;
+
+ private:
+  /// An action, two of its parameters, and the ranks of their values.
+  using ArgumentPair = std::array<uint32_t, 5>;
+
+  void reserve_memory(uint64_t nodes, uint64_t edges);
+  void explore_states();
+  void copy_graph();
+  void inspect_open_states();
+  std::vector<Word> state_at(Node node) const;
+
+  void label_edges();
+  std::vector<std::vector<uint32_t>> label_with_marks();
+  std::vector<uint32_t> marked_by(EdgeId edge) const;
+  void count_declared_goals(const std::vector<std::vector<uint32_t>>& marks_of_label);
+  std::vector<uint32_t> classify_states() const;
+  void label_states();
+  void label_transitions();
+  void label_pairs();
+  void label_argument_pairs();
+
+  std::deque<MemoryReservation> reservations_;
+  Exploration explored_;
+  /// For `pairs`, each node's node in the graph of states. There, a node is its state's id plus one.
+  std::vector<Node> state_node_;
+  std::vector<ArgumentPair> argument_pairs_;
+};
+
+}  // namespace vervet::testgen

@@ -1,0 +1,54 @@
+#include "testgen/declared_goals.hpp"
+
+#include <algorithm>
+
+namespace vervet::testgen {
+namespace {
+
+DeclaredGoals goals_of_kind(const ModelSignature& signature, GoalKind kind) {
+  DeclaredGoals declared;
+  for (const CoverageGoal& goal : signature.goals) {
+    declared.index_of.emplace_back();
+    if (goal.kind != kind) continue;
+    declared.index_of.back() = static_cast<uint32_t>(declared.goals.size());
+    declared.goals.push_back(goal);
+  }
+  const auto select = [&](const std::vector<uint32_t>& goals) {
+    std::vector<uint32_t> selected;
+    for (const uint32_t goal : goals) {
+      if (const auto index = declared.index_of[goal]) selected.push_back(*index);
+    }
+    return selected;
+  };
+  for (const ActionInfo& action : signature.actions)
+    declared.marks.push_back({select(action.marks.always), select(action.marks.sometimes)});
+  return declared;
+}
+
+DeclaredGoals actions_as_goals(const ModelSignature& signature) {
+  DeclaredGoals declared;
+  for (const ActionInfo& action : signature.actions) {
+    declared.marks.emplace_back();
+    if (signature.is_start(action)) continue;
+    declared.marks.back().always.push_back(static_cast<uint32_t>(declared.goals.size()));
+    const auto why = [excuse = action.excuse](const std::vector<bool>&) {
+      return excuse == Excuse::ConstantSwitch ? "a constant switches it off" : "it is never enabled";
+    };
+    declared.goals.push_back({.name = action.name, .is_excused = action.is_excused(), .why_impossible = why});
+  }
+  return declared;
+}
+
+}  // namespace
+
+bool has_vertices(const ModelSignature& signature) {
+  return std::ranges::count(signature.goals, GoalKind::Vertex, &CoverageGoal::kind) > 0;
+}
+
+DeclaredGoals declared_goals(const ModelSignature& signature, Cover cover) {
+  if (cover == Cover::Vertices) return goals_of_kind(signature, GoalKind::Vertex);
+  if (cover == Cover::Requirements) return goals_of_kind(signature, GoalKind::Requirement);
+  return has_vertices(signature) ? goals_of_kind(signature, GoalKind::Edge) : actions_as_goals(signature);
+}
+
+}  // namespace vervet::testgen

@@ -1,0 +1,242 @@
+// Which goals each edge meets, for each kind of cover, and what they are called.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <utility>
+
+#include "search/view_partition.hpp"
+#include "support/text.hpp"
+#include "system/shown_trace.hpp"
+#include "testgen/coverage_model.hpp"
+
+namespace vervet::testgen {
+namespace {
+
+/// Numbers keys in the order in which it first sees them.
+template <class Key>
+class Numbering {
+ public:
+  uint32_t operator()(const Key& key) { return numbers_.try_emplace(key, size()).first->second; }
+  uint32_t size() const { return static_cast<uint32_t>(numbers_.size()); }
+
+ private:
+  boost::unordered_flat_map<Key, uint32_t> numbers_;
+};
+
+}  // namespace
+
+void CoverageModel::label_edges() {
+  graph.label.assign(graph.edges(), none);
+  steps_to_declared.assign(declared.goals.size(), none);
+  switch (options.cover) {
+    case Cover::States: label_states(); break;
+    case Cover::Transitions: label_transitions(); break;
+    case Cover::Pairs: label_pairs(); break;
+    case Cover::Pairwise: label_argument_pairs(); break;
+    case Cover::Actions:
+    case Cover::Vertices:
+    case Cover::Requirements: return count_declared_goals(label_with_marks());
+  }
+  for (size_t action = 0; action < is_enabled.size(); ++action) {
+    for (const uint32_t goal : declared.marks[action].always) {
+      if (is_enabled[action]) steps_to_declared[goal] = 0;
+    }
+  }
+}
+
+/// Gives each set of declared goals that some edge marks a label, and returns those sets.
+std::vector<std::vector<uint32_t>> CoverageModel::label_with_marks() {
+  Numbering<std::vector<uint32_t>> labels;
+  std::vector<std::vector<uint32_t>> marks_of_label;
+  // Most actions mark the same goals with every step.
+  std::vector<uint32_t> label_of_action(declared.marks.size(), none);
+  for (EdgeId edge = 0; edge < graph.edges(); ++edge) {
+    if (graph.reach(edge) == none) continue;
+    budget.throw_if_stopped();
+    const size_t action = system.signature().action_index(graph.step[edge]);
+    uint32_t& label = label_of_action[action];
+    if (label == none || !declared.marks[action].sometimes.empty()) {
+      std::vector<uint32_t> marks = marked_by(edge);
+      label = labels(marks);
+      if (label == marks_of_label.size()) marks_of_label.push_back(std::move(marks));
+    }
+    graph.label[edge] = label;
+    for (const uint32_t goal : marks_of_label[label])
+      steps_to_declared[goal] = std::min(steps_to_declared[goal], graph.reach(edge));
+  }
+  return marks_of_label;
+}
+
+std::vector<uint32_t> CoverageModel::marked_by(EdgeId edge) const {
+  const ActionMarks& marks = declared.marks[system.signature().action_index(graph.step[edge])];
+  if (marks.sometimes.empty()) return marks.always;
+  std::vector<Word> state(system.signature().words());
+  if (!graph.is_start(edge)) load_state(graph.source[edge], state.data());
+  std::vector<uint32_t> goals;
+  for (const uint32_t goal : system.goals_marked(state.data(), graph.step[edge])) {
+    if (const auto index = declared.index_of[goal]) goals.push_back(*index);
+  }
+  std::ranges::sort(goals);
+  goals.erase(std::ranges::unique(goals).begin(), goals.end());
+  return goals;
+}
+
+/// Every declared goal counts, whether or not a walk can meet it, unless none can and it is excused.
+void CoverageModel::count_declared_goals(const std::vector<std::vector<uint32_t>>& marks_of_label) {
+  std::vector<GoalId> counted_as(declared.goals.size(), none);
+  // A model without an initial state has nothing to cover.
+  for (uint32_t goal = 0; goal < declared.goals.size() && graph.edges() > 0; ++goal) {
+    const bool can_be_met = steps_to_declared[goal] != none && steps_to_declared[goal] <= graph.max_length;
+    if (declared.goals[goal].is_excused && !can_be_met) continue;
+    counted_as[goal] = graph.goals++;
+    declared_as.push_back(goal);
+  }
+  for (const std::vector<uint32_t>& marks : marks_of_label) {
+    for (const uint32_t goal : marks) {
+      if (counted_as[goal] != none) graph.label_goals.push_back(counted_as[goal]);
+    }
+    graph.close_label();
+  }
+}
+
+/// For each node that a walk can reach, a number that it shares with those that look alike.
+std::vector<uint32_t> CoverageModel::classify_states() const {
+  std::vector<uint32_t> classes(graph.nodes(), none);
+  std::optional<ViewPartition> partition;
+  if (options.view) partition.emplace(system, *options.view, budget);
+  uint32_t distinct = 0;
+  for (Node node = 1; node < graph.nodes(); ++node) {
+    if (graph.depth[node] == none) continue;
+    budget.throw_if_stopped();
+    classes[node] = partition ? partition->class_of(state_at(node).data()) : distinct++;
+  }
+  return classes;
+}
+
+void CoverageModel::label_states() {
+  const std::vector<uint32_t> classes = classify_states();
+  uint32_t count = 0;
+  for (EdgeId edge = 0; edge < graph.edges(); ++edge) {
+    if (graph.reach(edge) == none) continue;
+    graph.label[edge] = classes[graph.target[edge]];
+    count = std::max(count, graph.label[edge] + 1);
+  }
+  graph.use_labels_as_goals(count);
+}
+
+void CoverageModel::label_transitions() {
+  const std::vector<uint32_t> classes = classify_states();
+  Numbering<std::array<uint32_t, 3>> alike;
+  uint32_t plain = 0;
+  for (EdgeId edge = graph.first_edge[1]; edge < graph.edges(); ++edge) {
+    if (graph.reach(edge) == none) continue;
+    budget.throw_if_stopped();
+    graph.label[edge] =
+        options.view ? alike({classes[graph.source[edge]], number_of(graph.step[edge]), classes[graph.target[edge]]})
+                     : plain++;
+  }
+  graph.use_labels_as_goals(plain + alike.size());
+}
+
+/// A node of the new graph is a node of the old and the label of the edge that led there, so an edge is a pair.
+void CoverageModel::label_pairs() {
+  label_transitions();
+  const CoverageGraph plain = std::exchange(graph, {});
+  graph.restart_cost = plain.restart_cost;
+  graph.max_length = plain.max_length;
+  Numbering<std::pair<Node, uint32_t>> arrivals;
+  std::vector<Node> leads_to(plain.edges());
+  std::vector<uint32_t> came_by{none};
+  state_node_.assign(1, root);
+  uint64_t edges = plain.first_edge[1];
+  for (EdgeId edge = 0; edge < plain.edges(); ++edge) {
+    if (plain.reach(edge) == none) continue;
+    budget.throw_if_stopped();
+    leads_to[edge] = arrivals({plain.target[edge], plain.label[edge]}) + 1;
+    if (leads_to[edge] < state_node_.size()) continue;
+    state_node_.push_back(plain.target[edge]);
+    came_by.push_back(plain.label[edge]);
+    edges += plain.edges_of(plain.target[edge]).size();
+  }
+  reserve_memory(state_node_.size(), edges);
+  Numbering<std::pair<uint32_t, uint32_t>> alike;
+  uint32_t distinct = 0;
+  for (Node node = 0; node < state_node_.size(); ++node) {
+    budget.throw_if_stopped();
+    const Range onward = plain.edges_of(state_node_[node]);
+    for (EdgeId edge = onward.begin; edge < onward.end; ++edge) {
+      graph.add_edge(leads_to[edge], plain.step[edge]);
+      graph.label.push_back(came_by[node] == none ? none
+                            : options.view        ? alike({came_by[node], plain.label[edge]})
+                                                  : distinct++);
+    }
+    graph.close_node();
+  }
+  graph.measure_depths(budget);
+  graph.use_labels_as_goals(distinct + alike.size());
+}
+
+void CoverageModel::label_argument_pairs() {
+  const ModelSignature& signature = system.signature();
+  Numbering<uint32_t> steps;
+  Numbering<ArgumentPair> pairs;
+  for (EdgeId edge = graph.first_edge[1]; edge < graph.edges(); ++edge) {
+    const auto index = static_cast<uint32_t>(signature.action_index(graph.step[edge]));
+    const ActionInfo& action = signature.actions[index];
+    if (graph.reach(edge) == none || action.parameters.size() < 2) continue;
+    graph.label[edge] = steps(number_of(graph.step[edge]));
+    if (steps.size() < graph.first_goal.size()) continue;
+    budget.throw_if_stopped();
+    if (graph.label_goals.size() * 2 * sizeof(GoalId) > budget.memory().left()) throw std::bad_alloc();
+    const auto ranks = argument_ranks(action.parameters, number_of(graph.step[edge]) - action.steps.begin);
+    for (uint32_t i = 0; i < ranks.size(); ++i) {
+      for (uint32_t j = i + 1; j < ranks.size(); ++j) {
+        const ArgumentPair pair{index, i, j, ranks[i], ranks[j]};
+        graph.label_goals.push_back(pairs(pair));
+        if (pairs.size() > argument_pairs_.size()) argument_pairs_.push_back(pair);
+      }
+    }
+    graph.close_label();
+  }
+  graph.goals = pairs.size();
+  reservations_.emplace_back(budget, graph.label_goals.size() * sizeof(GoalId));
+}
+
+std::string CoverageModel::describe(GoalId goal, const std::function<void(Value&)>& rewrite) const {
+  if (has_declared_goals(options.cover)) return declared.goals[declared_as[goal]].name;
+  const auto concrete = [&](Value value) {
+    if (rewrite) rewrite(value);
+    return value;
+  };
+  const auto state = [&](Node node) {
+    const std::vector<Word> words = state_at(node);
+    std::vector<Word> image(options.view ? options.view->words() : 0);
+    if (options.view) options.view->project(words.data(), image.data());
+    return join(
+        list_fields(concrete(options.view ? options.view->show(image.data()) : system.show_state(words.data()))));
+  };
+  const auto call = [&](EdgeId edge) {
+    ShownStep step = show_step(system.signature(), graph.step[edge]);
+    for (auto& argument : step.arguments) argument.second = concrete(std::move(argument.second));
+    return step.label();
+  };
+  const EdgeId edge = nearest[goal];
+  const Node from = graph.source[edge];
+  if (options.cover == Cover::States) return state(graph.target[edge]);
+  if (options.cover == Cover::Pairwise) {
+    const auto [index, i, j, first, second] = argument_pairs_[goal];
+    const ActionInfo& action = system.signature().actions[index];
+    const auto argument = [&](const Parameter& parameter, uint32_t rank) {
+      return fmt::format("{} = {}", parameter.name, to_string(concrete(parameter.value(rank))));
+    };
+    return fmt::format("{} with {} and {}", action.name, argument(action.parameters[i], first),
+                       argument(action.parameters[j], second));
+  }
+  const std::string ending = options.view ? " to " + state(graph.target[edge]) : "";
+  if (options.cover == Cover::Transitions) return fmt::format("{} from {}{}", call(edge), state(from), ending);
+  const EdgeId before = graph.parent[from];
+  return fmt::format("{} then {} from {}{}", call(before), call(edge), state(graph.source[before]), ending);
+}
+
+}  // namespace vervet::testgen
