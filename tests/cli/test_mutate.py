@@ -108,7 +108,8 @@ class Mutate(Case):
 
     def test_expectations_hold_for_mutants_too(self):
         text = ("var n: 0..3\naction up when n < 3 { n += 1 }\naction never when n > 3 {}\n"
-                "expect violated deadlock\nexpect disabled never\nexpect vacuous invariant idle: n > 3 implies false\n")
+                "expect violated deadlock\nexpect disabled never\n"
+                "expect vacuous invariant idle: n > 3 implies false\n")
         report = self.assert_agrees_with_edits(self.write(text), self.write(text, "original.vet"))
         self.assertTrue(report["survivors"] and report["killed"])
 
@@ -125,7 +126,9 @@ class Mutate(Case):
             "vertices": [{"id": name, "name": name} for name in "ab"],
             "edges": [{"name": edge["id"], **edge} for edge in edges]}]}), "counter.json"))
         self.assertEqual(report["result"], "incomplete")
-        self.assertIn("would pass its bound", report["undecided_mutants"][0]["reason"])
+        self.assertEqual([(mutant["change"], mutant["reason"]) for mutant in report["undecided_mutants"]],
+                         [("`n = 0` is dropped", "n would pass its bound of 10, which --bound raises")])
+        self.assertIn("`n++` becomes `n--`", [mutant["change"] for mutant in report["survivors"]])
         self.assertNotIn("errors", [mutant["by"] for mutant in report["killed_mutants"]])
 
     def test_the_kinds_of_fault(self):
