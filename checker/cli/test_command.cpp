@@ -115,6 +115,7 @@ int run_test(const Arguments& given) {
   TestContext context{
       .seed = monkey.seed, .model = arguments.files[0], .conditions = conditions_of(arguments), .concrete = &concrete};
   Budget budget(limits_from(arguments));
+  context.stop = &budget.grace_flag();
 
   std::function<TestResult(SystemUnderTest&)> test;
   if (arguments.monkey) {

@@ -69,6 +69,7 @@ class Comparing(DrivingCase):
 
     def test_a_def_is_compared_and_the_rest_is_listed(self):
         model = COUNTER + "def twice() = 2 * n\ndef part() = 6 / n\naction never when n > 5 { }"
+        model += "\nexpect disabled never"
         report = self.drive(model, self.program(COUNTING, "reply['state'] = {'twice': 2 * n}"), result="holds")
         self.assertEqual((report["never_compared"], report["never_ran"]), (["n"], ["never"]))
         self.assert_fails(model, self.program(COUNTING, "reply['state'] = {'twice': n * n}"), steps=["up"])

@@ -66,6 +66,9 @@ class Vacuity(DrivingCase):
             self.assertIn("never ran never", report["reason"])
         options = "--monkey", "smart", "--steps", 200
         self.drive(model, program, *options, "--shard", "1/2", result="holds")
+        self.drive(model, program, *options, "--excuse", "never", result="holds")
+        self.drive(model, program, result="incomplete")
+        self.drive(model, program, "--excuse", "never", result="holds")
         self.drive(model + "expect disabled never", program, *options, result="holds")
         self.drive(COUNTER + "const ON = false\naction never when ON { }", program, *options, result="holds")
 
@@ -96,7 +99,8 @@ class Replay(DrivingCase):
                               ({**put, "error": "overflow"}, "as an error"),
                               ({"omitted_steps": 9}, "cut short")]:
             trace = self.write(json.dumps({"start": {}, "steps": [step]}), "trace.json")
-            self.assert_refused("test", self.model(STORE), "--replay", trace, "--", "cat", message="step 1: .*" + message)
+            self.assert_refused("test", self.model(STORE), "--replay", trace, "--", "cat",
+                                message="step 1: .*" + message)
         trace = self.write('{"start": {"state": {"fixed": false}}, "steps": []}', "trace.json")
         self.assert_refused("test", self.model(STORE), "--replay", trace, "--", "cat", message="step 0: fixed is false")
 
@@ -151,8 +155,9 @@ class Shrinking(DrivingCase):
 class Signals(DrivingCase):
     def test_an_ignored_sigchld_hides_no_exit_code(self):
         def run(*arguments):
-            return subprocess.run([VERVET, *arguments], env=self.environment, capture_output=True, text=True, timeout=60,
-                                  check=False, preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+            return subprocess.run([VERVET, *arguments], env=self.environment, capture_output=True, text=True,
+                                  timeout=60, check=False,
+                                  preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
         model = self.model(COUNTER)
         self.assertEqual(run("test", model, "--", *self.program(COUNTING)).returncode, 0)
         self.assertIn("code 7", run("test", model, "--", *self.program(COUNTING, after="sys.exit(7)")).stdout)
