@@ -41,9 +41,9 @@ class CheckRun {
       : arguments_(arguments),
         destinations_(destinations_from(arguments)),
         options_(check_options(arguments)),
-        specs_(find_specs(arguments.files)),
+        specs_(frontend::find_specs(arguments.files)),
         report_{.conditions = conditions_of(arguments),
-                .is_list = specs_.size() > 1 || std::ranges::any_of(arguments.files, is_folder)} {
+                .is_list = specs_.size() > 1 || std::ranges::any_of(arguments.files, frontend::is_folder)} {
     if (specs_.empty()) throw InputError("no model is named", "give a folder, or a .vet, .m, .json or .graphml file");
     if (arguments.view && !wants_html()) throw InputError("--view only folds the diagram of an html report");
   }
@@ -90,10 +90,13 @@ class CheckRun {
   void give_up_on(CheckedFile& file, const Spec& spec, const std::string& why) const {
     if (!file.result.properties.empty()) return;
     if (!report_.is_list) throw;
-    file.result = not_searched(ir::signature_of(*spec.model), options_, why);
+    // Nothing is known of a model that was not loaded, so only the two built-in properties can be listed.
+    file.result = spec.model != nullptr ? not_searched(ir::signature_of(*spec.model), options_, why)
+                                        : not_searched({}, {.deadlock = options_.deadlock}, why);
   }
 
   void check_file(CheckedFile& file, const Spec& spec) {
+    if (spec.model == nullptr) throw Stopped();
     if (has_stopped_) {
       file.result = not_searched(ir::signature_of(*spec.model), options_, "the check stopped at the first violation");
       return;

@@ -9,7 +9,7 @@
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
-#include "cli/spec_files.hpp"
+#include "frontend/folders.hpp"
 #include "report/commands/mutation_report.hpp"
 #include "support/text.hpp"
 
@@ -28,7 +28,7 @@ std::function<void(size_t, size_t)> progress_lines() {
 }
 
 int run_mutate(const Arguments& arguments) {
-  if (std::ranges::any_of(arguments.files, is_folder))
+  if (std::ranges::any_of(arguments.files, frontend::is_folder))
     throw InputError("mutate takes one file, not a folder", "run it once for each spec");
   const Output output(arguments);
   const MutateOptions options{

@@ -17,16 +17,23 @@ namespace {
 const std::vector<FrontEnd>& front_ends() {
   constexpr std::string_view by_final = "if it may stop here, say so with 'final NAME: CONDITION'";
   constexpr std::string_view by_option = "if it may stop here, pass --deadlock off";
-  static const std::vector<FrontEnd> table{
-      {"Vervet models", {".vet"}, vet::load, {"==", "not ", "//", by_final}, false, true},
-      {"Murphi models", {".m"}, murphi::load, {"=", "!", "--", by_option}},
-      {"GraphWalker drawings",
-       {".json", ".graphml"},
-       graphwalker::load,
-       {"==", "!", "//", by_option},
-       true,
-       false,
-       {"start-element", "bound"}}};
+  static const std::vector<FrontEnd> table{{.name = "Vervet models",
+                                            .endings = {".vet"},
+                                            .load = vet::load,
+                                            .dialect = {"==", "not ", "//", by_final},
+                                            .is_found_in_folders = true},
+                                           {.name = "Murphi models",
+                                            .endings = {".m"},
+                                            .load = murphi::load,
+                                            .dialect = {"=", "!", "--", by_option},
+                                            .keywords = {"startstate"}},
+                                           {.name = "GraphWalker drawings",
+                                            .endings = {".json", ".graphml"},
+                                            .load = graphwalker::load,
+                                            .dialect = {"==", "!", "//", by_option},
+                                            .joins_files = true,
+                                            .keywords = {"\"targetVertexId\"", "\"startElementId\"", "<graphml"},
+                                            .options = {"start-element", "bound"}}};
   return table;
 }
 

@@ -21,6 +21,8 @@ struct FrontEnd {
   bool joins_files = false;
   /// Whether the check of a folder includes such files. Other tools use the other endings too.
   bool is_found_in_folders = false;
+  /// If it does not, a file in a folder is listed as unchecked where it has one of these words, in any case.
+  std::vector<std::string_view> keywords;
   /// The options that mean something only for this format.
   std::vector<std::string_view> options;
 };

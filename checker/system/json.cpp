@@ -2,7 +2,6 @@
 
 #include <array>
 #include <boost/json/monotonic_resource.hpp>
-#include <boost/json/serialize.hpp>
 
 #include "support/text.hpp"
 
@@ -88,11 +87,6 @@ json::array texts_to_json(const std::vector<std::string>& texts) {
   return array;
 }
 
-void write_open_object(std::ostream& out, const json::object& object) {
-  const std::string text = serialize(object);
-  out << std::string_view(text).substr(0, text.size() - 1);
-}
-
 void write_json(JsonWriter& writer, const ShownTrace& trace) {
   constexpr size_t steps_always_written = 1000;
   std::array<unsigned char, 8192> arena;
@@ -110,11 +104,6 @@ void write_json(JsonWriter& writer, const ShownTrace& trace) {
   writer.end();
   if (trace.loop) writer.key("loop").value(*trace.loop);
   writer.end();
-}
-
-void write_json(std::ostream& out, const ShownTrace& trace) {
-  JsonWriter writer(out);
-  write_json(writer, trace);
 }
 
 }  // namespace vervet

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <boost/json/value.hpp>
-#include <ostream>
 
 #include "system/concrete_values.hpp"
 #include "system/json_writer.hpp"
@@ -21,10 +20,7 @@ boost::json::array texts_to_json(const std::vector<std::string>& texts);
 /// Adds the keys `file` and `line`, if the location has a line.
 void add_location(boost::json::object& object, const Location& where);
 
-/// Writes an object without its closing brace, so that more keys can follow.
-void write_open_object(std::ostream& out, const boost::json::object& object);
 /// If the writer is told to stop, a long trace ends with {"omitted_steps": N} in place of its other steps.
 void write_json(JsonWriter& writer, const ShownTrace& trace);
-void write_json(std::ostream& out, const ShownTrace& trace);
 
 }  // namespace vervet
