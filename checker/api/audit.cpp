@@ -235,7 +235,7 @@ std::optional<PropertyResult> search_with_audit(bool is_wanted, const MachineSpe
   return PropertyResult{ModelSignature().errors, Violated{{.notes = std::move(failure.notes)}}};
 }
 
-Report report_on_audit(const System& system, const PropertyResult& errors) {
+Report report_on_errors(const System& system, const PropertyResult& errors) {
   const CheckResult result{.properties = {errors}};
   return {result_from(result.result()), written_by([&](std::ostream& out) { write_evidence(out, system, errors); }),
           written_by([&](std::ostream& out) { write_json(out, system, result); })};

@@ -19,7 +19,7 @@ using AuditedSearch = std::function<std::optional<uint64_t>()>;
 std::optional<PropertyResult> search_with_audit(bool is_wanted, const MachineSpec& machine, const View& view,
                                                 Budget& budget, const AuditedSearch& search);
 
-/// The report of a walk or a test whose machine did not pass the audit.
-Report report_on_audit(const System& system, const PropertyResult& errors);
+/// The report of a walk or a test that has only a verdict on the property `errors`.
+Report report_on_errors(const System& system, const PropertyResult& errors);
 
 }  // namespace vervet::api::detail

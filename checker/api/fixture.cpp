@@ -153,7 +153,7 @@ TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, cons
     result = as_library([&] { return test_with_cover(system, object_under_test, cover, {}, budget); });
     return result.failure || budget.stopped() ? std::nullopt : std::optional(result.states);
   });
-  if (errors) return {report_on_audit(system, *errors)};
+  if (errors) return {report_on_errors(system, *errors)};
   // Walks use no random values, so any seed repeats them.
   return report_on(result, options.seed.value_or(0), fmt::format("cover of {}", to_string(cover.cover)), conditions);
 }

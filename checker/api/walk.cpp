@@ -1,8 +1,8 @@
+// Plans walks that cover a machine, with the planner of `vervet walk`.
 #include "api/audit.hpp"
 #include "api/conversions.hpp"
 #include "api/cover_options.hpp"
 #include "report/suite.hpp"
-#include "report/text.hpp"
 
 namespace vervet::api::detail {
 namespace {
@@ -53,65 +53,66 @@ struct PlannedWalks {
   PlannedWalks(const MachineSpec& machine, const WalkOptions& options)
       : system(machine, false, nullptr),
         report{.system = system,
-               .budget = unhurried,
+               .budget = no_limits,
                .title = "a machine",
-               .how_to_excuse = "if it is meant to be so, name it in the options' `excuse`",
+               .how_to_excuse = "if that is meant, name it in the option 'excuse'",
                .cover = static_cast<testgen::Cover>(options.cover),
-               .restart_cost = options.restart_cost} {}
-
-  void plan(const testgen::Options& cover, Budget& budget) {
-    constexpr size_t most_named = 1000;
-    try {
-      const testgen::Planner planner(system, cover, budget);
-      error = planner.error();
-      if (!error) plan_suite(planner, report, most_named);
-      return;
-    } catch (const Stopped&) {
-      report.cut_short = budget.why_stopped();
-    } catch (const std::bad_alloc&) {
-      report.cut_short = budget.why_out_of_memory();
-    }
-    report.suite = {};
-    report.covered = 0;
+               .restart_cost = options.restart_cost} {
+    system.excuse(options.excuse);
+    report.conditions = conditions_of(options.view, options.excuse);
   }
 
-  void write_error(std::ostream& out) const {
-    write_evidence(out, system, {{"errors", {}, PropertyKind::Errors}, *error});
+  /// Returns the number of goals, as a measure of the search's size, unless an error or a limit cut it short.
+  std::optional<uint64_t> plan(const testgen::Options& cover, Budget& budget) {
+    constexpr size_t most_named = 1000;
+    bool was_cut_short = false;
+    const std::optional<std::string> limit = budget.attempt([&] {
+      const testgen::Planner planner(system, cover, budget);
+      was_cut_short = planner.error() || planner.cut_short();
+      if (planner.error()) return fail_with(*planner.error());
+      plan_suite(planner, report, most_named);
+    });
+    if (!limit) return was_cut_short ? std::nullopt : std::optional(report.goals);
+    report.cut_short = limit;
+    report.suite = {};
+    report.covered = 0;
+    return std::nullopt;
+  }
+
+  void fail_with(const Violated& error) {
+    failure = report_on_errors(system, {system.signature().errors, error});
+    if (error.trace)
+      failure->json = written_by([&](std::ostream& out) { write_json_error(out, report, *error.trace); });
   }
 
   MachineSystem system;
-  /// The limits are on planning. The suite may be written much later.
-  Budget unhurried;
+  /// The user's limits apply only to planning, since the suite may be written much later.
+  Budget no_limits;
   SuiteReport report;
-  std::optional<Violated> error;
-  /// If the machine did not pass the audit, this stands in place of the walks.
-  std::optional<Report> audit_report;
+  /// If the machine has an error or did not pass the audit, this report takes the place of the walks.
+  std::optional<Report> failure;
 };
 
 WalkSummary plan_walks(const MachineSpec& machine, const WalkOptions& options) {
-  const auto planned = std::make_shared<PlannedWalks>(machine, options);
-  planned->system.excuse(options.excuse);
-  const testgen::Options cover = cover_options(planned->system, options);
-  SuiteReport& report = planned->report;
+  // The budget is declared first, so that it outlives the table of states if planning throws.
   Budget budget(limits_from(options.limits));
-  // The table outlives the budget, so it must let go of that however this function ends.
+  const auto planned = std::make_shared<PlannedWalks>(machine, options);
+  const testgen::Options cover = cover_options(planned->system, options);
   planned->system.table().set_budget(&budget);
-  const std::unique_ptr<InternTable, void (*)(InternTable*)> charged(
-      &planned->system.table(), [](InternTable* table) { table->set_budget(nullptr); });
-  const auto errors = search_with_audit(options.audit, machine, options.view, budget, [&] {
-    as_library([&] { planned->plan(cover, budget); });
-    return report.cut_short ? std::nullopt : std::optional<uint64_t>(report.goals);
-  });
-  if (errors) {
-    report.suite = {};
-    WalkSummary failed{planned->audit_report.emplace(report_on_audit(planned->system, *errors))};
-    failed.planned = planned;
-    return failed;
+  const auto search = [&] { return as_library([&] { return planned->plan(cover, budget); }); };
+  if (const auto errors = search_with_audit(options.audit, machine, options.view, budget, search)) {
+    planned->failure = report_on_errors(planned->system, *errors);
+    planned->failure->json += '\n';
+    planned->report.suite = {};
+    planned->report.covered = 0;
   }
+  planned->system.table().set_budget(nullptr);
+
+  const SuiteReport& report = planned->report;
   WalkSummary summary;
-  summary.result = planned->error ? Result::Violated : result_from(report.result());
+  summary.result = planned->failure ? planned->failure->result : result_from(report.result());
   summary.text =
-      written_by([&](std::ostream& out) { planned->error ? planned->write_error(out) : write_summary(out, report); });
+      planned->failure ? planned->failure->text : written_by([&](std::ostream& out) { write_summary(out, report); });
   summary.goals = report.goals;
   summary.covered = report.covered;
   summary.steps = report.suite.steps;
@@ -122,13 +123,9 @@ WalkSummary plan_walks(const MachineSpec& machine, const WalkOptions& options) {
 }
 
 void WalkSummary::write(std::ostream& out, Format format) const {
-  if (const std::optional<Report>& audit = planned->audit_report) {
-    out << (format == Format::Json ? audit->json + "\n" : audit->text);
+  if (const std::optional<Report>& failure = planned->failure) {
+    out << (format == Format::Json ? failure->json : failure->text);
     return;
-  }
-  if (planned->error) {
-    return format == Format::Json ? write_json_error(out, planned->report, *planned->error->trace)
-                                  : planned->write_error(out);
   }
   switch (format) {
     case Format::Text: return write_text(out, planned->report);

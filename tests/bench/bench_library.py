@@ -48,7 +48,7 @@ def monkeys():
 def compile_time():
     heading("compiling first_test.cpp, doctest's own code included", "time")
     for level in ("-O0", "-O2"):
-        run = measure("c++", "-std=c++20", level, "-I", ROOT / "checker" / "library" / "include", "-c",
+        run = measure("c++", "-std=c++20", level, "-I", ROOT / "checker" / "api" / "include", "-c",
                       ROOT / "docs" / "examples" / "library" / "first_test.cpp", "-o", os.devnull)
         row(level, f"{run.cpu_seconds:.1f} s")
 

@@ -155,6 +155,8 @@ TEST_CASE("walks and covers are audited") {
   const auto suite = vervet::walk(ring, {.view = view});
   check_fails(suite, "they differ under the view");
   CHECK(suite.walks().empty());
+  ring.add("unlock", [](Forgetful&) { return 0; }, [](const Forgetful& it) { return it.hidden > 0; });
+  check_fails(vervet::walk(ring, {.cover = vervet::Cover::Actions}), "unlock is not enabled in the first");
 
   Actions<Forgetful> machine;
   vervet::Fixture fixture(machine, [] { return 0; });

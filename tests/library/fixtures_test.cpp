@@ -142,7 +142,7 @@ TEST_CASE("an object that says it accepted a forbidden action fails, and so does
 
   auto fixture = fixture_with(silent);
   fixture.on(machine.action("refund").when([](bool) { return false; }).does([](bool&) {}), [](bool&) {});
-  for (vervet::TestOptions kind : {monkey(Monkey::Smart), monkey(Monkey::VaguelySmart)}) {
+  for (vervet::TestOptions kind : {monkey(Monkey::Smart), monkey(Monkey::VaguelySmart), vervet::TestOptions()}) {
     CHECK(vervet::test(fixture, kind).result == Result::Incomplete);
     kind.excuse = {"refund"};
     CHECK(vervet::test(fixture, kind));

@@ -165,7 +165,12 @@ TEST_CASE("an action that is never enabled fails a check and a walk, unless that
   const auto never = lock.action("never").when([](const Lock&) { return false; }).does([](Lock&) {});
   CHECK(vervet::check(lock).result == Result::Vacuous);
   CHECK(mentions(vervet::check(lock).text, "expect_disabled"));
-  CHECK(vervet::walk(lock, {.cover = vervet::Cover::Actions, .excuse = {"never"}}));
+  for (const vervet::Cover cover : {vervet::Cover::Actions, vervet::Cover::Transitions}) {
+    CHECK(vervet::walk(lock, {.cover = cover}).result == Result::Incomplete);
+    const auto excused = vervet::walk(lock, {.cover = cover, .excuse = {"never"}});
+    CHECK(excused);
+    CHECK(mentions(excused.text, "conditions:"));
+  }
   CHECK_MISUSE(vervet::walk(lock, {.excuse = {"nevr"}}), "did you mean 'never'");
   lock.expect_disabled(never);
   CHECK(vervet::check(lock));
