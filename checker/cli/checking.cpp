@@ -51,7 +51,7 @@ CheckOptions check_options(const Arguments& arguments) {
   return options;
 }
 
-CheckResult check_model(const codegen::NativeSystem& system, CheckOptions options, const Arguments& arguments) {
+CheckResult check_model(const codegen::CompiledModel& system, CheckOptions options, const Arguments& arguments) {
   std::vector<Diagnostic> unreduced;
   const auto symmetry = symmetry::symmetry_of(system, [&](const Diagnostic& warning) {
     unreduced.push_back(warning);

@@ -68,7 +68,7 @@ int run_graph(const Arguments& arguments) {
   const DiagramSize largest = largest_from(arguments);
   const Limits limits = limits_from(arguments);
   const std::shared_ptr<ir::Model> model = load_for_graph(arguments);
-  const std::shared_ptr<codegen::NativeSystem> system = codegen::compile(model);
+  const std::shared_ptr<codegen::CompiledModel> system = codegen::compile_within(model, limits);
   const std::unique_ptr<Projection> projection = model->view.empty() ? nullptr : system->projection(model->view);
   const auto started = std::chrono::steady_clock::now();
   Diagram diagram = diagram_of(*system, projection.get(), largest, limits);

@@ -18,8 +18,6 @@ class CompiledModel : public System {
   virtual std::unique_ptr<Projection> projection(std::vector<const ir::Function*> functions) const = 0;
 };
 
-using NativeSystem = CompiledModel;
-
 enum class Optimise : uint8_t { WhenItPays, Never, AtOnce };
 
 /// Throws InputError for code that is past a limit, and Stopped soon after `stop` is set.

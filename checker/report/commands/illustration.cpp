@@ -29,7 +29,7 @@ Limits without_progress(Limits limits) {
   return limits;
 }
 
-Illustration sources_and_states(const codegen::NativeSystem& system, size_t index, const Limits& limits) {
+Illustration sources_and_states(const codegen::CompiledModel& system, size_t index, const Limits& limits) {
   Illustration shown{.id_prefix = fmt::format("m{}", index)};
   for (const SourceFile& source : system.model().sources) {
     if (source.path() != "--view") shown.sources.push_back(&source);
@@ -57,15 +57,15 @@ void add_picture(Illustration& shown, Diagram picture, const std::string& view, 
 
 }  // namespace
 
-Illustration illustrate_graph(const codegen::NativeSystem& system, Diagram diagram, const Limits& limits) {
+Illustration illustrate_graph(const codegen::CompiledModel& system, Diagram diagram, const Limits& limits) {
   Budget budget(without_progress(limits));
   Illustration shown = sources_and_states(system, 0, limits);
   add_picture(shown, std::move(diagram), ir::view_text(system.model().view), budget);
   return shown;
 }
 
-Illustration illustrate_check(const codegen::NativeSystem& system, ir::Model& model, size_t index, const Limits& limits,
-                              const std::function<void(const Diagnostic&)>& warn) {
+Illustration illustrate_check(const codegen::CompiledModel& system, ir::Model& model, size_t index,
+                              const Limits& limits, const std::function<void(const Diagnostic&)>& warn) {
   Budget budget(without_progress(limits));
   Illustration shown = sources_and_states(system, index, limits);
   Limits search_limits = limits_for_search(limits);

@@ -178,15 +178,16 @@ MutationResult mutate(const std::shared_ptr<ir::Model>& model, const MutateOptio
   Limits overall = options.check.limits;
   overall.on_progress = {};
   Budget whole(overall);
-  MutationResult result{.original = codegen::compile(model)};
+  MutationResult result{.original = codegen::compile_within(model, overall)};
   result.baseline = check(*result.original, options.check);
   if (!result.was_refused()) {
     for (Mutation& mutation : list_mutations(*model)) result.mutants.push_back({std::move(mutation)});
     const size_t kernels = model->actions.size() + model->predicates.size();
     const uint64_t transitions = result.baseline.transitions * result.mutants.size();
-    const bool optimises = transitions > transitions_worth_optimising * kernels && !whole.stopped();
-    const auto optimised = optimises ? codegen::compile(model, codegen::Optimise::AtOnce) : nullptr;
-    MutantRunner runner(optimises ? *optimised : *result.original, result.baseline, options, whole);
+    std::unique_ptr<codegen::CompiledModel> optimised;
+    if (transitions > transitions_worth_optimising * kernels)
+      whole.attempt([&] { optimised = codegen::compile(model, codegen::Optimise::AtOnce, &whole.stop_flag()); });
+    MutantRunner runner(optimised != nullptr ? *optimised : *result.original, result.baseline, options, whole);
     result.caught_nothing = std::move(runner).run(result.mutants);
   }
   result.seconds = whole.seconds();
