@@ -39,7 +39,7 @@ struct ShortestPathTree {
 
 // These throw Stopped once `stop` is set.
 ShortestPathTree shortest_path_tree(const Digraph& graph, Digraph::Node root, const std::atomic<bool>* stop = nullptr);
-/// Gives two nodes the same number if each can be reached from the other.
+/// Gives two nodes the same number if each can be reached from the other. No edge leads to a higher number.
 std::vector<uint32_t> strong_components(const Digraph& graph, const std::atomic<bool>* stop = nullptr);
 
 }  // namespace vervet

@@ -47,7 +47,7 @@ class Search {
         pool_(options.strategy == Strategy::BreadthFirst && !options.on_transitions ? options.threads : 1),
         growth_pool_(pool_.size()),
         levels_(budget.memory()),
-        findings_(system, options, found_.facts, budget) {}
+        findings_(system, options, found_.status, budget) {}
 
   Exploration run() && {
     budget_.report_progress(0, 0);
@@ -61,7 +61,7 @@ class Search {
     });
     store_.close();
     findings_.report_all(store_, levels_, pool_);
-    if (!found_.cut_short && !found_.facts.error) found_.cut_short = found_.facts.bound;
+    if (!found_.cut_short && !found_.status.error) found_.cut_short = found_.status.bound;
     add_up_counts();
     return std::move(found_);
   }
@@ -261,7 +261,7 @@ class Search {
     while (workers_.size() < count) {
       workers_.push_back(
           {BatchBuffers(signature_, options_.symmetry, budget_.stop_flag(), budget_.memory()),
-           SafetyMonitor(system_, options_.properties, options_.deadlock, found_.facts, budget_.stop_flag()),
+           SafetyMonitor(system_, options_.properties, options_.deadlock, found_.status, budget_.stop_flag()),
            store_.new_writer(), found_.graph != nullptr ? &found_.graph->new_writer() : nullptr,
            std::vector<StateId>(needs_targets ? sizes_.successors : 0)});
     }

@@ -66,14 +66,14 @@ struct Exploration {
   uint64_t depth = 0;
   /// For each of the signature's actions, how often it was taken.
   std::vector<uint64_t> fired;
-  SearchStatus facts;
+  SearchStatus status;
   /// Why states were left unexpanded, if any were.
   std::optional<std::string> cut_short;
   /// Whether that was a limit on time, memory, states or depth, or an interrupt.
   bool hit_limit = false;
 
   /// Whether every reachable state and transition is known.
-  bool is_complete() const { return !cut_short && !facts.failed_step; }
+  bool is_complete() const { return !cut_short && !status.failed_step; }
 };
 
 Exploration explore(const TransitionSystem& system, const SearchOptions& options, Budget& budget);

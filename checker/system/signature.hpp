@@ -92,7 +92,7 @@ struct PropertyInfo {
   PropertyHeading heading;
   std::vector<Parameter> parameters;
   uint32_t instances = 1;
-  /// A single atom unless the property is temporal.
+  /// This is a single atom unless the property is temporal.
   Formula formula;
   /// The property is vacuous unless each of these happens, for some instance. See system/vacuity.hpp.
   std::vector<Formula> triggers;
@@ -114,7 +114,7 @@ struct FairnessConstraint {
 
 struct ModelSignature {
   uint64_t state_bits = 0;
-  /// The low bits of a state. Those above are history, which does not count as the machine moving.
+  /// How many of the low bits of a state belong to the machine. A change to the history above them is not progress.
   uint64_t machine_bits = 0;
   size_t result_words = 0;
   /// The starts, then the actions.

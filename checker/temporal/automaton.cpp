@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/graph/adjacency_list.hpp>
-#include <boost/graph/strong_components.hpp>
+#include <map>
 #include <set>
 
+#include "search/digraph.hpp"
 #include "support/bits.hpp"
 
 namespace vervet::temporal {
@@ -194,14 +194,14 @@ class Tableau {
 
 /// Finds the accepting SCCs, and cuts off the states that lead to none.
 void prune(Automaton& automaton) {
-  const size_t count = automaton.states.size();
-  boost::adjacency_list<> graph(count);
-  for (size_t state = 0; state < count; ++state) {
-    for (const auto& transition : automaton.states[state].transitions) add_edge(state, transition.target, graph);
+  Digraph graph;
+  for (const Automaton::State& state : automaton.states) {
+    for (const auto& transition : state.transitions) graph.add_edge(transition.target);
+    graph.close_node();
   }
-  std::vector<size_t> scc_of(count);
-  std::vector<std::vector<uint32_t>> sccs(strong_components(graph, scc_of.data()));
-  for (uint32_t state = 0; state < count; ++state) sccs[scc_of[state]].push_back(state);
+  const std::vector<uint32_t> scc_of = strong_components(graph);
+  std::vector<std::vector<uint32_t>> sccs(std::ranges::max(scc_of) + 1);
+  for (uint32_t state = 0; state < graph.nodes(); ++state) sccs[scc_of[state]].push_back(state);
 
   // SCCs are numbered so that each comes after those that it leads to.
   std::vector<bool> is_useful(sccs.size());

@@ -81,7 +81,7 @@ void CoverageModel::inspect_open_states() {
   steps_to_hidden = explored_.hit_limit ? 0 : none;
   Successors next(system.signature(), max_batch);
   next.stop = &budget.stop_flag();
-  for (Node node = 1; node < graph.nodes() && explored_.facts.failed_step; ++node) {
+  for (Node node = 1; node < graph.nodes() && explored_.status.failed_step; ++node) {
     if (graph.depth[node] == none || !explored_.graph->is_open(StateId{node - 1})) continue;
     steps_to_hidden = std::min(*steps_to_hidden, graph.depth[node]);
     const std::vector<Word> state = state_at(node);

@@ -80,7 +80,7 @@ class Check {
     return search;
   }
 
-  const PropertyStatus& status_of(size_t property) const { return exploration_.facts.properties[property]; }
+  const PropertyStatus& status_of(size_t property) const { return exploration_.status.properties[property]; }
 
   void record(Finding finding) {
     const Target::Kind kind = finding.target.kind;
