@@ -11,9 +11,15 @@
 #include "report/text.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
+#include "testgen/declared_goals.hpp"
 
 namespace vervet::cli {
 namespace {
+
+std::string_view how_to_excuse(const ModelSignature& signature) {
+  if (!testgen::has_vertices(signature)) return "if that is meant, name it with --excuse";
+  return "if that is meant, name it with --excuse; if test code sets a guard's variable, say so with testSets";
+}
 
 class WalkCommand {
  public:
@@ -28,7 +34,7 @@ class WalkCommand {
                 .budget = budget_,
                 .title = std::filesystem::path(arguments.files[0]).filename().string(),
                 .conditions = conditions_of(arguments),
-                .how_to_excuse = "if it is meant to be so, name it with --excuse",
+                .how_to_excuse = how_to_excuse(machine_.exact().signature()),
                 .cover = options_.cover,
                 .restart_cost = options_.restart_cost,
                 .seed = arguments.seed.value_or(fresh_seed())} {}

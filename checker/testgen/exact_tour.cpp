@@ -14,7 +14,7 @@ constexpr uint64_t most_work = 2'000'000;
 
 struct SearchNode {
   Node node = root;
-  /// Of the walk so far, where that is limited.
+  /// The steps of the current walk. They are counted only under a length limit.
   uint32_t length = 0;
   uint64_t open = 0;
   uint64_t cost = 0;

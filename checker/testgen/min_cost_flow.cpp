@@ -1,7 +1,7 @@
 // The primal-dual method (Ford and Fulkerson, 1957). Each phase updates the potentials of the nodes by one
-// shortest-path search, and then sends all that it can along the arcs that have become free, by push and relabel
-// (Goldberg and Tarjan, 1988). Walks have few different lengths, so there are few phases. Boost.Graph's solvers search
-// once for each path, which is quadratic here.
+// shortest-path search, and then sends all that it can along the arcs whose reduced cost has become zero, by push and
+// relabel (Goldberg and Tarjan, 1988). Walks have few different lengths, so there are few phases. Boost.Graph's solvers
+// search once for each path, which is quadratic here.
 #include "testgen/min_cost_flow.hpp"
 
 #include <algorithm>
@@ -123,7 +123,7 @@ class Solver {
     }
   }
 
-  /// How many free arcs lie between each node and a deficit. Returns whether any excess can reach one.
+  /// Counts how many admissible arcs lie between each node and a deficit. Returns whether any excess can reach one.
   bool measure_levels() {
     level_.assign(nodes_, none);
     queue_.clear();
@@ -207,7 +207,7 @@ class Solver {
   std::vector<uint32_t> added_;
   std::vector<int64_t> potential_;
   Adjacency all_;
-  /// Of sending a unit along each of `all_`'s links.
+  /// The cost of sending one unit along each link of `all_`.
   std::vector<int32_t> costs_;
   Adjacency admissible_;
 

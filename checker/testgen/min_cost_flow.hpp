@@ -13,7 +13,7 @@ struct Network {
     uint32_t from = 0;
     uint32_t to = 0;
     uint32_t cost = 0;
-    /// What it must carry at least, and then what it does.
+    /// This is the lower bound before `solve`, and the flow after it.
     uint32_t flow = 0;
   };
 

@@ -31,7 +31,7 @@ class NearestGoalSearch {
     uint32_t tie_break = 0;
     /// If this numbers the nodes, the path keeps to those with the number of `from`.
     std::span<const uint32_t> within;
-    /// For a series of searches that have one `within`, and between which no goal opens and no edge is avoided.
+    /// Searches may share this cache if they have the same `within`, and no goal opens or edge is avoided between them.
     Hubs* hubs = nullptr;
   };
 

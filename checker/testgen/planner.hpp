@@ -10,7 +10,7 @@
 
 namespace vervet::testgen {
 
-/// A start, then steps: what Trace::replay takes.
+/// A start and the steps after it, as Trace::replay takes them.
 using Walk = std::vector<StepId>;
 
 struct Suite {
@@ -48,7 +48,7 @@ class Coverage {
   bool is_covered(GoalId goal) const { return met_[goal]; }
   /// For each goal, whether it is neither covered nor given up.
   const std::vector<bool>& open() const { return open_; }
-  /// `root` before the first start, and when lost.
+  /// This is `root` before the first start, and while the run is lost.
   Node node() const { return node_; }
   /// The steps of the current run.
   uint32_t length() const { return length_; }

@@ -58,7 +58,7 @@ class NetworkBuilder {
     }
   }
 
-  /// Going there and shorter back is the flow's easiest way to enter two nodes, and leaves them cut off.
+  /// Going there and straight back is the flow's easiest way to enter two nodes, and leaves them cut off.
   bool has_way_back(EdgeId edge) const {
     constexpr uint32_t most_looks = 32;
     if (!demand_.enter[graph_.target[edge]]) return false;

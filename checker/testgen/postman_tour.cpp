@@ -1,5 +1,5 @@
-// UnionFind are joined first by exchanges that cost nothing (Karp's patching, 1979), then by solving the same problem
-// again with each component shrunk to a node (Frieze, Galbiati and Maffioli, 1982).
+// The components of a flow are joined first by exchanges that cost nothing (Karp's patching, 1979), then by solving the
+// same problem again with each component shrunk to a node (Frieze, Galbiati and Maffioli, 1982).
 #include "testgen/postman_tour.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Chooses among the edges to find a tour, and stops as soon as one meets the lower bound.
+// Chooses among the methods of finding a tour, and stops as soon as one meets the lower bound.
 #pragma once
 
 #include "testgen/coverage_graph.hpp"

@@ -12,10 +12,10 @@ std::vector<size_t> first_hits(const CoverageGraph& graph, const Tour& tour, Ope
 /// The cheapest walks that take the edges at `stops` in turn. From each they follow the tour, or restart.
 Tour split_tour(const CoverageGraph& graph, const Tour& tour, std::span<const size_t> stops, Budget& budget);
 
-/// Takes short cuts between the milestones, where a brief search finds any.
+/// Takes short cuts between the stops, where a brief search finds any.
 Tour take_shortcuts(const CoverageGraph& graph, const Tour& tour, std::span<const size_t> stops, Budget& budget);
 
-/// Cuts and trims until that gains no more, or the cost is `good_enough`. The result meets the same open goals.
+/// Splits and trims until that gains no more, or the cost is `good_enough`. The result meets the same open goals.
 Tour split_and_trim(const CoverageGraph& graph, const Tour& tour, const OpenGoals& open, uint64_t good_enough,
                     Budget& budget);
 

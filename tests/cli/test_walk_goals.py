@@ -3,6 +3,7 @@ import json
 import random
 
 from drawings import Machine, graphml, model
+from driving import DrivingCase
 from support import vervet
 from test_graphwalker import DrawingCase
 
@@ -90,6 +91,31 @@ class Jumps(DrawingCase):
         walk, = self.steps(self.draw(*models), "--cover", "vertices")
         Machine(models).run(walk)
         self.assertEqual({step["id"] for step in walk} - {"e0"}, set("abxy"))
+
+
+class DeadEnds(DrawingCase):
+    def test_endless_jumps_are_a_dead_end_unless_those_are_allowed(self):
+        path = self.draw(model([("a", "b", "global.n == 2")], "One", actions=["global.n = 0"], a=SHARED),
+                         model([], "Two", None, x={**SHARED, "actions": ["global.n = (global.n + 1) % 2"]}))
+        self.assertEqual(self.check(path)["result"], "violated")
+        self.assertEqual(self.check(path, "--deadlock", "off")["result"], "holds")
+
+
+class Programs(DrivingCase):
+    def test_a_cover_is_incomplete_without_a_dead_edge_and_follows_the_values_that_test_code_chose(self):
+        drawn = model([("a", "b"), ("b", "a", "pages == 2"), ("b", "a", "pages < 2"), ("b", "a", "pages > 2")],
+                      b={"properties": {"testSets": "pages = 0..2"}})
+        path = self.write(json.dumps({"models": [drawn]}), "drawing.json")
+        program = self.program("""
+            if action == "e_0": loads += 1; reply["observed"] = {"pages": loads % 3}
+            reply["state"] = {"vertex": "v_b" if action == "e_0" else "v_a"}
+        """, before="loads = 0")
+        self.assertEqual(self.drive(path, program, result="incomplete")["covered"], 3)
+        self.drive(path, program, "--excuse", "e_3", result="holds")
+        self.drive(path, program, "--excuse", "e_3", "--monkey", "smart", "--steps", 200, result="holds")
+        path = self.write(json.dumps({"models": [model([("a", "b"), ("b", "a"), ("b", "a", "1 > 2")])]}), "other.json")
+        program = self.program('reply["state"] = {"vertex": "v_b" if action == "e_0" else "v_a"}')
+        self.drive(path, program, "--cover", "transitions", result="incomplete")
 
 
 class Starts(DrawingCase):

@@ -222,7 +222,7 @@ class DrawingLowering {
     Formula can_go_on = build_.atom(any_of(ways_on_), {}, PredicateInfo::Scope::State);
     can_go_on.text = "an edge can be taken";
     Formula in_the_end = Formula::of(Formula::Op::EF, std::move(can_go_on));
-    in_the_end.text = "jumps lead to an edge that can be taken";
+    in_the_end.text = "EF(an edge can be taken)";
     model_.properties.push_back({.heading = {.name = "no_endless_jumps",
                                              .description = "Jumps between shared vertices always lead to some edge.",
                                              .kind = PropertyKind::Ctl,
