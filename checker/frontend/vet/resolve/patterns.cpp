@@ -46,12 +46,26 @@ void require_all_bound(Context& context, const Syntax& alternative, const BoundN
   }
 }
 
+/// A pattern with a constant that the parameter cannot take would match nothing, and so check nothing.
+void refuse_impossible_argument(Context& context, const Term* value, const Variable& parameter) {
+  const Node& constant = context.lowered(value);
+  if (!constant.is_literal()) return;
+  const auto convert = [&] {
+    context.build.evaluate(context.build.convert(&constant, parameter.type), context.evaluator);
+  };
+  const bool fits = convertible(*constant.type, *parameter.type) ? ErrorLog().attempt(convert)
+                                                                 : !constant.type->is(Type::Kind::Optional);
+  if (fits) return;
+  throw InputError(value->span, "this pattern can never match",
+                   fmt::format("give '{}' a value of its type, {}", parameter.name, to_string(*parameter.type)));
+}
+
 Pattern::Alternative resolve_alternative(Context& context, const Syntax& syntax, BoundNames& names) {
   const Names::Scope scope(context.names);
   const Symbol& action = action_of(context, syntax);
   Pattern::Alternative alternative{action.index};
   for (const Syntax& argument : syntax.children) {
-    const Type* type = action.function->parameters[alternative.arguments.size()]->type;
+    const Variable& parameter = *action.function->parameters[alternative.arguments.size()];
     auto& [equals, binds] = alternative.arguments.emplace_back();
     if (names.contains(argument.name()) && binds_a_name(context, argument)) {
       BoundName& name = names[argument.name()];
@@ -62,10 +76,11 @@ Pattern::Alternative resolve_alternative(Context& context, const Syntax& syntax,
         context.names.enter(context.names.use(argument.word, *name.symbol));
       }
     } else if (!argument.without_parentheses().is(Expression::Name, "_")) {
-      equals = resolve_value(context, argument, {type});
+      equals = resolve_value(context, argument, {parameter.type});
       if (context.lowered(equals).has_effects)
         throw InputError(equals->span, "this assigns state, so it cannot be used in a pattern");
-      require_comparable(context, type, *equals, argument.span);
+      require_comparable(context, parameter.type, *equals, argument.span);
+      refuse_impossible_argument(context, equals, parameter);
     }
   }
   return alternative;
@@ -122,9 +137,12 @@ Pattern resolve_pattern(Context& context, const Syntax& declaration) {
 Pattern resolve_constant_pattern(Context& context, const Syntax& declaration) {
   Pattern pattern = resolve_pattern(context, declaration);
   for (Pattern::Alternative& alternative : pattern.alternatives) {
-    for (auto& [equals, binds] : alternative.arguments) {
+    const ir::Function& action = *context.program.actions[alternative.action].function;
+    for (size_t i = 0; i < alternative.arguments.size(); ++i) {
+      const Term*& equals = alternative.arguments[i].equals;
       if (equals == nullptr || std::ranges::count(pattern.bound_names, equals->variable) > 0) continue;
       equals = context.literal(context.evaluate(equals));
+      refuse_impossible_argument(context, equals, *action.parameters[i]);
     }
   }
   return pattern;
