@@ -172,6 +172,9 @@ class Diff(Case):
         old = "var a: 0..2\naction turn { a = (a + 1) % 3 }\n"
         new = "var b: 0..2\naction turn { b = 2 }\n"
         self.assertIn("share no variable", self.diff(old, new)["reason"])
+        fixed = "var mode: bool\n"
+        self.assertEqual(self.diff(old + fixed, new + fixed)["result"], "vacuous")
+        self.assertEqual(self.diff(fixed, fixed)["result"], "holds")
         getter = "action used -> bool { return true }"
         self.assertEqual(self.diff(old + getter, new + getter)["result"], "holds")
 

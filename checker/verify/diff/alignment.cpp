@@ -157,7 +157,10 @@ struct NamedValue {
   const ir::Function* function = nullptr;
 
   const std::string& name() const { return variable != nullptr ? variable->name : function->name; }
-  bool depends_on_state() const { return variable != nullptr || !function->reads.empty(); }
+  bool depends_on(const std::set<const ir::Variable*>& variables) const {
+    const auto is_among = [&](const ir::Variable* one) { return variables.contains(one); };
+    return variable != nullptr ? is_among(variable) : std::ranges::any_of(function->reads, is_among);
+  }
 
   ComparedValue compile(const codegen::CompiledModel& system) const {
     if (variable != nullptr) return {variable->type, variable->offset};
@@ -179,8 +182,19 @@ std::vector<NamedValue> named_values_of(const ir::Model& model) {
   return values;
 }
 
+std::set<const ir::Variable*> assigned_by_actions(const ir::Model& model) {
+  std::set<const ir::Variable*> assigned;
+  for (const ir::Action& action : model.actions) {
+    assigned.insert(action.effect->writes.begin(), action.effect->writes.end());
+    for (const ir::Function* hook : action.hooks) assigned.insert(hook->writes.begin(), hook->writes.end());
+  }
+  return assigned;
+}
+
 void align_values(const codegen::CompiledModel& old_system, const codegen::CompiledModel& new_system,
                   Alignment& alignment) {
+  std::set<const ir::Variable*> changing = assigned_by_actions(old_system.model());
+  changing.merge(assigned_by_actions(new_system.model()));
   std::map<std::string_view, NamedValue> unmatched;
   for (const NamedValue& value : named_values_of(new_system.model())) unmatched.emplace(value.name(), value);
   for (const NamedValue& in_old : named_values_of(old_system.model())) {
@@ -190,7 +204,7 @@ void align_values(const codegen::CompiledModel& old_system, const codegen::Compi
       continue;
     }
     const NamedValue& in_new = match.mapped();
-    alignment.shares_state |= in_old.depends_on_state() || in_new.depends_on_state();
+    alignment.shares_state |= in_old.depends_on(changing) || in_new.depends_on(changing);
     // A mutant shares the functions that it did not change, and all the variables, with its original.
     if (in_old.function != nullptr && in_old.function == in_new.function) continue;
     ComparedValue a = in_old.compile(old_system);

@@ -72,7 +72,7 @@ struct Alignment {
   std::vector<SharedValue> functions;
   /// The names that only one model has, sorted.
   std::vector<std::string> unshared;
-  /// Whether some shared name has a value that depends on the state.
+  /// Whether some shared name has a value that some action may change.
   bool shares_state = false;
   /// Whether states that agree are equal bit for bit.
   bool same_layout = false;

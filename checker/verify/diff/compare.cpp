@@ -169,8 +169,8 @@ Comparison compare(const codegen::CompiledModel& old_system, const codegen::Comp
     comparison.why_no_trace = limit.value_or("");
   }
   const bool has_variables = !old_system.model().state.empty() || !new_system.model().state.empty();
-  if (has_variables && !alignment.shares_state && !pair.compared_behaviour()) {
-    comparison.vacuous = "the models share no variable and no result to compare, and every step is always enabled";
+  if (has_variables && !alignment.unshared.empty() && !alignment.shares_state && !pair.compared_behaviour()) {
+    comparison.vacuous = "the models share no variable that can change and no result, and every step is always enabled";
   }
   if (found.states == 0) comparison.vacuous = "neither model has an initial state";
   comparison.seconds = budget.seconds();
