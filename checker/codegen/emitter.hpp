@@ -103,6 +103,8 @@ class Emitter {
   void check(const Presence& presence, Failure failure);
   void require_present(Location& location, const Presence& presence, Failure failure);
   void require_still_present(const Location& location);
+  /// Fails if the location has been removed, and was written to after that.
+  void require_no_lost_write(const Location& location, const ir::Type& type);
   /// Comes between a statement's last operand and its write.
   void prepare_write(const Node& statement, const Location& target);
   void assign(const Node& node);

@@ -120,11 +120,14 @@ Place Emitter::call(const ir::Function& function, const ir::Node* site) {
   const Callee& callee = unit_.callee(function);
   llvm::SmallVector<llvm::Value*, 8> arguments{code_.runtime(), context_.state};
   if (callee.takes_step) arguments.append({context_.state_before, context_.step, context_.result});
+  // The callee gets only the address of a reference, so the caller checks that what was written there still exists.
+  std::vector<std::pair<Location, const ir::Type*>> written;
   for (size_t i = 0; i < function.parameters.size(); ++i) {
     const ir::Node& given = (*site)[i];
     if (function.parameters[i]->storage == Storage::Reference) {
-      const Place referred = place(given);
-      arguments.append({referred.base, code_.bit_offset(referred)});
+      const Location referred = locate(given);
+      arguments.append({referred.place.base, code_.bit_offset(referred.place)});
+      if (function.written_references.contains(function.parameters[i])) written.emplace_back(referred, given.type);
     } else {
       arguments.push_back(given.type->bits <= 64 ? value(given).value : snapshot(given).base);
     }
@@ -144,6 +147,7 @@ Place Emitter::call(const ir::Function& function, const ir::Node* site) {
   llvm::Value* status = code_.CreateCall(callee.function, arguments);
   if (recurses) code_.CreateStore(stack_before, code_.field(offsetof(Runtime, stack_bytes)));
   if (callee.can_fail) code_.leave_if(code_.CreateIsNotNull(status), code_.on_failure);
+  for (const auto& [location, type] : written) require_no_lost_write(location, *type);
 
   cost_.work += std::min(callee.cost.work, work_between_polls);
   cost_.stack_bytes = std::max(cost_.stack_bytes, callee.cost.stack_bytes);

@@ -73,6 +73,13 @@ void Emitter::require_still_present(const Location& location) {
   for (const Presence& presence : location.presences) check(presence, Failure::Removed);
 }
 
+void Emitter::require_no_lost_write(const Location& location, const ir::Type& type) {
+  if (location.presences.empty()) return;
+  // A removal clears the element's bits, so any that are set in a removed one were written later.
+  code_.when(code_.differ(location.place, code_.zeroed(type.bits), type.bits),
+             [&] { require_still_present(location); });
+}
+
 void Emitter::prepare_write(const Node& statement, const Location& target) {
   // A reference was located by an earlier statement, and anything may have happened since.
   if (statement[1].has_effects || root_of(statement[0])->storage == Storage::Reference) require_still_present(target);

@@ -128,6 +128,12 @@ void Rules::add_property(const Syntax& syntax) {
                                          : new_property(syntax, PropertyKind::Invariant, "invariant");
     property.parameters = parameters_;
     property.formula = build.atom(condition, parameters_, scope);
+    for (const Node* outer : enclosing_) {
+      // Only a ruleset without values encloses its contents in a literal false.
+      if (!outer->is_literal() || outer->number != 0) continue;
+      property.triggers.push_back(build.atom(outer, parameters_, scope));
+      property.triggers.back().text = "ruleset " + outer->span.quote();
+    }
     if (!is_liveness) return;
     property.formula = Formula::of(Formula::Op::EF, std::move(property.formula));
     property.formula.text = fmt::format("EF({})", condition->span.quote());

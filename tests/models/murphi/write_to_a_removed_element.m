@@ -1,12 +1,16 @@
--- What is written through a var parameter to an element that has been removed is lost, and leaves no stray bits.
--- expect: states=2 errors=holds
+-- What is written through a var parameter to an element that has been removed would be lost, so it is an error.
+-- expect: errors=violated@2
+-- expect: -D LATE=false => states=2 errors=holds
+-- says: 'net[i]' no longer exists
+const LATE: true;
 type Message: record kind: 0..3; end;
 var net: multiset [2] of Message;
 
 procedure consume(var m: Message; kind: 0..3);
 begin
-  multisetremovepred(i: net, true);
   m.kind := kind;
+  multisetremovepred(i: net, true);
+  if LATE then m.kind := kind; end;
 end;
 
 startstate undefine net; end;
