@@ -135,7 +135,9 @@ class MachineCompiler {
       property.formula = formula(column);
     }
     if (spec.claim != Claim::Final) {
-      const auto in_atom = [this](const Formula& atom, bool positive) { return triggers_in(atom, positive); };
+      const auto in_atom = [this](const Formula& atom, Polarity polarity) {
+        return triggers_in(atom, polarity != Polarity::Negative);
+      };
       property.triggers = find_triggers(property.formula, property.heading.kind, {in_atom});
     }
     if (spec.claim == Claim::Step) property.triggers[0].text = describe(spec.on);

@@ -36,6 +36,7 @@ class Weakener {
     if (op == Op::Call && node->function->body->op == Op::Return) return can_return(*node, truth);
     if (op == Op::Took && truth && node->number >= 0)
       return build_.boolean(!build_.model().actions[static_cast<size_t>(node->number)].is_switched_off);
+    if (needs_less_than_nothing(*node, truth)) return build_.boolean(false);
     if (source_of(*node) != Source::Constants) return build_.boolean(true);
     return truth ? node : build_.test(Op::Not, {}, {node});
   }
@@ -68,6 +69,19 @@ class Weakener {
       }
     });
     return source;
+  }
+
+  /// Whether a count must be below a limit that constants have set to 0, as in `crashes < MAX_CRASHES`. Other tests
+  /// that the types decide are no switches, because `x > MAX` stays false for every MAX if x is a `0..MAX`.
+  bool needs_less_than_nothing(const Node& node, bool truth) const {
+    if (!is_ordering(node.op)) return false;
+    const bool left_is_less = (node.op == Op::Less || node.op == Op::LessEqual) == truth;
+    const bool is_strict = (node.op == Op::Less || node.op == Op::Greater) == truth;
+    const Node& limit = node[left_is_less ? 1 : 0];
+    if (!limit.uses_constant || source_of(limit) != Source::Constants) return false;
+    const int64_t least = bounds_of(node[left_is_less ? 0 : 1]).low;
+    const int64_t most = bounds_of(limit).high;
+    return least >= 0 && most <= 0 && (is_strict || most < least);
   }
 
   /// An And or an Or, without the operands that are literals.

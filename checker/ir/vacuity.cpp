@@ -9,9 +9,6 @@
 namespace vervet::ir {
 namespace {
 
-/// Where a condition stands in its property. A required one is positive, and is true wherever the property is.
-enum class Position : uint8_t { Required, Positive, Negative };
-
 struct Trigger {
   const Node* condition = nullptr;
   std::string name;
@@ -25,27 +22,24 @@ class ConditionTriggers {
  public:
   explicit ConditionTriggers(Builder& build) : build_(build) {}
 
-  Triggers find(const Node* node, Position position) {
-    if (node->op == Op::Not) return find(node->args[0], opposite(position));
-    if (node->op == Op::And || node->op == Op::Or) return in_junction(*node, position);
-    if (node->op == Op::Implies) return in_implication(*node, position);
-    if (node->op == Op::All) return in_all(*node, position);
-    if (node->op == Op::Call && node->function->body->op == Op::Return) return in_call(*node, position);
+  Triggers find(const Node* node, Polarity polarity) {
+    if (node->op == Op::Not) return find(node->args[0], opposite(polarity));
+    if (node->op == Op::And || node->op == Op::Or) return in_junction(*node, polarity);
+    if (node->op == Op::Implies) return in_implication(*node, polarity);
+    if (node->op == Op::All) return in_all(*node, polarity);
+    if (node->op == Op::Call && node->function->body->op == Op::Return) return in_call(*node, polarity);
     Triggers triggers;
     if (node->op == Op::Choose) {
-      append(triggers, given(node->args[0], true, find(node->args[1], position)));
-      append(triggers, given(node->args[0], false, find(node->args[2], position)));
+      append(triggers, given(node->args[0], true, find(node->args[1], polarity)));
+      append(triggers, given(node->args[0], false, find(node->args[2], polarity)));
     } else if (node->op == Op::Old) {
-      triggers = find(node->args[0], position);
+      triggers = find(node->args[0], polarity);
       for (Trigger& trigger : triggers) trigger.condition = build_.test(Op::Old, node->span, {trigger.condition});
     }
     return triggers;
   }
 
  private:
-  static Position opposite(Position position) {
-    return position == Position::Negative ? Position::Positive : Position::Negative;
-  }
   static void append(Triggers& triggers, const Triggers& more) {
     triggers.insert(triggers.end(), more.begin(), more.end());
   }
@@ -59,41 +53,41 @@ class ConditionTriggers {
     return triggers;
   }
 
-  Triggers in_junction(const Node& junction, Position position) {
+  Triggers in_junction(const Node& junction, Polarity polarity) {
     const bool is_and = junction.op == Op::And;
-    if (!is_and && position == Position::Required) position = Position::Positive;
+    if (!is_and) polarity = not_required(polarity);
     Triggers triggers;
     for (size_t i = 0; i < junction.args.size(); ++i) {
-      Triggers own = find(junction.args[i], position);
+      Triggers own = find(junction.args[i], polarity);
       // The operands of a required `and` are all true, so they need not be tested again.
-      for (size_t before = i; position != Position::Required && !own.empty() && before > 0; --before)
+      for (size_t before = i; polarity != Polarity::Required && !own.empty() && before > 0; --before)
         own = given(junction.args[before - 1], is_and, std::move(own));
       append(triggers, own);
     }
     return triggers;
   }
 
-  Triggers in_implication(const Node& implication, Position position) {
+  Triggers in_implication(const Node& implication, Polarity polarity) {
     const Node* left = implication.args[0];
     Triggers triggers;
-    if (position != Position::Negative) triggers.push_back({left, left->span.quote(), &implication});
-    append(triggers, find(left, opposite(position)));
-    append(triggers, given(left, true, find(implication.args[1], position)));
+    if (polarity != Polarity::Negative) triggers.push_back({left, left->span.quote(), &implication});
+    append(triggers, find(left, opposite(polarity)));
+    append(triggers, given(left, true, find(implication.args[1], polarity)));
     return triggers;
   }
 
   /// A step property is an `all` over the ways in which a step can match its pattern, and has that as its text.
-  Triggers in_all(const Node& all, Position position) {
+  Triggers in_all(const Node& all, Polarity polarity) {
     const Node* clauses = all.args[0];
     const Node* innermost = clauses;
     while (innermost->op == Op::ForType) innermost = innermost->args[0];
     Triggers triggers;
-    if (position != Position::Negative && innermost->op != Op::Yield) {
+    if (polarity != Polarity::Negative && innermost->op != Op::Yield) {
       const Span up_to_bracket{all.span.file, clauses->span.begin, all.span.end - 1};
       triggers.push_back({build_.boolean(true), all.text.empty() ? "for " + up_to_bracket.quote() : all.text, &all});
     }
     if (const Node* element = yielded_by(*clauses)) {
-      for (Trigger& inner : find(element, position)) {
+      for (Trigger& inner : find(element, polarity)) {
         if (!all.text.empty()) inner.name += " on " + all.text;
         triggers.push_back(std::move(inner));
       }
@@ -119,10 +113,10 @@ class ConditionTriggers {
     return build_.add(std::move(copy));
   }
 
-  Triggers in_call(const Node& call, Position position) {
+  Triggers in_call(const Node& call, Polarity polarity) {
     const Function& callee = *call.function;
-    const std::pair key{&callee, position};
-    if (!of_functions_.contains(key)) of_functions_[key] = merged_if_many(find(callee.body->args[0], position));
+    const std::pair key{&callee, polarity};
+    if (!of_functions_.contains(key)) of_functions_[key] = merged_if_many(find(callee.body->args[0], polarity));
     Triggers triggers = of_functions_[key];
     for (Trigger& trigger : triggers) {
       const Function* test = build_.returning(callee.name, trigger.condition, callee.parameters);
@@ -149,7 +143,7 @@ class ConditionTriggers {
   }
 
   Builder& build_;
-  std::map<std::pair<const Function*, Position>, Triggers> of_functions_;
+  std::map<std::pair<const Function*, Polarity>, Triggers> of_functions_;
 };
 
 class PredicateAnalysis {
@@ -158,23 +152,17 @@ class PredicateAnalysis {
       : build_(build), evaluator_(evaluator), finder_(build) {}
 
   std::vector<Formula> triggers_of(const Property& property) {
-    const PropertyKind kind = property.heading.kind;
-    const bool is_required =
-        kind == PropertyKind::Invariant || kind == PropertyKind::Step || kind == PropertyKind::Initially;
-    const Position if_positive = is_required ? Position::Required : Position::Positive;
-    return find_triggers(property.formula, kind,
-                         {[&](const Formula& atom, bool positive) {
-                            return triggers(atom.predicate, positive ? if_positive : Position::Negative);
-                          },
+    return find_triggers(property.formula, property.heading.kind,
+                         {[&](const Formula& atom, Polarity polarity) { return triggers(atom.predicate, polarity); },
                           [&](const Formula& atom) { return constant_value(atom.predicate); }});
   }
 
  private:
-  std::vector<Formula> triggers(PredicateId id, Position position) {
-    const auto [known, is_new] = triggers_.try_emplace({id, position});
+  std::vector<Formula> triggers(PredicateId id, Polarity polarity) {
+    const auto [known, is_new] = triggers_.try_emplace({id, polarity});
     if (!is_new) return known->second;
     const Predicate predicate = build_.model().predicates[number_of(id)];
-    for (const Trigger& trigger : finder_.find(predicate.function->body->args[0], position)) {
+    for (const Trigger& trigger : finder_.find(predicate.function->body->args[0], polarity)) {
       known->second.push_back(build_.atom(trigger.condition, predicate.function->parameters, predicate.scope));
       known->second.back().text = trigger.name;
     }
@@ -198,7 +186,7 @@ class PredicateAnalysis {
   Builder& build_;
   const Evaluator& evaluator_;
   ConditionTriggers finder_;
-  std::map<std::pair<PredicateId, Position>, std::vector<Formula>> triggers_;
+  std::map<std::pair<PredicateId, Polarity>, std::vector<Formula>> triggers_;
   std::map<PredicateId, Ternary> values_;
 };
 

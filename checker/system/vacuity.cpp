@@ -9,13 +9,13 @@ class TriggerFinder {
  public:
   TriggerFinder(PropertyKind kind, const AtomAnalysis& atoms) : is_ctl_(kind == PropertyKind::Ctl), atoms_(atoms) {}
 
-  std::vector<Formula> find(const Formula& formula, bool positive) const {
+  std::vector<Formula> find(const Formula& formula, Polarity polarity) const {
     if (formula.origin == Origin::Other) return {};
-    if (formula.origin == Origin::ForAll) return in_for_all(formula, positive);
-    if (formula.op == Op::Not) return find(formula.operands[0], !positive);
-    if (formula.op == Op::And || formula.op == Op::Or) return in_junction(formula, positive);
-    if (formula.op != Op::Atom) return in_temporal(formula, positive);
-    std::vector<Formula> triggers = atoms_.triggers(formula, positive);
+    if (formula.origin == Origin::ForAll) return in_for_all(formula, polarity);
+    if (formula.op == Op::Not) return find(formula.operands[0], opposite(polarity));
+    if (formula.op == Op::And || formula.op == Op::Or) return in_junction(formula, polarity);
+    if (formula.op != Op::Atom) return in_temporal(formula, polarity);
+    std::vector<Formula> triggers = atoms_.triggers(formula, polarity);
     for (Formula& trigger : triggers) trigger.offset = formula.offset;
     return triggers;
   }
@@ -25,10 +25,10 @@ class TriggerFinder {
   using Origin = Formula::Origin;
 
   /// The operands are copies of one formula, and it is enough that a trigger happens in one of them.
-  std::vector<Formula> in_for_all(const Formula& all, bool positive) const {
+  std::vector<Formula> in_for_all(const Formula& all, Polarity polarity) const {
     std::vector<Formula> triggers;
     for (const Formula& copy : all.operands) {
-      std::vector<Formula> own = find(copy, positive);
+      std::vector<Formula> own = find(copy, polarity);
       triggers.resize(own.size(), {.op = Op::Or});
       for (size_t i = 0; i < own.size(); ++i) {
         triggers[i].text = own[i].text;
@@ -38,13 +38,15 @@ class TriggerFinder {
     return triggers;
   }
 
-  std::vector<Formula> in_junction(const Formula& junction, bool positive) const {
+  std::vector<Formula> in_junction(const Formula& junction, Polarity polarity) const {
+    const bool positive = polarity != Polarity::Negative;
     std::vector<Formula> triggers;
     if (junction.origin == Origin::Implication && positive) triggers.push_back(junction.operands[0].operands[0]);
     // Where one operand is enough, the next matters only if those before it have not decided.
     const bool one_is_enough = (junction.op == Op::Or) == positive;
     for (size_t i = 0; i < junction.operands.size(); ++i) {
-      for (Formula& trigger : find(junction.operands[i], positive)) {
+      const bool has_alternative = one_is_enough && i + 1 < junction.operands.size();
+      for (Formula& trigger : find(junction.operands[i], has_alternative ? not_required(polarity) : polarity)) {
         for (size_t before = 0; one_is_enough && before < i; ++before)
           trigger = given(junction.operands[before], junction.op == Op::And, std::move(trigger));
         triggers.push_back(std::move(trigger));
@@ -61,12 +63,13 @@ class TriggerFinder {
     return both;
   }
 
-  std::vector<Formula> in_temporal(const Formula& formula, bool positive) const {
+  std::vector<Formula> in_temporal(const Formula& formula, Polarity polarity) const {
     const Op next = is_ctl_ ? Op::EX : Op::Next;
     const Op sometime = is_ctl_ ? Op::EF : Op::Eventually;
+    if (formula.op != Op::Always && formula.op != Op::AG) polarity = not_required(polarity);
     std::vector<Formula> triggers;
     for (const Formula& operand : formula.operands) {
-      for (const Formula& trigger : find(operand, positive)) {
+      for (const Formula& trigger : find(operand, polarity)) {
         triggers.push_back(Formula::of(formula.is_next() ? next : sometime, trigger));
         triggers.back().text = trigger.text;
       }
@@ -120,7 +123,8 @@ std::vector<Formula> find_triggers(const Formula& formula, PropertyKind kind, co
     return forced_value(part, atoms.constant_value, atoms.constant_value);
   };
   const auto is_switched_off = [&](const Formula& trigger) { return constant_value(trigger) == Ternary::False; };
-  std::vector<Formula> triggers = TriggerFinder(kind, atoms).find(formula, true);
+  const Polarity polarity = kind == PropertyKind::Reachable ? Polarity::Positive : Polarity::Required;
+  std::vector<Formula> triggers = TriggerFinder(kind, atoms).find(formula, polarity);
   if (std::ranges::any_of(triggers, is_switched_off) && constant_value(formula) != Ternary::True)
     std::erase_if(triggers, is_switched_off);
   return triggers;

@@ -16,10 +16,21 @@ using AtomValue = std::function<Ternary(const Formula& atom)>;
 /// The value that a formula has on every run, given its atoms' values in the first state and in all later ones.
 Ternary forced_value(const Formula& formula, const AtomValue& now, const AtomValue& later);
 
+/// Where a part stands in its property. It is negative under an odd number of negations. A required one is positive,
+/// and is true wherever it is looked at, if the property holds.
+enum class Polarity : uint8_t { Required, Positive, Negative };
+inline Polarity opposite(Polarity polarity) {
+  return polarity == Polarity::Negative ? Polarity::Positive : Polarity::Negative;
+}
+/// The polarity of a part that may be false, though the whole is true.
+inline Polarity not_required(Polarity polarity) {
+  return polarity == Polarity::Required ? Polarity::Positive : polarity;
+}
+
 /// What a front end knows of the inside of its atoms.
 struct AtomAnalysis {
-  /// The triggers inside an atom, as atoms. The position is negative under an odd number of negations.
-  std::function<std::vector<Formula>(const Formula& atom, bool positive)> triggers;
+  /// The triggers inside an atom, as atoms.
+  std::function<std::vector<Formula>(const Formula& atom, Polarity polarity)> triggers;
   /// The value that constants give to every instance of an atom, in every state.
   AtomValue constant_value = [](const Formula&) { return Ternary::Unknown; };
 };
