@@ -2,6 +2,7 @@
 // other options keep their defaults.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "report/conditions.hpp"
 #include "search/search.hpp"
+#include "support/budget.hpp"
 #include "testgen/cover.hpp"
 #include "testing/strategies.hpp"
 
@@ -60,6 +62,7 @@ struct Arguments {
   std::optional<uint64_t> max_depth;
   std::optional<uint64_t> max_memory;
   std::optional<double> timeout;
+  Instant timeout_start = std::chrono::steady_clock::now();
   std::optional<uint64_t> threads;
 
   // For check, mutate and graph.

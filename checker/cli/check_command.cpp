@@ -10,8 +10,10 @@
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
 #include "cli/spec_files.hpp"
+#include "frontend/front_end.hpp"
 #include "ir/signature.hpp"
 #include "report/commands/illustration.hpp"
+#include "support/file_guard.hpp"
 #include "support/text.hpp"
 
 namespace vervet::cli {
@@ -50,6 +52,7 @@ class CheckRun {
 
   int run() {
     load_specs(specs_, arguments_);
+    protect_possible_imports();
     for (const Destination& destination : destinations_) destination.output.refuse_input();
     for (const Spec& spec : specs_) check_spec(spec);
     // One file that cannot be written must not cost the other reports.
@@ -63,10 +66,21 @@ class CheckRun {
  private:
   bool wants_html() const { return std::ranges::count(destinations_, Format::Html, &Destination::format) > 0; }
 
-  /// Each file gets the limits afresh, and the reports get what the last one has left.
-  Limits limits_left() const {
-    return limits_for_report(options_.limits, std::chrono::duration<double>(Clock::now() - file_started_).count());
+  /// The imports of a file that was not loaded are unknown, so any existing model may be one.
+  void protect_possible_imports() const {
+    if (std::ranges::none_of(specs_, &Spec::is_unread)) return;
+    const auto protect_if_model = [](const std::string& path) {
+      const frontend::FrontEnd* front_end = frontend::find_front_end(path);
+      std::error_code unreadable;
+      if (front_end != nullptr && front_end->is_found_in_folders && std::filesystem::exists(path, unreadable))
+        protect_input(path);
+    };
+    if (arguments_.output) protect_if_model(resolved_path(*arguments_.output));
+    for (const auto& [format, path] : arguments_.reports) protect_if_model(resolved_path(path));
   }
+
+  /// Each file gets the limits afresh, and the reports get what the last one has left.
+  Limits limits_left() const { return limits_for_report(options_.limits); }
 
   void check_spec(const Spec& spec) {
     CheckedFile& file = report_.files.emplace_back(
@@ -102,6 +116,7 @@ class CheckRun {
       return;
     }
     if (report_.is_list) throw_if_set(options_.limits.interrupt);
+    options_.limits.timeout_start = std::chrono::steady_clock::now() - spec.load_time;
     const std::shared_ptr<codegen::CompiledModel> system = codegen::compile_within(spec.model, options_.limits);
     file.system = system;
     CheckOptions options = options_;
@@ -113,7 +128,6 @@ class CheckRun {
         std::cout.flush();
       };
     }
-    file_started_ = Clock::now();
     file.result = check_model(*system, options, arguments_);
     has_stopped_ = options.fail_fast && file.result.result() == Result::Violated;
     if (wants_html())
@@ -131,15 +145,12 @@ class CheckRun {
     write_summary(out, report_, standard_output_palette());
   }
 
-  using Clock = std::chrono::steady_clock;
-
   const Arguments& arguments_;
   std::vector<Destination> destinations_;
   CheckOptions options_;
   std::vector<Spec> specs_;
   CheckReport report_;
   std::vector<Illustration> illustrations_;
-  Clock::time_point file_started_ = Clock::now();
   bool has_stopped_ = false;
 };
 

@@ -78,11 +78,14 @@ Limits limits_from(const Arguments& arguments) {
           .max_depth = arguments.max_depth,
           .max_memory = arguments.max_memory,
           .timeout_seconds = arguments.timeout,
+          .timeout_start = arguments.timeout_start,
           .interrupt = &catch_interrupts(),
           .on_progress = progress_line()};
 }
 
-Limits limits_for_report(Limits limits, double seconds_spent) {
+Limits limits_for_report(Limits limits) {
+  const double seconds_spent = limits.timeout_start ? seconds_since(*limits.timeout_start) : 0;
+  limits.timeout_start.reset();
   if (limits.timeout_seconds)
     limits.timeout_seconds = std::max(*limits.timeout_seconds - seconds_spent, limits.grace_seconds);
   return limits;

@@ -21,8 +21,7 @@ void clear_progress();
 Options limit_options();
 /// Also catches interrupts, and shows progress on long runs.
 Limits limits_from(const Arguments& arguments);
-/// The limits for making a report, after so many seconds of work. It gets the rest of the time, or at least the grace
-/// time.
-Limits limits_for_report(Limits limits, double seconds_spent);
+/// The limits for making a report. It gets the rest of the time, or at least the grace time.
+Limits limits_for_report(Limits limits);
 
 }  // namespace vervet::cli

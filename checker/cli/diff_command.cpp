@@ -46,7 +46,7 @@ int run_diff(const Arguments& arguments) {
                           compare(*old_system, *new_system, {.threads = threads, .limits = limits})};
   write_text_or_data(
       arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, report, palette); },
-      [&](std::ostream& out) { write_json_report(out, report, limits_for_report(limits, report.comparison.seconds)); });
+      [&](std::ostream& out) { write_json_report(out, report, limits_for_report(limits)); });
   return exit_code(report.comparison.result());
 }
 

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -70,7 +69,6 @@ int run_graph(const Arguments& arguments) {
   const std::shared_ptr<ir::Model> model = load_for_graph(arguments);
   const std::shared_ptr<codegen::CompiledModel> system = codegen::compile_within(model, limits);
   const std::unique_ptr<Projection> projection = model->view.empty() ? nullptr : system->projection(model->view);
-  const auto started = std::chrono::steady_clock::now();
   Diagram diagram = diagram_of(*system, projection.get(), largest, limits);
   if (diagram.is_too_large) {
     const std::string most =
@@ -81,8 +79,7 @@ int run_graph(const Arguments& arguments) {
   const Result result = result_of(diagram);
   const Conditions conditions = conditions_of(arguments);
   if (arguments.format == Format::Html) {
-    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started;
-    const Illustration shown = illustrate_graph(*system, std::move(diagram), limits_for_report(limits, spent.count()));
+    const Illustration shown = illustrate_graph(*system, std::move(diagram), limits_for_report(limits));
     const CheckReport page{{{.path = join(arguments.files), .system = system}}, conditions};
     output.write([&](std::ostream& out) { write_html(out, page, {&shown, 1}); });
   } else if (arguments.format == Format::Mermaid) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
@@ -37,10 +38,13 @@ void load_specs(std::vector<Spec>& specs, const Arguments& arguments) {
   std::set<std::string> used;
   for (Spec& spec : specs) {
     if (catch_interrupts() || !spec.errors.empty() || !spec.skipped.empty()) continue;
-    ir::LoadOptions request = request_for(spec.paths, arguments);
+    Arguments for_this_file = arguments;
+    for_this_file.timeout_start = std::chrono::steady_clock::now();
+    ir::LoadOptions request = request_for(spec.paths, for_this_file);
     if (specs.size() > 1) request.used_defines = &used;
     try {
       spec.model = load_model(request);
+      spec.load_time = std::chrono::steady_clock::now() - for_this_file.timeout_start;
       if (!wanted.empty() && properties_among(wanted, *spec.model).empty())
         spec.skipped = "it has none of the properties that were asked for";
     } catch (const InputError& error) {
@@ -52,8 +56,7 @@ void load_specs(std::vector<Spec>& specs, const Arguments& arguments) {
   }
   frontend::skip_libraries(specs);
   // The name may be in a file that could not be loaded, which keeps the check from passing anyway.
-  if (std::ranges::any_of(specs, [](const Spec& spec) { return spec.model == nullptr && spec.skipped.empty(); }))
-    return;
+  if (std::ranges::any_of(specs, &Spec::is_unread)) return;
   if (specs.size() > 1) refuse_unused_defines(arguments, used);
   refuse_unknown_properties(specs, wanted);
   if (std::ranges::none_of(specs, [](const Spec& spec) { return spec.skipped.empty(); }))

@@ -2,6 +2,7 @@
 // with the reason why it is not, so that none is passed over in silence.
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include "ir/model.hpp"
@@ -14,9 +15,13 @@ struct Spec {
   bool is_from_folder = false;
   /// This is null until the caller has loaded it.
   std::shared_ptr<ir::Model> model;
+  std::chrono::steady_clock::duration load_time{};
   std::vector<Diagnostic> errors;
   /// Why it is not to be checked.
   std::string skipped;
+
+  /// Whether it should have been loaded, and was not.
+  bool is_unread() const { return model == nullptr && skipped.empty(); }
 };
 
 bool is_folder(const std::string& path);

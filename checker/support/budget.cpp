@@ -8,20 +8,25 @@
 
 namespace vervet {
 
+double seconds_since(Instant start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 Budget::Budget(Limits limits)
     : limits_(std::move(limits)),
       memory_limit_(std::min(limits_.max_memory.value_or(SIZE_MAX), allowed_memory())),
       memory_(memory_limit_),
       stop_(interrupted()) {
+  limits_.timeout_start = limits_.timeout_start.value_or(start_);
+  // A later stage of a command may begin with no time left.
+  if (limits_.timeout_seconds && seconds_since(*limits_.timeout_start) >= *limits_.timeout_seconds) stop_ = true;
   memory_.claim(memory_.left() - (memory_.left() / limits_.concurrent_jobs));
   if (limits_.timeout_seconds || limits_.interrupt != nullptr || limits_.on_progress) {
     watchdog_ = std::jthread([this](const std::stop_token& finished) { watch(finished); });
   }
 }
 
-double Budget::seconds() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-}
+double Budget::seconds() const { return seconds_since(start_); }
 
 std::string Budget::why_stopped() const {
   if (interrupted()) return "interrupted";
@@ -52,10 +57,10 @@ void Budget::watch(const std::stop_token& finished) {
   const auto is_finished = [&] { return finished.stop_requested(); };
   std::optional<double> stopped_at;
   for (int ticks = 1; !sleeper.wait_for(lock, finished, tick, is_finished); ++ticks) {
-    const double now = seconds();
+    const double now = seconds_since(limits_.timeout_start.value_or(start_));
     const bool is_late = limits_.timeout_seconds && now >= *limits_.timeout_seconds;
     if (!stopped_at && (is_late || interrupted())) {
-      stopped_at = now;
+      stopped_at = is_late ? limits_.timeout_seconds : now;
       stop_ = true;
     }
     if (stopped_at && now >= *stopped_at + limits_.grace_seconds) grace_is_over_ = true;

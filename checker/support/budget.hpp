@@ -13,6 +13,9 @@
 
 namespace vervet {
 
+using Instant = std::chrono::steady_clock::time_point;
+double seconds_since(Instant start);
+
 struct Progress {
   const char* activity = "";
   uint64_t states = 0;
@@ -25,6 +28,8 @@ struct Limits {
   std::optional<uint64_t> max_depth;
   std::optional<size_t> max_memory;
   std::optional<double> timeout_seconds;
+  /// The timeout counts from here, so that the stages of one command share it. By default it starts with the Budget.
+  std::optional<Instant> timeout_start;
   /// How many jobs run side by side. Each may take only its share of the memory that is left.
   unsigned concurrent_jobs = 1;
   /// How long a job that was told to stop may still take to make the traces of what it has found.
@@ -80,7 +85,7 @@ class Budget {
   Limits limits_;
   size_t memory_limit_;
   MemoryBudget memory_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Instant start_ = std::chrono::steady_clock::now();
   std::atomic<bool> stop_ = false;
   std::atomic<bool> grace_is_over_ = false;
   alignas(64) std::atomic<const char*> activity_ = "searching";

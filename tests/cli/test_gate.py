@@ -139,6 +139,13 @@ class Reports(Gate):
             self.assertEqual(self.run_here("specs", *options, code=2).stdout, "")
         self.assertEqual((self.folder / "counter.vet").read_text(), COUNTER)
 
+    def test_a_report_replaces_no_import_of_a_broken_file(self):
+        self.write(COUNTER, "counter.vet")
+        self.specs(good=GOOD, broken='var ( import "../counter.vet"\n')
+        for option in ("--output=counter.vet", "--report=junit=counter.vet"):
+            self.assertIn("would replace this input", self.run_here("specs", option, code=2).stderr)
+        self.assertEqual((self.folder / "counter.vet").read_text(), COUNTER)
+
     def test_a_full_disk_costs_only_its_own_report(self):
         self.specs(good=GOOD)
         run = self.run_here("specs", "--report=junit=/dev/full", "--report=json=j", code=2)

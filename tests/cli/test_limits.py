@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 import unittest
 
 from support import SANITIZED, VERVET, Case, vervet
@@ -82,6 +83,19 @@ class Limits(Case):
             with self.subTest(model=text, search=search):
                 run = vervet("check", self.write(text), "--timeout", 0.2, *search, timeout=60)
                 self.assert_cut_short(run, "the time limit of 0.2 s")
+
+    def test_loading_uses_up_the_timeout(self):
+        for command in ("check", "graph", "mutate"):
+            model = self.folder / f"{command}.vet"
+            os.mkfifo(model)
+            with self.subTest(command=command), subprocess.Popen([VERVET, command, model, "--timeout", "0.1"],
+                                                                 stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+                # The model is tiny, but arrives after the timeout and the second of grace.
+                with model.open("w") as pipe:
+                    time.sleep(1.2)
+                    pipe.write(GRID.replace("99", "1"))
+                run.communicate()
+                self.assertEqual(run.returncode, 3)
 
     def test_interrupts(self):
         model = self.write(ENDLESS + EARLY)

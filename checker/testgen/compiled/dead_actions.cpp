@@ -92,7 +92,6 @@ class DeadActionAnalysis {
 Limits limits_within(const Budget& budget, uint64_t states) {
   Limits limits = budget.limits();
   limits.max_states = states;
-  if (limits.timeout_seconds) *limits.timeout_seconds -= budget.seconds();
   limits.on_progress = nullptr;
   return limits;
 }

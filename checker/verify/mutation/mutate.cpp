@@ -32,6 +32,7 @@ CheckOptions options_for_each_mutant(const MutateOptions& options, const CheckRe
   limits.max_states = max_states;
   limits.timeout_seconds =
       options.mutant_timeout.value_or(std::max(seconds_always_allowed, std::ceil(slowdown_allowed * baseline.seconds)));
+  limits.timeout_start.reset();
   limits.grace_seconds = 0;
   limits.interrupt = &whole.stop_flag();
   limits.on_progress = {};
