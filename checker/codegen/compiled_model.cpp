@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "codegen/kernel_set.hpp"
+#include "ir/analysis/required_bits.hpp"
 #include "ir/explain.hpp"
 #include "ir/limits.hpp"
 #include "ir/signature.hpp"
@@ -90,6 +91,8 @@ class JitModel final : public CompiledModel {
     for (uint32_t i = 0; i < signature_.predicates.size(); ++i)
       signature_.predicates[i].can_fail = kernels_.can_fail(kernel_of(PredicateId{i}));
     for (const ir::Variable* variable : model_->state) names_.push_back(variable->name);
+    required_.resize(model_->starts.size());
+    for (const ir::Action& action : model_->actions) required_.push_back(ir::required_bits(*action.guard));
   }
 
   const ir::Model& model() const override { return *model_; }
@@ -107,6 +110,11 @@ class JitModel final : public CompiledModel {
     uint32_t allowance = std::max(1U, (1U << 20) / states.count);
     for (size_t action = signature_.action_index(StepId{steps.begin}); !steps.empty() && allowance > 0;) {
       const Range own = signature_.actions[action].steps;
+      if (is_ruled_out(action, states)) {
+        steps.begin = std::min(steps.end, own.end);
+        ++action;
+        continue;
+      }
       const uint32_t room = out.capacity - out.count;
       const unsigned weight = kernels_.log_weight(action);
       uint32_t tried = std::min({steps.end - steps.begin, own.end - steps.begin, std::max(1U, allowance >> weight)});
@@ -182,6 +190,16 @@ class JitModel final : public CompiledModel {
  private:
   size_t kernel_of(PredicateId predicate) const { return signature_.actions.size() + number_of(predicate); }
 
+  /// For a few states, calling a kernel costs much more than its guard does, so the guard's first test is made here.
+  bool is_ruled_out(size_t action, StateBatch states) const {
+    constexpr uint32_t few_states = 8;
+    if (states.count > few_states) return false;
+    for (size_t i = 0; i < states.count; ++i) {
+      if (required_[action].are_in(states.words + (i * signature_.words()))) return false;
+    }
+    return true;
+  }
+
   void diagnose_step(const Word* state, StepId step, Runtime runtime) const {
     const size_t action = signature_.action_index(step);
     Successors out(signature_, 1);
@@ -207,6 +225,8 @@ class JitModel final : public CompiledModel {
   ModelSignature signature_;
   mutable KernelSet kernels_;
   std::vector<std::string> names_;
+  /// For each of the signature's actions.
+  std::vector<ir::RequiredBits> required_;
   mutable std::mutex explaining_;
   mutable std::map<PredicateId, CompiledKernel> explanations_;
 };
