@@ -136,9 +136,9 @@ class Mutate(Case):
         report = self.mutate(spec, "--deadlock=off")
         changes = {mutant["change"]: status for key, status in LISTS.items() for mutant in report[key]}
         for change, status in {"`n < 3` becomes `n <= 3`": "killed", "`n < 3` becomes `n >= 3`": "survived",
-                             "`n < 3` becomes `n < 2`": "survived", "`n = 0` is dropped": "survived",
-                             "the condition `n < 3` is dropped": "killed",
-                             "the condition `n /* < */ >= 0` is dropped": "equivalent"}.items():
+                               "`n < 3` becomes `n < 2`": "survived", "`n = 0` is dropped": "survived",
+                               "the condition `n < 3` is dropped": "killed",
+                               "the condition `n /* < */ >= 0` is dropped": "equivalent"}.items():
             self.assertEqual(changes[change], status, change)
 
     def test_min_score(self):

@@ -51,6 +51,7 @@ class Spot(Case):
         results = self.check(model)["properties"][2:]
         valid = self.matches(theirs, "--equivalent-to=1")
         self.assertTrue(100 < len(valid) < 300, len(valid))
-        self.assertEqual({i for i, result in enumerate(results) if result["result"] == "holds"}, valid)
+        # A vacuous formula is true too. Many valid ones are decided by the initial states alone.
+        self.assertEqual({i for i, result in enumerate(results) if result["result"] in ("holds", "vacuous")}, valid)
         for i in set(range(len(ours))) - valid:
             self.assertEqual(self.matches([theirs[i]], "--reject-word=" + word_of(results[i]["trace"])), {0}, ours[i])
