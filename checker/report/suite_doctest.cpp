@@ -238,7 +238,8 @@ void write_doctest(std::ostream& out, const SuiteReport& report) {
   std::map<uint32_t, std::string> calls;
   std::map<std::string, std::string> first_values;
   std::set<std::string> changing;
-  bool has_results = false;
+  std::map<size_t, std::string> first_results;
+  bool results_vary = false;
   report.for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
     out << "\nconst Row walk_" << index + 1 << "[] = {\n";
     Value before;
@@ -259,17 +260,23 @@ void write_doctest(std::ostream& out, const SuiteReport& report) {
         if (first_values.try_emplace(name, value).first->second != value) changing.insert(name);
       }
       out << '\n';
-      has_results |= step.result.has_value();
+      if (step.result) {
+        const std::string result = plain_text(*step.result);
+        results_vary |= first_results.try_emplace(signature.action_index(id), result).first->second != result;
+      }
       before = std::move(*step.state);
     }
     out << "};\nTEST_CASE(" << literal(fmt::format("{}: walk {}", report.title, index + 1)) << ") { run(walk_"
         << index + 1 << "); }\n";
   });
+  // A file with no test case would pass.
+  if (report.suite.walks.empty())
+    out << "\nTEST_CASE(" << literal(report.title) << ") { FAIL(\"vacuous: the suite has no walk\"); }\n";
   out << "\nstd::string perform(Fixture& fixture, int call) {\n  switch (call) {\n";
   for (const auto& [number, code] : calls) out << "    case " << number << ": " << code << '\n';
   out << "  }\n  return {};\n}\n\nbool compares_a_change([[maybe_unused]] std::map<std::string, Seen>& state) {\n";
   for (const std::string& name : changing) out << "  if (!state[" << name << "].is_skipped) return true;\n";
-  out << fmt::format("  return {};\n", has_results) << "}\n\n}  // namespace vervet_walks\n}  // namespace\n";
+  out << fmt::format("  return {};\n", results_vary) << "}\n\n}  // namespace vervet_walks\n}  // namespace\n";
 }
 
 }  // namespace vervet

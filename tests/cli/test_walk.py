@@ -78,11 +78,11 @@ class Walk(WalkCase):
             self.assertEqual(run.returncode, fault not in passing, fault)
 
     def test_doctest_fails_a_fixture_that_compares_nothing_that_changes(self):
-        model = self.write("var on: bool\nvar size: 0..1\naction flip { on = not on }")
+        model = self.write("var on: bool\nvar size: 0..1\naction flip -> bool { on = not on; return true }")
         vervet("walk", model, "--format", "doctest", "-o", self.folder / "walks.cpp")
         self.write("""struct Fixture {
           void reset() {}
-          void flip() {}
+          bool flip() { return true; }
           template <class State> void observe(State& state) { state["on"].skip(); state["size"] = 0; }
         };""", "fixture.hpp")
         subprocess.run([os.environ.get("CXX", "c++"), "-std=c++17", "-DDOCTEST_CONFIG_IMPLEMENT_WITH_MAIN",
@@ -90,6 +90,12 @@ class Walk(WalkCase):
         run = subprocess.run([self.folder / "a.out"], capture_output=True, check=False)
         self.assertEqual(run.returncode, 1)
         self.assertIn(b"vacuous", run.stdout)
+
+    def test_doctest_fails_a_suite_with_no_walk(self):
+        run = vervet("walk", self.write("var on: bool\naction flip { on = not on }"), "--cover", "pairwise", "--format",
+                     "doctest")
+        self.assertEqual(run.returncode, 4)
+        self.assertRegex(run.stdout, r'TEST_CASE\(.*\) { FAIL\("vacuous')
 
     def test_goals_past_the_length_limit_are_named(self):
         model = self.write("var x: 0..3\naction up when x < 3 { x += 1 }")
