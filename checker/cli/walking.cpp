@@ -35,7 +35,7 @@ testgen::CompiledMachine load_machine(const Arguments& arguments) {
   // A saved suite may be of any cover.
   options.adds_goal_only_steps = cover == Cover::Vertices || cover == Cover::Requirements || arguments.replay;
   options.warns_of_dead_code = false;
-  testgen::CompiledMachine machine(std::move(options));
+  testgen::CompiledMachine machine(std::move(options), limits_from(arguments));
   for (const Diagnostic& warning : machine.finite().model().warnings) print_warning(warning);
   return machine;
 }

@@ -97,6 +97,7 @@ Planner::~Planner() = default;
 const std::optional<Violated>& Planner::error() const { return impl_->model.error; }
 bool Planner::saw_everything() const { return !impl_->model.steps_to_hidden; }
 bool Planner::hit_limit() const { return impl_->model.hit_limit(); }
+void Planner::set_why_limited(std::string why) { impl_->model.cut_short = std::move(why); }
 const CoverageGraph& Planner::graph() const { return impl_->model.graph; }
 const std::vector<bool>& Planner::enabled_actions() const { return impl_->model.is_enabled; }
 void Planner::set_dead_actions(std::vector<bool> is_dead) { impl_->set_dead_actions(std::move(is_dead)); }

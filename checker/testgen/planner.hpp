@@ -79,6 +79,8 @@ class Planner {
   bool saw_everything() const;
   /// Whether the search ran out of states or memory.
   bool hit_limit() const;
+  /// Replaces the reason that `cut_short` gives, for a caller that chose the limit itself.
+  void set_why_limited(std::string why);
   const CoverageGraph& graph() const;
   /// As in "press(5) in mode = Setup". `rewrite` may put concrete values in place of symmetric ones.
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite = {}) const;

@@ -4,7 +4,7 @@ import random
 
 from drawings import Machine, graphml, model
 from driving import DrivingCase
-from support import vervet
+from support import large, vervet
 from test_graphwalker import DrawingCase
 
 DEAD_ACTION = """const EXTRA = false
@@ -51,6 +51,17 @@ class Excuses(DrawingCase):
             self.assertIn("-D EXTRA=true", vervet("walk", path, "-D", "EXTRA=true", "--format", form).stdout, form)
         self.assertEqual(self.walk(path, "-D", "EXTRA=true", "--view", "x")["conditions"],
                          {"defines": {"EXTRA": "true"}, "view": "x"})
+
+
+class Memory(DrawingCase):
+    @large
+    def test_the_part_that_fits_is_covered(self):
+        flags = [f"f{index}" for index in range(40)]
+        edges = [("a", "a", "", f"{flag} = !{flag}") for flag in flags] + [("a", "b", " && ".join(flags), "")]
+        path = self.draw(model(edges, actions=[f"{flag} = false" for flag in flags]))
+        report = self.walk(path, "--max-memory", "110M")
+        self.assertEqual((report["result"], report["covered"], report["goals"]), ("incomplete", 40, 41))
+        self.assertIn("memory limit", report["not_finished"])
 
 
 class Jumps(DrawingCase):

@@ -48,11 +48,12 @@ class StagedPlanning {
         const auto whole = std::make_shared<Planner>(system_, cover_, budget_);
         best_ = whole;
         settle_hidden_goals(*whole);
-        if (is_staged && !whole->error()) keep_if_better(whole);
+        if (is_staged && !whole->error()) keep_if_better(std::exchange(best_, nullptr));
       }
       if (is_staged && loading_.may_merge_states && model.imposed_bound > 0) widen_bounds(*model.imposed_bound);
     } catch (const std::bad_alloc&) {
       // A whole suite is worth more than the hope of a cheaper one.
+      if (!best_ && is_staged) plan_what_fits();
       if (!best_) throw;
     }
     return std::move(best_);
@@ -67,11 +68,30 @@ class StagedPlanning {
         best_ = planner;
         return;
       }
+      states_that_fit_ = states;
       if (planner->hit_limit() && planner->cut_short()) continue;
       keep_if_better(planner);
       const Suite& suite = best_->whole_suite();
       if (!planner->hit_limit()) return;
       if (states == few_states ? suite.cost == suite.lower_bound : has_no_restart_to_spare(suite)) return;
+    }
+  }
+
+  /// Covers the goals in as large a part of the model as the memory allows. Leaves `best_` null if none fits.
+  void plan_what_fits() {
+    for (const uint64_t states : {many_states, some_states, few_states}) {
+      if (best_ || states > states_that_fit_) continue;
+      try {
+        const SharedPlanner planner = limited_planner({std::shared_ptr<void>(), &system_}, states);
+        if (planner->hit_limit()) planner->set_why_limited(budget_.why_out_of_memory());
+        if (planner->error()) {
+          best_ = planner;
+        } else {
+          keep_if_better(planner);
+        }
+      } catch (const std::bad_alloc&) {
+        continue;
+      }
     }
   }
 
@@ -84,7 +104,8 @@ class StagedPlanning {
       if (has_no_restart_to_spare(best_->whole_suite())) return;
       ir::LoadOptions wider = loading_;
       wider.bound = bound * factor;
-      const SharedPlanner planner = limited_planner(codegen::compile(load_machine(wider)), some_states);
+      const SharedPlanner planner = limited_planner(
+          codegen::compile(load_machine(wider), codegen::Optimise::WhenItPays, &budget_.stop_flag()), some_states);
       if (!reaches_every_goal(*planner)) return;
       keep_if_better(planner);
       if (planner->hit_limit() || planner->saw_everything()) return;
@@ -108,7 +129,7 @@ class StagedPlanning {
   }
 
   LocalizedSystem& abstraction() {
-    if (!abstraction_) abstraction_.emplace(load_machine(loading_));
+    if (!abstraction_) abstraction_.emplace(load_machine(loading_), budget_.stop_flag());
     return *abstraction_;
   }
 
@@ -152,6 +173,7 @@ class StagedPlanning {
   Budget& budget_;
   SharedPlanner best_;
   uint64_t lower_bound_ = 0;
+  uint64_t states_that_fit_ = few_states;
   bool has_tried_control_flow_ = false;
   std::optional<LocalizedSystem> abstraction_;
   /// This is empty until the analysis of dead actions has run.
@@ -160,14 +182,14 @@ class StagedPlanning {
 
 }  // namespace
 
-CompiledMachine::CompiledMachine(ir::LoadOptions options)
-    : options_(std::move(options)), finite_(codegen::compile(load_machine(options_))) {
+CompiledMachine::CompiledMachine(ir::LoadOptions options, const Limits& limits)
+    : options_(std::move(options)), finite_(codegen::compile_within(load_machine(options_), limits)) {
   const ir::Model& model = finite_->model();
   if (options_.bound || (!model.imposed_bound && !model.has_merged_states)) return;
   ir::LoadOptions unbounded = options_;
   unbounded.bound = ir::largest_bound;
   unbounded.may_merge_states = false;
-  exact_ = codegen::compile(load_machine(unbounded));
+  exact_ = codegen::compile_within(load_machine(unbounded), limits);
 }
 
 SharedPlanner CompiledMachine::plan(const Options& cover, Budget& budget) const {

@@ -183,7 +183,7 @@ class Localizer {
 
 }  // namespace
 
-LocalizedSystem::LocalizedSystem(std::unique_ptr<ir::Model> model) {
+LocalizedSystem::LocalizedSystem(std::unique_ptr<ir::Model> model, const std::atomic<bool>& stop) {
   for (const auto* actions : {&model->starts, &model->actions}) {
     for (const ir::Action& action : *actions) {
       ActionVariables own{variables_read_by(*action.guard), action.effect->reads, action.effect->writes};
@@ -197,7 +197,7 @@ LocalizedSystem::LocalizedSystem(std::unique_ptr<ir::Model> model) {
   for (const Variable* variable : originals) {
     if (variable != model->control) ignored_flags_.emplace_back(variable, localizer.ignored_flag(variable));
   }
-  system_ = codegen::compile(std::move(model));
+  system_ = codegen::compile(std::move(model), codegen::Optimise::WhenItPays, &stop);
 }
 
 void LocalizedSystem::follow(const VariableSet& followed, const std::vector<bool>& is_dead) {

@@ -22,7 +22,7 @@ struct ActionVariables {
 class LocalizedSystem final : public System {
  public:
   /// The model must have a control variable, which is always followed.
-  explicit LocalizedSystem(std::unique_ptr<ir::Model> model);
+  LocalizedSystem(std::unique_ptr<ir::Model> model, const std::atomic<bool>& stop);
 
   /// These are in the order of the signature's actions.
   const std::vector<ActionVariables>& variables_of_actions() const { return variables_; }
