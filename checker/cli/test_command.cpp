@@ -117,14 +117,15 @@ int run_test(const Arguments& given) {
   Budget budget(limits_from(arguments));
   context.stop = &budget.grace_flag();
 
+  const testing::process::ProcessOptions process = program_from(arguments, system);
   std::function<TestResult(SystemUnderTest&)> test;
   if (arguments.monkey) {
     context.driver = fmt::format("{} monkey", to_string(monkey.monkey));
     test = [&](SystemUnderTest& sut) { return test_with_monkey(system, sut, monkey, budget); };
   } else if (const auto& trace = arguments.replay) {
     context.driver = "replay";
-    testing::process::SavedRuns saved =
-        testing::process::read_saved_runs(*trace, system, concrete, {context.model, arguments.defines}, budget);
+    testing::process::SavedRuns saved = testing::process::read_saved_runs(
+        *trace, system, concrete, {context.model, arguments.defines}, budget, process.observables);
     for (const std::string& warning : saved.warnings) print_warning({Location{*trace}, warning});
     test = [&, runs = std::move(saved.runs)](SystemUnderTest& sut) {
       return test_with_runs(system, sut, runs, shard, budget);
@@ -141,8 +142,7 @@ int run_test(const Arguments& given) {
   if (shard.count > 1) context.driver += fmt::format(", shard {}/{}", shard.index + 1, shard.count);
 
   treat_hangup_as_interrupt();
-  std::optional<testing::process::ProcessUnderTest> program(std::in_place, system, concrete,
-                                                            program_from(arguments, system), budget);
+  std::optional<testing::process::ProcessUnderTest> program(std::in_place, system, concrete, process, budget);
   std::optional<SeedLogEntry> entry;
   log_seed(record_of(test_options(), arguments, system.model()), given.seed || given.seed_is_last, entry);
   std::cerr << fmt::format("seed {}\n", context.seed);

@@ -20,7 +20,7 @@ Replayer::Replayer(const System& system, SystemUnderTest& sut, TestRules rules, 
     : connection_(sut.connection()),
       rules_(rules),
       budget_(budget),
-      session_(system, sut, rules.compares, budget, budget.grace_flag()) {
+      session_(system, sut, rules.compares, budget.grace_flag()) {
   session_.joins_runs = true;
   connection_.stop_waiting_at(budget.grace_flag());
 }

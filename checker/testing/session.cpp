@@ -4,13 +4,11 @@
 
 namespace vervet::testing {
 
-Session::Session(const System& system, SystemUnderTest& sut, bool compares, const Budget& budget,
-                 const std::atomic<bool>& stop)
+Session::Session(const System& system, SystemUnderTest& sut, bool compares, const std::atomic<bool>& stop)
     : signature_(system.signature()),
       sut_(sut),
       connection_(sut.connection()),
       compares_(compares),
-      budget_(budget),
       model_(system, &stop) {}
 
 std::optional<StepId> Session::play(Request request) {
@@ -69,12 +67,8 @@ std::optional<StepId> Session::play_observed(Request request) {
 }
 
 void Session::settle(size_t count) {
-  // A program that has turned slow could take hours over the requests that were sent ahead.
-  constexpr double most_seconds_overdue = 10;
   const size_t stride = signature_.words() + signature_.result_words;
   while (answered_ < count) {
-    if (budget_.stopped() && budget_.seconds() > budget_.limits().timeout_seconds.value_or(0) + most_seconds_overdue)
-      throw Stopped();
     const Word* state = expected_.data() + (answered_ * stride);
     const Pending played = pending_[answered_++];
     judge(played, perform(played.request), state, state + signature_.words());
@@ -122,7 +116,7 @@ void Session::judge(const Pending& played, const Reply& reply, const Word* state
                          .actual = {{"refused", false}}});
     }
   }
-  if (on_passed) on_passed({request, outcome, expected});
+  if (on_passed) on_passed({request, outcome, expected, reply.refused});
 }
 
 void Session::reject_refusal(Request request, const Word* state) {

@@ -12,14 +12,15 @@ struct Passed {
   Request request;
   Outcome outcome;
   Expectation expected;
+  /// What it said about refusing the request, if anything.
+  std::optional<bool> refused = {};
 };
 
 /// Its functions throw TestFailure, and must then be followed by `abandon`.
 class Session {
  public:
   /// Unless it `compares`, only what the system under test throws by itself is a failure. `stop` ends the model's code.
-  Session(const System& system, SystemUnderTest& sut, bool compares, const Budget& budget,
-          const std::atomic<bool>& stop);
+  Session(const System& system, SystemUnderTest& sut, bool compares, const std::atomic<bool>& stop);
 
   /// Returns the step that was taken, which differs only in `observed` arguments. Returns nothing if that is an error
   /// in the model; `model_error` then has the first such run, and the next request must be a Start.
@@ -60,7 +61,6 @@ class Session {
   SystemUnderTest& sut_;
   Connection& connection_;
   bool compares_;
-  const Budget& budget_;
   Oracle model_;
   Requests run_;
   Requests past_;

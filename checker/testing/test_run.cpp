@@ -55,7 +55,7 @@ TestRun::TestRun(const System& system, SystemUnderTest& sut, TestRules rules, Bu
       sut_(sut),
       rules_(rules),
       budget_(budget),
-      session_(system, sut, rules.compares, budget, budget.stop_flag()),
+      session_(system, sut, rules.compares, budget.stop_flag()),
       visited_(signature_, budget.memory()),
       transitions_(&budget.memory()),
       ran_(signature_.actions.size()),
@@ -122,10 +122,11 @@ void TestRun::play_to_the_end(const std::function<void(TestResult&)>& strategy) 
 }
 
 void TestRun::count(const Passed& passed) {
-  const auto& [request, outcome, expected] = passed;
+  const auto& [request, outcome, expected, refused] = passed;
   if (request.kind == Request::Kind::Close) return;
   uint64_t& counter = request.kind == Request::Kind::Start ? result_.runs : result_.steps;
   ++counter;
+  if (request.kind == Request::Kind::Step && refused) (*refused ? said_refused_ : said_accepted_) = true;
   if (outcome != Outcome::Taken) return;
   if (request.has_step() && on_step) on_step(request.step);
   if (expected.result != nullptr && !results_vary_) {
@@ -165,40 +166,62 @@ void TestRun::judge_a_pass() {
   if (result_.incomplete || result_.is_empty_shard) return;
   if (result_.runs == 0) {
     result_.vacuous = "no step was asked for";
-  } else if (rules_.compares && !compared_something_that_changes()) {
-    result_.vacuous = "the program reported no variable and no result that can change";
+  } else if (rules_.compares) {
+    result_.vacuous = why_nothing_was_compared();
   }
 }
 
-/// Looks for a state of the model that the last reply would not have passed for, or a second result of an action whose
-/// result was compared. It looks among the visited states first, and then among those near a start.
-bool TestRun::compared_something_that_changes() {
+/// Looks for a state of the model that the last reply would not have passed for, a second result of an action whose
+/// result was compared, or a choice that the program could have got wrong. It looks among the visited states first.
+std::optional<std::string> TestRun::why_nothing_was_compared() {
   constexpr uint32_t states_always_tried = 1024;
-  if (results_vary_) return true;
+  if (results_vary_ || (said_refused_ && said_accepted_)) return std::nullopt;
   std::vector<Word> state(signature_.words());
   for (NodeId node = 1; node <= visited_.size(); ++node) {
     if (node > states_always_tried) throw_if_set(&budget_.grace_flag());
     visited_.load(node, state.data());
-    if (tells_apart(state.data())) return true;
+    if (tells_apart(state.data())) return std::nullopt;
   }
-  LazyStateGraph graph(system_, budget_.memory(), budget_.grace_flag());
   Oracle model(system_, &budget_.grace_flag());
-  NodeId last_tried = root_node;
-  const auto shows_a_change = [&](const LazyStateGraph::Edge& edge) {
-    const std::vector<Word>& first = first_results_[signature_.action_index(edge.step)];
-    if (!first.empty()) {
-      graph.load(edge.source, state.data());
-      model.jump_to(state.data());
-      model.probe(edge.step);
-      if (!std::equal(first.begin(), first.end(), model.result())) return true;
-    }
-    if (edge.target <= last_tried) return false;
-    last_tried = edge.target;
-    graph.load(edge.target, state.data());
-    return tells_apart(state.data());
-  };
-  int64_t work = LazyStateGraph::long_search / 8;
-  return graph.search(root_node, work, shows_a_change) == LazyStateGraph::Ending::Found;
+  // The first search sees all that is near a start. The second gets far in a model with many independent parts.
+  for (const unsigned novel_bits : {0U, 8U}) {
+    LazyStateGraph graph(system_, budget_.memory(), budget_.grace_flag());
+    TransitionSet requests_tried(&budget_.memory());
+    NodeId last_tried = root_node;
+    const auto shows_a_change = [&](const LazyStateGraph::Edge& edge) {
+      const size_t action = signature_.action_index(edge.step);
+      const std::vector<Word>& first = first_results_[action];
+      const bool has_new_choice =
+          ran_[action] && model.is_observed(edge.step) &&
+          requests_tried.insert(transition_key(edge.source, with_choice(signature_, edge.step, 0))).second;
+      if (!first.empty() || has_new_choice) {
+        graph.load(edge.source, state.data());
+        model.jump_to(state.data());
+        model.probe(edge.step);
+        if (!std::equal(first.begin(), first.end(), model.result())) return true;
+        if (has_new_choice && limits_the_choice(model, edge.step)) return true;
+      }
+      if (edge.target <= last_tried) return false;
+      last_tried = edge.target;
+      graph.load(edge.target, state.data());
+      return tells_apart(state.data());
+    };
+    int64_t work = LazyStateGraph::long_search / 8;
+    const LazyStateGraph::Ending ending = graph.search(root_node, work, shows_a_change, novel_bits);
+    if (ending == LazyStateGraph::Ending::Found) return std::nullopt;
+    if (ending == LazyStateGraph::Ending::Exhausted && novel_bits == 0)
+      return "the program reported no variable and no result that can change";
+  }
+  return "nothing that the program reported changed in this test, or in the part of the model that was searched";
+}
+
+/// Whether the model forbids some other choice of the step's `observed` arguments, in the state that it is in.
+bool TestRun::limits_the_choice(Oracle& model, StepId step) const {
+  const uint32_t choices = count_choices(signature_.action_of(step));
+  for (uint32_t choice = 0; choice < choices; ++choice) {
+    if (model.probe(with_choice(signature_, step, choice)) == Outcome::Disabled) return true;
+  }
+  return false;
 }
 
 bool TestRun::tells_apart(const Word* state) try {

@@ -36,7 +36,8 @@ class TestRun {
   bool count_visit(Request request, const Word* state);
   void shrink_failure(const Mismatch& mismatch);
   void judge_a_pass();
-  bool compared_something_that_changes();
+  std::optional<std::string> why_nothing_was_compared();
+  bool limits_the_choice(Oracle& model, StepId step) const;
   bool tells_apart(const Word* state);
 
   const System& system_;
@@ -53,6 +54,9 @@ class TestRun {
   std::vector<bool> ran_;
   std::vector<std::vector<Word>> first_results_;
   bool results_vary_ = false;
+  /// Whether the system under test has said of some step that it refused it, and of some step that it did not.
+  bool said_refused_ = false;
+  bool said_accepted_ = false;
 };
 
 /// The failure for a run of the model whose last step is an error.

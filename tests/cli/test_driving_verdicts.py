@@ -5,7 +5,7 @@ import subprocess
 import xml.etree.ElementTree as XML
 
 from driving import COUNTER, COUNTING, MONKEYS, DrivingCase, calls
-from support import VERVET
+from support import VERVET, large
 
 STORE = """
 const LIMIT = 3
@@ -59,6 +59,31 @@ class Vacuity(DrivingCase):
         self.drive(STORE, self.program(STORING), "--replay", trace, result="vacuous")
         self.drive(COUNTER, self.program(COUNTING), "--replay", trace, result="holds")
 
+    def test_a_change_that_is_far_from_the_start(self):
+        model = """var bits: array[0..29] of bool
+            var n: 0..40
+            def done() = n == 40
+            def never() = n > 40
+            action flip(i: 0..29) { bits[i] = not bits[i] }
+            action tick when n < 40 { n += 1 }"""
+        options = "--replay", self.write('{"start": {}, "steps": [{"action": "tick"}]}', "trace.json")
+        self.drive(model, self.program("reply['state'] = {'done': False}"), *options, result="holds")
+        report = self.drive(model, self.program("reply['state'] = {'never': False}"), *options, result="vacuous")
+        self.assertIn("the part of the model that was searched", report["reason"])
+
+    def test_choices_count_as_compared_where_the_model_limits_them(self):
+        model = "var next: 0..1\naction issue(observed id: 0..1) when id == next { next = 1 - id }"
+        program = self.program("n = 1 if op == 'reset' else 1 - n", "reply = dict(state={}, observed=dict(id=n))")
+        self.drive(model, program, result="holds")
+        self.drive(model.replace("when id == next", ""), program, "--monkey", "smart", "--steps", 99, result="vacuous")
+
+    def test_refusals_count_as_compared_if_both_answers_were_given(self):
+        options = "--monkey", "vaguely-smart", "--steps", 999
+        for answer, result in (("forbidden", "holds"), ("forbidden or None", "vacuous")):
+            program = self.program("forbidden = (action, n) in (('up', 5), ('down', 0))", COUNTING,
+                                   f"reply = dict(state={{}}, refused={answer})", before="n = 0")
+            self.drive(COUNTER, program, *options, result=result)
+
     def test_an_action_that_a_monkey_never_ran(self):
         model, program = COUNTER + "action never when n > 5 { }\n", self.program(COUNTING)
         for monkey in MONKEYS:
@@ -97,12 +122,27 @@ class Replay(DrivingCase):
                               ({**put, "state": 2}, "must be an object"),
                               ({**put, "refused": True}, "the model enables it"),
                               ({**put, "error": "overflow"}, "as an error"),
+                              ({"action": "get", "return": 3}, "unknown key 'return'"),
+                              ({**put, "cell": 2}, "unknown key 'cell'"),
+                              ({**put, "refused": "true"}, "true or false"),
+                              ({"action": "get", "args": {"v": 2}}, "get has no parameter 'v'"),
+                              ({**put, "state": {"cell": 2, "fixed": True, "limit": 4}}, "limit is 4 in the trace"),
                               ({"omitted_steps": 9}, "cut short")]:
             trace = self.write(json.dumps({"start": {}, "steps": [step]}), "trace.json")
             self.assert_refused("test", self.model(STORE), "--replay", trace, "--", "cat",
                                 message="step 1: .*" + message)
         trace = self.write('{"start": {"state": {"fixed": false}}, "steps": []}', "trace.json")
         self.assert_refused("test", self.model(STORE), "--replay", trace, "--", "cat", message="step 0: fixed is false")
+
+    def test_no_part_of_a_file_is_passed_over(self):
+        good = {"start": {"state": {"limit": 3}}, "steps": [{"action": "get", "comment": "empty"}]}
+        self.drive(STORE, self.program(STORING), "--replay", self.write(json.dumps(good), "t.json"), result="holds")
+        renamed = {"start": {"state": {"cell": 0, "old_name": True}}, "steps": []}
+        for saved, message in [([good, {"steps": []}], 'trace 2 needs a "start"'),
+                               ({"start": {}, "steps": [{"op": "close"}, {"action": "get"}]}, "follow 'close'"),
+                               ({"result": "holds", "seed": 1, "walks": [renamed]}, "no variable 'old_name'")]:
+            self.assert_refused("test", self.model(STORE), "--replay", self.write(json.dumps(saved), "t.json"), "--",
+                                "cat", message=message)
 
     def test_a_suite_with_generated_values_fits_under_another_seed(self):
         model = self.write("""type Key = symmetric(3) as text("a-z", 4..4)
@@ -150,6 +190,15 @@ class Shrinking(DrivingCase):
                              result="violated")["failure"]
         self.assertEqual((calls(failure["trace"])[-1], failure["flaky"]), ("up", False))
         self.assertIn("time limit", failure["notes"][0])
+
+
+class Timeout(DrivingCase):
+    @large
+    def test_a_long_step_timeout_does_not_outlast_it(self):
+        program = self.program(COUNTING, "if n == 2: time.sleep(1000)")
+        report = self.drive(COUNTER, program, "--monkey", "smart", "--timeout", 0.5, "--step-timeout", 1000,
+                            result="incomplete")
+        self.assertIn("time limit", report["reason"])
 
 
 class Signals(DrivingCase):

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/json/serialize.hpp>
 #include <cstring>
+#include <limits>
 
 #include "support/budget.hpp"
 #include "support/text.hpp"
@@ -29,6 +30,9 @@ constexpr double slow_reply = 0.1;
 constexpr double time_to_start = 2;
 constexpr double least_time_to_close = 2;
 constexpr double least_patience = 0.25;
+/// Replies are awaited this long after the time limit, so that under the default step timeout a hang is still a
+/// failure.
+constexpr double most_time_overdue = 10 + time_to_start;
 
 std::string quote(std::string_view text) { return "'" + printable(shorten(text.substr(0, 1000), 100)) + "'"; }
 
@@ -57,6 +61,7 @@ ProcessUnderTest::ProcessUnderTest(const System& system, ConcreteValues& concret
     : signature_(system.signature()),
       concrete_(concrete),
       options_(std::move(options)),
+      budget_(budget),
       comparer_(system, options_.observables, concrete, budget.grace_flag()),
       arguments_(&concrete),
       interrupt_(budget.limits().interrupt),
@@ -135,10 +140,20 @@ double ProcessUnderTest::patience() const {
   return impatient_ ? std::min(options_.step_timeout, std::max(least_patience, 10 * slowest_)) : options_.step_timeout;
 }
 
+double ProcessUnderTest::seconds_left() const {
+  const double limit = budget_.limits().timeout_seconds.value_or(std::numeric_limits<double>::infinity());
+  return is_overdue_ ? 0 : limit + most_time_overdue - budget_.seconds();
+}
+
 std::string_view ProcessUnderTest::await_line() {
   std::string_view line;
   double waited = 0;
-  const ChildProcess::Output output = child_->read_line(patience() + (replies_ == 0 ? time_to_start : 0), line, waited);
+  const double allowed = patience() + (replies_ == 0 ? time_to_start : 0);
+  const double left = seconds_left();
+  const ChildProcess::Output output =
+      left > 0 ? child_->read_line(std::min(allowed, left), line, waited) : ChildProcess::Output::Silence;
+  is_overdue_ = output == ChildProcess::Output::Silence && left < allowed;
+  if (is_overdue_) throw Stopped();
   const std::string_view partial = child_->unread();
   if (output == ChildProcess::Output::Flood) {
     throw TestFailure(Cause::BadReply,
@@ -222,7 +237,8 @@ void ProcessUnderTest::read_choices(const json::object& reply, Reply& result) {
 }
 
 void ProcessUnderTest::close() {
-  const auto ending = child_->finish(std::max(least_time_to_close, options_.step_timeout));
+  if (is_overdue_) throw Stopped();
+  const auto ending = child_->finish(std::max(least_time_to_close, std::min(options_.step_timeout, seconds_left())));
   if (!ending && child_->interrupted()) throw Stopped();
   if (ending && ending->number != 0)
     throw TestFailure(Cause::Crash, fmt::format("the program {} when its input was closed", ending->describe()));

@@ -53,6 +53,7 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
 
   std::string line_for(Request request) const;
   double patience() const;
+  double seconds_left() const;
   std::string_view await_line();
   const boost::json::object& parse(std::string_view line);
   void read_capabilities(const boost::json::object& reply);
@@ -67,6 +68,7 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
   const ModelSignature& signature_;
   ConcreteValues& concrete_;
   ProcessOptions options_;
+  const Budget& budget_;
   ReplyComparer comparer_;
   ArgumentIndex arguments_;
   const std::atomic<bool>* interrupt_;
@@ -81,6 +83,8 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
   int quick_replies_ = 0;
   /// The program went on running after its input was closed.
   bool lingered_ = false;
+  /// A reply was still awaited long after the time limit.
+  bool is_overdue_ = false;
   KnownReset known_reset_;
   Capabilities capabilities_{.close = true};
   std::string bad_choice_;

@@ -64,13 +64,23 @@ std::string text_field(const json::value& object, std::string_view key) {
 /// A trace's start, and then its steps.
 using Steps = std::vector<const json::value*>;
 
-void find_traces(const json::value& value, std::vector<Steps>& traces) {
+bool is_trace(const json::value& value) {
   const json::value* steps = field(value, "steps");
-  if (steps != nullptr && steps->is_array() && field(value, "start") != nullptr) {
+  return steps != nullptr && steps->is_array() && field(value, "start") != nullptr;
+}
+
+/// An item of a list of traces that is itself none is added as an empty trace, so that the reader refuses it.
+void find_traces(const json::value& value, std::vector<Steps>& traces) {
+  if (is_trace(value)) {
     traces.push_back({field(value, "start")});
-    for (const json::value& step : steps->get_array()) traces.back().push_back(&step);
+    for (const json::value& step : field(value, "steps")->get_array()) traces.back().push_back(&step);
   } else if (value.is_array()) {
-    for (const json::value& item : value.get_array()) find_traces(item, traces);
+    const bool is_list_of_traces = std::ranges::any_of(value.get_array(), is_trace);
+    for (const json::value& item : value.get_array()) {
+      const size_t before = traces.size();
+      find_traces(item, traces);
+      if (is_list_of_traces && traces.size() == before) traces.emplace_back();
+    }
   } else if (value.is_object()) {
     for (const auto& entry : value.get_object()) {
       if (entry.key() != "expected" && entry.key() != "actual") find_traces(entry.value(), traces);
@@ -87,13 +97,16 @@ class TraceReader {
     Nothing,
   };
 
-  TraceReader(std::string path, const System& system, const Budget& budget)
+  TraceReader(std::string path, const System& system, std::span<const Observable> observables, const Budget& budget)
       : path_(std::move(path)),
         system_(system),
         signature_(system.signature()),
         budget_(budget),
         model_(system, &budget.stop_flag()),
         variables_(variable_names(system)) {
+    for (const Observable& observable : observables) {
+      if (std::ranges::count(variables_, observable.name) == 0) defs_[observable.name].observable = &observable;
+    }
     for (const ActionInfo& action : signature_.actions)
       actions_[{signature_.is_start(action), action.name}].push_back(&action);
   }
@@ -107,6 +120,7 @@ class TraceReader {
       if (saved != nullptr) named.gather(shape.items[i], *saved);
     }
     for (const json::value* step : trace) {
+      budget_.throw_if_stopped();
       for (const ActionInfo* action : actions_for(*step, is_start(trace, step))) {
         for (const Parameter& parameter : action->parameters) {
           const json::value* given = argument(*step, parameter);
@@ -118,6 +132,7 @@ class TraceReader {
 
   /// Whether it may be a run of this model, going by its names.
   bool knows(const Steps& trace) const {
+    if (trace.empty()) return true;
     const json::value* state = field(*trace[0], "state");
     const auto is_shared = [&](const std::string& name) { return state != nullptr && field(*state, name) != nullptr; };
     return std::ranges::any_of(variables_, is_shared) && std::ranges::none_of(trace, [&](const json::value* step) {
@@ -140,6 +155,8 @@ class TraceReader {
       const json::value& step = *trace[position];
       try {
         if (field(step, "omitted_steps") != nullptr) throw InputError("the trace was cut short when it was written");
+        check_form(step);
+        if (!run.empty() && run.back().kind == Request::Kind::Close) throw InputError("no step can follow 'close'");
         const bool starts = is_start(trace, &step);
         run.push_back(starts || text_field(step, "op").empty() ? read_step(step, starts) : read_op(step));
         outcome = model_.apply(run.back());
@@ -153,13 +170,34 @@ class TraceReader {
   }
 
  private:
+  /// A `def` is compiled only if a trace gives its value.
+  struct Def {
+    const Observable* observable = nullptr;
+    std::unique_ptr<Projection> projection;
+  };
+
+  /// What stands under a misspelt key would never be held against the model.
+  static void check_form(const json::value& step) {
+    static const std::vector<std::string> keys{"op",      "action", "name",  "args", "observed", "refused",
+                                               "returns", "state",  "error", "file", "line",     "comment"};
+    if (!step.is_object()) throw InputError("a step must be an object");
+    for (const auto& [key, value] : step.get_object()) {
+      if (std::ranges::find(keys, std::string_view(key)) == keys.end()) {
+        const std::string guess = suggest(key, keys);
+        throw InputError(fmt::format("unknown key '{}'", shorten(key, 80)),
+                         guess.empty() ? R"(variables go in "state", and a remark in "comment")" : guess);
+      }
+      if (key == "refused" && !value.is_bool()) throw InputError("\"refused\" must be true or false");
+    }
+  }
+
   [[noreturn]] static void reject(const std::string& difference) {
     throw InputError(
         difference,
         "use the model and the -D values that made the trace, or keep only \"action\" and \"args\" of each step");
   }
 
-  void check_outcome(const json::value& step, Request request, Outcome outcome) const {
+  void check_outcome(const json::value& step, Request request, Outcome outcome) {
     const bool is_taken_step = request.kind == Request::Kind::Step && outcome == Outcome::Taken;
     if (is_taken_step && is_refused(step)) reject("the trace has this step as refused, and the model enables it");
     if (field(step, "error") != nullptr) reject("the trace has this step as an error, and in the model it is none");
@@ -178,12 +216,26 @@ class TraceReader {
       check_value(variables_[i], std::move(state.items[i]), *value);
       ++known;
     }
-    if (known == variables_.size() || (known > 0 && checking_ == Checking::SharedVariables)) return;
-    for (const auto& entry : saved->get_object()) {
-      if (std::ranges::count(variables_, std::string_view(entry.key())) == 0)
-        throw InputError(fmt::format("the model has no variable '{}'", shorten(entry.key(), 80)),
-                         suggest(entry.key(), variables_));
+    if (known == saved->get_object().size()) return;
+    const bool may_have_history = known == variables_.size() || (known > 0 && checking_ == Checking::SharedVariables);
+    for (const auto& [name, value] : saved->get_object()) {
+      if (const auto def = defs_.find(name); def != defs_.end()) {
+        check_value(def->first, value_of(def->second), value);
+      } else if (!may_have_history && std::ranges::count(variables_, std::string_view(name)) == 0) {
+        throw InputError(fmt::format("the model has no variable '{}'", shorten(name, 80)), suggest(name, variables_));
+      }
     }
+  }
+
+  Value value_of(Def& def) const {
+    if (!def.projection) def.projection = def.observable->projection();
+    std::vector<Word> image(def.projection->words());
+    if (const auto fault = def.projection->project(model_.state().data(), image.data(), &budget_.stop_flag())) {
+      budget_.throw_if_stopped();
+      reject(fmt::format("{} has a value in the trace, and is an error in the model: {}", def.observable->name,
+                         fault->message));
+    }
+    return def.projection->show(image.data()).items[0];
   }
 
   void check_value(const std::string& name, Value value, const json::value& saved) const {
@@ -261,6 +313,15 @@ class TraceReader {
       }
       found.push_back(*rank);
     }
+    for (const char* key : {"args", "observed"}) {
+      const json::value* arguments = field(step, key);
+      if (arguments == nullptr || !arguments->is_object()) continue;
+      for (const auto& entry : arguments->get_object()) {
+        if (std::ranges::count(action.parameters, std::string_view(entry.key()), &Parameter::name) > 0) continue;
+        problem = fmt::format("{} has no parameter '{}'", action.name, shorten(entry.key(), 80));
+        return std::nullopt;
+      }
+    }
     return step_with(action, found);
   }
 
@@ -270,6 +331,7 @@ class TraceReader {
   const Budget& budget_;
   Oracle model_;
   std::vector<std::string> variables_;
+  std::map<std::string, Def> defs_;
   const ConcreteValues* concrete_ = nullptr;
   ArgumentIndex arguments_{nullptr};
   Checking checking_ = Checking::Everything;
@@ -311,11 +373,11 @@ bool is_check_of_other_constants(const json::value& file, const ModelOrigin& ori
 }  // namespace
 
 SavedRuns read_saved_runs(const std::string& path, const System& system, ConcreteValues& concrete,
-                          const ModelOrigin& origin, Budget& budget) {
+                          const ModelOrigin& origin, Budget& budget, std::span<const Observable> observables) {
   BudgetedMemory memory(budget.memory());
   json::monotonic_resource storage(1024, &memory);
   const json::value file = parse_file(path, &storage, budget);
-  TraceReader reader(path, system, budget);
+  TraceReader reader(path, system, observables, budget);
   std::vector<std::string> passed_over;
   std::vector<Steps> traces;
   if (const json::value* files = field(file, "files"); files != nullptr && files->is_array()) {
@@ -330,6 +392,10 @@ SavedRuns read_saved_runs(const std::string& path, const System& system, Concret
   if (traces.empty()) {
     throw InputError(Location{path}, "there is no trace in this file",
                      "give a trace, or a JSON report of check, walk or test that has one");
+  }
+  if (const auto broken = std::ranges::find_if(traces, &Steps::empty); broken != traces.end()) {
+    throw InputError(Location{path},
+                     fmt::format(R"(trace {} needs a "start", and a list of "steps")", broken - traces.begin() + 1));
   }
   SavedValues named;
   for (const SymmetricType* symmetric_type : concrete.types()) {
@@ -347,7 +413,8 @@ SavedRuns read_saved_runs(const std::string& path, const System& system, Concret
   if (!passed_over.empty())
     saved.warnings.push_back("the traces of other models are left out: " + in_words(passed_over));
   using enum TraceReader::Checking;
-  TraceReader::Checking checking = field(file, "result") != nullptr ? SharedVariables : Everything;
+  const bool may_be_of_a_spec = field(file, "result") != nullptr && field(file, "seed") == nullptr;
+  TraceReader::Checking checking = may_be_of_a_spec ? SharedVariables : Everything;
   if (is_check_of_other_constants(file, origin)) {
     saved.warnings.emplace_back(
         "this check had other -D values, so its states are not this model's; its steps are replayed");

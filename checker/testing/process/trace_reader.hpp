@@ -5,6 +5,7 @@
 
 #include "support/budget.hpp"
 #include "system/concrete_values.hpp"
+#include "testing/process/reply_comparer.hpp"
 #include "testing/system_under_test.hpp"
 
 namespace vervet::testing::process {
@@ -24,6 +25,6 @@ struct ModelOrigin {
 /// The file is a trace, or any report that holds some. Values of `as` types that it names take the place of random
 /// ones. Throws InputError unless it has a trace of the model, and each has the steps, states and results of a run.
 SavedRuns read_saved_runs(const std::string& path, const System& system, ConcreteValues& concrete,
-                          const ModelOrigin& origin, Budget& budget);
+                          const ModelOrigin& origin, Budget& budget, std::span<const Observable> observables = {});
 
 }  // namespace vervet::testing::process
