@@ -143,9 +143,7 @@ class WalkCommand {
 
   /// A suite that is already in the output file stays there.
   int show_error(const Trace& found) const {
-    testgen::Walk steps;
-    for (size_t position = 0; position <= found.length(); ++position) steps.push_back(found.step(position));
-    const Violated error{{Trace::replay(report_.system, steps)}};
+    const Violated error{{Trace::replay(report_.system, found.steps())}};
     if (format_ == Format::Json && !output_.is_file()) {
       output_.write([&](std::ostream& out) { write_json_error(out, report_, *error.trace); });
     } else {

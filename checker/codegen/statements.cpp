@@ -148,7 +148,7 @@ void Emitter::for_each(const Node& node) {
   const ir::Type& type = *node[0].type;
   for_each_element(code_, type, snapshot(node[0]), node.number != 0, [&](Place element) {
     bind(*node.variable, element);
-    round(node[1], type.is(Kind::Set) ? type.bits : type.length);
+    round(node[1], type.most_elements());
   });
 }
 

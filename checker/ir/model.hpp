@@ -113,7 +113,7 @@ struct Property {
   std::vector<size_t> actions;
 };
 
-/// A `fair` line. It makes a promise for each value of the names that it binds.
+/// A `fair` line. It gives a fairness constraint for each value of the names that it binds.
 struct Fairness {
   struct Argument {
     const Node* constant = nullptr;

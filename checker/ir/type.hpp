@@ -77,6 +77,8 @@ struct Type {
   /// Where the first element starts, and how far apart the elements lie.
   uint64_t header_bits() const { return is(Kind::List) ? bits_for(length) : is(Kind::Array) ? 0 : 1; }
   uint64_t stride() const { return element->bits + (is(Kind::Multiset) ? 1 : 0); }
+  /// The most elements that a collection can hold.
+  uint64_t most_elements() const { return is(Kind::Set) ? bits : length; }
   /// The type inside, if this is an optional.
   const Type* required() const { return is(Kind::Optional) ? element->required() : this; }
 };

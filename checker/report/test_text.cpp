@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <sstream>
 
 #include "report/test_report.hpp"
 #include "report/text.hpp"
@@ -21,13 +20,11 @@ std::string padded(const std::string& text, size_t width) {
 }
 
 void write_log(std::ostream& out, const std::string& log, Palette palette) {
-  std::vector<std::string> lines;
-  std::istringstream stream(log);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  const std::vector<std::string> lines = printable_lines(log);
   if (lines.empty()) return;
   const size_t first = lines.size() - std::min(lines.size(), most_log_lines);
   out << "\n  " << palette.dim(first > 0 ? "the end of its standard error:" : "its standard error:") << '\n';
-  for (size_t i = first; i < lines.size(); ++i) out << "    " << printable(lines[i]) << '\n';
+  for (size_t i = first; i < lines.size(); ++i) out << "    " << lines[i] << '\n';
 }
 
 void write_side_by_side(std::ostream& out, std::span<const Mismatch::Row> rows, Palette palette) {

@@ -1,6 +1,7 @@
 // Reports for people.
 #pragma once
 
+#include <functional>
 #include <ostream>
 
 #include "report/conditions.hpp"
@@ -19,7 +20,11 @@ std::string one_line(const Diagnostic& diagnostic);
 
 /// What a step did: all of the state for a start, and otherwise what changed since `before`.
 std::vector<std::string> describe_effects(const ShownStep& step, const std::optional<Value>& before);
-/// Writes a line for each step. The middle of a trace that is longer than `most_steps` is left out.
+/// Calls `visit(position, step, before)` for each step, but leaves out the middle of a trace that is longer than
+/// `most_steps`. There is no state before the start, nor before the first step after the gap.
+void for_each_in_excerpt(const ShownTrace& trace, size_t most_steps,
+                         const std::function<void(size_t, const ShownStep&, const std::optional<Value>&)>& visit);
+/// Writes a line for each step of that excerpt.
 void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette = {}, size_t most_steps = 1000);
 
 /// Writes the sentences that follow a trace.

@@ -51,6 +51,20 @@ void write_notes(std::ostream& out, const std::vector<std::string>& notes) {
   for (const std::string& note : notes) out << "  " << printable(note) << '\n';
 }
 
+void for_each_in_excerpt(const ShownTrace& trace, size_t most_steps,
+                         const std::function<void(size_t, const ShownStep&, const std::optional<Value>&)>& visit) {
+  std::optional<Value> before;
+  for (size_t position = 0; position <= trace.length; ++position) {
+    if (trace.length > most_steps && position == most_steps / 2) {
+      position = trace.length - (most_steps / 2);
+      before.reset();
+    }
+    ShownStep step = trace.step(position);
+    visit(position, step, before);
+    before = std::move(step.state);
+  }
+}
+
 void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette, size_t most_steps) {
   size_t label_width = narrowest_label;
   for (size_t position = 0; position <= std::min(trace.length, steps_measured); ++position) {
@@ -59,17 +73,14 @@ void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette, si
   }
   const size_t number_width = std::max<size_t>(4, std::to_string(trace.length).size());
   const std::string margin(number_width + 2, ' ');
-  std::optional<Value> before;
-  for (size_t position = 0; position <= trace.length; ++position) {
-    if (trace.length > most_steps && position == most_steps / 2) {
-      const size_t resume = trace.length - (most_steps / 2);
+  size_t next = 0;
+  const auto write_step = [&](size_t position, const ShownStep& step, const std::optional<Value>& before) {
+    if (position > next) {
       out << margin
-          << palette.dim(fmt::format("… {} more; --format json has them all", counted(resume - position, "step")))
+          << palette.dim(fmt::format("… {} more; --format json has them all", counted(position - next, "step")))
           << '\n';
-      position = resume;
-      before.reset();
     }
-    ShownStep step = trace.step(position);
+    next = position + 1;
     const std::string label = printable(step.label());
     const std::string effects = fill(describe_effects(step, before), margin.size() + label_width + 2);
     const std::string gap(effects.empty() ? 0 : label_width + 2 - std::min(label_width, count_characters(label)), ' ');
@@ -77,8 +88,8 @@ void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette, si
         << (step.fault ? palette.as(Result::Violated, effects) : effects) << '\n';
     if (trace.loop == position && position < trace.length)
       out << margin << palette.as(Result::Vacuous, "── the loop starts here ──") << '\n';
-    before = std::move(step.state);
-  }
+  };
+  for_each_in_excerpt(trace, most_steps, write_step);
   if (!trace.loop) return;
   const std::string ending = trace.loop == trace.length
                                  ? "── stays here for ever ──"

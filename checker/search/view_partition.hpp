@@ -14,7 +14,6 @@ class ViewPartition {
   /// Classes are numbered from 0, in the order in which they are first seen.
   /// Throws InputError if the view is an error in this state, and Stopped or std::bad_alloc at a limit.
   uint32_t class_of(const Word* state);
-  uint32_t size() const { return images_.size(); }
   /// The image of the state that was last given to `class_of`.
   const std::vector<Word>& last_image() const { return image_; }
 

@@ -19,4 +19,12 @@ bool expand_all(const TransitionSystem& system, StateBatch states, Range steps, 
   return true;
 }
 
+/// The first of `steps` that is enabled in the state, whether or not it is an error there. It overwrites `out`.
+inline std::optional<StepId> first_enabled(const TransitionSystem& system, const Word* state, Range steps,
+                                           Successors& out) {
+  const auto found_nothing = [&] { return out.count == 0 && out.faults.empty(); };
+  if (expand_all(system, {state, 1}, steps, out, found_nothing)) return std::nullopt;
+  return out.count > 0 ? out.origins[0].step : out.faults[0].step;
+}
+
 }  // namespace vervet

@@ -21,6 +21,7 @@ class Trace {
 
   /// Steps after the start. Position 0 is the start, and position `length()` the last step.
   size_t length() const { return steps_.size() - 1; }
+  std::span<const StepId> steps() const { return steps_; }
   StepId step(size_t position) const { return steps_[position]; }
   bool has_state(size_t position) const { return position < length() || !fault_; }
   const Word* state(size_t position) const { return states_.data() + (position * words_); }

@@ -41,7 +41,7 @@ bool NearestGoalSearch::append_best_path(const Query& query, const Score& score,
   const uint64_t work_before = work_;
   EdgeId best = none;
   uint32_t most_met = 0;
-  const auto look_at = [&](EdgeId edge) {
+  const auto scan_edge = [&](EdgeId edge) {
     ++work_;
     if (!allows(query, edge)) return;
     if (const uint32_t met = score(edge); met > most_met) {
@@ -53,25 +53,25 @@ bool NearestGoalSearch::append_best_path(const Query& query, const Score& score,
     via_[next] = edge;
     queue_.push_back(next);
   };
-  const auto has_time = [&] { return work_ - work_before <= query.most_work; };
-  const auto look_around = [&](Node node) {
+  const auto has_work_left = [&] { return work_ - work_before <= query.most_work; };
+  const auto scan_node = [&](Node node) {
     constexpr uint32_t few = 256;
     const Range edges = graph_.edges_of(node);
     if (edges.size() > few && query.hubs != nullptr) {
       const Hub& hub = update_hub(query, node, score, highest);
-      if (hub.most_met > 0) look_at(hub.next);
-      for (size_t i = 0; i < hub.exits.size() && best == none && has_time(); ++i) look_at(hub.exits[i]);
+      if (hub.most_met > 0) scan_edge(hub.next);
+      for (size_t i = 0; i < hub.exits.size() && best == none && has_work_left(); ++i) scan_edge(hub.exits[i]);
       return;
     }
-    const auto goes_on = [&] { return most_met < highest && (edges.size() <= few || has_time()); };
+    const auto goes_on = [&] { return most_met < highest && (edges.size() <= few || has_work_left()); };
     const EdgeId first = edges.begin + (query.tie_break == 0 || edges.empty() ? 0 : query.tie_break % edges.size());
-    for (EdgeId edge = first; edge < edges.end && goes_on(); ++edge) look_at(edge);
-    for (EdgeId edge = edges.begin; edge < first && goes_on(); ++edge) look_at(edge);
+    for (EdgeId edge = first; edge < edges.end && goes_on(); ++edge) scan_edge(edge);
+    for (EdgeId edge = edges.begin; edge < first && goes_on(); ++edge) scan_edge(edge);
   };
   size_t done = 0;
   for (uint64_t length = 0; length < query.longest && best == none && done < queue_.size(); ++length) {
-    for (const size_t level_end = queue_.size(); done < level_end && has_time(); ++done) look_around(queue_[done]);
-    if (!has_time()) break;
+    for (const size_t level_end = queue_.size(); done < level_end && has_work_left(); ++done) scan_node(queue_[done]);
+    if (!has_work_left()) break;
   }
   if (best == none) return false;
   const auto before = std::ssize(tour);

@@ -83,10 +83,7 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
   TestResult result = test.run([&](TestResult& so_far) {
     planner = make_planner ? make_planner() : std::make_shared<testgen::Planner>(system, options, budget);
     if (planner->error()) {
-      const Trace& found = *planner->error()->trace;
-      std::vector<StepId> steps;
-      for (size_t position = 0; position <= found.length(); ++position) steps.push_back(found.step(position));
-      so_far.failure = testing::model_failure(system, steps);
+      so_far.failure = testing::model_failure(system, planner->error()->trace->steps());
       return;
     }
     so_far.incomplete = planner->why_incomplete();

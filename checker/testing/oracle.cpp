@@ -83,11 +83,7 @@ void Oracle::list_enabled(Range steps, std::vector<StepId>& enabled) {
   });
 }
 
-std::optional<StepId> Oracle::first_start() {
-  const auto found_nothing = [&] { return next_.count == 0 && next_.faults.empty(); };
-  if (expand_all(system_, {blank_.data(), 1}, signature_.starts, next_, found_nothing)) return std::nullopt;
-  return next_.count > 0 ? next_.origins[0].step : next_.faults[0].step;
-}
+std::optional<StepId> Oracle::first_start() { return first_enabled(system_, blank_.data(), signature_.starts, next_); }
 
 void Oracle::forget_history() {
   earlier_.clear();

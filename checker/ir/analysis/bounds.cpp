@@ -9,8 +9,6 @@ using Kind = Type::Kind;
 
 Interval up_to(uint64_t most) { return {0, static_cast<int64_t>(std::min<uint64_t>(most, INT64_MAX))}; }
 
-uint64_t capacity_of(const Type& collection) { return collection.is(Kind::Set) ? collection.bits : collection.length; }
-
 class BoundsAnalysis {
  public:
   /// It looks into calls and comprehensions until it has visited `patience` nodes.
@@ -32,7 +30,7 @@ class BoundsAnalysis {
     if (op == Op::Convert) return converted(node, known);
     if (op == Op::Choose) return bounds(node[1], known).hull(bounds(node[2], known));
     if (op == Op::Old) return bounds(node[0], known);
-    if (op == Op::Length) return up_to(capacity_of(*node[0].type));
+    if (op == Op::Length) return up_to(node[0].type->most_elements());
     if (op == Op::Call) return call(node, known);
     if (is_arithmetic(op)) return arithmetic(node, known);
     if (op == Op::Abs) {
@@ -91,7 +89,7 @@ class BoundsAnalysis {
   static uint64_t most_rounds(const Node& loop, const KnownBounds& known) {
     if (loop.op == Op::ForRange) return saturating_add(known.at(loop.variable).span(), 1);
     if (loop.op == Op::ForType) return loop.variable->type->count;
-    return loop.op == Op::ForEach ? capacity_of(*loop[0].type) : UINT64_MAX;
+    return loop.op == Op::ForEach ? loop[0].type->most_elements() : UINT64_MAX;
   }
 
   int patience_;

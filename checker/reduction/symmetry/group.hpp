@@ -34,7 +34,6 @@ class Group {
  public:
   explicit Group(std::vector<const Type*> types);
 
-  const std::vector<const Type*>& types() const { return types_; }
   /// The points of each type.
   const std::vector<Range>& point_ranges() const { return point_ranges_; }
   /// The index that stands for no point, which is also the number of points.

@@ -7,7 +7,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "report/commands/excerpt.hpp"
+#include "report/text.hpp"
 #include "support/text.hpp"
 #include "system/json.hpp"
 

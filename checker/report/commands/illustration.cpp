@@ -50,7 +50,7 @@ void add_picture(Illustration& shown, Diagram picture, const std::string& view, 
   write_dot_for_page(dot, picture, shown.id_prefix);
   shown.svg = run_graphviz(dot.str(), budget);
   shown.caption = fmt::format("{}{}. A double border marks a start.{}", counted(picture.states, "state"),
-                              view.empty() ? "" : ", folded by " + view,
+                              view.empty() ? "" : ", grouped by " + view,
                               picture.cut_short ? " There are more: " + *picture.cut_short + "." : "");
   shown.picture = std::move(picture);
 }
@@ -81,7 +81,7 @@ Illustration illustrate_check(const codegen::CompiledModel& system, ir::Model& m
     if (!view.empty()) shown.projection = system.projection(view);
     Diagram picture = diagram_of(system, shown.projection.get(), largest_on_a_page, search_limits);
     if (picture.is_too_large) {
-      shown.caption = "This machine is too large to draw. --view 'EXPR, …' folds it by a few values.";
+      shown.caption = "This machine is too large to show. --view 'EXPR, …' groups its states by a few values.";
     } else {
       add_picture(shown, std::move(picture), ir::view_text(view), budget);
     }

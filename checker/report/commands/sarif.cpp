@@ -9,7 +9,7 @@
 #include <map>
 
 #include "report/commands/check_report.hpp"
-#include "report/commands/excerpt.hpp"
+#include "report/text.hpp"
 #include "support/text.hpp"
 #include "system/json.hpp"
 

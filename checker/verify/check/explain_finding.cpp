@@ -33,14 +33,12 @@ uint32_t first_instance_with(const TransitionSystem& system, PredicateId predica
   return static_cast<uint32_t>(found - truths.begin());
 }
 
-/// The first of these steps that is enabled in the state, whether or not it is an error there.
-StepId first_enabled(const TransitionSystem& system, const PredicateBatch& one, const std::vector<Range>& ranges) {
+StepId first_enabled_among(const TransitionSystem& system, const PredicateBatch& one,
+                           const std::vector<Range>& ranges) {
   Successors next(system.signature(), 1);
   next.stop = one.stop;
   for (const Range steps : ranges) {
-    if (expand_all(system, {one.states, 1}, steps, next, [&] { return next.count == 0 && next.faults.empty(); }))
-      continue;
-    return next.count > 0 ? next.origins[0].step : next.faults[0].step;
+    if (const auto step = first_enabled(system, one.states, steps, next)) return *step;
   }
   throw std::logic_error("a trace does not end as it did in the search");
 }
@@ -60,7 +58,7 @@ std::vector<std::string> explain_predicate(const TransitionSystem& system, const
                         property.show(instance % property.instances), fault.message)};
   }
   if (property.heading.kind == PropertyKind::Disabled) {
-    const StepId step = first_enabled(system, one, property.steps);
+    const StepId step = first_enabled_among(system, one, property.steps);
     return {system.signature().show(step) + " is enabled here, but is expected to be disabled"};
   }
   const uint32_t instance = first_instance_with(system, predicate, one, Truth::False);

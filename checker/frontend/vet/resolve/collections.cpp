@@ -18,10 +18,7 @@ uint64_t most_rounds(const Terms& clauses) {
     if (clause->kind != Term::Kind::Loop) continue;
     uint64_t values = clause->variable->type->count;
     if (clause->op == Op::ForRange) values = ir::saturating_add(clause->variable->bounds.span(), 1);
-    if (clause->op == Op::ForEach) {
-      const Type& collection = *clause->operands[0]->type;
-      values = collection.is(Type::Kind::Set) ? collection.bits : collection.length;
-    }
+    if (clause->op == Op::ForEach) values = clause->operands[0]->type->most_elements();
     rounds = ir::saturating_multiply(rounds, values);
   }
   return rounds;

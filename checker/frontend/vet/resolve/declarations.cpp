@@ -296,7 +296,7 @@ class Resolver {
   void resolve_fairness(const Syntax& syntax) {
     Pattern pattern = resolve_constant_pattern(context_, syntax);
     if (count_argument_lists(pattern.bound_names) > ir::limits::separate_instances) {
-      throw InputError(syntax.span, fmt::format("this makes more promises than the limit of {}",
+      throw InputError(syntax.span, fmt::format("this gives more fairness constraints than the limit of {}",
                                                 with_commas(ir::limits::separate_instances)));
     }
     program_.fairness.push_back({syntax.modifier().present(), std::move(pattern)});
