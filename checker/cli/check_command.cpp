@@ -140,7 +140,7 @@ class CheckRun {
     if (destination.format == Format::Junit) return write_junit(out, report_);
     if (destination.format == Format::Sarif) return write_sarif(out, report_, VERVET_VERSION);
     if (destination.format == Format::Markdown) return write_markdown(out, report_);
-    if (destination.format == Format::Html) return write_html(out, report_, illustrations_);
+    if (destination.format == Format::Html) return write_html(out, report_, illustrations_, limits_left());
     if (destination.output.is_file()) return write_text(out, report_);
     write_summary(out, report_, standard_output_palette());
   }

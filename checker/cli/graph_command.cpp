@@ -81,7 +81,7 @@ int run_graph(const Arguments& arguments) {
   if (arguments.format == Format::Html) {
     const Illustration shown = illustrate_graph(*system, std::move(diagram), limits_for_report(limits));
     const CheckReport page{{{.path = join(arguments.files), .system = system}}, conditions};
-    output.write([&](std::ostream& out) { write_html(out, page, {&shown, 1}); });
+    output.write([&](std::ostream& out) { write_html(out, page, {&shown, 1}, limits_for_report(limits)); });
   } else if (arguments.format == Format::Mermaid) {
     const std::string chart = mermaid_chart(diagram, conditions);
     if (const auto excess = excess_for_mermaid(diagram, chart))

@@ -152,11 +152,11 @@ class DiagramBuilder {
 
 }  // namespace
 
-std::optional<uint32_t> Diagram::node_of(const Word* state) const {
+std::optional<uint32_t> Diagram::node_of(const Word* state, const std::atomic<bool>& stop) const {
   std::vector<Word> image(state, state + state_words);
   if (projection != nullptr) {
     image.assign(std::max<size_t>(1, projection->words()), 0);
-    if (projection->project(state, image.data())) return std::nullopt;
+    if (projection->project(state, image.data(), &stop)) return std::nullopt;
   }
   const auto found = node_of_image.find(image);
   return found != node_of_image.end() ? std::optional(found->second) : std::nullopt;

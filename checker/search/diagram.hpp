@@ -42,7 +42,8 @@ struct Diagram {
   /// Without a projection, a state's image is the state itself.
   std::map<std::vector<Word>, uint32_t> node_of_image;
 
-  std::optional<uint32_t> node_of(const Word* state) const;
+  /// Gives nothing if the view is still being worked out when `stop` is set.
+  std::optional<uint32_t> node_of(const Word* state, const std::atomic<bool>& stop) const;
 };
 
 struct DiagramSize {

@@ -84,6 +84,13 @@ class Limits(Case):
                 run = vervet("check", self.write(text), "--timeout", 0.2, *search, timeout=60)
                 self.assert_cut_short(run, "the time limit of 0.2 s")
 
+    def test_a_slow_view_does_not_hold_up_a_page(self):
+        model = self.write("var x: 0..1\naction flip { x = 1 - x }\n")
+        view = "all((i * i + x) % 1_000_003 != -1 - i % 2 for j in 0..1_000_000 for i in 0..1_000_000_000)"
+        run = vervet("check", model, "--view", view, "--timeout", 1, "--format", "html", timeout=60)
+        self.assertEqual(run.returncode, 0, run.stderr)
+        self.assertIn("the time limit", run.stdout)
+
     def test_loading_uses_up_the_timeout(self):
         for command in ("check", "graph", "mutate"):
             model = self.folder / f"{command}.vet"

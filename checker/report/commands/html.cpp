@@ -43,7 +43,8 @@ std::string badge(std::string_view colour, std::string_view text) {
 /// Builds the JSON that the page's script reads for one model.
 class ModelData {
  public:
-  ModelData(const CheckedFile& file, const Illustration& shown) : file_(file), shown_(shown) {}
+  ModelData(const CheckedFile& file, const Illustration& shown, const std::atomic<bool>& stop)
+      : file_(file), shown_(shown), stop_(stop) {}
 
   json::object build() {
     json::array runs;
@@ -73,7 +74,7 @@ class ModelData {
     std::vector<std::string> values;
     for (const Value& item : record.items) values.push_back(to_string(item));
     json::object object{{"values", texts_to_json(values)}};
-    if (const auto node = shown_.picture ? shown_.picture->node_of(words) : std::nullopt) object["node"] = *node;
+    if (const auto node = shown_.picture ? shown_.picture->node_of(words, stop_) : std::nullopt) object["node"] = *node;
     return object;
   }
 
@@ -116,6 +117,7 @@ class ModelData {
 
   const CheckedFile& file_;
   const Illustration& shown_;
+  const std::atomic<bool>& stop_;
   std::vector<std::string> variables_;
 };
 
@@ -158,7 +160,8 @@ void write_picture(std::ostream& out, const Illustration& shown) {
   out << "</figure>\n";
 }
 
-void write_model(std::ostream& out, const CheckedFile& file, const Illustration& shown, size_t index) {
+void write_model(std::ostream& out, const CheckedFile& file, const Illustration& shown, size_t index,
+                 const std::atomic<bool>& stop) {
   const bool has_verdict = !file.has_result() || !file.result.properties.empty();
   out << fmt::format("<section class=\"model\" id=\"model{}\">\n<h2>{} {}</h2>\n", index, escaped(file.path),
                      has_verdict ? badge(file.status(), file.status()) : "");
@@ -170,14 +173,17 @@ void write_model(std::ostream& out, const CheckedFile& file, const Illustration&
     write_picture(out, shown);
     // With no '<' in it, nothing in the data can end its element.
     out << R"(<script type="application/json">)"
-        << boost::replace_all_copy(serialize(ModelData(file, shown).build()), "<", "\\u003c") << "</script>\n";
+        << boost::replace_all_copy(serialize(ModelData(file, shown, stop).build()), "<", "\\u003c") << "</script>\n";
   }
   out << "</section>\n";
 }
 
 }  // namespace
 
-void write_html(std::ostream& out, const CheckReport& report, std::span<const Illustration> illustrations) {
+void write_html(std::ostream& out, const CheckReport& report, std::span<const Illustration> illustrations,
+                Limits limits) {
+  limits.on_progress = nullptr;
+  const Budget budget(std::move(limits));
   const std::vector<CheckedFile>& files = report.files;
   out << fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
@@ -203,7 +209,7 @@ void write_html(std::ostream& out, const CheckReport& report, std::span<const Il
     }
     out << "</ul></nav>\n";
   }
-  for (size_t i = 0; i < files.size(); ++i) write_model(out, files[i], illustrations[i], i);
+  for (size_t i = 0; i < files.size(); ++i) write_model(out, files[i], illustrations[i], i, budget.stop_flag());
   out << "</main>\n<script>" << script << "</script>\n</body>\n</html>\n";
 }
 

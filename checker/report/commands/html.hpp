@@ -24,7 +24,9 @@ struct Illustration {
   std::string caption;
 };
 
-/// There is an illustration for each file. A file without properties is shown without a verdict.
-void write_html(std::ostream& out, const CheckReport& report, std::span<const Illustration> illustrations);
+/// There is an illustration for each file. A file without properties is shown without a verdict. Past the time
+/// limit, a state whose view is slow to work out is not marked in the diagram.
+void write_html(std::ostream& out, const CheckReport& report, std::span<const Illustration> illustrations,
+                Limits limits);
 
 }  // namespace vervet
