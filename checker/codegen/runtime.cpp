@@ -88,8 +88,9 @@ void record_fault(Runtime* runtime, uint64_t source, uint64_t step) {
 
 void describe_failure(Runtime* runtime, const ir::Node* node, uint64_t failure, int64_t value) {
   if (runtime->fault == nullptr) return;
-  *runtime->fault = {message_for(*node, static_cast<Failure>(failure), value), node->span.location(),
-                     node->op == ir::Op::Assume};
+  *runtime->fault = {.message = message_for(*node, static_cast<Failure>(failure), value),
+                     .where = node->span.location(),
+                     .at_bound = node->op == ir::Op::Assume};
 }
 
 void record_mark(Runtime* runtime, uint64_t goal) {

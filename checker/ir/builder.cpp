@@ -56,6 +56,10 @@ const Node* Builder::read(const Variable* variable, const Span& span) {
   return add({.op = Op::Read, .type = variable->type, .span = span, .variable = variable});
 }
 
+const Node* Builder::assign(const Variable* variable, const Node* value, const Span& span) {
+  return statement(Op::Assign, span, {read(variable, span), value});
+}
+
 const Node* Builder::call(const Function* function, const Span& span, Nodes args) {
   return add({.op = Op::Call, .type = function->result, .span = span, .args = std::move(args), .function = function});
 }

@@ -30,6 +30,7 @@ class Builder {
   /// The first value of a type.
   const Node* zero(const Type* type, const Span& span) { return literal(type, {}, span); }
   const Node* read(const Variable* variable, const Span& span);
+  const Node* assign(const Variable* variable, const Node* value, const Span& span = {});
   const Node* call(const Function* function, const Span& span, Nodes args);
   const Node* when(const Node* condition, const Node* then, const Node* otherwise = nullptr);
   const Node* with_text(Op op, const Span& span, std::string text, Nodes args);

@@ -110,7 +110,7 @@ class DrawingLowering {
     return build_.equality(Op::Equal, {}, build_.read(variable, {}), build_.literal(variable->type, {value}, {}));
   }
   const Node* set_value(const ir::Variable* variable, size_t value) {
-    return build_.statement(Op::Assign, {}, {build_.read(variable, {}), build_.literal(variable->type, {value}, {})});
+    return build_.assign(variable, build_.literal(variable->type, {value}, {}));
   }
   const Node* is_at(size_t vertex) { return has_value(model_.control, control_value_[vertex]); }
 

@@ -126,8 +126,7 @@ Nodes cover_conditions(Context& context) {
   };
   Nodes undefine_each;
   for (const Variable* variable : context.model().state)
-    undefine_each.push_back(
-        build.statement(Op::Assign, {}, {build.read(variable, {}), build.zero(variable->type, {})}));
+    undefine_each.push_back(build.assign(variable, build.zero(variable->type, {})));
   const Node* undefine_all = context.block(std::move(undefine_each));
   for_each_action(context, [&](const ir::Action& action, bool is_start) {
     const Node* step = build.when(action.guard, call_with_own_parameters(context, action.effect));

@@ -46,8 +46,7 @@ const Node* lower_arms(Context& context, std::span<const Node* const> arms) {
   };
   for (size_t first = 0, end = 0; first < arms.size(); first = end) {
     end = std::min(first + group, arms.size());
-    const Node* miss =
-        build.statement(Op::Assign, span, {build.read(missed, span), build.integer(static_cast<int64_t>(end))});
+    const Node* miss = build.assign(missed, build.integer(static_cast<int64_t>(end)), span);
     after_missing(first, nest_arms(context, arms.subspan(first, end - first), miss));
   }
   after_missing(arms.size(), otherwise);

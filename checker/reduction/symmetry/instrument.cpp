@@ -21,8 +21,7 @@ class SingleRoundCheck {
   const Node* guard(const Node* statement) const {
     const Node* is_first = build_.test(Op::Not, span_, {build_.read(reached_earlier_, span_)});
     return block({build_.with_text(Op::Assert, span_, "", {is_first}),
-                  build_.statement(Op::Assign, span_, {build_.read(reached_, span_), build_.boolean(true)}),
-                  statement});
+                  build_.assign(reached_, build_.boolean(true), span_), statement});
   }
 
   /// Declares the check's variables around the loop.

@@ -27,10 +27,6 @@ constexpr size_t errors_kept = 8192;
 /// How often a wait looks for an interrupt, and for a program that has ended while another holds its pipes.
 constexpr double poll_interval = 0.02;
 
-double seconds_now() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 void open_pipe(Descriptor& reader, Descriptor& writer) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "cannot open a pipe");
@@ -127,7 +123,7 @@ void ChildProcess::limit_memory(size_t bytes) const {
 ChildProcess::Output ChildProcess::read_line(double seconds, std::string_view& line, double& waited) {
   feed();
   waited = 0;
-  for (std::optional<double> started;;) {
+  for (std::optional<Instant> started;;) {
     if (const size_t end = output_.find('\n', searched_); end != std::string::npos) {
       line = std::string_view(output_).substr(read_, end - read_);
       read_ = searched_ = end + 1;
@@ -139,26 +135,26 @@ ChildProcess::Output ChildProcess::read_line(double seconds, std::string_view& l
     if (!output_pipe_.is_open()) return Output::End;
     if (interrupted()) throw Stopped();
     if (waited >= seconds) return Output::Silence;
-    if (!started) started = seconds_now();
+    if (!started) started = std::chrono::steady_clock::now();
     if (!exchange(std::min(poll_interval, seconds - waited)) && ending() && !drain(output_pipe_, output_))
       return Output::End;
-    waited = seconds_now() - *started;
+    waited = seconds_since(*started);
   }
 }
 
 void ChildProcess::await_output(double seconds) {
-  const double started = seconds_now();
-  while (unread().empty() && output_pipe_.is_open() && seconds_now() - started < seconds)
+  const Instant started = std::chrono::steady_clock::now();
+  while (unread().empty() && output_pipe_.is_open() && seconds_since(started) < seconds)
     exchange(std::min(poll_interval, seconds));
 }
 
 std::optional<ChildProcess::Ending> ChildProcess::finish(double seconds) {
-  const double started = seconds_now();
+  const Instant started = std::chrono::steady_clock::now();
   const auto patience = [&] { return interrupted() ? std::min(seconds, time_to_leave) : seconds; };
   do {
     if (unsent_.empty()) input_.reset();
     exchange(0.001);
-  } while (!ending() && seconds_now() - started < patience() && output_.size() <= longest_line);
+  } while (!ending() && seconds_since(started) < patience() && output_.size() <= longest_line);
   drain(output_pipe_, output_);
   return ending();
 }

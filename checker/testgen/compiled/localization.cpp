@@ -71,12 +71,9 @@ class Localizer {
 
   const ir::Node* block(Nodes statements) { return build_.statement(Op::Block, {}, std::move(statements)); }
   const ir::Node* negation(const ir::Node* condition) { return build_.test(Op::Not, {}, {condition}); }
-  const ir::Node* assign(const Variable* variable, const ir::Node* value) {
-    return build_.statement(Op::Assign, {}, {build_.read(variable, {}), value});
-  }
   const ir::Node* forget(const Variable* variable) {
-    return block(
-        {assign(variable, build_.zero(variable->type, {})), assign(unknown_.at(variable), build_.boolean(true))});
+    return block({build_.assign(variable, build_.zero(variable->type, {})),
+                  build_.assign(unknown_.at(variable), build_.boolean(true))});
   }
   ir::Function* function_of(const ir::Function& like, const ir::Node* body) {
     ir::Function* function = build_.function(like.name, like.span, like.parameters);
@@ -138,7 +135,7 @@ class Localizer {
       conditions.push_back(build_.test(Op::LessEqual, {}, {value, build_.integer(range.high)}));
     }
     return build_.when(build_.test(Op::And, {}, std::move(conditions)),
-                       block({&statement, assign(unknown_.at(target), build_.boolean(false))}), forget(target));
+                       block({&statement, build_.assign(unknown_.at(target), build_.boolean(false))}), forget(target));
   }
 
   void add_abstract_let(const ir::Node& let, Nodes& statements) {
