@@ -47,7 +47,7 @@ class CheckRun {
         report_{.conditions = conditions_of(arguments),
                 .is_list = specs_.size() > 1 || std::ranges::any_of(arguments.files, frontend::is_folder)} {
     if (specs_.empty()) throw InputError("no model is named", "give a folder, or a .vet, .m, .json or .graphml file");
-    if (arguments.view && !wants_html()) throw InputError("--view only folds the diagram of an html report");
+    if (arguments.view && !wants_html()) throw InputError("--view applies only to the diagram of an html report");
   }
 
   int run() {
@@ -166,7 +166,8 @@ Command check_command() {
           joined({{format_option(formats, "the form of the report"),
                    output_option(),
                    {"report", report_files(formats), "write this report too; may be given again"},
-                   {"view", text(&Arguments::view, "'EXPR, ...'"), "fold the diagram of an html report by these"}},
+                   {"view", text(&Arguments::view, "'EXPR, ...'"),
+                    "group the states in an html report's diagram by these"}},
                   search_options(),
                   model_options()}),
           [](const Arguments& arguments) { return CheckRun(arguments).run(); }};

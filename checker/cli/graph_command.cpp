@@ -28,8 +28,8 @@ int refuse_as_too_large(ir::Model& model, const Arguments& arguments, const std:
   const std::string view = ir::view_text(ir::suggest_view(model));
   print_errors(
       InputError(Location{arguments.files[0]}, "this graph is too large " + reason,
-                 fmt::format("fold it with a {}view, as in --view '{}', or {}", model.view.empty() ? "" : "coarser ",
-                             view.empty() ? "EXPR, …" : view, other_cure)));
+                 fmt::format("group its states with a {}view, as in --view '{}', or {}",
+                             model.view.empty() ? "" : "coarser ", view.empty() ? "EXPR, …" : view, other_cure)));
   return exit_code(Result::Incomplete);
 }
 
@@ -43,8 +43,9 @@ Result result_of(const Diagram& diagram) {
   if (diagram.cut_short) warn({}, "states are missing from the graph: " + *diagram.cut_short);
   for (const Diagram::Node& node : diagram.nodes) {
     if (node.fault)
-      warn(node.fault->where, (node.fault->at_bound ? "the graph ends at a bound: " : "the graph ends at an error: ") +
-                                  node.fault->message);
+      warn(node.fault->where,
+           (node.fault->is_imposed_bound ? "the graph ends at a bound: " : "the graph ends at an error: ") +
+               node.fault->message);
   }
   if (result == Result::Vacuous) print_warning({Location{}, "the graph is empty: there is no initial state"});
   return result;
@@ -73,7 +74,7 @@ int run_graph(const Arguments& arguments) {
   if (diagram.is_too_large) {
     const std::string most =
         diagram.nodes.size() > largest.nodes ? counted(largest.nodes, "node") : counted(largest.arrows, "edge");
-    return refuse_as_too_large(*model, arguments, "to draw: it has more than " + most, "raise --max-nodes");
+    return refuse_as_too_large(*model, arguments, "to show: it has more than " + most, "raise --max-nodes");
   }
   throw_if_set(limits.interrupt);
   const Result result = result_of(diagram);

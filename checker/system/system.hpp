@@ -31,7 +31,7 @@ struct Fault {
   std::string message;
   Location where;
   /// Whether this is no mistake: the step was cut by a bound that the user did not ask for.
-  bool at_bound = false;
+  bool is_imposed_bound = false;
 };
 
 /// A buffer for the transitions of a batch, in the order of their steps.

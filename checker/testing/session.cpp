@@ -15,7 +15,7 @@ std::optional<StepId> Session::play(Request request) {
   if (request.has_step() && model_.is_observed(request.step)) return play_observed(request);
   const Pending played{request, model_.apply(request)};
   if (played.outcome == Outcome::Fault) {
-    if (compares_ && !model_.fault_of(request).at_bound) {
+    if (compares_ && !model_.fault_of(request).is_imposed_bound) {
       settle();
       Requests run = request.kind == Request::Kind::Start ? Requests() : run_;
       run.push_back(request);
@@ -53,7 +53,7 @@ std::optional<StepId> Session::play_observed(Request request) {
   }
   const Outcome outcome = model_.apply(request);
   if (compares_ && outcome == Outcome::Fault) {
-    if (!model_.fault_of(request).at_bound) note_model_error(run_);
+    if (!model_.fault_of(request).is_imposed_bound) note_model_error(run_);
     return std::nullopt;
   }
   if (compares_ && chose && outcome == Outcome::Disabled) {
