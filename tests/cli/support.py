@@ -1,5 +1,6 @@
 """Runs the built program for the tests."""
 import atexit
+import csv
 import json
 import os
 import subprocess
@@ -26,6 +27,11 @@ EXIT_CODES = {"holds": 0, "violated": 1, "incomplete": 3, "vacuous": 4}
 def vervet(*arguments, **options):
     options = {"capture_output": True, "encoding": "utf-8", "timeout": 300, "cwd": ROOT, **options}
     return subprocess.run([VERVET, *map(str, arguments)], check=False, **options)
+
+
+def read_table(path):
+    with open(path, encoding="utf-8") as table:
+        return list(csv.DictReader(table, delimiter="\t"))
 
 
 class Case(unittest.TestCase):
@@ -65,3 +71,13 @@ class Case(unittest.TestCase):
             else:
                 found.append(f"{name}={report.get(name)}")
         self.assertEqual(found, list(expectations))
+
+    def assert_table(self, rows, folder):
+        """Each row has a file, its defines, the counts of a full search if they are known, and the results."""
+        self.assertTrue(rows)
+        for row in rows:
+            defines = [f"-D{define}" for define in row["defines"].split()]
+            counts = [f"{key}={row[key]}" for key in ("states", "transitions") if row[key]]
+            with self.subTest(file=row["file"], defines=defines):
+                report = self.check(folder / row["file"], "--symmetry", "off", *defines)
+                self.assert_report(report, [*counts, *row["results"].split()])
