@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "report/conditions.hpp"
+#include "search/reduction_mode.hpp"
 #include "search/search.hpp"
 #include "support/budget.hpp"
 #include "testgen/cover.hpp"
@@ -70,6 +71,7 @@ struct Arguments {
   bool fail_fast = false;
   bool deadlock = true;
   bool symmetry = true;
+  ReductionMode reduction = ReductionMode::Auto;
   Strategy search = Strategy::BreadthFirst;
   std::optional<double> min_score;
   std::optional<double> mutant_timeout;

@@ -79,5 +79,5 @@ class Case(unittest.TestCase):
             defines = [f"-D{define}" for define in row["defines"].split()]
             counts = [f"{key}={row[key]}" for key in ("states", "transitions") if row[key]]
             with self.subTest(file=row["file"], defines=defines):
-                report = self.check(folder / row["file"], "--symmetry", "off", *defines)
+                report = self.check(folder / row["file"], "--symmetry", "off", "--reduction", "off", *defines)
                 self.assert_report(report, [*counts, *row["results"].split()])

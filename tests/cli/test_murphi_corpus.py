@@ -20,7 +20,8 @@ class Corpus(Case):
             self.assertEqual(run.returncode, 2)
             self.assertRegex(run.stderr, r"\.m:\d+:\d+: error: ")
             return
-        report = self.check(path, "--symmetry", "off", "--fail-fast", "--deadlock", row["deadlock"], "--threads", 1)
+        report = self.check(path, "--symmetry", "off", "--reduction", "off", "--fail-fast",
+                            "--deadlock", row["deadlock"], "--threads", 1)
         if row["expect"] == "pass":
             self.assert_report(report, ["result=holds", f"states={row['states']}", f"transitions={row['rules_fired']}"])
             return
