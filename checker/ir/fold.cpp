@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "ir/builder.hpp"
+#include "ir/multiset.hpp"
+#include "ir/value_order.hpp"
 
 namespace vervet::ir {
 namespace {
@@ -23,6 +25,13 @@ Packed part_of(const Node& whole, uint64_t offset, const Type& type) {
   return part;
 }
 
+bool has_repeats(const Word* list, const Type& type) {
+  for (uint64_t i = 1, at = type.header_bits(); i < type.length; ++i, at += type.stride()) {
+    if (!type.order->is_less(list, at, list, at + type.stride())) return true;
+  }
+  return false;
+}
+
 Packed fold_make(const Node& node) {
   const Type& type = *node.type;
   std::vector<Word> whole(words_for(type.bits));
@@ -37,11 +46,15 @@ Packed fold_make(const Node& node) {
       copy_bits(whole.data(), offset, part.data(), 0, node[i].type->bits);
     }
   }
-  return whole;
+  if (!type.is_sorted()) return whole;
+  sort_multiset(whole.data(), 0, type);
+  return type.is_bag() || !has_repeats(whole.data(), type) ? Packed(whole) : std::nullopt;
 }
 
 Packed fold_convert(const Type& to, const Node& value) {
   if (to.is(Kind::Integer) && value.type->is(Kind::Integer)) return scalar(to, value.number);
+  const bool is_empty = value.type->is_unordered() && value.type->most_elements() == 0;
+  if (is_empty && to.is_sorted()) return std::vector<Word>{};
   if (to.is_dense_optional() && to.element == value.type) return std::vector{packed_form(value)[0] + 1};
   return std::nullopt;
 }

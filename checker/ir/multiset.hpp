@@ -1,11 +1,11 @@
-// The one order of a multiset's slots, which makes equal multisets equal bits.
+// The one order of the slots of a multiset or a sorted list, which makes equal contents equal bits.
 #pragma once
 
 #include "ir/type.hpp"
 
 namespace vervet::ir {
 
-/// Sorts the multiset that starts at bit `offset`. Multisets inside its elements must be sorted already.
+/// Sorts the multiset or sorted list that starts at bit `offset`. Those inside its elements must be sorted already.
 void sort_multiset(Word* words, uint64_t offset, const Type& type);
 
 }  // namespace vervet::ir

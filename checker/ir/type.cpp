@@ -4,6 +4,10 @@
 
 #include <algorithm>
 
+#include "ir/combinations.hpp"
+#include "ir/limits.hpp"
+#include "ir/value_order.hpp"
+
 namespace vervet::ir {
 namespace {
 
@@ -49,7 +53,9 @@ void measure(Type& type) {
       return;
     case Kind::List:
       type.bits = saturating_add(type.header_bits(), saturating_multiply(type.length, type.stride()));
-      type.count = count_lists(element->count, type.length);
+      type.count = type.is_sorted() ? count_combinations(type) : count_lists(element->count, type.length);
+      // A wider type is about to be refused.
+      if (type.is_sorted() && element->bits <= limits::value_bits) type.order = std::make_shared<ValueOrder>(*element);
       return;
     case Kind::Set:
       type.bits = element->count;
@@ -96,6 +102,16 @@ bool Type::is_scalar() const {
   return false;
 }
 
+std::string_view to_string(ListKind kind) {
+  switch (kind) {
+    case ListKind::Channel: return "channel";
+    case ListKind::Set: return "set";
+    case ListKind::Bag: return "bag";
+    case ListKind::Plain: break;
+  }
+  return "list";
+}
+
 std::string to_string(const Type& type) {
   if (!type.name.empty()) return type.name;
   const std::string element = type.element != nullptr ? to_string(*type.element) : "";
@@ -107,7 +123,8 @@ std::string to_string(const Type& type) {
       return fmt::format("array[{}] of {}", is_positional(type) ? std::to_string(type.length) : to_string(*type.index),
                          element);
     case Kind::List:
-      return type.element->is(Kind::Nothing) ? "[]" : fmt::format("list[{}] of {}", type.length, element);
+      if (type.element->is(Kind::Nothing)) return type.is_sorted() ? "{}" : "[]";
+      return fmt::format("{}[{}] of {}", to_string(type.list_kind), type.length, element);
     case Kind::Set: return type.element->is(Kind::Nothing) ? "{}" : "set of " + element;
     case Kind::Multiset: return fmt::format("multiset[{}] of {}", type.length, element);
     case Kind::Enum: return "enum";
@@ -159,9 +176,10 @@ const Type* Types::new_record(std::string name, std::vector<std::string> names, 
   return add({.kind = Kind::Record, .name = std::move(name), .names = std::move(names), .parts = std::move(fields)});
 }
 
-const Type* Types::compound(Kind kind, const Type* element, uint64_t length, const Type* index) {
-  const Type*& type = compounds_[{kind, element, length, index}];
-  if (type == nullptr) type = add({.kind = kind, .index = index, .element = element, .length = length});
+const Type* Types::compound(Kind kind, const Type* element, uint64_t length, const Type* index, ListKind list_kind) {
+  const Type*& type = compounds_[{kind, element, length, index, list_kind}];
+  if (type == nullptr)
+    type = add({.kind = kind, .index = index, .element = element, .length = length, .list_kind = list_kind});
   return type;
 }
 
@@ -194,9 +212,17 @@ const Type* Types::join(const Type* a, const Type* b) {
   if (a->element == nullptr || b->element == nullptr || !(convertible(*a, *b) || convertible(*b, *a))) return nullptr;
   const Type* element = join(a->element, b->element);
   if (element == nullptr) return nullptr;
-  if (a->is(Kind::Set)) return set(element);
-  if (a->is(Kind::List) || b->is(Kind::List)) return list(std::max(a->length, b->length), element);
+  if (a->is_unordered()) return join_unordered(*a, *b, element);
+  if (a->is(Kind::List) || b->is(Kind::List))
+    return list(std::max(a->length, b->length), element, a->is_channel() ? a->list_kind : b->list_kind);
   return array(is_positional(*a) ? b->index : a->index, element);
+}
+
+const Type* Types::join_unordered(const Type& a, const Type& b, const Type* element) {
+  const auto has_a_bit_each = [](const Type& type) { return type.is(Kind::Set) && type.bits > 0; };
+  const bool is_small = (has_a_bit_each(a) || has_a_bit_each(b)) && element->count <= limits::set_values;
+  if (is_small || (!a.is_sorted() && !b.is_sorted())) return set(element);
+  return list(std::max(a.most_elements(), b.most_elements()), element, a.is_sorted() ? a.list_kind : b.list_kind);
 }
 
 bool convertible(const Type& from, const Type& to) {
@@ -205,8 +231,11 @@ bool convertible(const Type& from, const Type& to) {
   if (from.is(Kind::Optional)) return !from.element->is(Kind::Nothing) && convertible(*from.element, to);
   if (from.is_scalar()) return (from.is(Kind::Integer) && to.is(Kind::Integer)) || share_a_member(from, to);
   if (from.element == nullptr || to.element == nullptr || !convertible(*from.element, *to.element)) return false;
+  if (from.is_unordered() != to.is_unordered()) return false;
+  // A literal that was taken for a set has lost its repeats, so only `{}` passes for a bag.
+  if (to.is_unordered()) return from.is_bag() == to.is_bag() || from.element->is(Kind::Nothing);
   if (to.is(Kind::List)) return from.is(Kind::List) || is_positional(from);
-  if (!to.is(Kind::Array) || !from.is(Kind::Array)) return to.is(Kind::Set) && from.is(Kind::Set);
+  if (!to.is(Kind::Array) || !from.is(Kind::Array)) return false;
   const bool numbered = from.index->is(Kind::Integer) && to.index->is(Kind::Integer);
   return from.index == to.index || (from.length == to.length && (numbered || is_positional(from)));
 }

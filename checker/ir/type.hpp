@@ -5,6 +5,7 @@
 //   optional   of a bounded scalar: 0, or 1 + that distance; of anything else: a presence bit, then the value
 //   record     its fields in order;  array: its elements in order;  list: the length, then the elements
 //   set        a bit for each value of the element type, by rank
+//   set[N], bag[N] and channel[N] are lists. The first two keep their elements in value order
 //   multiset   its slots in order, each a presence bit and an element
 //
 // A value's rank is its position in value order: earlier fields and elements weigh more, `none` comes
@@ -13,6 +14,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <tuple>
@@ -23,6 +25,11 @@
 #include "system/value.hpp"
 
 namespace vervet::ir {
+
+struct ValueOrder;
+
+/// What a list stands for. A set and a bag are *sorted*: only the operations of sets change them, never Push or Remove.
+enum class ListKind : uint8_t { Plain, Channel, Set, Bag };
 
 struct Type {
   enum class Kind : uint8_t {
@@ -53,6 +60,9 @@ struct Type {
   const Type* element = nullptr;
   /// The length of an array, or the capacity of a list or multiset.
   uint64_t length = 0;
+  ListKind list_kind = ListKind::Plain;
+  /// The order of a sorted list's elements.
+  std::shared_ptr<const ValueOrder> order;
   SymmetricType symmetric_type;
 
   uint64_t bits = 0;
@@ -67,6 +77,11 @@ struct Type {
 
   bool is(Kind other) const { return kind == other; }
   bool is_scalar() const;
+  bool is_channel() const { return list_kind == ListKind::Channel; }
+  bool is_bag() const { return list_kind == ListKind::Bag; }
+  bool is_sorted() const { return list_kind == ListKind::Set || is_bag(); }
+  /// Whether it is a set of either form, or a bag.
+  bool is_unordered() const { return is(Kind::Set) || is_sorted(); }
   bool is_unbounded() const { return is(Kind::Integer) && values == Interval{}; }
   /// Whether this is an optional that needs no presence bit.
   bool is_dense_optional() const { return is(Kind::Optional) && element->is_scalar() && element->bits < 64; }
@@ -83,6 +98,8 @@ struct Type {
   const Type* required() const { return is(Kind::Optional) ? element->required() : this; }
 };
 
+/// The word with which a model declares such a list.
+std::string_view to_string(ListKind kind);
 /// The type as a model would write it.
 std::string to_string(const Type& type);
 
@@ -100,7 +117,9 @@ class Types {
   const Type* range(Interval values);
   const Type* optional(const Type* element) { return compound(Type::Kind::Optional, element); }
   const Type* array(const Type* index, const Type* element);
-  const Type* list(uint64_t capacity, const Type* element) { return compound(Type::Kind::List, element, capacity); }
+  const Type* list(uint64_t capacity, const Type* element, ListKind kind = ListKind::Plain) {
+    return compound(Type::Kind::List, element, capacity, nullptr, kind);
+  }
   const Type* set(const Type* element) { return compound(Type::Kind::Set, element); }
   const Type* multiset(uint64_t size, const Type* element) { return compound(Type::Kind::Multiset, element, size); }
 
@@ -113,12 +132,14 @@ class Types {
   const Type* join(const Type* a, const Type* b);
 
  private:
-  const Type* compound(Type::Kind kind, const Type* element, uint64_t length = 0, const Type* index = nullptr);
+  const Type* compound(Type::Kind kind, const Type* element, uint64_t length = 0, const Type* index = nullptr,
+                       ListKind list_kind = ListKind::Plain);
+  const Type* join_unordered(const Type& a, const Type& b, const Type* element);
   const Type* add(Type type);
 
   std::deque<Type> all_;
   std::map<Interval, const Type*> ranges_;
-  std::map<std::tuple<Type::Kind, const Type*, uint64_t, const Type*>, const Type*> compounds_;
+  std::map<std::tuple<Type::Kind, const Type*, uint64_t, const Type*, ListKind>, const Type*> compounds_;
   std::string_view absence_;
   const Type* boolean_;
   const Type* nothing_;

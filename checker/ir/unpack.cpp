@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/combinations.hpp"
+
 namespace vervet::ir {
 namespace {
 
@@ -17,6 +19,9 @@ Value union_member(const Type& type, uint64_t code) {
 /// A value of a compound type, with no items yet.
 Value container(const Type& type) {
   if (type.is(Kind::Record)) return {.kind = Value::Kind::Record, .text = type.name, .keys = &type.names};
+  if (type.list_kind != ListKind::Plain)
+    return {.kind = type.is_sorted() ? Value::Kind::Set : Value::Kind::List,
+            .text = std::string(to_string(type.list_kind))};
   if (!type.is(Kind::Array)) return {.kind = type.is(Kind::List) ? Value::Kind::List : Value::Kind::Set};
   const Type& index = *type.index;
   return {.kind = Value::Kind::Array,
@@ -39,6 +44,12 @@ Value unpack_set(const Type& type, const Word* words, uint64_t offset) {
   for (uint64_t rank = 0; rank < type.bits; ++rank) {
     if (get_bits(words, offset + rank, 1) != 0) value.items.push_back(value_at_rank(*type.element, rank));
   }
+  return value;
+}
+
+Value sorted_list_at_rank(const Type& type, uint64_t rank) {
+  Value value = container(type);
+  for (const uint64_t member : combination_at(type, rank)) value.items.push_back(value_at_rank(*type.element, member));
   return value;
 }
 
@@ -84,6 +95,7 @@ Value value_at_rank(const Type& type, uint64_t rank) {
   if (type.is_scalar() || type.is(Kind::Set)) return unpack(type, &rank);
   if (type.is(Kind::Optional))
     return rank == 0 ? Value{.text = std::string(type.absence)} : value_at_rank(*type.element, rank - 1);
+  if (type.is_sorted()) return sorted_list_at_rank(type, rank);
   uint64_t length = type.is(Kind::Record) ? type.parts.size() : type.length;
   if (type.is(Kind::List)) {
     length = 0;

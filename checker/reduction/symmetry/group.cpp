@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/combinations.hpp"
+
 namespace vervet::symmetry {
 
 void find_symmetric_types(const Type& type, std::vector<const Type*>& found) {
@@ -67,6 +69,12 @@ uint64_t Group::permute(const Type& type, uint64_t rank, const Permutation& perm
     for (; rank != 0; rank &= rank - 1)
       members |= uint64_t{1} << permute(*type.element, static_cast<uint64_t>(std::countr_zero(rank)), permutation);
     return members;
+  }
+  if (type.is_sorted()) {
+    std::vector<uint64_t> members = ir::combination_at(type, rank);
+    for (uint64_t& member : members) member = permute(*type.element, member, permutation);
+    std::ranges::sort(members);
+    return ir::rank_of_combination(type, members);
   }
   const std::vector<Digit> digits = digits_of(type, rank);
   for (size_t i = 0; i < digits.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/combinations.hpp"
 #include "ir/multiset.hpp"
 #include "support/hash.hpp"
 
@@ -25,7 +26,7 @@ class Flattener {
     if (type.is_scalar() || type.is_dense_optional()) return add_pointer(type, offset, salt);
     if (type.is(Kind::Set)) return add_set(type, offset, salt);
     if (type.is(Kind::Array)) return add_array(type, offset, salt);
-    if (type.is(Kind::Multiset)) return add_multiset(type, offset, salt);
+    if (type.is(Kind::Multiset) || type.is_sorted()) return add_multiset(type, offset, salt);
     if (type.is(Kind::Record)) {
       for (size_t i = 0; i < type.parts.size(); ++i) add(*type.parts[i], offset + type.offsets[i], derive(salt, i));
       return;
@@ -120,6 +121,12 @@ class Flattener {
       }
       return scramble(hash);
     }
+    if (type.is_sorted()) {
+      out.is_irregular = true;
+      for (const uint64_t rank : ir::combination_at(type, value.rank))
+        hash += describe({type.element, rank}, derive(role, 0), out);
+      return scramble(hash);
+    }
     const bool index_moves = type.is(Kind::Array) && group_.moves(*type.index);
     out.is_irregular |= index_moves;
     uint64_t place = 0;
@@ -150,16 +157,20 @@ class Flattener {
   }
 
   void add_multiset(const Type& type, uint64_t offset, uint64_t salt) {
+    if (type.is_sorted()) add_plain(offset, type.header_bits(), salt);
     layout_.has_nesting |= slots_++ > 0;
+    // A sorted list's length says which slots are in use, and each slot of a multiset says so itself.
+    const uint64_t header = type.header_bits();
     for (uint64_t i = 0; i < type.length; ++i) {
       const uint64_t slot = offset + (i * type.stride());
-      const size_t gate = open(Segment::Kind::Slot, slot, 1, salt, 0);
-      add_plain(slot, 1, salt);
-      add(*type.element, slot + 1, derive(salt, 0));
+      const size_t gate = type.is_sorted() ? open(Segment::Kind::Slot, offset, header, salt, i)
+                                           : open(Segment::Kind::Slot, slot, header, salt, 0);
+      if (!type.is_sorted()) add_plain(slot, header, salt);
+      add(*type.element, slot + header, derive(salt, 0));
       close(gate);
     }
     --slots_;
-    layout_.multisets.push_back({&type, offset});
+    layout_.multisets.push_back({&type, offset, tags_});
   }
 
   size_t open(Segment::Kind kind, uint64_t offset, uint64_t width, uint64_t salt, uint64_t threshold) {
@@ -180,6 +191,8 @@ class Flattener {
   Range last_terms_;
   unsigned gates_ = 0;
   unsigned slots_ = 0;
+  /// The tags of the enums in whose payloads the current value lies.
+  std::vector<ir::TagTest> tags_;
   /// A segment that the next plain bits may join, even across a pointer.
   Segment* last_plain_ = nullptr;
   std::map<const Type*, uint32_t> target_tables_;
@@ -238,9 +251,11 @@ void Layout::permute(const Word* __restrict from, const Permutation& permutation
 }
 
 void Layout::sort_multisets(Word* state) const {
-  for (const auto [type, offset] : multisets) {
-    const bool has_two = type->length > 1 && get_bits(state, offset + type->stride(), 1) != 0;
-    if (has_two) ir::sort_multiset(state, offset, *type);
+  for (const auto& [type, offset, only_if] : multisets) {
+    const bool has_two = type->length > 1 && (type->is_sorted() ? get_bits(state, offset, type->header_bits()) > 1
+                                                                : get_bits(state, offset + type->stride(), 1) != 0);
+    if (has_two && std::ranges::all_of(only_if, [&](const ir::TagTest& tag) { return tag.passes(state, 0); }))
+      ir::sort_multiset(state, offset, *type);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <map>
 
+#include "ir/value_order.hpp"
 #include "reduction/symmetry/group.hpp"
 
 namespace vervet::symmetry {
@@ -45,7 +46,7 @@ struct Segment {
     Pointer,  // a scalar that may be a point
     Members,  // some bits of a set
     Gate,     // says whether the next segments are in use
-    Slot,     // likewise, for a slot of a multiset
+    Slot,     // likewise, for a slot of a multiset or a sorted list
   };
 
   BitField field;
@@ -79,6 +80,14 @@ struct Part {
   uint64_t offset = 0;
 };
 
+/// A multiset or a sorted list.
+struct SortedPart {
+  const Type* type = nullptr;
+  uint64_t offset = 0;
+  /// Its bits belong to something else unless these pass. Their offsets count from the start of the state.
+  std::vector<ir::TagTest> only_if;
+};
+
 struct Layout {
   Layout(Group permutations, std::span<const Part> parts, uint64_t bits);
 
@@ -97,7 +106,7 @@ struct Layout {
   std::vector<uint32_t> targets;
   std::vector<Member> members;
   /// A multiset comes before any that contains it.
-  std::vector<Part> multisets;
+  std::vector<SortedPart> multisets;
   /// A mask of the bits that no permutation changes.
   std::vector<Word> fixed;
   /// Whether some slot or member has a structure that the list of its points and their roles does not describe.
