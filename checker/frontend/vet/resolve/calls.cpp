@@ -5,6 +5,7 @@
 #include <array>
 
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/processes.hpp"
 #include "support/text.hpp"
 
 namespace vervet::vet {
@@ -128,6 +129,7 @@ const Term* resolve_call(Context& context, const Syntax& call, Expected expected
     return resolve_record(context, call, context.names.use(call.word, *type).type);
   if (name == "abs" || name == "len" || name == "old") return resolve_unary_builtin(context, call, expected);
   if (name == "taken" || name == "enabled") return resolve_taken_or_enabled(context, call);
+  if (name == "at" || name == "finished") return resolve_at_or_finished(context, call);
   if ((name == "min" || name == "max") && call.items().size() > 1) return resolve_min_or_max(context, call);
   if (std::ranges::count(reductions, name) > 0) return resolve_reduction(context, call, expected);
   fail_not_a_function(context, call);

@@ -5,8 +5,16 @@
 #include <map>
 #include <optional>
 
+#include "frontend/vet/resolve/annotations.hpp"
+#include "frontend/vet/resolve/assumptions.hpp"
+#include "frontend/vet/resolve/choices.hpp"
+#include "frontend/vet/resolve/clocks.hpp"
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/payloads.hpp"
+#include "frontend/vet/resolve/processes.hpp"
+#include "frontend/vet/resolve/refinement.hpp"
 #include "frontend/vet/resolve/resolve.hpp"
+#include "frontend/vet/resolve/scenarios.hpp"
 #include "ir/limits.hpp"
 #include "support/text.hpp"
 
@@ -23,7 +31,11 @@ std::optional<Symbol::Kind> what_is_declared(const Syntax& declaration) {
     case Declaration::Var: return Symbol::Kind::StateVariable;
     case Declaration::Def: return Symbol::Kind::Function;
     case Declaration::Action: return Symbol::Kind::Action;
+    case Declaration::Scenario:
+    case Declaration::Refines:
     case Declaration::Property: return Symbol::Kind::Property;
+    case Declaration::Process:
+    case Declaration::Assume:
     case Declaration::Unknown:
     case Declaration::Import:
     case Declaration::Init:
@@ -39,13 +51,16 @@ std::optional<Symbol::Kind> what_is_declared(const Syntax& declaration) {
 std::vector<size_t> order_of_checking(const SyntaxList& declarations) {
   std::vector<size_t> order;
   std::vector<size_t> waiting;
-  auto actions_left = std::ranges::count(declarations, Syntax::Kind(Declaration::Action), &Syntax::kind);
+  const auto has_actions = [](const Syntax& syntax) {
+    return syntax.is(Declaration::Action) || syntax.is(Declaration::Process);
+  };
+  auto actions_left = std::ranges::count_if(declarations, has_actions);
   for (size_t position = 0; position < declarations.size(); ++position) {
     const Syntax& syntax = declarations[position];
-    const bool waits = actions_left > 0 && (syntax.pattern().present() || syntax.is(Declaration::Property));
+    const bool waits =
+        actions_left > 0 && (syntax.pattern().present() || what_is_declared(syntax) == Symbol::Kind::Property);
     (waits ? waiting : order).push_back(position);
-    if (syntax.is(Declaration::Action) && --actions_left == 0)
-      order.insert(order.end(), waiting.begin(), waiting.end());
+    if (has_actions(syntax) && --actions_left == 0) order.insert(order.end(), waiting.begin(), waiting.end());
   }
   return order;
 }
@@ -123,6 +138,8 @@ class Resolver {
       const Names::Scope scope(context_.names);
       if (symbol != nullptr) context_.names.refuse_if_redeclared(*symbol);
       resolve_declaration(syntax, symbol);
+      if (!syntax.annotations().empty() || syntax.modifier("spontaneous").present())
+        resolve_annotations(context_, syntax);
       if (symbol != nullptr) symbol->resolved = true;
     });
     if (succeeded) return;
@@ -153,7 +170,12 @@ class Resolver {
                            fmt::format("'{}' is the name of a property that is always there", syntax.name()));
         program_.properties.push_back(resolve_property(context_, syntax));
         break;
+      case Declaration::Process: resolve_process(context_, syntax); break;
+      case Declaration::Assume: resolve_named_assumption(context_, syntax); break;
+      case Declaration::Scenario: resolve_scenario(context_, syntax); break;
+      case Declaration::Refines: resolve_refinement(context_, syntax); break;
       case Declaration::ExpectViolated:
+        if (syntax.keyword().name() == "time") return resolve_expected_time(context_, syntax);
         (syntax.keyword().name() == "deadlock" ? model_.expected_deadlock : model_.expected_errors) = Result::Violated;
         break;
       case Declaration::ExpectDisabled:
@@ -188,6 +210,8 @@ class Resolver {
     const bool is_enum = syntax.is(Declaration::Enum);
     const SyntaxList parts = syntax.items();
     if (is_enum && parts.empty()) throw InputError(syntax.span, "an enum needs at least one member");
+    if (std::ranges::any_of(parts, [](const Syntax& part) { return part.parameters().present(); }))
+      return resolve_enum_with_payloads(context_, syntax);
     std::map<std::string_view, Span> seen;
     std::vector<std::string> names;
     std::vector<const Type*> fields;
@@ -270,6 +294,8 @@ class Resolver {
     context_.may.must_not_assign = "a guard";
     action.guard = syntax.condition().present() ? resolve_head(context_, syntax.condition())
                                                 : context_.literal(context_.build.boolean(true, syntax.word));
+    if (syntax.assumption().present()) resolve_action_assumption(context_, syntax, action);
+    if (syntax.urgency().present() || syntax.modifier("urgent").present()) resolve_urgency(context_, syntax, action);
     context_.may.must_not_assign = {};
     action.body = resolve_block(context_, syntax.body());
     return action;
@@ -294,6 +320,7 @@ class Resolver {
   }
 
   void resolve_fairness(const Syntax& syntax) {
+    if (syntax.condition().present()) return resolve_conditional_fairness(context_, syntax);
     Pattern pattern = resolve_constant_pattern(context_, syntax);
     if (count_argument_lists(pattern.bound_names) > ir::limits::separate_instances) {
       throw InputError(syntax.span, fmt::format("this gives more fairness constraints than the limit of {}",

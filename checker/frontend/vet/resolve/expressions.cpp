@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/payloads.hpp"
 
 namespace vervet::vet {
 namespace {
@@ -142,6 +143,8 @@ const Term* resolve_value(Context& context, const Syntax& syntax, Expected expec
     case Expression::Call: return resolve_call(context, syntax, expected);
     case Expression::Brackets: return resolve_brackets(context, syntax, expected);
     case Expression::Braces: return resolve_braces(context, syntax, expected);
+    case Expression::Match: return resolve_match_value(context, syntax, expected);
+    case Expression::Is: return resolve_is(context, syntax);
     case Expression::Method: throw InputError(syntax.word, "a method has no value", "push and remove are statements");
     case Expression::String: throw InputError(syntax.span, "there are no string values", "use an enum");
     case Expression::Labelled: throw InputError(syntax.word, "only the fields of a record are given by name");

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "frontend/vet/resolve/choices.hpp"
 #include "frontend/vet/resolve/context.hpp"
 
 namespace vervet::vet {
@@ -128,6 +129,7 @@ const Symbol& action_of(Context& context, const Syntax& alternative) {
 }
 
 Pattern resolve_pattern(Context& context, const Syntax& declaration) {
+  if (declaration.pattern().modifier().present()) return resolve_negated_pattern(context, declaration);
   refuse_ambiguous_names(context, declaration);
   const SyntaxList alternatives = declaration.pattern().items();
   return resolve_alternatives(context, declaration.pattern().span, alternatives,

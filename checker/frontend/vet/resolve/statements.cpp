@@ -3,7 +3,12 @@
 
 #include <utility>
 
+#include "frontend/vet/resolve/annotations.hpp"
+#include "frontend/vet/resolve/assumptions.hpp"
+#include "frontend/vet/resolve/choices.hpp"
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/payloads.hpp"
+#include "frontend/vet/resolve/processes.hpp"
 
 namespace vervet::vet {
 namespace {
@@ -81,6 +86,10 @@ const Term* resolve_method(Context& context, const Syntax& syntax) {
 
 const Term* resolve_call_statement(Context& context, const Syntax& call) {
   if (call.is(Expression::Method)) return resolve_method(context, call);
+  // The parser reads `await (c)` as a call, because a def may have that name.
+  const bool is_keyword = (call.name() == "await" || call.name() == "assume") && call.items().size() == 1 &&
+                          context.names.find_global(call.name(), Symbol::Kind::Function) == nullptr;
+  if (is_keyword) return (call.name() == "await" ? resolve_await : resolve_assume)(context, call, call.items()[0]);
   const Term* term = resolve_call(context, call, {}, false);
   if (term->op != Op::Call) throw InputError(call.span, "this value is not used");
   return term;
@@ -134,6 +143,14 @@ const Term* resolve_statement(Context& context, const Syntax& syntax) {
                           .span = syntax.span,
                           .operands = {resolve_condition(context, syntax.condition())},
                           .text = syntax.message().text});
+    case Statement::Match: return resolve_match_statement(context, syntax);
+    case Statement::Await: return resolve_await(context, syntax, syntax.condition());
+    case Statement::Assume: return resolve_assume(context, syntax, syntax.condition());
+    case Statement::Choose: return resolve_choose(context, syntax);
+    case Statement::Either: return resolve_either(context, syntax);
+    case Statement::Loop: return resolve_loop_statement(context, syntax);
+    case Statement::Label: return resolve_label(context, syntax);
+    case Statement::Annotation: return resolve_statement_annotation(context, syntax);
     case Statement::Block: break;
   }
   return resolve_block(context, syntax);

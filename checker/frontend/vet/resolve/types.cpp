@@ -3,7 +3,10 @@
 
 #include <algorithm>
 
+#include "frontend/vet/resolve/choices.hpp"
+#include "frontend/vet/resolve/clocks.hpp"
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/sized_collections.hpp"
 #include "ir/limits.hpp"
 #include "support/alphabet.hpp"
 #include "support/text.hpp"
@@ -113,6 +116,9 @@ const Type* resolve_type_form(Context& context, const Syntax& syntax, std::strin
       return types.list(capacity, resolve_type(context, syntax.type()));
     }
     case TypeForm::Set: return types.set(resolve_type(context, syntax.type()));
+    case TypeForm::SizedSet:
+    case TypeForm::Bag:
+    case TypeForm::Channel: return resolve_sized_collection(context, syntax);
     case TypeForm::Optional: return types.optional(resolve_type(context, syntax.type()));
     case TypeForm::Symmetric: break;
   }
@@ -122,6 +128,7 @@ const Type* resolve_type_form(Context& context, const Syntax& syntax, std::strin
 const Type* resolve_name_or_range(Context& context, const Syntax& syntax) {
   if (syntax.is(Expression::Binary, "..")) return context.types().range(resolve_bounds(context, syntax));
   if (const Type* type = named_type(context, syntax)) return type;
+  if (syntax.is(Expression::Name, "clock")) return resolve_clock_type(context, syntax);
   if (!syntax.is(Expression::Name) || context.names.is_value(syntax.name())) {
     std::string hint = "a range of integers is written LO..HI";
     if (syntax.is(Expression::Braces)) hint = "declare its values first, as in enum Colour { Red, Green }";
@@ -189,6 +196,10 @@ const Type* inferred_type(Context& context, const Term& value, bool is_mutable) 
 std::vector<const Variable*> resolve_parameters(Context& context, const Syntax& list, bool finite) {
   std::vector<const Variable*> parameters;
   for (const Syntax& syntax : list.items()) {
+    if (syntax.domain().present()) {
+      parameters.push_back(resolve_member_parameter(context, syntax));
+      continue;
+    }
     const Type* type = finite ? resolve_finite_type(context, syntax.type()) : resolve_type(context, syntax.type());
     Variable* parameter = context.build.variable(std::string(syntax.name()), type, syntax.word);
     parameter->observed = syntax.modifier().present();

@@ -4,16 +4,31 @@
 
 namespace vervet::vet {
 
-const Syntax& Syntax::child(Role wanted) const {
+namespace {
+
+const Syntax& absent_node() {
   static const Syntax absent;
-  const auto found = std::ranges::find(children, wanted, &Syntax::role);
-  return found != children.end() ? found->without_parentheses() : absent;
+  return absent;
 }
 
-SyntaxList Syntax::items() const {
+}  // namespace
+
+const Syntax& Syntax::child(Role wanted) const {
+  const auto found = std::ranges::find(children, wanted, &Syntax::role);
+  return found != children.end() ? found->without_parentheses() : absent_node();
+}
+
+const Syntax& Syntax::modifier(std::string_view spelling) const {
+  for (const Syntax& part : children) {
+    if (part.role == Role::Modifier && part.name() == spelling) return part;
+  }
+  return absent_node();
+}
+
+SyntaxList Syntax::children_in(Role wanted) const {
   SyntaxList all;
   for (const Syntax& part : children) {
-    if (part.role == Role::Item) all.emplace_back(part.without_parentheses());
+    if (part.role == wanted) all.emplace_back(part.without_parentheses());
   }
   return all;
 }

@@ -33,6 +33,8 @@ enum class Expression : uint8_t {
   Brackets,       // items
   Braces,         // items
   Comprehension,  // value, and items that are Clauses or conditions
+  Match,          // value, and items that are Arms with a value
+  Is,             // value, pattern (a Variant)
 };
 
 /// A type that is a name or a range is written as an Expression.
@@ -40,6 +42,9 @@ enum class TypeForm : uint8_t {
   Array,      // index, type
   List,       // size, type
   Set,        // type
+  SizedSet,   // size, type
+  Bag,        // size, type
+  Channel,    // size, type
   Optional,   // type
   Symmetric,  // size, generator
 };
@@ -53,14 +58,23 @@ enum class Statement : uint8_t {
   For,     // domain, body
   While,   // condition, body
   Break,
-  Return,  // value
-  Assert,  // condition, message
-  Call,    // value
+  Return,      // value
+  Assert,      // condition, message
+  Call,        // value; in a scenario it may also be a Name or a Field
+  Match,       // value, and items that are Arms with a body
+  Await,       // condition
+  Assume,      // condition
+  Choose,      // domain, condition
+  Either,      // items, which are Blocks
+  Loop,        // body
+  Label,       // nothing; the statement that it names is the next item of the block
+  Annotation,  // items, which are its arguments; it too stands before its statement
 };
 
+/// Any declaration may have annotations.
 enum class Declaration : uint8_t {
   Unknown,         // text that starts no declaration
-  Import,          // value
+  Import,          // value, alias, and items that are Settings
   Const,           // type, value
   TypeAlias,       // type
   Enum,            // items, which are Members
@@ -68,24 +82,32 @@ enum class Declaration : uint8_t {
   Var,             // type, value
   Def,             // parameters, type, and a value or a body
   Init,            // parameters, condition, body
-  Action,          // parameters, type, condition, body
+  Action,          // modifiers (urgent, spontaneous), parameters, type, condition, assumption, urgency, body
   After,           // pattern, body
-  Fair,            // modifier (strong), pattern
+  Fair,            // modifier (strong), pattern, condition
   Property,        // modifier (violated or vacuous), keyword, parameters, pattern, condition
-  ExpectViolated,  // keyword (deadlock or errors)
+  ExpectViolated,  // keyword (deadlock, errors or time)
   ExpectDisabled,  // pattern
+  Process,         // parameters, body
+  Assume,          // condition
+  Scenario,        // modifier (violated or vacuous), body
+  Refines,         // modifier (violated or vacuous), value, and items that are Settings
 };
 
 enum class Part : uint8_t {
   Absent,  // what an accessor gives for a part that was left out
   File,    // items
   Keyword,
-  Member,
+  Member,      // parameters
   Parameters,  // items
-  Parameter,   // modifier (observed), type
-  Pattern,     // items, which are Names and Calls
-  Binder,      // `let name` in a pattern
+  Parameter,   // modifier (observed), and a type or a domain
+  Pattern,     // modifier (not), and items that are Names and Calls, or Fields and Methods if they have a dot
+  Binder,      // `let name` in a Pattern, or a name in a Variant
   Clause,      // domain
+  Arm,         // pattern (a Variant, or absent for `else`), and a value or a body, which is a Block even without braces
+  Variant,     // base (the enum, if it is named), and items that are Binders
+  Setting,     // base (a Name or a Field), value
+  Annotation,  // items, which are its arguments
 };
 
 struct Syntax;
@@ -96,6 +118,9 @@ struct Syntax {
   /// What a node is to its parent.
   enum class Role : uint8_t {
     Item,
+    Alias,
+    Annotation,
+    Assumption,
     Base,
     Body,
     Condition,
@@ -110,6 +135,7 @@ struct Syntax {
     Pattern,
     Size,
     Type,
+    Urgency,
     Value,
   };
 
@@ -134,9 +160,12 @@ struct Syntax {
   std::string_view name() const { return word.text(); }
 
   // The accessors look through parentheses.
-  SyntaxList items() const;
+  SyntaxList items() const { return children_in(Role::Item); }
+  SyntaxList annotations() const { return children_in(Role::Annotation); }
   const Syntax& left() const { return children[0].without_parentheses(); }
   const Syntax& right() const { return children[1].without_parentheses(); }
+  const Syntax& alias() const { return child(Role::Alias); }
+  const Syntax& assumption() const { return child(Role::Assumption); }
   const Syntax& base() const { return child(Role::Base); }
   const Syntax& body() const { return child(Role::Body); }
   const Syntax& condition() const { return child(Role::Condition); }
@@ -146,15 +175,18 @@ struct Syntax {
   const Syntax& keyword() const { return child(Role::Keyword); }
   const Syntax& message() const { return child(Role::Message); }
   const Syntax& modifier() const { return child(Role::Modifier); }
+  const Syntax& modifier(std::string_view spelling) const;
   const Syntax& otherwise() const { return child(Role::Otherwise); }
   const Syntax& parameters() const { return child(Role::Parameters); }
   const Syntax& pattern() const { return child(Role::Pattern); }
   const Syntax& size() const { return child(Role::Size); }
   const Syntax& type() const { return child(Role::Type); }
+  const Syntax& urgency() const { return child(Role::Urgency); }
   const Syntax& value() const { return child(Role::Value); }
   /// The comprehension that is this node's only item, if there is one.
   const Syntax* comprehension() const;
   const Syntax& child(Role wanted) const;
+  SyntaxList children_in(Role wanted) const;
   const Syntax& without_parentheses() const { return is(Expression::Parenthesised) ? value() : *this; }
 };
 
@@ -167,6 +199,7 @@ struct SyntaxTree {
   void for_each_token(const Syntax& node, const std::function<void(const Token&, const Syntax&)>& visit) const;
 };
 
+bool is_reserved(std::string_view word);
 /// Notes the errors in the log, and never throws. Once the log is full, the rest of the file is one broken declaration.
 SyntaxTree parse_file(const SourceFile& file, ErrorLog& errors);
 /// Reads expressions with commas between them, such as a command line gives, as the root's items. Throws InputError.
