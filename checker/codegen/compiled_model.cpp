@@ -101,11 +101,11 @@ class JitModel final : public CompiledModel {
   void expand(StateBatch states, Range& steps, Successors& out) const override {
     out.count = 0;
     out.faults.clear();
+    out.cuts.clear();
     KernelSet::Profiler profiler(kernels_, uint64_t{states.count} * std::min(steps.size(), out.capacity), out.stop);
     Runtime runtime = runtime_for(states, signature_.words());
     runtime.stop = or_never(out.stop);
     runtime.keep_self_loops = out.keep_self_loops ? 1U : 0U;
-    runtime.faults = &out.faults;
     // Even where none is enabled, one call does only so much work, so that the caller can look at its limits.
     uint32_t allowance = std::max(1U, (1U << 20) / states.count);
     for (size_t action = signature_.action_index(StepId{steps.begin}); !steps.empty() && allowance > 0;) {
@@ -119,10 +119,10 @@ class JitModel final : public CompiledModel {
       const unsigned weight = kernels_.log_weight(action);
       uint32_t tried = std::min({steps.end - steps.begin, own.end - steps.begin, std::max(1U, allowance >> weight)});
       if (uint64_t{tried} * states.count > room) tried = room / states.count;
-      if (tried == 0 || out.faults.size() > out.capacity) break;
+      if (tried == 0 || out.faults.size() + out.cuts.size() > out.capacity) break;
       run_action(kernels_[action], runtime, own, {steps.begin, steps.begin + tried}, states, out);
       profiler.charge(action);
-      out.fired[action] += runtime.fired + std::exchange(runtime.fired_in_vain, 0);
+      out.fired[action] += runtime.fired;
       const bool skips_the_rest = std::exchange(runtime.enabled_nowhere, 0) != 0;
       steps.begin = skips_the_rest ? std::min(steps.end, own.end) : steps.begin + tried;
       allowance -= std::min(allowance, tried << weight);
@@ -204,7 +204,6 @@ class JitModel final : public CompiledModel {
     const size_t action = signature_.action_index(step);
     Successors out(signature_, 1);
     runtime.stop = or_never(nullptr);
-    runtime.faults = &out.faults;
     run_action(kernels_.diagnostic(action), runtime, signature_.actions[action].steps,
                {number_of(step), number_of(step) + 1}, {state, 1}, out);
   }
@@ -213,6 +212,8 @@ class JitModel final : public CompiledModel {
                          Successors& out) {
     runtime.first_step = own.begin;
     runtime.moved = out.moved.data();
+    runtime.faults = &out.faults;
+    runtime.cuts = &out.cuts;
     runtime.first = steps.begin - own.begin;
     runtime.end = steps.end - own.begin;
     runtime.results = out.results.data() + (out.count * out.result_words);

@@ -78,12 +78,11 @@ void fill_column(Runtime* runtime, uint64_t word) { runtime->column_maker->fill(
 void record_fault(Runtime* runtime, uint64_t source, uint64_t step) {
   runtime->stack_bytes = 0;
   const uint64_t discarded = std::exchange(runtime->discarded, 0);
-  if (discarded == discarded_but_counted) {
-    ++runtime->fired_in_vain;
-    runtime->moved[source] = 1;
-  }
-  if (discarded != 0) return;
-  runtime->faults->push_back({static_cast<uint32_t>(source), static_cast<StepId>(step)});
+  const TransitionSource origin{static_cast<uint32_t>(source), static_cast<StepId>(step)};
+  if (discarded == 0) runtime->faults->push_back(origin);
+  if (discarded < cut_by_assumption) return;
+  runtime->cuts->push_back({origin, static_cast<uint32_t>(discarded - cut_by_assumption)});
+  runtime->moved[source] = 1;
 }
 
 void describe_failure(Runtime* runtime, const ir::Node* node, uint64_t failure, int64_t value) {

@@ -61,15 +61,15 @@ struct Runtime {
   uint64_t fired = 0;
   /// Set if no argument list of the action, not even past `end`, is enabled in any state of the batch.
   uint64_t enabled_nowhere = 0;
-  /// A Discard, or an Assume that the user asked for, sets this to one of the two constants below.
+  /// A Discard, or an Assume that the user asked for, sets this as the two constants below say.
   uint64_t discarded = 0;
-  uint64_t fired_in_vain = 0;
   uint8_t* moved = nullptr;
   /// One more than the goal that a Trial is waiting for, until it is marked.
   uint64_t sought_goal = 0;
   /// Taken by recursive calls.
   uint64_t stack_bytes = 0;
   std::vector<TransitionSource>* faults = nullptr;
+  std::vector<Cut>* cuts = nullptr;
   /// Written only by code that was compiled to diagnose.
   Fault* fault = nullptr;
   std::vector<std::string>* notes = nullptr;
@@ -77,7 +77,8 @@ struct Runtime {
 };
 
 inline constexpr uint64_t discarded_and_not_counted = 1;
-inline constexpr uint64_t discarded_but_counted = 2;
+/// The number of the assumption is added to this.
+inline constexpr uint64_t cut_by_assumption = 2;
 
 /// Returns how many successors it wrote.
 using ActionKernel = uint64_t (*)(Runtime*, const Word* states, uint64_t count, Word* successors,

@@ -79,8 +79,8 @@ void Emitter::discard(uint64_t how) {
 
 void Emitter::assume(const Node& node) {
   llvm::Value* holds = condition(node[0]);
-  if (node.number == ir::Imposed) return code_.check(holds, node, Failure::Assertion);
-  code_.when(code_.CreateNot(holds), [&] { discard(discarded_but_counted); });
+  if (node.number == ir::imposed_assumption) return code_.check(holds, node, Failure::Assertion);
+  code_.when(code_.CreateNot(holds), [&] { discard(cut_by_assumption + static_cast<uint64_t>(node.number)); });
 }
 
 void Emitter::mark(const Node& node) {

@@ -24,6 +24,12 @@ void keep_only_the_machine(Model& model) {
   model.properties.clear();
   model.predicates.clear();
   model.fairness.clear();
+  const auto is_history = [](const Variable* variable) { return variable->history; };
+  const auto is_assumption = [](const Function* hook) { return hook->body->op == Op::Assume; };
+  // History that bounds the model decides which steps there are, so it has to stay.
+  for (const Function* hook : model.starts.empty() ? std::vector<const Function*>() : model.starts[0].hooks) {
+    if (is_assumption(hook) && std::ranges::any_of(hook->reads, is_history)) return;
+  }
   Builder build(model);
   Nodes forgetting;
   for (const Variable* variable : model.state) {
@@ -36,9 +42,10 @@ void keep_only_the_machine(Model& model) {
     define(*forget, build.statement(Op::Block, {}, std::move(forgetting)));
     for (Action& start : model.starts) start.hooks.push_back(forget);
   }
-  const auto is_history = [](const Variable* variable) { return variable->history; };
   for (Action& action : model.actions) {
-    std::erase_if(action.hooks, [&](const Function* hook) { return std::ranges::all_of(hook->writes, is_history); });
+    std::erase_if(action.hooks, [&](const Function* hook) {
+      return !is_assumption(hook) && std::ranges::all_of(hook->writes, is_history);
+    });
   }
   std::erase_if(model.observables,
                 [&](const Function* function) { return std::ranges::any_of(function->reads, is_history); });

@@ -149,6 +149,7 @@ struct Model {
   std::vector<Predicate> predicates;
   std::vector<Property> properties;
   std::vector<Fairness> fairness;
+  std::vector<Assumption> assumptions;
   /// The steps that are meant never to be enabled.
   std::vector<Fairness::Alternative> expected_disabled;
   /// These three are passed on to the ModelSignature.

@@ -87,7 +87,7 @@ enum class Op : uint8_t {
   Return,   // value, where there is one
   Yield,    // value
   Assert,   // condition; `text` is the message, and `number` an Assertion
-  Assume,   // condition; the step is cut where that is false. `number` is a Bound, and `text` says what is bounded
+  Assume,   // condition; where that is false, the model's assumption `number` cuts the step
   Push,     // list or multiset, element
   Remove,   // list or multiset, index
   Sort,     // multiset, into its one canonical order
@@ -102,11 +102,9 @@ enum Assertion : uint8_t {
   RaisedError,  // the model says so itself
 };
 
-/// Who asked for an Assume. A step that it cuts still counts as enabled, so it causes no deadlock.
-enum Bound : uint8_t {
-  Requested,  // the user did, so a verdict need not cover what lies beyond it
-  Imposed,    // a front end added it to keep the model finite, so a search that meets it is incomplete
-};
+/// The `number` of an Assume that the user did not ask for. A front end added it to keep the model finite, so a search
+/// that meets it is incomplete. Its `text` says what is bounded.
+inline constexpr int64_t imposed_assumption = -1;
 
 /// What code that treats many operations alike needs to know of each.
 struct OpTraits {

@@ -65,6 +65,7 @@ std::shared_ptr<Model> variant_of(const Model& original) {
   variant->predicates = original.predicates;
   variant->properties = original.properties;
   variant->fairness = original.fairness;
+  variant->assumptions = original.assumptions;
   variant->expected_disabled = original.expected_disabled;
   variant->expected_deadlock = original.expected_deadlock;
   variant->expected_errors = original.expected_errors;

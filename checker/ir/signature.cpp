@@ -96,6 +96,7 @@ ModelSignature signature_of(const Model& model) {
   add_actions(signature, model.starts, true);
   add_actions(signature, model.actions, false);
   signature.goals = model.goals;
+  signature.assumptions = model.assumptions;
   for (size_t index = 0; index < signature.actions.size(); ++index) {
     const size_t starts = model.starts.size();
     const Action& action = index < starts ? model.starts[index] : model.actions[index - starts];

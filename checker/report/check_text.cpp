@@ -79,6 +79,7 @@ void write_summary(std::ostream& out, const System& system, const CheckResult& r
         fmt::format("{} ({}{})", variable.variable, with_commas(variable.values), variable.sampled ? " or more" : ""));
   }
   if (!widest.empty()) out << "the variables that took the most values: " << printable(join(widest)) << '\n';
+  if (!result.cuts.empty()) out << cuts_line(result.cuts) << '\n';
   write_conditions(out, conditions);
   out << palette.as(result.result(), to_string(result.result()))
       << fmt::format(": {}{}, {}, depth {}, {:.2f} s\n", counted(result.states, "state"),

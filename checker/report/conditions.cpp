@@ -1,5 +1,6 @@
 #include "report/conditions.hpp"
 
+#include <boost/json/array.hpp>
 #include <boost/json/object.hpp>
 
 #include "support/text.hpp"
@@ -72,6 +73,22 @@ std::vector<std::pair<std::string, std::string>> conditions_to_junit(const Condi
   for (const Setting& setting : settings_of(conditions))
     properties.emplace_back(setting.option + (setting.constant.empty() ? "" : "." + setting.constant), setting.value);
   return properties;
+}
+
+std::string cuts_line(std::span<const CutCount> cuts) {
+  std::vector<std::string> parts;
+  for (const auto& [assumption, steps] : cuts) parts.push_back(assumption.name + " (" + counted(steps, "step") + ")");
+  return parts.empty() ? "" : "cut by assumptions: " + printable(join(parts));
+}
+
+boost::json::array cuts_to_json(std::span<const CutCount> cuts) {
+  boost::json::array all;
+  for (const auto& [assumption, steps] : cuts) {
+    boost::json::object object{{"name", json_text(assumption.name)}, {"cut", steps}};
+    add_location(object, assumption.where);
+    all.emplace_back(std::move(object));
+  }
+  return all;
 }
 
 }  // namespace vervet

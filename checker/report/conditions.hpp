@@ -6,12 +6,16 @@
 #include <map>
 #include <optional>
 #include <ostream>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "system/assumption.hpp"
+
 namespace boost::json {
+class array;
 class object;
-}
+}  // namespace boost::json
 
 namespace vervet {
 
@@ -38,5 +42,10 @@ void write_conditions(std::ostream& out, const Conditions& conditions);
 boost::json::object conditions_to_json(const Conditions& conditions);
 /// The <property> elements of a JUnit suite, as in ("define.MAX", "2") and ("view", "x > 0").
 std::vector<std::pair<std::string, std::string>> conditions_to_junit(const Conditions& conditions);
+
+/// One line without its line break, as in "cut by assumptions: few_rows (12 steps)". It is empty if there are none.
+std::string cuts_line(std::span<const CutCount> cuts);
+/// The value of the key "assumptions", as in [{"name": "few_rows", "cut": 12, "file": "db.vet", "line": 3}].
+boost::json::array cuts_to_json(std::span<const CutCount> cuts);
 
 }  // namespace vervet

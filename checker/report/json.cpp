@@ -31,6 +31,7 @@ void write_json(JsonWriter& writer, const System* system, const CheckResult& res
                   {"symmetry", result.symmetry},
                   {"never_enabled", texts_to_json(result.never_enabled)}});
   if (result.cut_short) writer.key("not_finished").value(json_text(*result.cut_short));
+  if (!result.cuts.empty()) writer.key("assumptions").value(cuts_to_json(result.cuts));
   json::array unreduced;
   for (const Diagnostic& reason : result.unreduced)
     unreduced.emplace_back(json_text(to_string(reason.where) + ": " + reason.message));

@@ -52,8 +52,9 @@ class Graph {
   /// Gathers the transitions of one batch at a time, for one thread.
   class Writer {
    public:
-    explicit Writer(Graph& graph) : graph_(graph), pending_(&graph.memory_) {}
+    explicit Writer(Graph& graph) : graph_(graph), pending_(&graph.memory_), cuts_(&graph.memory_) {}
     void add(const Successors& successors, const StateId* targets);
+    void add_cut(TransitionSource origin) { cuts_.push_back(origin); }
     /// `had_fault` has a flag for each state of the batch.
     void finish(Range batch, const uint8_t* had_fault);
 
@@ -64,6 +65,7 @@ class Graph {
     };
     Graph& graph_;
     BigVector<Pending> pending_;
+    BigVector<TransitionSource> cuts_;
     std::deque<Pages> blocks_;
     size_t used_ = 0;
   };
@@ -78,8 +80,15 @@ class Graph {
 
   Edges edges(StateId state) const {
     const uint8_t* list = list_of(state);
-    return list == nullptr ? Edges() : Edges(list + sizeof(uint32_t), header(list) & ~open_flag, stride_);
+    return list == nullptr ? Edges() : Edges(list + sizeof(uint32_t), header(list) & ~flags, stride_);
   }
+  /// The steps that an assumption cuts in the state. They are stored as edges are, but their targets mean nothing.
+  Edges cuts(StateId state) const {
+    if (!has_cuts(state)) return {};
+    const uint8_t* list = list_of(state) + sizeof(uint32_t) + (size_t{edges(state).size()} * stride_);
+    return {list + sizeof(uint32_t), header(list), stride_};
+  }
+  bool has_cuts(StateId state) const { return list_of(state) != nullptr && (header(list_of(state)) & cuts_flag) != 0; }
   /// Whether the state may have more edges than these: a limit came first, or one of its steps is an error.
   bool is_open(StateId state) const { return list_of(state) == nullptr || (header(list_of(state)) & open_flag) != 0; }
   void prefetch_place(StateId state) const { __builtin_prefetch(lists_.as<uint8_t*>() + number_of(state)); }
@@ -87,6 +96,8 @@ class Graph {
 
  private:
   static constexpr uint32_t open_flag = 1U << 31;
+  static constexpr uint32_t cuts_flag = 1U << 30;
+  static constexpr uint32_t flags = open_flag | cuts_flag;
 
   const uint8_t* list_of(StateId state) const { return lists_.as<uint8_t*>()[number_of(state)]; }
   static uint32_t header(const uint8_t* list) {

@@ -30,6 +30,9 @@ struct Worker {
   Graph::Writer* edges;
   /// The id of each successor. This is empty if nobody needs them, because the store is faster without.
   std::vector<StateId> targets;
+  /// How many steps were cut, for each action and for each assumption.
+  std::vector<uint64_t> cuts_of_action;
+  std::vector<uint64_t> cuts_by_assumption;
 };
 
 class Search {
@@ -125,11 +128,25 @@ class Search {
     successors.keep_self_loops = !first || !worker.targets.empty() || worker.monitor.needs_self_loops();
     expand_all(system_, states, first ? signature_.steps : signature_.starts, successors, [&] {
       worker.monitor.inspect_steps(states, successors, level);
+      if (!successors.cuts.empty()) note_cuts(worker, first.has_value());
       worker.buffers.canonicalise_successors();
       store_successors(worker);
       if (!worker.targets.empty()) record(worker, {states, first, successors, worker.targets.data()});
       return true;
     });
+  }
+
+  void note_cuts(Worker& worker, bool has_sources) {
+    Successors& successors = worker.buffers.successors;
+    size_t action = 0;
+    for (const auto& [origin, assumption] : successors.cuts) {
+      if (!signature_.actions[action].steps.contains(number_of(origin.step)))
+        action = signature_.action_index(origin.step);
+      const bool is_bound = signature_.assumptions[assumption].is_bound;
+      ++(is_bound ? worker.cuts_of_action : successors.fired)[action];
+      ++worker.cuts_by_assumption[assumption];
+      if (is_bound && has_sources && worker.edges != nullptr) worker.edges->add_cut(origin);
+    }
   }
 
   void store_successors(Worker& worker) {
@@ -263,7 +280,8 @@ class Search {
           {BatchBuffers(signature_, options_.symmetry, budget_.stop_flag(), budget_.memory()),
            SafetyMonitor(system_, options_.properties, options_.deadlock, found_.status, budget_.stop_flag()),
            store_.new_writer(), found_.graph != nullptr ? &found_.graph->new_writer() : nullptr,
-           std::vector<StateId>(needs_targets ? sizes_.successors : 0)});
+           std::vector<StateId>(needs_targets ? sizes_.successors : 0),
+           std::vector<uint64_t>(signature_.actions.size()), std::vector<uint64_t>(signature_.assumptions.size())});
     }
   }
 
@@ -349,8 +367,16 @@ class Search {
   void add_up_counts() {
     found_.states = store_.size();
     found_.fired.resize(signature_.actions.size());
+    found_.cut.resize(signature_.actions.size());
+    for (size_t index = 0; index < signature_.assumptions.size(); ++index) {
+      CutCount& count = found_.cuts.emplace_back(CutCount{signature_.assumptions[index]});
+      for (const Worker& worker : workers_) count.steps += worker.cuts_by_assumption[index];
+    }
     for (size_t action = 0; action < signature_.actions.size(); ++action) {
-      for (const Worker& worker : workers_) found_.fired[action] += worker.buffers.successors.fired[action];
+      for (const Worker& worker : workers_) {
+        found_.fired[action] += worker.buffers.successors.fired[action];
+        found_.cut[action] += worker.cuts_of_action[action];
+      }
       if (!signature_.is_start(signature_.actions[action])) found_.transitions += found_.fired[action];
     }
   }

@@ -66,6 +66,10 @@ struct Exploration {
   uint64_t depth = 0;
   /// For each of the signature's actions, how often it was taken.
   std::vector<uint64_t> fired;
+  /// For each of them, how often it was cut.
+  std::vector<uint64_t> cut;
+  /// For each of the signature's assumptions.
+  std::vector<CutCount> cuts;
   SearchStatus status;
   /// Why states were left unexpanded, if any were.
   std::optional<std::string> cut_short;
@@ -74,6 +78,14 @@ struct Exploration {
 
   /// Whether every reachable state and transition is known.
   bool is_complete() const { return !cut_short && !status.failed_step; }
+  bool was_enabled(size_t action) const { return fired[action] + cut[action] > 0; }
+  /// The first assumption that cut off a part of the system, if any did.
+  const Assumption* bound_met() const {
+    for (const auto& [assumption, steps] : cuts) {
+      if (assumption.is_bound && steps > 0) return &assumption;
+    }
+    return nullptr;
+  }
 };
 
 Exploration explore(const TransitionSystem& system, const SearchOptions& options, Budget& budget);

@@ -19,12 +19,13 @@ bool expand_all(const TransitionSystem& system, StateBatch states, Range steps, 
   return true;
 }
 
-/// The first of `steps` that is enabled in the state, whether or not it is an error there. It overwrites `out`.
+/// The first of `steps` that is enabled in the state, even if it is an error or is cut there. It overwrites `out`.
 inline std::optional<StepId> first_enabled(const TransitionSystem& system, const Word* state, Range steps,
                                            Successors& out) {
-  const auto found_nothing = [&] { return out.count == 0 && out.faults.empty(); };
+  const auto found_nothing = [&] { return out.count == 0 && out.faults.empty() && out.cuts.empty(); };
   if (expand_all(system, {state, 1}, steps, out, found_nothing)) return std::nullopt;
-  return out.count > 0 ? out.origins[0].step : out.faults[0].step;
+  if (out.count > 0) return out.origins[0].step;
+  return out.faults.empty() ? out.cuts[0].origin.step : out.faults[0].step;
 }
 
 }  // namespace vervet

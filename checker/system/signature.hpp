@@ -8,6 +8,7 @@
 
 #include "support/bits.hpp"
 #include "support/source.hpp"
+#include "system/assumption.hpp"
 #include "system/coverage_goal.hpp"
 #include "system/formula.hpp"
 #include "system/ids.hpp"
@@ -125,6 +126,7 @@ struct ModelSignature {
   std::vector<PropertyInfo> properties;
   std::vector<FairnessConstraint> fairness;
   std::vector<CoverageGoal> goals;
+  std::vector<Assumption> assumptions;
   /// The two properties that every model has.
   PropertyHeading deadlock{.name = "deadlock", .kind = PropertyKind::Deadlock};
   PropertyHeading errors{.name = "errors", .kind = PropertyKind::Errors};

@@ -26,11 +26,17 @@ struct TransitionSource {
   StepId step{};
 };
 
+/// A step that one of the signature's assumptions cut.
+struct Cut {
+  TransitionSource origin;
+  uint32_t assumption = 0;
+};
+
 /// An error in the model's own code.
 struct Fault {
   std::string message;
   Location where;
-  /// Whether this is no mistake: the step was cut by a bound that the user did not ask for.
+  /// Whether this is no mistake: the step was cut. `step_fault` says so only of a bound that a front end imposed.
   bool is_imposed_bound = false;
 };
 
@@ -55,9 +61,10 @@ struct Successors {
   std::vector<TransitionSource> origins;
   std::vector<Word> results;
   std::vector<TransitionSource> faults;
+  std::vector<Cut> cuts;
 
   // These add up over calls.
-  /// For each state of the batch, whether a transition changed the machine.
+  /// For each state of the batch, whether a transition changed the machine, or a step was cut.
   std::vector<uint8_t> moved;
   /// For each action, how many transitions it has had.
   std::vector<uint64_t> fired;

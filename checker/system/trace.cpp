@@ -30,6 +30,10 @@ Trace Trace::replay(const TransitionSystem& system, std::span<const StepId> step
     }
     if (position + 1 == steps.size()) {
       if (!next.faults.empty()) trace.fault_ = system.step_fault(state.data(), steps[position]);
+      if (!next.cuts.empty()) {
+        const Assumption& assumption = signature.assumptions[next.cuts[0].assumption];
+        trace.fault_ = {"the step is cut by the assumption '" + assumption.name + "'", assumption.where, true};
+      }
       if (next.count == 1 || trace.fault_) return trace;
     }
     if (next.count == 0) break;

@@ -30,7 +30,7 @@ void shorten_lasso(std::vector<Edge>& edges, size_t& loop) {
 
 std::string why_it_may_stop(const FairKripkeStructure& kripke, StateId state) {
   const Edges edges = kripke.graph.edges(state);
-  if (edges.empty() && !kripke.graph.is_open(state)) return "the run stops here, because no action is enabled";
+  if (edges.empty() && !kripke.may_lead_further(state)) return "the run stops here, because no action is enabled";
   // Fairness to a step that changes nothing would not get the run any further.
   std::set<size_t> moving;
   std::set<size_t> enabled;
@@ -38,6 +38,7 @@ std::string why_it_may_stop(const FairKripkeStructure& kripke, StateId state) {
     enabled.insert(kripke.signature.action_index(edge.step));
     if (edge.target != state) moving.insert(kripke.signature.action_index(edge.step));
   }
+  for (const Edge cut : kripke.graph.cuts(state)) moving.insert(kripke.signature.action_index(cut.step));
   std::vector<std::string> lines;
   for (const size_t action : moving.empty() ? enabled : moving)
     lines.push_back(fmt::format("'fair {}'", kripke.signature.actions[action].name));
@@ -52,7 +53,9 @@ std::vector<std::string> starved_steps(const FairKripkeStructure& kripke, std::s
   std::vector<bool> is_starved(signature.steps.end);
   for (const Edge& taken : loop) {
     throw_if_set(&kripke.budget.grace_flag());
-    for (const Edge edge : kripke.graph.edges(taken.target)) is_starved[number_of(edge.step)] = true;
+    for (const Edges steps : {kripke.graph.edges(taken.target), kripke.graph.cuts(taken.target)}) {
+      for (const Edge edge : steps) is_starved[number_of(edge.step)] = true;
+    }
   }
   for (const Edge& taken : loop) is_starved[number_of(taken.step)] = false;
   std::vector<std::string> names;

@@ -167,6 +167,14 @@ std::optional<Verdict> refute_ctl(const FairKripkeStructure& kripke, CtlEvaluato
   return std::nullopt;
 }
 
+bool ctl_depends_on_cuts(const FairKripkeStructure& kripke, CtlEvaluator& evaluator, const PropertyInfo& property) {
+  if (kripke.has_cut_start) return true;
+  for (uint32_t instance = 0; instance < property.instances; ++instance) {
+    if (includes_a_start(kripke, evaluator.where(property.formula, false, instance, Certainty::Possible))) return true;
+  }
+  return false;
+}
+
 bool ctl_trigger_happens(const FairKripkeStructure& kripke, CtlEvaluator& evaluator, const PropertyInfo& property,
                          const Formula& trigger) {
   for (uint32_t instance = 0; instance < property.instances; ++instance) {

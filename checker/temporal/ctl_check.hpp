@@ -12,5 +12,7 @@ std::optional<Verdict> refute_ctl(const FairKripkeStructure& kripke, CtlEvaluato
 /// Whether some initial state satisfies the trigger, for some instance.
 bool ctl_trigger_happens(const FairKripkeStructure& kripke, CtlEvaluator& evaluator, const PropertyInfo& property,
                          const Formula& trigger);
+/// Whether a formula that was not refuted could still be false, for all that is known of the steps that were cut.
+bool ctl_depends_on_cuts(const FairKripkeStructure& kripke, CtlEvaluator& evaluator, const PropertyInfo& property);
 
 }  // namespace vervet::temporal

@@ -102,7 +102,8 @@ StateSet CtlEvaluator::next(const StateSet& goal, Certainty certainty) const {
   for (uint32_t id = 0; id < kripke_.size; ++id) {
     kripke_.budget.throw_if_stopped();
     const Edges edges = kripke_.graph.edges(StateId{id});
-    states[id] = kripke_.graph.is_open(StateId{id}) ? certainty == Certainty::Possible : edges.empty() && goal[id] != 0;
+    states[id] =
+        kripke_.may_lead_further(StateId{id}) ? certainty == Certainty::Possible : edges.empty() && goal[id] != 0;
     for (const Edge edge : edges) states[id] |= goal[number_of(edge.target)];
   }
   return states;
@@ -115,7 +116,7 @@ StateSet CtlEvaluator::until(const StateSet& way, StateSet goal, Certainty certa
     if (way[id] == 0 || goal[id] != 0) continue;
     kripke_.budget.throw_if_stopped();
     const Edges edges = kripke_.graph.edges(StateId{id});
-    goal[id] = certainty == Certainty::Possible && kripke_.graph.is_open(StateId{id});
+    goal[id] = certainty == Certainty::Possible && kripke_.may_lead_further(StateId{id});
     for (uint32_t i = 0; i < edges.size() && goal[id] == 0; ++i) goal[id] = goal[number_of(edges[i].target)];
     is_settled &= goal[id] != 0 || edges.empty();
   }

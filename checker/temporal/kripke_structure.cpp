@@ -15,6 +15,8 @@ FairKripkeStructure::FairKripkeStructure(const TransitionSystem& explored, const
       size(store.id_end()),
       ids(store.ids()),
       is_complete(exploration.is_complete()),
+      bound_met(exploration.bound_met()),
+      has_cut_start(bound_met != nullptr && exploration.cut[0] > 0),
       has_fairness_(!signature.fairness.empty()),
       constraints_(has_fairness_ ? signature.steps.end : 0, limits.memory(), [&](const auto& add) {
         for (uint32_t constraint = 0; constraint < signature.fairness.size(); ++constraint) {
@@ -24,8 +26,10 @@ FairKripkeStructure::FairKripkeStructure(const TransitionSystem& explored, const
 
 bool FairKripkeStructure::can_stop(StateId state) const {
   if (!has_fairness_) return true;
-  for (const Edge edge : graph.edges(state)) {
-    if (!constraints_of(edge.step).empty()) return false;
+  for (const Edges steps : {graph.edges(state), graph.cuts(state)}) {
+    for (const Edge edge : steps) {
+      if (!constraints_of(edge.step).empty()) return false;
+    }
   }
   return knows_enabled(state);
 }

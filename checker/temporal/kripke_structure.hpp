@@ -20,6 +20,9 @@ class FairKripkeStructure {
   const std::vector<Range> ids;
   /// Whether every reachable state and transition is known.
   const bool is_complete;
+  /// An assumption that cut off a part of the system, if any did, and whether one cut a start.
+  const Assumption* const bound_met;
+  const bool has_cut_start;
 
   /// The fairness constraints that taking this step satisfies.
   std::span<const uint32_t> constraints_of(StepId step) const {
@@ -29,10 +32,14 @@ class FairKripkeStructure {
   /// Calls `visit(constraint)` for each constraint that is enabled in the state, perhaps more than once.
   template <class Visit>
   void for_each_enabled(StateId state, const Visit& visit) const {
-    for (const Edge edge : graph.edges(state)) {
-      for (const uint32_t constraint : constraints_of(edge.step)) visit(constraint);
+    for (const Edges steps : {graph.edges(state), graph.cuts(state)}) {
+      for (const Edge edge : steps) {
+        for (const uint32_t constraint : constraints_of(edge.step)) visit(constraint);
+      }
     }
   }
+  /// Whether the system may have transitions from the state that the graph lacks.
+  bool may_lead_further(StateId state) const { return graph.is_open(state) || graph.has_cuts(state); }
   /// Whether it is known which constraints are enabled in the state.
   bool knows_enabled(StateId state) const { return !has_fairness_ || !graph.is_open(state); }
   /// Whether a fair run may stay in the state for ever.

@@ -43,6 +43,14 @@ bool initial_states_decide(const FairKripkeStructure& kripke, const PropertyInfo
   return true;
 }
 
+/// Whether some fair run is never cut.
+bool has_fair_run(const FairKripkeStructure& kripke, const CtlEvaluator& evaluator) {
+  if (kripke.signature.fairness.empty()) return true;
+  const StateSet everywhere = evaluator.all_states();
+  const StateSet ends = Subgraph(kripke, everywhere).fair_ends();
+  return std::ranges::find(ends, 1) != ends.end();
+}
+
 }  // namespace
 
 TemporalChecker::TemporalChecker(const TransitionSystem& system, const Presenter* presenter,
@@ -62,6 +70,10 @@ Verdict TemporalChecker::decide(const PropertyInfo& property) {
     if (auto verdict = is_ltl ? refute_ltl(kripke_, property) : refute_ctl(kripke_, ctl_, presenter_, property))
       return std::move(*verdict);
     if (!kripke_.is_complete) return Incomplete{"the search did not finish"};
+    if (kripke_.bound_met != nullptr && is_ltl && !has_fair_run(kripke_, ctl_))
+      return Vacuous{"every fair run is cut by an assumption"};
+    if (kripke_.bound_met != nullptr && !is_ltl && ctl_depends_on_cuts(kripke_, ctl_, property))
+      return Incomplete{"it depends on what lies beyond the steps that assumptions cut"};
     return judge_vacuity(property);
   } catch (const AutomatonTooLarge&) {
     return Incomplete{"its automaton has over 250,000 transitions; move its assumptions into 'fair' lines"};

@@ -50,7 +50,8 @@ void CoverageModel::reserve_memory(uint64_t nodes, uint64_t edges) {
 void CoverageModel::explore_states() {
   const auto on_finding = [&](Finding finding) { error = Violated{{std::move(finding.trace)}}; };
   explored_ = explore(system, {.keep_graph = true, .fail_fast = true, .on_finding = on_finding}, budget);
-  for (const uint64_t transitions : explored_.fired) is_enabled.push_back(transitions > 0);
+  for (size_t action = 0; action < explored_.fired.size(); ++action)
+    is_enabled.push_back(explored_.was_enabled(action));
   if (error && error->trace) return;
   budget.throw_if_stopped();
   // There was no memory left to reconstruct the error's trace.

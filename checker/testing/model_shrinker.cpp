@@ -157,7 +157,8 @@ bool ModelShrinker::try_run(const Requests& candidate) {
   Requests run;
   size_t hash = 0;
   for (Request request : candidate) {
-    if (!replayer_.mend(model_, request) || model_.apply(request) == Outcome::Fault) {
+    const bool is_mended = replayer_.mend(model_, request) && !(request.has_step() && model_.is_cut(request.step));
+    if (!is_mended || model_.apply(request) == Outcome::Fault) {
       if (run.empty()) return false;
       continue;
     }

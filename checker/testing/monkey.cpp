@@ -94,7 +94,8 @@ class ModelMonkey final : public RandomTester {
       if (const std::optional<Request> request = enabled_step()) return request;
       if (stall() >= guesses_at_a_dead_end && !is_in_long_run()) return std::nullopt;
     }
-    return Request{Request::Kind::Step, sampler_.any_step()};
+    const StepId guess = sampler_.any_step();
+    return session_.model().is_cut(guess) ? enabled_step() : Request{Request::Kind::Step, guess};
   }
 
   StepId any_start() {
@@ -102,7 +103,8 @@ class ModelMonkey final : public RandomTester {
     const Range starts = signature_.starts;
     for (int tries = 0; enabled_starts_.empty() && tries < guesses; ++tries) {
       const StepId start{starts.begin + static_cast<uint32_t>(random().below(starts.size()))};
-      if (session_.model().probe(start) != Outcome::Disabled) return start;
+      const Outcome outcome = session_.model().probe(start);
+      if (outcome != Outcome::Disabled && outcome != Outcome::Cut) return start;
     }
     if (enabled_starts_.empty()) session_.model().list_enabled(starts, enabled_starts_);
     return enabled_starts_[random().below(enabled_starts_.size())];

@@ -74,6 +74,15 @@ std::optional<StepId> Oracle::enabled_like(StepId step) {
   return std::nullopt;
 }
 
+bool Oracle::is_cut(StepId step) {
+  if (signature_.assumptions.empty() || enabled_like(step)) return false;
+  const uint32_t choices = count_choices(signature_.action_of(step));
+  for (uint32_t choice = 0; choice < choices; ++choice) {
+    if (probe(with_choice(signature_, step, choice)) == Outcome::Cut) return true;
+  }
+  return false;
+}
+
 void Oracle::list_enabled(Range steps, std::vector<StepId>& enabled) {
   expand_all(system_, {source_of(StepId{steps.begin}), 1}, steps, next_, [&] {
     for (uint32_t i = 0; i < next_.count; ++i) enabled.push_back(next_.origins[i].step);
@@ -83,7 +92,14 @@ void Oracle::list_enabled(Range steps, std::vector<StepId>& enabled) {
   });
 }
 
-std::optional<StepId> Oracle::first_start() { return first_enabled(system_, blank_.data(), signature_.starts, next_); }
+std::optional<StepId> Oracle::first_start() {
+  for (Range starts = signature_.starts; !starts.empty();) {
+    const std::optional<StepId> start = first_enabled(system_, blank_.data(), starts, next_);
+    if (!start || probe(*start) != Outcome::Cut) return start;
+    starts.begin = number_of(*start) + 1;
+  }
+  return std::nullopt;
+}
 
 void Oracle::forget_history() {
   earlier_.clear();
@@ -96,7 +112,7 @@ Outcome Oracle::probe(StepId step) {
   std::fill_n(next_.results.begin(), next_.result_words, 0);
   system_.expand({source_of(step), 1}, one, next_);
   if (next_.count == 1) return Outcome::Taken;
-  if (next_.faults.empty()) return Outcome::Disabled;
+  if (next_.faults.empty()) return next_.cuts.empty() ? Outcome::Disabled : Outcome::Cut;
   throw_if_set(next_.stop);
   return Outcome::Fault;
 }

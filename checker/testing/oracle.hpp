@@ -9,7 +9,7 @@
 
 namespace vervet::testing {
 
-enum class Outcome : uint8_t { Taken, Disabled, Fault };
+enum class Outcome : uint8_t { Taken, Disabled, Fault, Cut };
 
 /// Whether the system under test chooses any of the action's arguments.
 bool has_observed(const ActionInfo& action);
@@ -29,7 +29,9 @@ class Oracle {
   Outcome probe(StepId step);
   /// An enabled step that differs from this one in its `observed` arguments at most. It prefers the step itself.
   std::optional<StepId> enabled_like(StepId step);
-  /// Appends those of `steps` that are enabled here, in order, also those that are errors.
+  /// Whether the request must not be sent, because the model allows it only in ways that an assumption cuts.
+  bool is_cut(StepId step);
+  /// Appends those of `steps` that are enabled here, in order, also those that are errors, but none that is cut.
   void list_enabled(Range steps, std::vector<StepId>& enabled);
   /// The first start that is enabled or an error.
   std::optional<StepId> first_start();

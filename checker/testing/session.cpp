@@ -14,6 +14,7 @@ Session::Session(const System& system, SystemUnderTest& sut, bool compares, cons
 std::optional<StepId> Session::play(Request request) {
   if (request.has_step() && model_.is_observed(request.step)) return play_observed(request);
   const Pending played{request, model_.apply(request)};
+  if (played.outcome == Outcome::Cut) return std::nullopt;
   if (played.outcome == Outcome::Fault) {
     if (compares_ && !model_.fault_of(request).is_imposed_bound) {
       settle();
@@ -41,6 +42,7 @@ std::optional<StepId> Session::play(Request request) {
 std::optional<StepId> Session::play_observed(Request request) {
   settle();
   const std::optional<StepId> allowed = model_.enabled_like(request.step);
+  if (!allowed && model_.is_cut(request.step)) return std::nullopt;
   request.step = allowed.value_or(request.step);
   connection_.send(request);
   const Reply reply = perform(request);
@@ -52,6 +54,8 @@ std::optional<StepId> Session::play_observed(Request request) {
     run_.back() = request;
   }
   const Outcome outcome = model_.apply(request);
+  // The program has chosen to go where the model stops, so the run can be followed no further.
+  if (outcome == Outcome::Cut) return std::nullopt;
   if (compares_ && outcome == Outcome::Fault) {
     if (!model_.fault_of(request).is_imposed_bound) note_model_error(run_);
     return std::nullopt;

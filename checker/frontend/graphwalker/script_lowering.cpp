@@ -204,7 +204,7 @@ const Node* ScriptLowering::assign(const Assignment& assignment, const Script& s
           {.op = Op::Assume,
            .span = assignment.span,
            .args = {build_.test(comparison, {}, {assigned, build_.integer(limit)})},
-           .number = ir::Imposed,
+           .number = ir::imposed_assumption,
            .text = fmt::format("{} would pass its bound of {}, which --bound raises", variable.title, limit)}));
     };
     impose(Op::GreaterEqual, variable.range.low);

@@ -89,10 +89,12 @@ void apply_priorities(Context& context, const std::vector<int64_t>& priorities) 
 void apply_assumption(Context& context, const Node* assumed) {
   ir::Builder& build = context.build;
   const Node* holds = build.call(build.returning("assume", assumed), assumed->span, {});
+  // Rumur counts a rule that is cut as fired, and as a way out of a deadlock.
+  const int64_t number = std::ssize(context.model().assumptions);
+  context.model().assumptions.push_back({.name = "assume", .where = assumed->span.location(), .is_bound = false});
   for_each_action(context, [&](ir::Action& action, bool is_start) {
-    // Rumur counts a rule that is cut as fired, and as a way out of a deadlock.
     const Node* cut = is_start ? build.when(holds, context.block({}), build.statement(Op::Discard, assumed->span))
-                               : build.make(Op::Assume, nullptr, assumed->span, {holds}, ir::Requested);
+                               : build.make(Op::Assume, nullptr, assumed->span, {holds}, number);
     ir::Function* effect = build.function(action.effect->name, action.effect->span, action.effect->parameters);
     define(*effect, context.block({call_with_own_parameters(context, action.effect), cut}));
     action.effect = effect;

@@ -293,7 +293,12 @@ class TraceReader {
     for (const ActionInfo* action : actions) {
       const std::optional<StepId> found = find_step(*action, step, problem);
       if (!found) continue;
-      if (may_be_disabled || model_.probe(*found) != Outcome::Disabled)
+      const Outcome outcome = model_.probe(*found);
+      if (outcome == Outcome::Cut) {
+        throw InputError(fmt::format("an assumption of the model cuts {} here", signature_.show(*found)),
+                         "widen the assumption, or use the -D values that made the trace");
+      }
+      if (may_be_disabled || outcome != Outcome::Disabled)
         return {starts ? Request::Kind::Start : Request::Kind::Step, *found};
       problem = fmt::format("the model does not enable {} here", signature_.show(*found));
     }

@@ -46,6 +46,7 @@ class Check {
     result_.depth = exploration_.depth;
     result_.symmetry = search.symmetry != nullptr;
     result_.cut_short = exploration_.cut_short;
+    result_.cuts = exploration_.cuts;
     result_.seconds = budget_.seconds();
     return std::move(result_);
   }
@@ -131,7 +132,7 @@ class Check {
         signature_.requires_enabled_actions && options_.only.empty() && exploration_.states > 0;
     for (size_t i = 0; i < signature_.actions.size(); ++i) {
       const ActionInfo& action = signature_.actions[i];
-      if (exploration_.fired[i] > 0 || signature_.is_start(action)) continue;
+      if (exploration_.was_enabled(i) || signature_.is_start(action)) continue;
       result_.never_enabled.push_back(action.name);
       if (!must_be_enabled || action.is_excused()) continue;
       result_.properties.push_back(
@@ -170,6 +171,8 @@ class Check {
     if (auto verdict = inconclusive()) return std::move(*verdict);
     if (property.heading.kind != PropertyKind::Reachable) return vacuity_of(property, status).value_or(Holds{});
     const auto missed = static_cast<uint32_t>(std::ranges::find(status.reached, false) - status.reached.begin());
+    if (exploration_.bound_met() != nullptr)
+      return Incomplete{"no state within the assumptions has " + property.describe(missed)};
     return Violated{{.notes = {"no reachable state has " + property.describe(missed)}}};
   }
 

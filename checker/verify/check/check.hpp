@@ -47,6 +47,7 @@ struct CheckResult {
   std::vector<Cardinality> widest_variables;
   /// The actions that were never enabled, excused or not. They are given only after a complete search.
   std::vector<std::string> never_enabled;
+  std::vector<CutCount> cuts;
 
   Result result() const;
 };

@@ -31,7 +31,7 @@ struct ModelRun {
     Range last{number_of(steps.back()), number_of(steps.back()) + 1};
     system.expand({before.data(), 1}, last, next);
     throw_if_set(next.stop);
-    if (next.count > 0 || !next.faults.empty()) trace = replay_within(budget, system, steps);
+    if (next.count > 0 || !next.faults.empty() || !next.cuts.empty()) trace = replay_within(budget, system, steps);
   }
 
   ShownStep last_step() const { return show_trace(system, *trace).step(trace->length()); }
@@ -81,6 +81,11 @@ Difference describe_outcomes(const ModelRun& old_run, const ModelRun& new_run, c
                              const Alignment& alignment, const Budget& budget) {
   const ShownStep a = old_run.last_step();
   const ShownStep b = new_run.last_step();
+  const bool is_cut_in_old = a.fault && a.fault->is_imposed_bound;
+  if (is_cut_in_old || (b.fault && b.fault->is_imposed_bound)) {
+    return {.kind = "assumption",
+            .sentences = {fmt::format("{} is cut only in the {} model", b.label(), is_cut_in_old ? "old" : "new")}};
+  }
   if (a.fault || b.fault) {
     return {.kind = "error",
             .sentences = {fmt::format("{} is an error only in the {} model: {}", b.label(), a.fault ? "old" : "new",

@@ -9,6 +9,7 @@ namespace {
 // The outcome of a step in the new model is one of these, or else the row of its successor.
 constexpr uint32_t step_disabled = UINT32_MAX;
 constexpr uint32_t step_failed = UINT32_MAX - 1;
+constexpr uint32_t step_cut = UINT32_MAX - 2;
 
 /// Copies one model's states, which begin at bit `offset`, out of those of the pair.
 void extract_states(StateBatch pairs, size_t pair_words, uint64_t offset, const ModelSignature& model,
@@ -27,6 +28,7 @@ struct ModelBatch {
   uint32_t expand(StepId first, uint32_t count) {
     found.count = 0;
     found.faults.clear();
+    found.cuts.clear();
     first_step = first;
     if (first == no_step) return count;
     Range steps{number_of(first), number_of(first) + count};
@@ -102,6 +104,7 @@ class Lockstep::StepComparison {
   void copy_old_transitions() {
     const Successors& found = old_.found;
     if (!found.faults.empty()) pair_.both_failed_ = true;
+    for (const auto& [origin, assumption] : found.cuts) out_.cuts.push_back({in_pair(old_, origin), assumption});
     std::copy_n(found.states.data(), found.count * found.words, out_.states.data() + (out_.count * out_.words));
     for (uint32_t i = 0; i < found.count; ++i) out_.origins[out_.count++] = in_pair(old_, found.origins[i]);
   }
@@ -110,11 +113,12 @@ class Lockstep::StepComparison {
     const std::span new_origins(new_.found.origins.data(), new_.found.count);
     for (uint32_t row = 0; row < new_origins.size(); ++row) outcome(new_, new_origins[row]) = row;
     for (const TransitionSource& fault : new_.found.faults) outcome(new_, fault) = step_failed;
+    for (const Cut& cut : new_.found.cuts) outcome(new_, cut.origin) = step_cut;
 
     for (uint32_t row = 0; row < old_.found.count; ++row) {
       const TransitionSource origin = in_pair(old_, old_.found.origins[row]);
       const uint32_t in_new = take_outcome(old_, old_.found.origins[row]);
-      if (in_new < step_failed && agree(row, in_new)) {
+      if (in_new < step_cut && agree(row, in_new)) {
         add_transition(origin, row, in_new);
       } else if (in_new == step_failed) {
         add_one_sided_fault(new_, origin, mapping_.in_new(number_of(origin.step)));
@@ -132,11 +136,19 @@ class Lockstep::StepComparison {
         add_one_sided_fault(old_, in_pair(old_, fault), fault.step);
       }
     }
+    for (const auto& [origin, assumption] : old_.found.cuts) {
+      if (take_outcome(old_, origin) == step_cut) {
+        out_.cuts.push_back({in_pair(old_, origin), assumption});
+      } else {
+        out_.faults.push_back(in_pair(old_, origin));
+      }
+    }
     const auto add_if_only_in_new = [&](const TransitionSource& origin) {
       if (take_outcome(new_, origin) != step_disabled) out_.faults.push_back(in_pair(new_, origin));
     };
     std::ranges::for_each(new_origins, add_if_only_in_new);
     std::ranges::for_each(new_.found.faults, add_if_only_in_new);
+    for (const Cut& cut : new_.found.cuts) add_if_only_in_new(cut.origin);
   }
 
   /// A step that fails only in `model` is a difference, unless a bound cut it. Two models that mean the same may have
@@ -196,6 +208,7 @@ Lockstep::Lockstep(const TransitionSystem& old_system, const TransitionSystem& n
   };
   signature_.add_action(numbered(alignment.starts), true);
   signature_.add_action(numbered(alignment.steps - alignment.starts), false);
+  signature_.assumptions = old_.signature().assumptions;
   signature_.predicates.push_back({.can_fail = false});
   signature_.properties.push_back({.formula = {.op = Formula::Op::Atom}});
 }
@@ -227,6 +240,7 @@ void Lockstep::expand(StateBatch states, Range& steps, Successors& out) const {
 
   out.count = 0;
   out.faults.clear();
+  out.cuts.clear();
   // One call makes only so many comparisons, so that the caller keeps control.
   constexpr int most_comparisons = 256;
   for (int made = 0; made < most_comparisons && !steps.empty() && out.faults.empty(); ++made) {
