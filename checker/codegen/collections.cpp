@@ -1,4 +1,5 @@
 // Ranks, and the elements of arrays, lists, sets and multisets. ir/type.hpp has the layouts.
+#include "codegen/sorted_lists.hpp"
 #include "codegen/values.hpp"
 
 namespace vervet::codegen {
@@ -68,6 +69,7 @@ llvm::Value* rank_of(Code& code, const ir::Type& type, Place value) {
     }
     return rank;
   }
+  if (type.is_sorted()) return rank_of_members(code, type, value);
   // A list's digits count from 1, which puts shorter lists first.
   llvm::Value* rank = code.cell(code.word(0));
   for_each_element(code, type, value, false, [&](Place element) {
@@ -91,6 +93,8 @@ void store_at_rank(Code& code, const ir::Type& type, llvm::Value* rank, Place to
       store_at_rank(code, *type.parts[i], i == 0 ? rank : code.CreateURem(rank, count), to + type.offsets[i]);
       if (i > 0) rank = code.CreateUDiv(rank, count);
     }
+  } else if (type.is_sorted()) {
+    store_members_at_rank(code, type, rank, to);
   } else {
     llvm::Value* base = code.word(type.element->count);
     const uint64_t first_digit = type.is(ir::Type::Kind::List) ? 1 : 0;
@@ -156,6 +160,8 @@ void add_element(Code& code, const ir::Node& blamed, const ir::Type& type, Place
     code.store(bit_of(code, type, whole, element), 1, code.word(1));
   } else if (type.is(ir::Type::Kind::Multiset)) {
     add_to_multiset(code, blamed, type, whole, element);
+  } else if (type.is_sorted()) {
+    insert_member(code, blamed, type, whole, element);
   } else {
     llvm::Value* length = length_of(code, type, whole).value;
     code.check(code.CreateICmpULT(length, code.word(type.length)), blamed, Failure::Full, code.word(type.length));

@@ -20,6 +20,7 @@ constexpr size_t largest_eager_condition = 400;
 bool needs_no_branch(const Node& node) {
   const Op op = node.op;
   if (is_arithmetic(op) || is_junction(op)) return true;
+  if (op == Op::Subset && node[0].type->is_sorted()) return false;
   if (is_comparison(op) || op == Op::Length || op == Op::Subset) return node[0].type->bits <= 64;
   if (op == Op::Convert) return is_plain(*node.type) && is_plain(*node[0].type);
   if (op == Op::Contains) return node[1].type->packs_as_rank() || node[1].op == Op::Make;

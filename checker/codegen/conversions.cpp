@@ -95,7 +95,7 @@ void convert(Code& code, const ir::Node& blamed, const ir::Type& from, Place sou
     code.store(target, to, convert_scalar(code, blamed, from, code.load(source, from), to));
   } else if (from.is(Kind::Optional) || to.is(Kind::Optional)) {
     convert_optional(code, blamed, from, source, to, target);
-  } else if (to.is(Kind::Set)) {
+  } else if (to.is(Kind::Set) || (to.is_sorted() && (!from.is_sorted() || from.element != to.element))) {
     if (from.bits == 0) return;
     for_each_element(code, from, source, false, [&](Place element) {
       const Place converted = code.zeroed(to.element->bits);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "codegen/emitter.hpp"
+#include "codegen/sorted_lists.hpp"
 
 namespace vervet::codegen {
 
@@ -56,9 +57,9 @@ Place Emitter::tabulate(const Node& node) {
 Place Emitter::make(const Node& node) {
   const ir::Type& type = *node.type;
   const Place whole = code_.zeroed(type.bits);
-  if (type.is(Kind::List)) code_.store(whole, type.header_bits(), code_.word(node.args.size()));
+  if (type.is(Kind::List) && !type.is_sorted()) code_.store(whole, type.header_bits(), code_.word(node.args.size()));
   for (size_t i = 0; i < node.args.size(); ++i) {
-    if (type.is(Kind::Set)) {
+    if (type.is_unordered()) {
       add_element(code_, node, type, whole, place(node[i]));
     } else {
       store(node[i], whole + (type.is(Kind::Record) ? type.offsets[i] : type.header_bits() + (i * type.stride())));
@@ -71,7 +72,12 @@ Place Emitter::combine_sets(const Node& node, Op op) {
   const uint64_t bits = node[0].type->bits;
   const Place left = left_operand(node);
   const Place right = place(node[1]);
-  const Place result = code_.zeroed(bits);
+  const Place result = code_.zeroed(op == Op::Union ? node.type->bits : bits);
+  if (node[0].type->is_sorted()) {
+    cost_.work += node[0].type->length + node[1].type->length;
+    merge_members(code_, node, op, left, right, result);
+    return result;
+  }
   code_.for_each_chunk(bits, [&](Scalar index, uint64_t width) {
     llvm::Value* a = code_.load(code_.advance(left, index, 64), width);
     llvm::Value* b = code_.load(code_.advance(right, index, 64), width);

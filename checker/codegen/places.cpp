@@ -3,12 +3,27 @@
 // before it is used. That keeps unused bits at zero, without which equal values would have different bits.
 #include "codegen/emitter.hpp"
 
+#include "codegen/sorted_lists.hpp"
+
 namespace vervet::codegen {
 
 using ir::Node;
 using ir::Op;
 using Kind = ir::Type::Kind;
 using Storage = ir::Variable::Storage;
+
+namespace {
+
+/// Whether an assignment adds a few members to a sorted list or removes a few, which is fastest done in place.
+bool changes_few_members(const Node& assignment) {
+  constexpr uint64_t few = 4;
+  const Node& change = unconverted(assignment[1]);
+  return assignment[0].type->is_sorted() && (change.op == Op::Union || change.op == Op::Difference) &&
+         (&change == assignment.args[1] || &change == assignment[1].args[0]) && !assignment.has_effects &&
+         change[1].type->length <= few && are_same(change[0], assignment[0]);
+}
+
+}  // namespace
 
 Emitter::Location Emitter::locate(const Node& node) {
   if (node.op == Op::Read && node.variable->storage == Storage::State) return {{context_.state, node.variable->offset}};
@@ -91,7 +106,18 @@ void Emitter::assign(const Node& node) {
   const bool changes_one_member = (source.op == Op::Union || source.op == Op::Difference) &&
                                   source.args[0] == node.args[0] && source[1].op == Op::Make &&
                                   source[1].args.size() == 1 && !source.has_effects;
-  if (changes_one_member) {
+  if (changes_few_members(node)) {
+    const Node& change = unconverted(source);
+    const ir::Type& type = *node[0].type;
+    const Place members = snapshot(change[1]);
+    prepare_write(node, target);
+    cost_.work += type.length;
+    for_each_element(code_, *change[1].type, members, false, [&](Place member) {
+      if (change.op == Op::Union) return insert_member(code_, source, type, target.place, member);
+      llvm::Value* was_there = erase_member(code_, type, target.place, member);
+      if (change.number != 0) code_.check(was_there, change, Failure::Assertion);
+    });
+  } else if (changes_one_member && source.type->is(Kind::Set)) {
     const Place bit = bit_of(code_, *source.type, target.place, place(source[1][0]));
     prepare_write(node, target);
     code_.store(bit, 1, code_.word(source.op == Op::Union ? 1 : 0));

@@ -19,7 +19,6 @@ OpTraits traits(Op op) {
     case Op::Contains:
     case Op::Union:
     case Op::Intersection:
-    case Op::Difference:
     case Op::Subset:
     case Op::Concatenate:
     case Op::IsMember:
@@ -27,6 +26,7 @@ OpTraits traits(Op op) {
     case Op::Index:
     case Op::Convert:
     case Op::Abs:
+    case Op::Difference:
     case Op::Occupied:
     case Op::Call:
     case Op::Isolated: return {Expression, Possibly};

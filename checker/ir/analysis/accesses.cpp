@@ -331,7 +331,8 @@ std::optional<std::vector<Access>> find_accesses(const Node& body, KnownBounds p
 
 std::optional<std::vector<Access>> find_accesses(const ReachableCode& code, const Node& loop, const Node& round) {
   AccessCollector collector(code, {});
-  collector.set_loop_variable(loop.variable, loop.op != Op::ForEach || loop[0].type->is(Kind::Set));
+  collector.set_loop_variable(loop.variable,
+                              loop.op != Op::ForEach || (loop[0].type->is_unordered() && !loop[0].type->is_bag()));
   return std::move(collector).run(round);
 }
 

@@ -10,6 +10,8 @@ namespace {
 bool always_converts(const Type& from, Interval values, const Type& to) {
   if (&from == &to || from.is(Type::Kind::Nothing)) return true;
   if (to.is(Type::Kind::Optional)) return always_converts(*from.required(), values, *to.element);
+  if (from.is(Type::Kind::List) && to.is(Type::Kind::List))
+    return from.element == to.element && from.length <= to.length;
   if (from.is(Type::Kind::Integer)) return to.values.contains(values);
   return to.is(Type::Kind::Union) && member_index(to, &from);
 }
@@ -31,6 +33,7 @@ bool is_proved_safe(const Node& node) {
   if (op == Op::Convert) return always_converts(*node[0].type, bounds_of(node[0]), *node.type);
   if (op == Op::Index || op == Op::Occupied) return is_always_a_position(node);
   if (op == Op::Collect) return node.type->is(Type::Kind::Set);
+  if (op == Op::Difference) return node.number == 0;
   if (op == Op::ForRange) return !bounds_of(node[2]).contains(0);
   if (op == Op::Call) return !node.function->may_fail;
   // What a reference stands for may have been removed since it was bound.

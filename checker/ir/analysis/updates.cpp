@@ -18,6 +18,8 @@ Mode mode_of(Op op, const Type& target, const Node& operand) {
   if (op == Op::Maximum || (op == Op::Or && !may_fail(operand))) return Mode::Raise;
   if (op == Op::Minimum || (op == Op::And && !may_fail(operand))) return Mode::Lower;
   if (op == Op::Union) return Mode::Insert;
+  // On a bag, an intersection and a difference do not commute.
+  if (op == Op::Intersection && target.is_bag()) return Mode::Lower;
   return op == Op::Intersection || op == Op::Difference ? Mode::Erase : Mode::Write;
 }
 
@@ -31,7 +33,9 @@ std::optional<Update> as_operation(const Node& assignment) {
   const Node& operand = value[is_target(0) ? 1 : 0];
   const Mode mode = mode_of(value.op, *assignment[0].type, operand);
   if (mode == Mode::Write) return std::nullopt;
-  const bool is_one_element = value.op != Op::Intersection && operand.op == Op::Make && operand.args.size() == 1;
+  // A member of a sorted list has no bits of its own.
+  const bool is_one_element = !assignment[0].type->required()->is_sorted() && value.op != Op::Intersection &&
+                              operand.op == Op::Make && operand.args.size() == 1;
   return Update{assignment, is_one_element ? operand[0] : operand, mode, is_one_element};
 }
 

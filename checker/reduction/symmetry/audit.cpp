@@ -92,7 +92,7 @@ class Audit {
   const Type* order_of(const Node& node) const {
     if (node.op == Op::ForEach) {
       const Type& collection = *node[0].type;
-      if (collection.is(Kind::List)) return nullptr;
+      if (collection.is(Kind::List) && !collection.is_sorted()) return nullptr;
       return collection.is(Kind::Array) ? collection.index : collection.element;
     }
     if (node.op != Op::ForType && node.op != Op::Tabulate) return nullptr;

@@ -15,7 +15,6 @@ namespace vervet::symmetry {
 namespace {
 
 using ir::Access;
-using Kind = Type::Kind;
 using Mode = Access::Mode;
 
 bool ends_loop(const Node& statement, bool in_inner_loop) {
@@ -79,7 +78,7 @@ class LoopProof {
     if (discards) return refuse("a round of this loop may cancel the step before another is an error");
     if (yields_.empty()) return true;
     const Node& reduction = *context_.reduction;
-    if (reduction.op == Op::Collect && reduction.type->is(Kind::List))
+    if (reduction.op == Op::Collect && !reduction.type->is_unordered())
       return refuse("this loop builds a list in order");
     if (reduction.op == Op::Sum) {
       const auto has_sign = [](const Node* yield) { return bounds_of((*yield)[0]).low >= 0; };
