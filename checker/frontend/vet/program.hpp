@@ -120,6 +120,8 @@ struct Program {
   std::optional<Action> init;
   std::vector<Action> actions;
   std::vector<After> after_blocks;
+  /// The named ones, each as a statement.
+  Terms assumptions;
   std::vector<Fairness> fairness;
   std::vector<Property> properties;
   /// Their arguments are like those of a Fairness.

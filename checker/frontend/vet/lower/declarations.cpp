@@ -93,6 +93,7 @@ void lower_program(const Program& program, ir::Model& model, const ir::Evaluator
     model.actions.push_back({action.description, action.function, lowering.lower(*action.guard)});
   }
   for (const Program::After& after : program.after_blocks) lower_after(lowering, after);
+  lower_assumptions(lowering, program);
   for (const auto& [strong, pattern] : program.fairness)
     model.fairness.push_back({strong, constant_alternatives(pattern)});
   for (const Program::Property& property : program.properties)

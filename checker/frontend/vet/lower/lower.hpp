@@ -53,6 +53,11 @@ class Lowering {
 /// The formula of an `ltl` or `ctl` property.
 Formula lower_formula(Lowering& lowering, const Program::Property& property);
 
+/// Adds the named assumptions to the actions, whose other hooks must be there already.
+void lower_assumptions(Lowering& lowering, const Program& program);
+/// Whether the function, or one that it calls, can cut a step.
+bool has_assumption(const ir::Function& function);
+
 /// Marks the variables that `after` blocks assign as history, and records an error for each that an action uses.
 void mark_history(const Program& program, ir::Model& model, ErrorLog& errors);
 /// Whether a value of the type can be made without choosing a symmetric value.

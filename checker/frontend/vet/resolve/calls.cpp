@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "frontend/vet/resolve/assumptions.hpp"
 #include "frontend/vet/resolve/context.hpp"
 #include "frontend/vet/resolve/processes.hpp"
 #include "support/text.hpp"
@@ -44,6 +45,7 @@ const Term* resolve_def_call(Context& context, const Syntax& call, const ir::Fun
     throw InputError(call.span, fmt::format("'{}' assigns state, so it cannot be used in {}", function->name,
                                             context.may.must_not_assign));
   }
+  refuse_misplaced_assumption(context, call, *function);
   Terms arguments;
   for (const Syntax& argument : expect_arguments(call, function->parameters.size()))
     arguments.push_back(resolve_as(context, argument, function->parameters[arguments.size()]->type));

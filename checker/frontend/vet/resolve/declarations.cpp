@@ -31,11 +31,11 @@ std::optional<Symbol::Kind> what_is_declared(const Syntax& declaration) {
     case Declaration::Var: return Symbol::Kind::StateVariable;
     case Declaration::Def: return Symbol::Kind::Function;
     case Declaration::Action: return Symbol::Kind::Action;
+    case Declaration::Assume:
     case Declaration::Scenario:
     case Declaration::Refines:
     case Declaration::Property: return Symbol::Kind::Property;
     case Declaration::Process:
-    case Declaration::Assume:
     case Declaration::Unknown:
     case Declaration::Import:
     case Declaration::Init:
@@ -294,10 +294,12 @@ class Resolver {
     context_.may.must_not_assign = "a guard";
     action.guard = syntax.condition().present() ? resolve_head(context_, syntax.condition())
                                                 : context_.literal(context_.build.boolean(true, syntax.word));
-    if (syntax.assumption().present()) resolve_action_assumption(context_, syntax, action);
+    const Term* assumption = syntax.assumption().present() ? resolve_action_assumption(context_, syntax) : nullptr;
     if (syntax.urgency().present() || syntax.modifier("urgent").present()) resolve_urgency(context_, syntax, action);
     context_.may.must_not_assign = {};
     action.body = resolve_block(context_, syntax.body());
+    if (assumption != nullptr)
+      action.body = context_.statement(Op::Block, action.body->span, {assumption, action.body});
     return action;
   }
 
