@@ -96,6 +96,7 @@ struct Action {
   bool is_switched_off = false;
   /// Whether the user named it in --excuse.
   bool is_excused = false;
+  ActionTraits traits;
 };
 
 struct Predicate {

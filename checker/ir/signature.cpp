@@ -27,7 +27,8 @@ void add_actions(ModelSignature& signature, const std::vector<Action>& actions, 
                           .where = effect.span.location(),
                           .parameters = parameters_of(effect.parameters),
                           .has_result = effect.result != nullptr,
-                          .excuse = action.is_switched_off ? Excuse::ConstantSwitch : Excuse::None},
+                          .excuse = action.is_switched_off ? Excuse::ConstantSwitch : Excuse::None,
+                          .traits = action.traits},
                          are_starts);
     if (effect.result != nullptr)
       signature.result_words = std::max(signature.result_words, words_for(effect.result->bits));

@@ -38,6 +38,14 @@ enum class Excuse : uint8_t {
   Option,            // --excuse names it
 };
 
+/// What a model says about an action for the sake of tests. A check ignores it.
+struct ActionTraits {
+  /// Whether the program takes it by itself.
+  bool is_spontaneous = false;
+  /// How often a random run picks it, against the weights of the others.
+  uint32_t weight = 1;
+};
+
 struct ActionInfo {
   std::string name;
   std::string description;
@@ -47,6 +55,7 @@ struct ActionInfo {
   bool has_result = false;
   Excuse excuse = Excuse::None;
   ActionMarks marks;
+  ActionTraits traits;
 
   bool is_excused() const { return excuse != Excuse::None; }
 };
@@ -87,6 +96,8 @@ struct PropertyHeading {
   Result expected = Result::Holds;
   /// Whether it is left out when deadlock is not checked.
   bool is_about_deadlock = false;
+  /// The requirements that it checks.
+  std::vector<std::string> requirements;
 };
 
 struct PropertyInfo {
