@@ -40,6 +40,8 @@ class ConditionTriggers {
   }
 
  private:
+  using Use = std::pair<const Function*, Polarity>;
+
   static void append(Triggers& triggers, const Triggers& more) {
     triggers.insert(triggers.end(), more.begin(), more.end());
   }
@@ -115,15 +117,32 @@ class ConditionTriggers {
 
   Triggers in_call(const Node& call, Polarity polarity) {
     const Function& callee = *call.function;
-    const std::pair key{&callee, polarity};
-    if (!of_functions_.contains(key)) of_functions_[key] = merged_if_many(find(callee.body->args[0], polarity));
-    Triggers triggers = of_functions_[key];
+    Triggers triggers = of_function({&callee, polarity});
     for (Trigger& trigger : triggers) {
       const Function* test = build_.returning(callee.name, trigger.condition, callee.parameters);
       trigger.condition = build_.call(test, call.span, call.args);
       trigger.name += ", in " + call.span.quote();
     }
     return triggers;
+  }
+
+  /// A chain of calls has no limit, so this keeps a stack of its own. A function that calls one whose triggers are not
+  /// known yet is looked at again after that one.
+  Triggers of_function(const Use& wanted) {
+    if (const auto known = of_functions_.find(wanted); known != of_functions_.end()) return known->second;
+    pending_.push_back(wanted);
+    if (pending_.size() > 1) return {};
+    while (!pending_.empty()) {
+      const Use use = pending_.back();
+      const size_t height = pending_.size();
+      if (!of_functions_.contains(use)) {
+        Triggers triggers = find(use.first->body->args[0], use.second);
+        if (pending_.size() > height) continue;
+        of_functions_[use] = merged_if_many(std::move(triggers));
+      }
+      pending_.pop_back();
+    }
+    return of_functions_[wanted];
   }
 
   /// Each call has triggers of its own, so nested functions can have exponentially many. Then the calls share them.
@@ -143,7 +162,8 @@ class ConditionTriggers {
   }
 
   Builder& build_;
-  std::map<std::pair<const Function*, Polarity>, Triggers> of_functions_;
+  std::map<Use, Triggers> of_functions_;
+  std::vector<Use> pending_;
 };
 
 class PredicateAnalysis {

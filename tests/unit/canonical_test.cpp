@@ -118,7 +118,7 @@ State canonical(Canonicaliser& canonicaliser, State state) {
 
 TEST_CASE("every permutation of a state has one canonical form, which is one of them") {
   size_t renamed_states = 0;
-  for (uint64_t seed = 0; seed < 2000; ++seed) {
+  for (uint64_t seed = 0; seed < affordable(2000); ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
     ir::Types types;
@@ -155,7 +155,7 @@ TEST_CASE("every permutation of a state has one canonical form, which is one of 
       renamed_states += orbit.size();
     }
   }
-  CHECK(renamed_states > 50'000);
+  CHECK(renamed_states > affordable(50'000));
 }
 
 using Edges = std::vector<std::pair<uint64_t, uint64_t>>;

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/json/stream_parser.hpp>
 #include <filesystem>
+#include <memory_resource>
 
 #include "support/text.hpp"
 #include "testing/oracle.hpp"
@@ -18,19 +18,17 @@ namespace {
 
 namespace json = boost::json;
 
-/// Boost.JSON has its own kind of memory resource.
+/// Boost.JSON has its own kind of memory resource. Its monotonic one gives blocks back with the wrong size.
 class BudgetedMemory final : public json::memory_resource {
  public:
-  explicit BudgetedMemory(MemoryBudget& budget) : budget_(budget) {}
+  explicit BudgetedMemory(MemoryBudget& budget) : arena_(&budget) {}
 
  private:
-  void* do_allocate(size_t bytes, size_t alignment) override { return budget_.allocate(bytes, alignment); }
-  void do_deallocate(void* memory, size_t bytes, size_t alignment) override {
-    budget_.deallocate(memory, bytes, alignment);
-  }
+  void* do_allocate(size_t bytes, size_t alignment) override { return arena_.allocate(bytes, alignment); }
+  void do_deallocate(void*, size_t, size_t) override {}
   bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 
-  MemoryBudget& budget_;
+  std::pmr::monotonic_buffer_resource arena_;
 };
 
 json::value parse_file(const std::string& path, const json::storage_ptr& storage, const Budget& budget) {
@@ -380,8 +378,7 @@ bool is_check_of_other_constants(const json::value& file, const ModelOrigin& ori
 SavedRuns read_saved_runs(const std::string& path, const System& system, ConcreteValues& concrete,
                           const ModelOrigin& origin, Budget& budget, std::span<const Observable> observables) {
   BudgetedMemory memory(budget.memory());
-  json::monotonic_resource storage(1024, &memory);
-  const json::value file = parse_file(path, &storage, budget);
+  const json::value file = parse_file(path, &memory, budget);
   TraceReader reader(path, system, observables, budget);
   std::vector<std::string> passed_over;
   std::vector<Steps> traces;
