@@ -1,6 +1,7 @@
 #include "ir/analysis/live_variables.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace vervet::ir {
 namespace {
@@ -18,6 +19,11 @@ class LiveVariableAnalysis {
  public:
   LiveVariableAnalysis(const Node& statement, const Variable* variable) : statement_(statement), variable_(variable) {}
 
+  bool is_live_in(const Node& body) {
+    is_live_before(body, false, false);
+    return is_live_;
+  }
+
   bool is_dead_in(const Node& body) {
     is_live_before(body, false, false);
     // The statement must not also stand within an expression, and the variable must have no other name.
@@ -31,7 +37,7 @@ class LiveVariableAnalysis {
 
  private:
   bool is_live_before(const Node& node, bool after, bool at_break) {
-    if (&node == &statement_) {
+    if (&node == &statement_ && is_recording_) {
       --unseen_;
       is_live_ |= after;
     }
@@ -50,21 +56,29 @@ class LiveVariableAnalysis {
     if (declares || overwrites) return reads(*node.args.back(), variable_);
     if (!is_loop(node.op)) return after || reads(node, variable_);
     const auto in_head = [&](const Node* part) { return reads(*part, variable_); };
-    const bool at_head = after || std::any_of(node.args.begin(), node.args.end() - 1, in_head);
-    const int unseen = unseen_;
-    const bool in_body = is_live_before(*node.args.back(), at_head, after);
-    // What the next round may read is live all through this one.
-    is_live_ |= in_body && unseen_ != unseen;
-    return at_head || in_body;
+    const bool is_endless =
+        node.op == Op::While && node[0].is_literal() && node[0].number != 0 && !node[0].uses_constant;
+    bool at_head = (after && !is_endless) || std::any_of(node.args.begin(), node.args.end() - 1, in_head);
+    // A first pass finds whether the next round may read the variable, which the end of this round must know.
+    const bool was_recording = std::exchange(is_recording_, false);
+    at_head = is_live_before(*node.args.back(), at_head, after) || at_head;
+    is_recording_ = was_recording;
+    if (is_recording_) is_live_before(*node.args.back(), at_head, after);
+    return at_head;
   }
 
   const Node& statement_;
   const Variable* variable_;
   int unseen_ = 0;
   bool is_live_ = false;
+  bool is_recording_ = true;
 };
 
 }  // namespace
+
+bool is_live_after(const Node& statement, const Variable* variable, const Node& body) {
+  return LiveVariableAnalysis(statement, variable).is_live_in(body);
+}
 
 bool is_dead_after(const ReachableCode& code, const Node& statement, const Variable* variable, const Node& body) {
   if (variable->storage == Storage::State || !LiveVariableAnalysis(statement, variable).is_dead_in(body)) return false;

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <set>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,15 @@ struct Permissions {
   const Term* step_result = nullptr;
   const ir::Function* function = nullptr;
   bool in_loop = false;
+  /// In a process, the enum of its labels.
+  const Type* labels = nullptr;
+};
+
+struct DeclaredProcess {
+  const Variable* state = nullptr;
+  std::vector<const Variable*> parameters;
+  /// The names of its leading `var`s.
+  std::vector<std::string> variables;
 };
 
 struct Context {
@@ -40,6 +50,7 @@ struct Context {
   /// How many statements and conditions were left out for an error, and the functions that lack one.
   size_t skipped = 0;
   std::set<const ir::Function*> incomplete_functions;
+  std::vector<DeclaredProcess> processes;
 
   ir::Types& types() const { return build.types(); }
 
@@ -139,13 +150,18 @@ SyntaxList expect_arguments(const Syntax& call, size_t count);
 [[noreturn]] void fail_action_as_value(const Context& context, const Syntax& syntax);
 
 // statements.cpp
+const Term* resolve_statement(Context& context, const Syntax& syntax);
+const Term* resolve_statements(Context& context, const SyntaxList& list, const Span& span);
 const Term* resolve_block(Context& context, const Syntax& block);
+const Term* resolve_loop_body(Context& context, const Syntax& block);
 /// The condition above a block. An error in it is recorded, so that the block is still checked.
 const Term* resolve_head(Context& context, const Syntax& condition);
 
 // patterns.cpp
-/// The action that one alternative of a pattern names.
+/// The action or process that one alternative of a pattern names.
 const Symbol& action_of(Context& context, const Syntax& alternative);
+/// Its arguments, with any parentheses around them.
+std::span<const Syntax> arguments_of(const Syntax& alternative);
 /// The pattern of a declaration. The names that it binds are declared as locals.
 Pattern resolve_pattern(Context& context, const Syntax& declaration);
 /// The same, where no argument may depend on the state.

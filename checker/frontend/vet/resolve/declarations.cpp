@@ -30,12 +30,12 @@ std::optional<Symbol::Kind> what_is_declared(const Syntax& declaration) {
     case Declaration::Record: return Symbol::Kind::Type;
     case Declaration::Var: return Symbol::Kind::StateVariable;
     case Declaration::Def: return Symbol::Kind::Function;
+    case Declaration::Process:
     case Declaration::Action: return Symbol::Kind::Action;
     case Declaration::Assume:
     case Declaration::Scenario:
     case Declaration::Refines:
     case Declaration::Property: return Symbol::Kind::Property;
-    case Declaration::Process:
     case Declaration::Unknown:
     case Declaration::Import:
     case Declaration::Init:
@@ -92,6 +92,7 @@ class Resolver {
       try_to_resolve(all[position], symbols[position]);
     }
     context_.names.move_to(all.size());
+    add_end_of_processes(context_);
     for (const Program::Property& property : program_.properties) {
       if (property.heading.name != "disabled" || program_.expected_disabled.empty()) continue;
       throw InputError(program_.first_expect_disabled, "this adds the property 'disabled', and there is one already",
@@ -170,7 +171,7 @@ class Resolver {
                            fmt::format("'{}' is the name of a property that is always there", syntax.name()));
         program_.properties.push_back(resolve_property(context_, syntax));
         break;
-      case Declaration::Process: resolve_process(context_, syntax); break;
+      case Declaration::Process: resolve_process(context_, syntax, *symbol); break;
       case Declaration::Assume: resolve_named_assumption(context_, syntax); break;
       case Declaration::Scenario: resolve_scenario(context_, syntax); break;
       case Declaration::Refines: resolve_refinement(context_, syntax); break;

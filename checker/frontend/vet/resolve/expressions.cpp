@@ -3,6 +3,7 @@
 
 #include "frontend/vet/resolve/context.hpp"
 #include "frontend/vet/resolve/payloads.hpp"
+#include "frontend/vet/resolve/processes.hpp"
 
 namespace vervet::vet {
 namespace {
@@ -74,6 +75,7 @@ const Term* resolve_field(Context& context, const Syntax& syntax) {
   if (const Type* type = named_type(context, syntax.base()); type != nullptr && type->is(Type::Kind::Enum)) {
     return resolve_member(context, type, syntax);
   }
+  if (const Term* variable = resolve_process_variable(context, syntax)) return variable;
   const Term* record = resolve_required(context, syntax.base());
   if (!record->type->is(Type::Kind::Record)) fail_type(*record, "a record");
   const Symbol& field = context.names.part(record->type, syntax.word);

@@ -39,10 +39,10 @@ class AmbiguityCheck {
     add_mentions(declaration.condition(), in_body_);
     add_mentions(declaration.body(), in_body_);
     for (const Syntax& alternative : declaration.pattern().items()) {
-      if (!alternative.is(Expression::Call)) continue;
+      if (arguments_of(alternative).empty()) continue;
       for (const Variable* parameter : action_of(context, alternative).function->parameters)
         plainly_new_.insert(parameter->name);
-      for (const Syntax& argument : alternative.children) {
+      for (const Syntax& argument : arguments_of(alternative)) {
         if (argument.is(Part::Binder)) plainly_new_.insert(argument.name());
       }
     }
@@ -50,9 +50,9 @@ class AmbiguityCheck {
 
   void check(const Syntax& alternative) {
     in_alternative_.clear();
-    for (const Syntax& argument : alternative.children) add_mentions(argument, in_alternative_);
-    for (size_t i = 0; i < alternative.children.size(); ++i) {
-      const Syntax& argument = alternative.children[i];
+    for (const Syntax& argument : arguments_of(alternative)) add_mentions(argument, in_alternative_);
+    for (size_t i = 0; i < arguments_of(alternative).size(); ++i) {
+      const Syntax& argument = arguments_of(alternative)[i];
       if (argument.is(Expression::Name) && could_be_new(argument.name()))
         check_name(argument.word, *action_of(context_, alternative).function->parameters[i]);
     }

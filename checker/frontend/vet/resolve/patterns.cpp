@@ -6,6 +6,7 @@
 
 #include "frontend/vet/resolve/choices.hpp"
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/processes.hpp"
 
 namespace vervet::vet {
 namespace {
@@ -21,8 +22,8 @@ using BoundNames = std::map<std::string_view, BoundName>;
 BoundNames find_bound_names(Context& context, const SyntaxList& alternatives) {
   BoundNames names;
   for (const Syntax& alternative : alternatives) {
-    for (size_t i = 0; i < alternative.children.size(); ++i) {
-      const Syntax& argument = alternative.children[i];
+    for (size_t i = 0; i < arguments_of(alternative).size(); ++i) {
+      const Syntax& argument = arguments_of(alternative)[i];
       if (!binds_a_name(context, argument)) continue;
       const Type* type = action_of(context, alternative).function->parameters[i]->type;
       Variable*& variable = names[argument.name()].variable;
@@ -41,7 +42,7 @@ BoundNames find_bound_names(Context& context, const SyntaxList& alternatives) {
 void require_all_bound(Context& context, const Syntax& alternative, const BoundNames& names) {
   for (const auto& entry : names) {
     const auto binds_it = [&](const Syntax& part) { return part.name() == entry.first && binds_a_name(context, part); };
-    if (std::ranges::any_of(alternative.children, binds_it)) continue;
+    if (std::ranges::any_of(arguments_of(alternative), binds_it)) continue;
     throw InputError(alternative.span, fmt::format("this alternative does not bind '{}'", entry.first),
                      "each must bind the same names");
   }
@@ -65,7 +66,7 @@ Pattern::Alternative resolve_alternative(Context& context, const Syntax& syntax,
   const Names::Scope scope(context.names);
   const Symbol& action = action_of(context, syntax);
   Pattern::Alternative alternative{action.index};
-  for (const Syntax& argument : syntax.children) {
+  for (const Syntax& argument : arguments_of(syntax)) {
     const Variable& parameter = *action.function->parameters[alternative.arguments.size()];
     auto& [equals, binds] = alternative.arguments.emplace_back();
     if (names.contains(argument.name()) && binds_a_name(context, argument)) {
@@ -95,7 +96,10 @@ Pattern resolve_alternatives(Context& context, const Span& span, const SyntaxLis
     if (alternative.is(Expression::Name, "_")) {
       pattern.matches_all = true;
     } else {
-      pattern.alternatives.push_back(resolve_alternative(context, alternative, names));
+      const Pattern::Alternative first = resolve_alternative(context, alternative, names);
+      const Range actions = actions_named(alternative, action_of(context, alternative));
+      for (size_t action = actions.begin; action < actions.end; ++action)
+        pattern.alternatives.push_back({action, first.arguments});
     }
   }
   if (pattern.matches_all) {
@@ -121,11 +125,17 @@ void add_alternatives(const Syntax& syntax, SyntaxList& alternatives) {
 }  // namespace
 
 const Symbol& action_of(Context& context, const Syntax& alternative) {
-  if (!alternative.is(Expression::Name) && !alternative.is(Expression::Call))
+  const Syntax& name = names_a_label(alternative) ? alternative.base() : alternative;
+  if (!name.is(Expression::Name) && !name.is(Expression::Call))
     throw InputError(alternative.span, "expected an action's name, or _");
-  const Symbol& action = context.names.action(alternative.word);
-  if (alternative.is(Expression::Call)) expect_arguments(alternative, action.function->parameters.size());
+  const Symbol& action = context.names.action(name.word);
+  if (alternative.is(Expression::Call) || alternative.is(Expression::Method))
+    expect_arguments(alternative, action.function->parameters.size());
   return action;
+}
+
+std::span<const Syntax> arguments_of(const Syntax& alternative) {
+  return std::span(alternative.children).subspan(alternative.base().present() ? 1 : 0);
 }
 
 Pattern resolve_pattern(Context& context, const Syntax& declaration) {

@@ -1,6 +1,7 @@
 // Statements. Each is checked by itself, so that one run reports the errors of several.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "frontend/vet/resolve/annotations.hpp"
@@ -18,6 +19,10 @@ using Storage = Variable::Storage;
 const Term* assignable(Context& context, const Term* place) {
   const Variable* root = root_of(context.lowered(place));
   if (root == nullptr) throw InputError(place->span, "this is not a variable, so it cannot be assigned");
+  if (std::ranges::count(context.processes, root, &DeclaredProcess::state) > 0) {
+    throw InputError(place->span, "only a copy itself can assign its variables",
+                     "write the bare name there, or use a state variable");
+  }
   if (root->storage == Storage::Fixed) {
     throw InputError(place->span, fmt::format("'{}' cannot be assigned", root->name),
                      "only a 'var' can; copy this into one");
@@ -95,13 +100,6 @@ const Term* resolve_call_statement(Context& context, const Syntax& call) {
   return term;
 }
 
-const Term* resolve_loop_body(Context& context, const Syntax& block) {
-  const bool was_in_loop = std::exchange(context.may.in_loop, true);
-  const Term* body = resolve_block(context, block);
-  context.may.in_loop = was_in_loop;
-  return body;
-}
-
 const Term* resolve_return(Context& context, const Syntax& syntax) {
   const ir::Function& function = *context.may.function;
   if (function.result == nullptr) {
@@ -111,6 +109,15 @@ const Term* resolve_return(Context& context, const Syntax& syntax) {
   if (!syntax.value().present())
     throw InputError(syntax.span, fmt::format("this must return {}", to_string(*function.result)));
   return context.statement(Op::Return, syntax.span, {resolve_as(context, syntax.value(), function.result)});
+}
+
+}  // namespace
+
+const Term* resolve_loop_body(Context& context, const Syntax& block) {
+  const bool was_in_loop = std::exchange(context.may.in_loop, true);
+  const Term* body = resolve_block(context, block);
+  context.may.in_loop = was_in_loop;
+  return body;
 }
 
 const Term* resolve_statement(Context& context, const Syntax& syntax) {
@@ -156,20 +163,22 @@ const Term* resolve_statement(Context& context, const Syntax& syntax) {
   return resolve_block(context, syntax);
 }
 
-}  // namespace
-
 const Term* resolve_head(Context& context, const Syntax& condition) {
   const Term* term = context.literal(context.build.boolean(true, condition.span));
   context.attempt(condition, [&] { term = resolve_condition(context, condition); });
   return term;
 }
 
-const Term* resolve_block(Context& context, const Syntax& block) {
+const Term* resolve_statements(Context& context, const SyntaxList& list, const Span& span) {
   const Names::Scope scope(context.names);
   Terms statements;
-  for (const Syntax& syntax : block.items())
+  for (const Syntax& syntax : list)
     context.attempt(syntax, [&] { statements.push_back(resolve_statement(context, syntax)); });
-  return context.statement(Op::Block, block.span, std::move(statements));
+  return context.statement(Op::Block, span, std::move(statements));
+}
+
+const Term* resolve_block(Context& context, const Syntax& block) {
+  return resolve_statements(context, block.items(), block.span);
 }
 
 }  // namespace vervet::vet
