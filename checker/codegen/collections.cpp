@@ -59,6 +59,7 @@ void add_to_multiset(Code& code, const ir::Node& blamed, const ir::Type& type, P
 
 llvm::Value* rank_of(Code& code, const ir::Type& type, Place value) {
   if (type.packs_as_rank() || type.bits == 0) return code.load(value, type.bits);
+  if (type.is(ir::Type::Kind::Variant)) return rank_of_variant(code, type, value);
   if (type.is(ir::Type::Kind::Optional))
     return code.CreateAdd(code.load(value, 1), rank_of(code, *type.element, value + 1));
   if (type.is(ir::Type::Kind::Record)) {
@@ -87,6 +88,8 @@ void store_at_rank(Code& code, const ir::Type& type, llvm::Value* rank, Place to
       code.store(to, 1, code.word(1));
       store_at_rank(code, *type.element, code.plus(rank, ~Word{0}), to + 1);
     });
+  } else if (type.is(ir::Type::Kind::Variant)) {
+    store_variant_at_rank(code, type, rank, to);
   } else if (type.is(ir::Type::Kind::Record)) {
     for (size_t i = type.parts.size(); i-- > 0;) {
       llvm::Value* count = code.word(type.parts[i]->count);

@@ -22,6 +22,8 @@ bool needs_no_branch(const Node& node) {
   if (is_arithmetic(op) || is_junction(op)) return true;
   if (op == Op::Subset && node[0].type->is_sorted()) return false;
   if (is_comparison(op) || op == Op::Length || op == Op::Subset) return node[0].type->bits <= 64;
+  if (op == Op::Payload) return node.type->bits <= 64;
+  if (op == Op::LetIn) return node.variable->type->bits <= 64;
   if (op == Op::Convert) return is_plain(*node.type) && is_plain(*node[0].type);
   if (op == Op::Contains) return node[1].type->packs_as_rank() || node[1].op == Op::Make;
   if (op == Op::Make) {
@@ -200,6 +202,7 @@ llvm::Value* Emitter::subset(const Node& node) {
 
 llvm::Value* Emitter::is_member(const Node& node) {
   const auto member = static_cast<size_t>(node.number);
+  if (!node[0].type->is(Kind::Union)) return has_tag(emit(node[0]), *node[0].type, member);
   return code_.lies_in(value(node[0]).value, node[0].type->offsets[member], node[0].type->parts[member]->count);
 }
 

@@ -17,7 +17,9 @@ Emitter::Emitted Emitter::emit(const Node& node) {
     case Op::Index:
     case Op::Field: return locate(node).place;
     case Op::Convert: return conversion(node);
-    case Op::Make: return make(node);
+    case Op::Payload: return payload(node);
+    case Op::LetIn: let(node); return emit(node[1]);
+    case Op::Make: return node.type->is(ir::Type::Kind::Variant) ? make_variant(node) : make(node);
     case Op::Tabulate: return tabulate(node);
     case Op::Not: return code_.CreateNot(condition(node[0]));
     case Op::And:

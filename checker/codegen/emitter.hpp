@@ -134,6 +134,13 @@ class Emitter {
   llvm::Value* trial(const Node& node);
   Place isolated(const Node& node);
 
+  // variants.cpp
+  Place make_variant(const Node& node);
+  /// Up to 64 bits of a value that is not a scalar.
+  llvm::Value* bits_in(const Emitted& whole, uint64_t offset, uint64_t width);
+  llvm::Value* has_tag(const Emitted& whole, const ir::Type& type, size_t member);
+  Emitted payload(const Node& node);
+
   // conditions.cpp
   llvm::Value* junction(const Node& node);
   /// Null for a junction that is too large, or may fail.

@@ -11,6 +11,8 @@ Scalar calculate(Code& code, const ir::Node& blamed, ir::Op op, Scalar a, Scalar
 llvm::Value* rank_of(Code& code, const ir::Type& type, Place value);
 /// Writes the value of that rank over zeros.
 void store_at_rank(Code& code, const ir::Type& type, llvm::Value* rank, Place to);
+llvm::Value* rank_of_variant(Code& code, const ir::Type& type, Place value);
+void store_variant_at_rank(Code& code, const ir::Type& type, llvm::Value* rank, Place to);
 
 /// The positions that an array, list or multiset has room for. A list without any is given position 0.
 ir::Interval positions_of(const ir::Type& type);

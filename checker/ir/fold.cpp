@@ -5,6 +5,7 @@
 #include "ir/builder.hpp"
 #include "ir/multiset.hpp"
 #include "ir/value_order.hpp"
+#include "ir/variant.hpp"
 
 namespace vervet::ir {
 namespace {
@@ -30,6 +31,22 @@ bool has_repeats(const Word* list, const Type& type) {
     if (!type.order->is_less(list, at, list, at + type.stride())) return true;
   }
   return false;
+}
+
+Packed fold_variant(const Node& node) {
+  const Type& type = *node.type;
+  const Type& payload = *type.parts[static_cast<size_t>(node.number)];
+  std::vector<Word> whole(words_for(type.bits));
+  whole[0] = static_cast<Word>(node.number);
+  for (size_t i = 0; i < node.args.size(); ++i)
+    copy_bits(whole.data(), type.header_bits() + payload.offsets[i], packed_form(node[i]).data(), 0,
+              node[i].type->bits);
+  return whole;
+}
+
+Packed fold_member_test(const Node& node) {
+  const Tag tag = tag_of(*node[0].type, static_cast<size_t>(node.number));
+  return truth(get_bits(node[0].packed.data(), 0, tag.bits) == tag.value);
 }
 
 Packed fold_make(const Node& node) {
@@ -83,7 +100,8 @@ Packed fold(const Node& node) {
   if (node.op == Op::And) return truth(std::ranges::all_of(node.args, is_true));
   if (node.op == Op::Or) return truth(std::ranges::any_of(node.args, is_true));
   if (node.op == Op::Convert) return fold_convert(*node.type, node[0]);
-  if (node.op == Op::Make) return fold_make(node);
+  if (node.op == Op::Make) return node.type->is(Kind::Variant) ? fold_variant(node) : fold_make(node);
+  if (node.op == Op::IsMember && node[0].type->required()->is(Kind::Variant)) return fold_member_test(node);
   if (node.op == Op::Index) return fold_index(node);
   if (node.op == Op::Field)
     return part_of(node[0], node[0].type->offsets[static_cast<size_t>(node.number)], *node.type);

@@ -11,6 +11,8 @@ OpTraits traits(Op op) {
     case Op::Literal:
     case Op::Read:
     case Op::Field:
+    case Op::Payload:
+    case Op::LetIn:
     case Op::Make:
     case Op::Tabulate:
     case Op::Not:

@@ -14,9 +14,10 @@ enum class Op : uint8_t {
   Read,     // of `variable`
   Index,    // array, list or multiset; index. If `number` is 1, a multiset's slot must be in use
   Field,    // record; `number` says which
+  Payload,  // variant, or an optional one; `number` says which field. For another member, the field's first value
   Convert,  // value, to the node's type; an error if it has no place there
 
-  Make,      // the parts of a record, array, list or set
+  Make,      // the parts of a record, array, list or set, or the fields of member `number` of a variant
   Tabulate,  // an array's element for each value of `variable`
 
   Not,
@@ -24,6 +25,7 @@ enum class Op : uint8_t {
   Or,
   Implies,
   Choose,  // condition, if true, if false
+  LetIn,   // the value of `variable`, and the result, which may read it
 
   Equal,  // two of one type, two integers, or an optional scalar and a scalar
   NotEqual,
@@ -55,7 +57,7 @@ enum class Op : uint8_t {
   Difference,
   Subset,
   Concatenate,
-  IsMember,  // union value; `number` says of which member type
+  IsMember,  // union, variant or optional variant; `number` says which member, and `text` the names that it binds
   Occupied,  // multiset, slot
 
   Call,      // of `function`

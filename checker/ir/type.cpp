@@ -46,6 +46,13 @@ void measure(Type& type) {
         type.count = saturating_multiply(type.count, field->count);
       }
       return;
+    case Kind::Variant:
+      for (const Type* payload : type.parts) {
+        type.offsets.push_back(type.count);
+        type.count = saturating_add(type.count, payload->count);
+        type.bits = std::max(type.bits, saturating_add(type.header_bits(), payload->bits));
+      }
+      return;
     case Kind::Array:
     case Kind::Multiset:
       type.bits = saturating_multiply(type.length, type.stride());
@@ -93,6 +100,7 @@ bool Type::is_scalar() const {
     case Kind::Union: return true;
     case Kind::Optional:
     case Kind::Record:
+    case Kind::Variant:
     case Kind::Array:
     case Kind::List:
     case Kind::Set:
@@ -127,7 +135,8 @@ std::string to_string(const Type& type) {
       return fmt::format("{}[{}] of {}", to_string(type.list_kind), type.length, element);
     case Kind::Set: return type.element->is(Kind::Nothing) ? "{}" : "set of " + element;
     case Kind::Multiset: return fmt::format("multiset[{}] of {}", type.length, element);
-    case Kind::Enum: return "enum";
+    case Kind::Enum:
+    case Kind::Variant: return "enum";
     case Kind::Union: return "union";
     case Kind::Record: return "record";
     case Kind::Bool: return "bool";
@@ -152,6 +161,18 @@ const Type* Types::array(const Type* index, const Type* element) {
 const Type* Types::new_enum(std::string name, std::vector<std::string> members) {
   const Interval values{0, std::ssize(members) - 1};
   return add({.kind = Kind::Enum, .name = std::move(name), .values = values, .names = std::move(members)});
+}
+
+const Type* Types::new_variant(std::string name, std::vector<const Type*> payloads) {
+  Type type{.kind = Kind::Variant, .name = std::move(name), .parts = std::move(payloads)};
+  for (const Type* payload : type.parts) type.names.push_back(payload->name);
+  return add(std::move(type));
+}
+
+const Type* Types::new_payload(std::string member, std::vector<std::string> names, std::vector<const Type*> fields) {
+  Type type{.kind = Kind::Record, .name = std::move(member), .names = std::move(names), .parts = std::move(fields)};
+  type.member_key = {type.name};
+  return add(std::move(type));
 }
 
 const Type* Types::new_symmetric(SymmetricType symmetric_type) {

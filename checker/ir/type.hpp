@@ -4,6 +4,7 @@
 //   scalar     the distance from its lowest value (an `int`: itself)
 //   optional   of a bounded scalar: 0, or 1 + that distance; of anything else: a presence bit, then the value
 //   record     its fields in order;  array: its elements in order;  list: the length, then the elements
+//   variant    the number of the member, then its fields, in bits that all members share
 //   set        a bit for each value of the element type, by rank
 //   set[N], bag[N] and channel[N] are lists. The first two keep their elements in value order
 //   multiset   its slots in order, each a presence bit and an element
@@ -40,6 +41,7 @@ struct Type {
     Union,  // the values of each of its parts, enums and symmetric types, in turn
     Optional,
     Record,
+    Variant,  // an enum with payloads; each part is the record of one member's fields
     Array,
     List,
     Set,
@@ -53,9 +55,11 @@ struct Type {
   Interval values{0, 0};
   /// The names of an enum's members, a union's values, or a record's fields.
   std::vector<std::string> names;
-  /// A record's fields, or a union's members, and the bit or the value at which each starts.
+  /// A record's fields, or the members of a union or variant, and the bit or the rank at which each starts.
   std::vector<const Type*> parts;
   std::vector<uint64_t> offsets;
+  /// In the record of a variant's member, that member's name, as the one key of its JSON object.
+  std::vector<std::string> member_key;
   const Type* index = nullptr;
   const Type* element = nullptr;
   /// The length of an array, or the capacity of a list or multiset.
@@ -82,6 +86,7 @@ struct Type {
   bool is_sorted() const { return list_kind == ListKind::Set || is_bag(); }
   /// Whether it is a set of either form, or a bag.
   bool is_unordered() const { return is(Kind::Set) || is_sorted(); }
+  bool has_members() const { return is(Kind::Enum) || is(Kind::Variant); }
   bool is_unbounded() const { return is(Kind::Integer) && values == Interval{}; }
   /// Whether this is an optional that needs no presence bit.
   bool is_dense_optional() const { return is(Kind::Optional) && element->is_scalar() && element->bits < 64; }
@@ -90,7 +95,10 @@ struct Type {
   /// What is subtracted from a scalar to pack it.
   int64_t bias() const { return is_scalar() && !is_unbounded() ? values.low : 0; }
   /// Where the first element starts, and how far apart the elements lie.
-  uint64_t header_bits() const { return is(Kind::List) ? bits_for(length) : is(Kind::Array) ? 0 : 1; }
+  uint64_t header_bits() const {
+    if (is(Kind::Variant)) return bits_for(parts.size() - 1);
+    return is(Kind::List) ? bits_for(length) : is(Kind::Array) ? 0 : 1;
+  }
   uint64_t stride() const { return element->bits + (is(Kind::Multiset) ? 1 : 0); }
   /// The most elements that a collection can hold.
   uint64_t most_elements() const { return is(Kind::Set) ? bits : length; }
@@ -124,6 +132,9 @@ class Types {
   const Type* multiset(uint64_t size, const Type* element) { return compound(Type::Kind::Multiset, element, size); }
 
   const Type* new_enum(std::string name, std::vector<std::string> members);
+  /// Each payload comes from `new_payload`.
+  const Type* new_variant(std::string name, std::vector<const Type*> payloads);
+  const Type* new_payload(std::string member, std::vector<std::string> names, std::vector<const Type*> fields);
   const Type* new_symmetric(SymmetricType symmetric_type);
   const Type* new_union(std::string name, std::vector<const Type*> members);
   const Type* new_record(std::string name, std::vector<std::string> names, std::vector<const Type*> fields);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/variant.hpp"
+
 #include "ir/combinations.hpp"
 
 namespace vervet::ir {
@@ -12,7 +14,7 @@ using Kind = Type::Kind;
 Value union_member(const Type& type, uint64_t code) {
   // An index alone would not say which of two symmetric types a value belongs to.
   if (std::ranges::count(type.parts, Kind::Symmetric, &Type::kind) > 1) return Value::name(type.names[code]);
-  const auto member = static_cast<size_t>(std::ranges::upper_bound(type.offsets, code) - type.offsets.begin() - 1);
+  const size_t member = member_at_rank(type, code);
   return value_at_rank(*type.parts[member], code - type.offsets[member]);
 }
 
@@ -37,6 +39,16 @@ Value unpack_record(const Type& type, const Word* words, uint64_t offset) {
   for (size_t i = 0; i < type.parts.size(); ++i)
     value.items.push_back(unpack(*type.parts[i], words, offset + type.offsets[i]));
   return value;
+}
+
+Value variant_member(const Type& payload, Value fields) {
+  if (payload.parts.empty()) return Value::name(payload.name);
+  return {.kind = Value::Kind::Record, .items = {std::move(fields)}, .keys = &payload.member_key};
+}
+
+Value unpack_variant(const Type& type, const Word* words, uint64_t offset) {
+  const Type& payload = *type.parts[get_bits(words, offset, type.header_bits())];
+  return variant_member(payload, unpack_record(payload, words, offset + type.header_bits()));
 }
 
 Value unpack_set(const Type& type, const Word* words, uint64_t offset) {
@@ -82,6 +94,7 @@ Value unpack(const Type& type, const Word* words, uint64_t offset) {
       if (type.bits == 0 || get_bits(words, offset, 1) == 0) return value_at_rank(type, 0);
       return unpack(*type.element, words, offset + 1);
     case Kind::Record: return unpack_record(type, words, offset);
+    case Kind::Variant: return unpack_variant(type, words, offset);
     case Kind::Set: return unpack_set(type, words, offset);
     case Kind::Array:
     case Kind::List:
@@ -96,6 +109,10 @@ Value value_at_rank(const Type& type, uint64_t rank) {
   if (type.is(Kind::Optional))
     return rank == 0 ? Value{.text = std::string(type.absence)} : value_at_rank(*type.element, rank - 1);
   if (type.is_sorted()) return sorted_list_at_rank(type, rank);
+  if (type.is(Kind::Variant)) {
+    const size_t member = member_at_rank(type, rank);
+    return variant_member(*type.parts[member], value_at_rank(*type.parts[member], rank - type.offsets[member]));
+  }
   uint64_t length = type.is(Kind::Record) ? type.parts.size() : type.length;
   if (type.is(Kind::List)) {
     length = 0;

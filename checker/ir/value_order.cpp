@@ -27,6 +27,14 @@ class FieldGrouper {
       case Type::Kind::Record:
         for (size_t i = 0; i < type.parts.size(); ++i) add(*type.parts[i], offset + type.offsets[i]);
         return;
+      case Type::Kind::Variant:
+        add_field(offset, type.header_bits());
+        for (size_t member = 0; member < type.parts.size(); ++member) {
+          only_if_.push_back({offset, type.header_bits(), member});
+          add(*type.parts[member], offset + type.header_bits());
+          only_if_.pop_back();
+        }
+        return;
       case Type::Kind::List: add_field(offset, type.header_bits()); [[fallthrough]];
       case Type::Kind::Array:
         for (uint64_t i = 0; i < type.length; ++i)
@@ -44,6 +52,7 @@ class FieldGrouper {
 
  private:
   void add_field(uint64_t offset, uint64_t width) {
+    if (width == 0) return;
     const bool continues = !groups_.empty() && groups_.back().offset + groups_.back().width == offset &&
                            groups_.back().width + width <= 64 && groups_.back().only_if == only_if_;
     if (!continues) groups_.push_back({.offset = offset, .only_if = only_if_});

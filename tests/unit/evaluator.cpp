@@ -7,6 +7,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/unpack.hpp"
+#include "ir/variant.hpp"
 
 namespace vervet::test_support {
 namespace {
@@ -83,6 +84,10 @@ void pack(const ir::Type& type, const Datum& value, Word* words, uint64_t offset
   if (type.is_scalar()) return set_bits(words, offset, type.bits, code_of(type, value));
   if (type.is_dense_optional())
     return set_bits(words, offset, type.bits, value.items.empty() ? 0 : 1 + code_of(*type.element, value.items[0]));
+  if (type.is(Kind::Variant)) {
+    set_bits(words, offset, type.header_bits(), static_cast<Word>(value.number));
+    return pack(*type.parts[static_cast<size_t>(value.number)], value, words, offset + type.header_bits());
+  }
   if (type.is(Kind::Set)) {
     for (const Datum& member : all_values(*type.element))
       set_bits(words, offset++, 1, has(value.items, member) ? 1 : 0);
@@ -175,7 +180,12 @@ class Interpreter {
       case Op::Index:
       case Op::Field: return place(node)();
       case Op::Convert: return convert(*node[0].type, value(node[0]), *node.type);
-      case Op::Make: return collection(*node.type, operands(node));
+      case Op::Payload: return payload(node);
+      case Op::IsMember: return truth(is_member(node[0], value(node[0]), node.number));
+      case Op::LetIn: let(node); return value(node[1]);
+      case Op::Make:
+        return node.type->is(Kind::Variant) ? Datum{node.number, operands(node)}
+                                            : collection(*node.type, operands(node));
       case Op::Tabulate: return tabulate(node);
       case Op::Not: return truth(!is_true(node[0]));
       case Op::And: return truth(std::ranges::all_of(node.args, holds));
@@ -234,7 +244,6 @@ class Interpreter {
       case Op::BitXor:
       case Op::ShiftLeft:
       case Op::ShiftRight:
-      case Op::IsMember:
       case Op::Occupied:
       case Op::Old:
       case Op::Took:
@@ -247,6 +256,22 @@ class Interpreter {
       case Op::Note: break;
     }
     throw std::logic_error("the test's interpreter does not know this operation");
+  }
+
+  static bool is_member(const Node& subject, const Datum& whole, int64_t member) {
+    const Datum* present = &whole;
+    for (const ir::Type* type = subject.type; type->is(Kind::Optional); type = type->element) {
+      if (present->items.empty()) return false;
+      present = present->items.data();
+    }
+    return present->number == member;
+  }
+
+  Datum payload(const Node& node) {
+    const ir::Type& variant = *node[0].type->required();
+    const Datum whole = convert(*node[0].type, value(node[0]), variant);
+    return whole.items.at(
+        static_cast<size_t>(node.number - first_field_of(variant, static_cast<size_t>(whole.number))));
   }
 
   static size_t position(const ir::Type& type, const Datum& whole, const Datum& index) {
@@ -402,6 +427,11 @@ Datum datum_of(const ir::Type& type, const Value& value) {
   if (type.is(Kind::Optional))
     return value.kind == Value::Kind::None ? Datum{} : Datum{0, {datum_of(*type.element, value)}};
   if (type.is(Kind::Enum)) return {std::ranges::find(type.names, value.text) - type.names.begin()};
+  if (type.is(Kind::Variant)) {
+    const Value& fields = value.kind == Value::Kind::Name ? value : value.items[0];
+    const int64_t member = std::ranges::find(type.names, fields.text) - type.names.begin();
+    return {member, datum_of(*type.parts[static_cast<size_t>(member)], fields).items};
+  }
   Datum datum{type.is_scalar() ? value.number : 0};
   for (const Value& item : value.items)
     datum.items.push_back(datum_of(type.is(Kind::Record) ? *type.parts[datum.items.size()] : *type.element, item));

@@ -71,6 +71,10 @@ class AccessCollector {
     if (op == Op::Contains || op == Op::Occupied) return record(locate_element(node[0], node[1]), Mode::Read, node);
     if (op == Op::Length && node[0].type->is(Kind::List)) return read_header(locate(node[0]), node);
     if (op == Op::Let) return let(node);
+    if (op == Op::LetIn) {
+      let(node);
+      return visit(node[1]);
+    }
     if (op == Op::Assign) return assign(node);
     if (is_write(op)) return rearrange(node);
     if (op == Op::Call) return call(node);

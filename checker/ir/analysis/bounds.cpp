@@ -29,6 +29,7 @@ class BoundsAnalysis {
     if (op == Op::Read) return known.contains(node.variable) ? known.at(node.variable) : node.variable->bounds;
     if (op == Op::Convert) return converted(node, known);
     if (op == Op::Choose) return bounds(node[1], known).hull(bounds(node[2], known));
+    if (op == Op::LetIn) return bounds(node[1], known);
     if (op == Op::Old) return bounds(node[0], known);
     if (op == Op::Length) return up_to(node[0].type->most_elements());
     if (op == Op::Call) return call(node, known);

@@ -34,6 +34,7 @@ class BitMarker {
       case Kind::Enum:
       case Kind::Symmetric:
       case Kind::Union:
+      case Kind::Variant:
       case Kind::Nothing: return mark_all(offset, type.bits);
     }
   }

@@ -91,7 +91,7 @@ void Colouring::gather_links(const Word* state) {
       // A zero is the usual value, so it needs no link.
       if (bits != 0 || (segment.kind == Segment::Kind::Pointer && layout_.targets[segment.table] != no_point_))
         close_link(add_ends(segment, bits, 0));
-    } else if (bits <= segment.threshold) {
+    } else if (!segment.is_open(bits)) {
       next = segment.table;
     } else if (segment.kind == Segment::Kind::Slot) {
       add_ends(segment.terms);
@@ -118,7 +118,7 @@ uint64_t Colouring::gather_slot(const Word* state, Range segments, uint32_t oute
     const Segment& segment = layout_.others[next++];
     const Word bits = segment.field.in(state);
     if (segment.is_single_value()) hash += add_ends(segment, bits, outer_terms);
-    if (segment.is_gate() && bits <= segment.threshold) next = segment.table;
+    if (segment.is_gate() && !segment.is_open(bits)) next = segment.table;
   }
   return hash;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/combinations.hpp"
+#include "ir/variant.hpp"
 
 namespace vervet::symmetry {
 
@@ -24,6 +25,10 @@ std::vector<const Type*> symmetric_types_in(const Type& type) {
 std::vector<Digit> digits_of(const Type& type, uint64_t rank) {
   if (type.is(Type::Kind::Optional))
     return rank == 0 ? std::vector<Digit>{} : std::vector{Digit{type.element, rank - 1}};
+  if (type.is(Type::Kind::Variant)) {
+    const size_t member = member_at_rank(type, rank);
+    return {{type.parts[member], rank - type.offsets[member]}};
+  }
   // A list's digits count from 1, which puts shorter lists first.
   const bool is_list = type.is(Type::Kind::List);
   const size_t places = type.is(Type::Kind::Record) ? type.parts.size() : type.length;
@@ -54,7 +59,7 @@ bool Group::moves(const Type& type) const {
 uint32_t Group::point_at(const Type& type, uint64_t rank) const {
   if (type.is(Type::Kind::Optional)) return rank == 0 ? no_point() : point_at(*type.element, rank - 1);
   if (type.is(Type::Kind::Union)) {
-    const auto member = static_cast<size_t>(std::ranges::upper_bound(type.offsets, rank) - type.offsets.begin() - 1);
+    const size_t member = member_at_rank(type, rank);
     return point_at(*type.parts[member], rank - type.offsets[member]);
   }
   const auto points = static_cast<size_t>(std::ranges::find(types_, &type) - types_.begin());

@@ -18,9 +18,9 @@ bool suits_lanes(const Layout& layout) {
     return segment.kind == Segment::Kind::Plain || segment.kind == Segment::Kind::Members ||
            segment.field.mask <= INT16_MAX;
   };
-  return !layout.has_nesting && layout.group.no_point() <= most_points && layout.members.size() <= most_members &&
-         layout.words <= most_words && std::ranges::all_of(layout.pointers, is_narrow) &&
-         std::ranges::all_of(layout.others, is_narrow);
+  return !layout.has_nesting && !layout.has_moving_payloads && layout.group.no_point() <= most_points &&
+         layout.members.size() <= most_members && layout.words <= most_words &&
+         std::ranges::all_of(layout.pointers, is_narrow) && std::ranges::all_of(layout.others, is_narrow);
 }
 
 class LanePlanner {
@@ -32,7 +32,8 @@ class LanePlanner {
     for (const Segment& segment : layout_.pointers) add_segment(segment, nullptr);
     add_others({0, static_cast<uint32_t>(layout_.others.size())}, nullptr);
     for (auto& [key, fact] : facts_) {
-      plan_.has_links |= fact.owners.size() + fact.pointers.size() > 1 && !(fact.owners.empty() && fact.least == 0);
+      plan_.has_links |= fact.owners.size() + fact.pointers.size() > 1 &&
+                         !(fact.owners.empty() && fact.least == 0 && fact.tags.empty());
       plan_.facts.push_back(std::move(fact));
     }
     for (const Range points : layout_.group.point_ranges()) {
@@ -51,6 +52,11 @@ class LanePlanner {
       const Segment& segment = layout_.others[next++];
       if (!segment.is_gate()) {
         add_segment(segment, gate);
+      } else if (segment.kind == Segment::Kind::Tag) {
+        tags_.push_back(&segment);
+        add_others({next, segment.table}, gate);
+        tags_.pop_back();
+        next = segment.table;
       } else {
         // What is not in use is zero, so the innermost gate is enough.
         add_others({next, segment.table}, &segment);
@@ -95,7 +101,9 @@ class LanePlanner {
   LanePlan::Fact& fact_for(const Terms& terms, const Segment* gate) {
     std::vector<uint32_t> owners;
     for (const Term& term : terms) owners.push_back(term.point);
-    LanePlan::Fact& fact = facts_[{gate, owners}];
+    LanePlan::Fact& fact = facts_[{gate, tags_, owners}];
+    for (const Segment* tag : std::span(tags_).subspan(fact.tags.size()))
+      fact.tags.push_back({{tag->field.offset, to_16_bits(tag->field.mask)}, to_16_bits(tag->threshold)});
     fact.owners = std::move(owners);
     if (gate != nullptr) {
       fact.gate = {gate->field.offset, to_16_bits(gate->field.mask)};
@@ -141,7 +149,9 @@ class LanePlanner {
 
   const Layout& layout_;
   LanePlan plan_;
-  std::map<std::pair<const Segment*, std::vector<uint32_t>>, LanePlan::Fact> facts_;
+  /// The tags of the payloads that the current segment lies in.
+  std::vector<const Segment*> tags_;
+  std::map<std::tuple<const Segment*, std::vector<const Segment*>, std::vector<uint32_t>>, LanePlan::Fact> facts_;
   std::vector<std::pair<LanePlan::Piece, Terms>> moving_;
 };
 

@@ -25,12 +25,18 @@ struct LanePlan {
     /// The codes that stand for points, in rising order. There is at least one.
     std::vector<Target> targets;
   };
+  struct Tag {
+    Piece piece;
+    uint16_t member = 0;
+  };
   /// The fields that lie at the same indices, and behind the same gate.
   struct Fact {
     std::vector<uint32_t> owners;
     /// The fact is in use where this field is at least `least`.
     Piece gate;
     uint16_t least = 0;
+    /// It is in use only where each enum around it also is this member.
+    std::vector<Tag> tags;
     std::vector<Piece> plains;
     std::vector<Pointer> pointers;
   };

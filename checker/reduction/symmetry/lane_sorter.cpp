@@ -100,7 +100,8 @@ class LaneSorter final : public Canonicaliser {
     readings_.clear();
     links_.clear();
     for (const LanePlan::Fact& fact : plan_.facts) {
-      const Lanes is_closed = fact.least > 0 ? less(read(fact.gate), fact.least) : 0;
+      Lanes is_closed = fact.least > 0 ? less(read(fact.gate), fact.least) : 0;
+      for (const LanePlan::Tag tag : fact.tags) is_closed |= ~equal(read(tag.piece), tag.member);
       if (!(~is_closed).any()) continue;
       const size_t earlier_links = links_.size();
       Lanes hash;

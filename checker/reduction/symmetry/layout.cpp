@@ -4,6 +4,7 @@
 
 #include "ir/combinations.hpp"
 #include "ir/multiset.hpp"
+#include "ir/variant.hpp"
 #include "support/hash.hpp"
 
 namespace vervet::symmetry {
@@ -27,6 +28,7 @@ class Flattener {
     if (type.is(Kind::Set)) return add_set(type, offset, salt);
     if (type.is(Kind::Array)) return add_array(type, offset, salt);
     if (type.is(Kind::Multiset) || type.is_sorted()) return add_multiset(type, offset, salt);
+    if (type.is(Kind::Variant)) return add_variant(type, offset, salt);
     if (type.is(Kind::Record)) {
       for (size_t i = 0; i < type.parts.size(); ++i) add(*type.parts[i], offset + type.offsets[i], derive(salt, i));
       return;
@@ -63,7 +65,8 @@ class Flattener {
   }
 
   void add_plain(uint64_t offset, uint64_t bits, uint64_t salt) {
-    if (bits == 0 || (around_.empty() && slots_ == 0)) return;
+    // Bits in a payload cannot be left fixed, because another member may keep a point in them.
+    if (bits == 0 || (around_.empty() && slots_ == 0 && tags_.empty())) return;
     if (last_plain_ != nullptr && offset + bits - last_plain_->field.offset <= widest_field) {
       last_plain_->field.mask |= low_bits(bits) << (offset - last_plain_->field.offset);
       return set_bits(layout_.fixed.data(), offset, bits, 0);
@@ -84,6 +87,7 @@ class Flattener {
 
   void add_set(const Type& type, uint64_t offset, uint64_t salt) {
     layout_.has_nesting |= slots_ > 0;
+    layout_.has_moving_payloads |= !tags_.empty();
     const auto [table, is_new] = member_tables_.emplace(&type, narrow(layout_.members.size()));
     for (uint64_t rank = 0; is_new && rank < type.bits; ++rank) {
       Description member;
@@ -129,7 +133,7 @@ class Flattener {
     }
     const bool index_moves = type.is(Kind::Array) && group_.moves(*type.index);
     out.is_irregular |= index_moves;
-    uint64_t place = 0;
+    uint64_t place = type.is(Kind::Variant) ? member_at_rank(type, value.rank) : 0;
     for (Digit digit : digits_of(type, value.rank)) {
       digit.weight *= value.weight;
       const uint64_t part = describe(digit, derive(role, index_moves ? 0 : place), out);
@@ -147,6 +151,7 @@ class Flattener {
         continue;
       }
       layout_.has_nesting |= slots_ > 0;
+      layout_.has_moving_payloads |= !tags_.empty();
       last_plain_ = nullptr;
       around_.push_back({point, narrow(type.stride()), derive(salt, type.length)});
       // A point's place in the array, minus its number, is the same for all points of its type.
@@ -171,6 +176,18 @@ class Flattener {
     }
     --slots_;
     layout_.multisets.push_back({&type, offset, tags_});
+  }
+
+  void add_variant(const Type& type, uint64_t offset, uint64_t salt) {
+    add_plain(offset, type.header_bits(), salt);
+    for (size_t member = 0; member < type.parts.size(); ++member) {
+      if (type.parts[member]->parts.empty()) continue;
+      const size_t gate = open(Segment::Kind::Tag, offset, type.header_bits(), salt, member);
+      tags_.push_back({offset, type.header_bits(), member});
+      add(*type.parts[member], offset + type.header_bits(), derive(salt, member));
+      tags_.pop_back();
+      close(gate);
+    }
   }
 
   size_t open(Segment::Kind kind, uint64_t offset, uint64_t width, uint64_t salt, uint64_t threshold) {
@@ -230,7 +247,7 @@ void Layout::permute(const Word* __restrict from, const Permutation& permutation
     const Segment& segment = others[next++];
     Word bits = segment.field.in(from);
     if (segment.is_gate()) {
-      if (bits <= segment.threshold) next = segment.table;
+      if (!segment.is_open(bits)) next = segment.table;
       continue;
     }
     const uint64_t offset = moved(segment.field.offset, segment.terms);

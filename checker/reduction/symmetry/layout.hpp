@@ -46,6 +46,7 @@ struct Segment {
     Pointer,  // a scalar that may be a point
     Members,  // some bits of a set
     Gate,     // says whether the next segments are in use
+    Tag,      // likewise, for the payload of one member of an enum
     Slot,     // likewise, for a slot of a multiset or a sorted list
   };
 
@@ -59,11 +60,12 @@ struct Segment {
   /// segment that the gate does not cover.
   uint32_t table = 0;
   /// For a pointer, how many values it has. For a set, the rank of the field's first bit. A gate is open when its field
-  /// is greater than this.
+  /// is greater than this, and a tag when it equals this.
   uint32_t threshold = 0;
   Kind kind = Kind::Plain;
 
-  bool is_gate() const { return kind == Kind::Gate || kind == Kind::Slot; }
+  bool is_gate() const { return kind == Kind::Gate || kind == Kind::Tag || kind == Kind::Slot; }
+  bool is_open(Word bits) const { return kind == Kind::Tag ? bits == threshold : bits > threshold; }
   bool is_single_value() const { return kind == Kind::Plain || kind == Kind::Pointer; }
 };
 
@@ -111,6 +113,8 @@ struct Layout {
   std::vector<Word> fixed;
   /// Whether some slot or member has a structure that the list of its points and their roles does not describe.
   bool has_nesting = false;
+  /// Whether a permutation moves bits within a payload, which it must then do only for one member of the enum.
+  bool has_moving_payloads = false;
 };
 
 }  // namespace vervet::symmetry

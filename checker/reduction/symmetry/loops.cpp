@@ -166,7 +166,7 @@ class LoopProof {
   bool exits_are_alike(const Node& rest) const {
     std::set<const Variable*> varying{loop_.variable};
     for_each_node(rest, [&](const Node& node) {
-      if (node.op == Op::Let || is_loop(node.op)) varying.insert(node.variable);
+      if (node.op == Op::Let || node.op == Op::LetIn || is_loop(node.op)) varying.insert(node.variable);
     });
     bool is_invariant = true;
     for_each_node(*exits_[0],
