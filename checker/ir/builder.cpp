@@ -174,8 +174,11 @@ const Node* Builder::evaluate(const Node* node, const Evaluator& evaluator) {
 
 const Type* Builder::checked(const Type* type, const Span& span) {
   if (type->is(Kind::Set) && type->element->count > limits::set_values) {
-    throw InputError(span, fmt::format("a set's element type may have at most {} values, and {} has more",
-                                       with_commas(limits::set_values), to_string(*type->element)));
+    throw InputError(
+        span,
+        fmt::format("a set's element type may have at most {} values, and {} has more", with_commas(limits::set_values),
+                    to_string(*type->element)),
+        fmt::format("say how many members it can have at once, as in set[4] of {}", to_string(*type->element)));
   }
   if (type->bits > limits::value_bits || type->length > limits::value_bits) {
     throw InputError(span,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/limits.hpp"
+
 namespace vervet::ir {
 namespace {
 
@@ -29,8 +31,12 @@ uint64_t least_after(const Type& type, uint64_t member) { return type.is_bag() ?
 }  // namespace
 
 uint64_t count_combinations(const Type& type) {
+  const uint64_t values = type.element->count;
+  const uint64_t largest = type.is_bag() && values > 0 ? type.length : std::min(type.length, values);
+  // Past the limit, the type is about to be refused.
+  if (largest > limits::value_bits) return UINT64_MAX;
   uint64_t total = 0;
-  for (uint64_t size = 0; size <= type.length && total != UINT64_MAX; ++size)
+  for (uint64_t size = 0; size <= largest && total != UINT64_MAX; ++size)
     total = saturating_add(total, count_from(type, 0, size));
   return total;
 }

@@ -34,6 +34,7 @@ bool is_proved_safe(const Node& node) {
   if (op == Op::Index || op == Op::Occupied) return is_always_a_position(node);
   if (op == Op::Collect) return node.type->is(Type::Kind::Set);
   if (op == Op::Difference) return node.number == 0;
+  if (op == Op::Push) return node.number != 0 && root_of(node[0])->storage != Variable::Storage::Reference;
   if (op == Op::ForRange) return !bounds_of(node[2]).contains(0);
   if (op == Op::Call) return !node.function->may_fail;
   // What a reference stands for may have been removed since it was bound.

@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/sized_collections.hpp"
 #include "ir/limits.hpp"
 #include "support/text.hpp"
 
@@ -171,21 +172,31 @@ const Term* resolve_braces(Context& context, const Syntax& syntax, Expected expe
   const Syntax* comprehension = syntax.comprehension();
   const Names::Scope scope(context.names);
   const Terms clauses = comprehension != nullptr ? resolve_clauses(context, *comprehension) : Terms();
-  const Expected element = element_of(expected.as(Type::Kind::Set), expected.stored);
+  const Type* wanted = as_unordered(expected);
+  const bool is_sorted = wanted != nullptr && wanted->is_sorted();
+  const Expected element = element_of(wanted, expected.stored);
   auto [values, type] = resolve_elements(
       context, comprehension != nullptr ? SyntaxList{comprehension->value()} : syntax.items(), element);
   // A set has a bit for each value of its element type, so a wide type is narrowed if that loses nothing.
-  if (type->is(Type::Kind::Integer) && type->count > ir::limits::set_values) {
+  if (!is_sorted && type->is(Type::Kind::Integer) && type->count > ir::limits::set_values) {
     ir::Interval hull = close_bounds_of(context.lowered(values[0]));
     for (const Term* value : values) hull = hull.hull(close_bounds_of(context.lowered(value)));
     type = unify(context, values, {context.types().range(hull), true});
   }
-  if (type->count > ir::limits::set_values && element.type != nullptr) {
+  if (!is_sorted && type->count > ir::limits::set_values && element.type != nullptr) {
     const Type* window = expected.only_matched ? one_wider(context, *element.type) : nullptr;
     for (const Term*& value : values) value = window != nullptr ? clamped(context, value, window->values) : value;
     type = unify(context, values, {window != nullptr ? window : element.type, true});
   }
-  const Type* set = ir::Builder::checked(context.types().set(type), syntax.span);
+  const Type* set = context.types().set(type);
+  if (is_sorted || type->count > ir::limits::set_values) {
+    const ir::ListKind kind = is_sorted ? wanted->list_kind : ir::ListKind::Set;
+    uint64_t capacity = comprehension != nullptr ? most_rounds(clauses) : values.size();
+    if (comprehension != nullptr && kind == ir::ListKind::Set) capacity = std::min(capacity, type->count);
+    if (comprehension != nullptr && is_sorted && expected.stored) capacity = std::min(capacity, wanted->length);
+    set = context.types().list(capacity, type, kind);
+  }
+  ir::Builder::checked(set, syntax.span);
   if (comprehension != nullptr) return reduce(context, Op::Collect, set, syntax.span, values[0], clauses);
   return context.operation(Op::Make, set, syntax.span, std::move(values));
 }

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/sized_collections.hpp"
 
 namespace vervet::vet {
 namespace {
@@ -70,7 +71,7 @@ const Term* resolve_ordering(Context& context, const Syntax& syntax, Op op) {
   Terms sides = resolve_sides(context, syntax);
   for (const Term*& side : sides) side = required(context, side);
   const Type& type = *sides[0]->type;
-  if (type.is(Type::Kind::Set)) {
+  if (type.is_unordered()) {
     unify(context, sides, {});
     return context.test(Term::Kind::SetOrdering, op, syntax.span, std::move(sides));
   }
@@ -114,10 +115,9 @@ const Term* combine(Context& context, const Syntax& syntax, const Term* left, co
   Terms sides{required(context, left), required(context, right)};
   const Type& type = *sides[0]->type;
   const bool is_only_for_sets = op == Op::Union || op == Op::Intersection;
-  if (type.is(Type::Kind::Set) && (is_only_for_sets || op == Op::Subtract)) {
-    const Type* common = unify(context, sides, {});
-    return context.operation(is_only_for_sets ? op : Op::Difference, common, syntax.span, std::move(sides));
-  }
+  if (type.is_unordered() && (is_only_for_sets || op == Op::Subtract))
+    return combine_members(context, is_only_for_sets ? op : Op::Difference, syntax.span, std::move(sides));
+  if (type.is_unordered() && op == Op::Add) throw InputError(syntax.word, "'+' is not for sets or bags", "write '|'");
   if (is_only_for_sets) {
     if (!type.is(Type::Kind::Bool)) fail_type(*sides[0], "a set");
     throw InputError(syntax.span, fmt::format("'{}' is for sets", sign), sign == "|" ? "write 'or'" : "write 'and'");
@@ -158,7 +158,7 @@ const Term* resolve_binary(Context& context, const Syntax& syntax, Expected expe
     return context.test(Term::Kind::Equality, op, syntax.span, std::move(sides), syntax.word);
   }
   // All that goes into a union or a concatenation ends up in the result; an intersection may drop what does not fit.
-  const Type* collection = expected.as(op == Op::Add ? Type::Kind::List : Type::Kind::Set);
+  const Type* collection = op == Op::Add ? expected.as(Type::Kind::List) : as_unordered(expected);
   const bool stored = collection != nullptr && expected.stored && (op == Op::Union || op == Op::Add);
   const Terms sides = resolve_sides(context, syntax, {collection, stored});
   return combine(context, syntax, sides[0], sides[1]);

@@ -1,10 +1,14 @@
-// `set[N]`, `bag[N]` and `channel[N]`.
+// `set[N]`, `bag[N]` and `channel[N]`. All three are lists in the IR. A bag's methods become the operations of sets,
+// and a channel's become a wait, followed by a Push or by a Remove at position 0.
 #pragma once
 
 #include "frontend/vet/resolve/context.hpp"
 
 namespace vervet::vet {
 
-const Type* resolve_sized_collection(Context& context, const Syntax& syntax);
+/// The expected type inside any optional, if that is a set of either form, or a bag.
+const Type* as_unordered(Expected expected);
+/// The Union, Intersection or Difference of two sets or two bags, of any capacities. The result always has room.
+const Term* combine_members(Context& context, Op op, const Span& span, Terms sides);
 
 }  // namespace vervet::vet

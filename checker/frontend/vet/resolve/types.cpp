@@ -6,7 +6,6 @@
 #include "frontend/vet/resolve/choices.hpp"
 #include "frontend/vet/resolve/clocks.hpp"
 #include "frontend/vet/resolve/context.hpp"
-#include "frontend/vet/resolve/sized_collections.hpp"
 #include "ir/limits.hpp"
 #include "support/alphabet.hpp"
 #include "support/text.hpp"
@@ -104,6 +103,15 @@ const Type* resolve_symmetric(Context& context, const Syntax& syntax, std::strin
   return context.types().new_symmetric(std::move(symmetric_type));
 }
 
+const Type* resolve_list_type(Context& context, const Syntax& syntax, ir::ListKind kind) {
+  const uint64_t capacity = resolve_size(context, syntax.size(), 0);
+  if (capacity == 0 && kind == ir::ListKind::Channel) {
+    throw InputError(syntax.size().span, "nothing could ever be sent on a channel of size 0",
+                     "for a rendezvous, write one action that does the work of both sides");
+  }
+  return context.types().list(capacity, resolve_type(context, syntax.type()), kind);
+}
+
 const Type* resolve_type_form(Context& context, const Syntax& syntax, std::string_view name) {
   ir::Types& types = context.types();
   switch (std::get<TypeForm>(syntax.kind)) {
@@ -111,14 +119,11 @@ const Type* resolve_type_form(Context& context, const Syntax& syntax, std::strin
       const Type* index = resolve_index_type(context, syntax.index());
       return types.array(index, resolve_type(context, syntax.type()));
     }
-    case TypeForm::List: {
-      const uint64_t capacity = resolve_size(context, syntax.size(), 0);
-      return types.list(capacity, resolve_type(context, syntax.type()));
-    }
+    case TypeForm::List: return resolve_list_type(context, syntax, ir::ListKind::Plain);
     case TypeForm::Set: return types.set(resolve_type(context, syntax.type()));
-    case TypeForm::SizedSet:
-    case TypeForm::Bag:
-    case TypeForm::Channel: return resolve_sized_collection(context, syntax);
+    case TypeForm::SizedSet: return resolve_list_type(context, syntax, ir::ListKind::Set);
+    case TypeForm::Bag: return resolve_list_type(context, syntax, ir::ListKind::Bag);
+    case TypeForm::Channel: return resolve_list_type(context, syntax, ir::ListKind::Channel);
     case TypeForm::Optional: return types.optional(resolve_type(context, syntax.type()));
     case TypeForm::Symmetric: break;
   }
@@ -150,7 +155,7 @@ const Type* widened(Context& context, const Type* type) {
   if (type->is(Type::Kind::Integer)) return types.integer();
   if (type->element == nullptr || context.written_types.contains(type)) return type;
   if (type->is(Type::Kind::Array)) return types.array(type->index, widened(context, type->element));
-  if (type->is(Type::Kind::List)) return types.list(type->length, widened(context, type->element));
+  if (type->is(Type::Kind::List)) return types.list(type->length, widened(context, type->element), type->list_kind);
   if (type->is(Type::Kind::Optional)) return types.optional(widened(context, type->element));
   constexpr auto half = static_cast<int64_t>(ir::limits::set_values / 2);
   const ir::Interval wide{-half, half - 1};
