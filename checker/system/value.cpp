@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iomanip>
+#include <iterator>
+#include <map>
 #include <sstream>
 
 #include "support/text.hpp"
@@ -40,11 +43,51 @@ bool is_short_row(const Value& value) {
          !value.items.empty() && value.items.size() <= short_row && value.items[0].kind == Kind::Integer;
 }
 
+/// The elements that a set, a bag or a queue loses, and then those that it gains. A queue loses from its front.
+std::vector<std::string> losses_and_gains(const std::string& path, const Value& before, const Value& after) {
+  std::vector<std::string> changes;
+  const auto note = [&](std::string_view verb, const Value& item) {
+    changes.push_back(fmt::format("{} {} {}", path, verb, to_string(item)));
+  };
+  if (after.kind == Kind::List) {
+    auto kept = before.items.begin();
+    for (; std::mismatch(kept, before.items.end(), after.items.begin(), after.items.end()).first != before.items.end();
+         ++kept)
+      note("loses", *kept);
+    for (auto item = after.items.begin() + (before.items.end() - kept); item != after.items.end(); ++item)
+      note("gains", *item);
+    return changes;
+  }
+  const auto note_surplus = [&](std::string_view verb, const Value& more, const Value& fewer) {
+    std::map<std::string, int64_t> copies;
+    for (const Value& item : fewer.items) ++copies[to_string(item)];
+    for (const Value& item : more.items) {
+      if (--copies[to_string(item)] < 0) note(verb, item);
+    }
+  };
+  note_surplus("loses", before, after);
+  note_surplus("gains", after, before);
+  return changes;
+}
+
+/// A collection that is declared to hold messages is shown by what it loses and gains, unless those are many. Other
+/// sets and lists are shown whole while they are short.
+std::vector<std::string> describe_change(const std::string& path, const Value& before, const Value& after) {
+  constexpr size_t short_text = 60;
+  constexpr size_t few_changes = 6;
+  const std::string whole = fmt::format("{} = {}", path, to_string(after));
+  const bool is_collection = before.kind == after.kind && (after.kind == Kind::Set || after.kind == Kind::List);
+  if (!is_collection || (after.text.empty() && whole.size() <= short_text)) return {whole};
+  std::vector<std::string> changes = losses_and_gains(path, before, after);
+  const bool is_clearer = (!after.text.empty() && changes.size() <= few_changes) || join(changes).size() < whole.size();
+  return is_clearer && !changes.empty() ? changes : std::vector{whole};
+}
+
 void add_changes(const std::string& path, const Value& before, const Value& after, std::vector<std::string>& changes) {
   if (before == after) return;
   const bool has_parts = after.kind == Kind::Record || (after.kind == Kind::Array && !is_short_row(after));
   if (!has_parts || before.kind != after.kind || before.items.size() != after.items.size()) {
-    changes.push_back(fmt::format("{} = {}", path, to_string(after)));
+    std::ranges::move(describe_change(path, before, after), std::back_inserter(changes));
     return;
   }
   for (size_t i = 0; i < after.items.size(); ++i) {

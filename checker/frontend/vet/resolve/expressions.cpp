@@ -4,6 +4,7 @@
 #include "frontend/vet/resolve/context.hpp"
 #include "frontend/vet/resolve/payloads.hpp"
 #include "frontend/vet/resolve/processes.hpp"
+#include "frontend/vet/resolve/sized_collections.hpp"
 
 namespace vervet::vet {
 namespace {
@@ -89,6 +90,10 @@ const Term* resolve_field(Context& context, const Syntax& syntax) {
 const Term* resolve_index(Context& context, const Syntax& syntax) {
   const Term* whole = resolve_required(context, syntax.base());
   const Type& type = *whole->type;
+  if (type.is_sorted()) {
+    throw InputError(syntax.span, fmt::format("the members of a {} have no positions", to_string(type.list_kind)),
+                     "reach them with 'for' or 'choose'");
+  }
   if ((!type.is(Type::Kind::Array) && !type.is(Type::Kind::List)) || type.element->is(Type::Kind::Nothing)) {
     fail_type(*whole, "an array or a list");
   }
@@ -147,7 +152,7 @@ const Term* resolve_value(Context& context, const Syntax& syntax, Expected expec
     case Expression::Braces: return resolve_braces(context, syntax, expected);
     case Expression::Match: return resolve_match_value(context, syntax, expected);
     case Expression::Is: return resolve_is(context, syntax);
-    case Expression::Method: throw InputError(syntax.word, "a method has no value", "push and remove are statements");
+    case Expression::Method: return resolve_method_value(context, syntax);
     case Expression::String: throw InputError(syntax.span, "there are no string values", "use an enum");
     case Expression::Labelled: throw InputError(syntax.word, "only the fields of a record are given by name");
     case Expression::Comprehension: break;

@@ -10,25 +10,12 @@
 #include "frontend/vet/resolve/context.hpp"
 #include "frontend/vet/resolve/payloads.hpp"
 #include "frontend/vet/resolve/processes.hpp"
+#include "frontend/vet/resolve/sized_collections.hpp"
 
 namespace vervet::vet {
 namespace {
 
 using Storage = Variable::Storage;
-
-const Term* assignable(Context& context, const Term* place) {
-  const Variable* root = root_of(context.lowered(place));
-  if (root == nullptr) throw InputError(place->span, "this is not a variable, so it cannot be assigned");
-  if (std::ranges::count(context.processes, root, &DeclaredProcess::state) > 0) {
-    throw InputError(place->span, "only a copy itself can assign its variables",
-                     "write the bare name there, or use a state variable");
-  }
-  if (root->storage == Storage::Fixed) {
-    throw InputError(place->span, fmt::format("'{}' cannot be assigned", root->name),
-                     "only a 'var' can; copy this into one");
-  }
-  return place;
-}
 
 const Term* let(Context& context, const Variable* variable, const Span& span, const Term* value) {
   return context.add({.op = Op::Let, .span = span, .operands = {value}, .variable = variable});
@@ -76,6 +63,7 @@ const Term* resolve_local(Context& context, const Syntax& syntax) {
 
 const Term* resolve_method(Context& context, const Syntax& syntax) {
   const Term* list = resolve_required(context, syntax.base());
+  if (list->type->list_kind != ir::ListKind::Plain) return resolve_collection_method(context, syntax, list);
   const bool pushes = syntax.name() == "push";
   if (!list->type->is(Type::Kind::List) || (!pushes && syntax.name() != "remove")) {
     throw InputError(
@@ -161,6 +149,20 @@ const Term* resolve_statement(Context& context, const Syntax& syntax) {
     case Statement::Block: break;
   }
   return resolve_block(context, syntax);
+}
+
+const Term* assignable(Context& context, const Term* place) {
+  const Variable* root = root_of(context.lowered(place));
+  if (root == nullptr) throw InputError(place->span, "this is not a variable, so it cannot be assigned");
+  if (std::ranges::count(context.processes, root, &DeclaredProcess::state) > 0) {
+    throw InputError(place->span, "only a copy itself can assign its variables",
+                     "write the bare name there, or use a state variable");
+  }
+  if (root->storage == Storage::Fixed) {
+    throw InputError(place->span, fmt::format("'{}' cannot be assigned", root->name),
+                     "only a 'var' can; copy this into one");
+  }
+  return place;
 }
 
 const Term* resolve_head(Context& context, const Syntax& condition) {
