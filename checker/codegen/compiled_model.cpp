@@ -9,6 +9,7 @@
 
 #include "codegen/kernel_set.hpp"
 #include "ir/analysis/required_bits.hpp"
+#include "ir/choices.hpp"
 #include "ir/explain.hpp"
 #include "ir/limits.hpp"
 #include "ir/signature.hpp"
@@ -54,6 +55,14 @@ class CompiledProjection final : public Projection {
     Fault fault;
     Runtime runtime{.stop = or_never(stop), .fault = &fault};
     return kernel_(&runtime, state, image) == 0 ? std::nullopt : std::optional(std::move(fault));
+  }
+
+  /// For functions that ask about a step from the state. The answer is False if one of them discards.
+  Truth project_step(const Word* state, StepId step, std::vector<Word>& image, const std::atomic<bool>* stop) const {
+    image.assign(words_, 0);
+    Runtime runtime{.stop = or_never(stop), .first_step = number_of(step)};
+    if (kernel_(&runtime, state, image.data()) == 0) return Truth::True;
+    return runtime.discarded == discarded_step ? Truth::False : Truth::Error;
   }
 
   Value show(const Word* image) const override {
@@ -125,6 +134,8 @@ class JitModel final : public CompiledModel {
       out.fired[action] += runtime.fired;
       const bool skips_the_rest = std::exchange(runtime.enabled_nowhere, 0) != 0;
       steps.begin = skips_the_rest ? std::min(steps.end, own.end) : steps.begin + tried;
+      const auto resume_at = static_cast<uint32_t>(std::exchange(runtime.resume_at, 0));
+      steps.begin = std::clamp(own.begin + resume_at, steps.begin, steps.end);
       allowance -= std::min(allowance, tried << weight);
       if (steps.begin == own.end) ++action;
     }
@@ -147,6 +158,36 @@ class JitModel final : public CompiledModel {
     std::vector<uint32_t> goals;
     diagnose_step(state, step, {.marked_goals = &goals});
     return goals;
+  }
+
+  std::optional<std::vector<Value>> members(const Word* state, StepId step) const override {
+    const size_t action = signature_.action_index(step) - model_->starts.size();
+    const CompiledProjection& projection = compiled_once(member_projections_, action, [&] {
+      ir::Builder build(*model_);
+      return ir::member_functions(build, action);
+    });
+    std::vector<Word> image;
+    if (projection.project_step(state, step, image, nullptr) != Truth::True) return std::nullopt;
+    std::vector<Value> values = projection.show(image.data()).items;
+    values.erase(values.begin());
+    return values;
+  }
+
+  NamedValues choices(const Word* state, StepId step) const override {
+    NamedValues chosen;
+    if (signature_.action_of(step).outcomes > 1) diagnose_step(state, step, {.chosen = &chosen});
+    return chosen;
+  }
+
+  Truth match_fairness(size_t rule, const Word* state, StepId step, std::vector<Word>& values,
+                       const std::atomic<bool>* stop) const override {
+    const auto matcher = [&] {
+      std::vector<const ir::Function*> all;
+      for (const ir::Fairness& line : model_->fairness)
+        all.insert(all.end(), line.matchers.begin(), line.matchers.end());
+      return std::vector{all[rule]};
+    };
+    return compiled_once(fairness_matchers_, rule, matcher).project_step(state, step, values, stop);
   }
 
   Fault predicate_fault(PredicateId predicate, uint32_t instance, const PredicateBatch& one) const override {
@@ -188,6 +229,17 @@ class JitModel final : public CompiledModel {
   }
 
  private:
+  using Projections = std::map<size_t, CompiledProjection>;
+
+  template <class Make>
+  const CompiledProjection& compiled_once(Projections& projections, size_t key, const Make& make_functions) const {
+    const std::scoped_lock lock(explaining_);
+    if (const auto found = projections.find(key); found != projections.end()) return found->second;
+    const std::vector<const ir::Function*> functions = make_functions();
+    return projections.try_emplace(key, functions, kernels_.extra(functions, Tier::Quick).as<ValueKernel>())
+        .first->second;
+  }
+
   size_t kernel_of(PredicateId predicate) const { return signature_.actions.size() + number_of(predicate); }
 
   /// For a few states, calling a kernel costs much more than its guard does, so the guard's first test is made here.
@@ -230,6 +282,8 @@ class JitModel final : public CompiledModel {
   std::vector<ir::RequiredBits> required_;
   mutable std::mutex explaining_;
   mutable std::map<PredicateId, CompiledKernel> explanations_;
+  mutable Projections member_projections_;
+  mutable Projections fairness_matchers_;
 };
 
 std::vector<Word> evaluate_until(const ir::Function& constant, const std::atomic<bool>* stop) {

@@ -63,6 +63,8 @@ Emitter::Emitted Emitter::emit(const Node& node) {
     case Op::Result: return Place{context_.result};
     case Op::Trial: return trial(node);
     case Op::Isolated: return isolated(node);
+    case Op::Pick: return pick(node);
+    case Op::Completes: return completes(node);
     case Op::All:
     case Op::Any:
     case Op::Sum:
@@ -85,9 +87,10 @@ Emitter::Emitted Emitter::emit(const Node& node) {
     case Op::Push: push(node); return {};
     case Op::Remove: remove(node); return {};
     case Op::Sort: sort(node); return {};
-    case Op::Discard: discard(discarded_and_not_counted); return {};
+    case Op::Discard: discard(); return {};
     case Op::Mark: mark(node); return {};
     case Op::Note: note(node); return {};
+    case Op::Chosen: chosen(node); return {};
   }
   throw std::logic_error("an operation has no code");
 }

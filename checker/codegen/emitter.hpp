@@ -51,6 +51,12 @@ class Emitter {
   void run_body(const ir::Function& function, Place result);
   /// `site` gives the arguments, and may be null if there are none.
   Place call(const ir::Function& function, const ir::Node* site);
+  /// From now on, a Discard jumps there. If that is null, it leaves as a failure does.
+  void discard_to(llvm::BasicBlock* target) { on_discard_ = target; }
+  /// Runs `body` for the argument lists from `first` to `end`, of which each `outcomes` in a row differ only in their
+  /// choice. It skips those that the runs so far show to be no step, and returns the next that may be one.
+  llvm::Value* for_each_choice(llvm::Value* first, llvm::Value* end, uint64_t outcomes,
+                               llvm::function_ref<void(llvm::Value*)> body);
 
  private:
   using Node = ir::Node;
@@ -141,6 +147,14 @@ class Emitter {
   llvm::Value* has_tag(const Emitted& whole, const ir::Type& type, size_t member);
   Emitted payload(const Node& node);
 
+  // choices.cpp
+  Emitted pick(const Node& node);
+  /// Writes `body` so that `choice` decides its picks.
+  void with_choice(const ir::Variable& choice, llvm::function_ref<void()> body);
+  void discard();
+  llvm::Value* completes(const Node& node);
+  void chosen(const Node& node);
+
   // conditions.cpp
   llvm::Value* junction(const Node& node);
   /// Null for a junction that is too large, or may fail.
@@ -163,7 +177,8 @@ class Emitter {
   void let(const Node& node);
   void branch(const Node& node);
   void leave_body(const Node& node);
-  void discard(uint64_t how);
+  /// Leaves as a failure does, with this value of Runtime::discarded.
+  void cancel(uint64_t how);
   void assume(const Node& node);
   void mark(const Node& node);
   void note(const Node& node);
@@ -186,6 +201,7 @@ class Emitter {
   Reduction reduction_;
   llvm::BasicBlock* after_loop_ = nullptr;
   llvm::BasicBlock* after_body_ = nullptr;
+  llvm::BasicBlock* on_discard_ = nullptr;
   Place result_;
   /// The additions to Runtime::stack_bytes that still lack the size of this function's frame.
   std::vector<llvm::Instruction*> frame_charges_;

@@ -187,7 +187,9 @@ llvm::Value* Emitter::trial(const Node& node) {
   llvm::BasicBlock* const outer_failure = std::exchange(code_.on_failure, code_.block());
   llvm::Value* sought = code_.field(offsetof(Runtime, sought_goal));
   code_.CreateStore(code_.constant(node.number + 1).value, sought);
+  llvm::BasicBlock* const outer_discard = std::exchange(on_discard_, nullptr);
   on_a_copy([&] { emit(node[0]); });
+  on_discard_ = outer_discard;
   code_.enter(std::exchange(code_.on_failure, outer_failure));
   code_.CreateStore(code_.word(0), code_.field(offsetof(Runtime, stack_bytes)));
   return code_.CreateIsNull(code_.get(sought));

@@ -9,6 +9,7 @@
 #include "codegen/vector_condition.hpp"
 #include "ir/analysis/footprint.hpp"
 #include "ir/builder.hpp"
+#include "ir/choices.hpp"
 
 namespace vervet::codegen {
 namespace {
@@ -43,10 +44,14 @@ void for_each_argument_list(Emitter& emit, const ir::Function& function, llvm::f
     return;
   }
   llvm::Value* first = code.get(code.field(offsetof(Runtime, first)));
-  code.repeat(first, code.get(code.field(offsetof(Runtime, end))), [&](llvm::Value* list) {
+  llvm::Value* end = code.get(code.field(offsetof(Runtime, end)));
+  const auto with_arguments = [&](llvm::Value* list) {
     emit.bind_arguments(function.parameters, list);
     body(list);
-  });
+  };
+  if (choice_of(function) == nullptr) return code.repeat(first, end, with_arguments);
+  llvm::Value* next = emit.for_each_choice(first, end, count_outcomes(function), with_arguments);
+  code.CreateStore(next, code.field(offsetof(Runtime, resume_at)));
 }
 
 /// Runs `attempt`, and `on_failure` if that fails. Returns whether it can.
@@ -202,7 +207,9 @@ class ActionWriter {
       emit_.set_context({state, state, step_});
       if (failed != nullptr) code_.leave_if(failed, code_.on_failure);
       for (const Node* condition : conditions) emit_.require(*condition, true, done);
+      emit_.discard_to(done);
       take_step(source, {state});
+      emit_.discard_to(nullptr);
     };
     can_fail_ =
         guarded(code_, done, try_step, [&] { code_.call_back(record_fault, {code_.runtime(), source, step_}); });
@@ -325,7 +332,8 @@ Kernel value_kernel(Unit& unit, std::span<const ir::Function* const> functions) 
   llvm::Function* kernel = unit.declare({pointer, pointer, pointer});
   Emitter emit(unit, kernel);
   Code& code = emit.code();
-  emit.set_context({kernel->getArg(1)});
+  llvm::Value* state = kernel->getArg(1);
+  emit.set_context({state, state, code.get(code.field(offsetof(Runtime, first_step))), state});
   code.on_failure = code.block();
   Place out{kernel->getArg(2)};
   for (const ir::Function* function : functions) {

@@ -45,6 +45,9 @@ std::string message_for(const ir::Node& node, Failure failure, int64_t value) {
       return fmt::format("'{}' runs past {} rounds", text, with_commas(ir::limits::while_rounds));
     case Failure::ZeroStep: return "the step of this loop is 0";
     case Failure::TooDeep: return fmt::format("the recursion in '{}' goes too deep", text);
+    case Failure::TooManyOutcomes:
+      return fmt::format("with '{}' this step has more outcomes than the limit of {}; choose in several steps", text,
+                         with_commas(ir::limits::open_ended_outcomes));
     case Failure::Stopped: break;
   }
   return "stopped";
@@ -100,6 +103,10 @@ void record_note(Runtime* runtime, const ir::Node* note, const Word* value) {
   const std::string shown = to_string(unpack(*(*note)[0].type, value));
   const std::string sentence = fmt::format("{} is {}", note->text, shown);
   if (shown != note->text && std::ranges::count(*runtime->notes, sentence) == 0) runtime->notes->push_back(sentence);
+}
+
+void record_choice(Runtime* runtime, const ir::Node* chosen, const Word* value) {
+  if (runtime->chosen != nullptr) runtime->chosen->emplace_back(chosen->text, unpack(*(*chosen)[0].type, value));
 }
 
 void sort_multiset(Word* words, uint64_t offset, const ir::Type* type) { ir::sort_multiset(words, offset, *type); }

@@ -27,6 +27,7 @@ enum class Failure : uint8_t {
   EndlessWhile,
   ZeroStep,
   TooDeep,
+  TooManyOutcomes,
   Stopped,
 };
 
@@ -64,6 +65,13 @@ struct Runtime {
   /// A Discard, or an Assume that the user asked for, sets this as the two constants below say.
   uint64_t discarded = 0;
   uint8_t* moved = nullptr;
+  /// In a step that picks: how many choices agree on the picks so far, and which of those this one is.
+  uint64_t share = 0;
+  uint64_t choice = 0;
+  /// How far it is to the next argument list that may be a step in some state of the batch.
+  uint64_t skip = 0;
+  /// The first such list after those that were tried, if the action picks.
+  uint64_t resume_at = 0;
   /// One more than the goal that a Trial is waiting for, until it is marked.
   uint64_t sought_goal = 0;
   /// Taken by recursive calls.
@@ -74,9 +82,10 @@ struct Runtime {
   Fault* fault = nullptr;
   std::vector<std::string>* notes = nullptr;
   std::vector<uint32_t>* marked_goals = nullptr;
+  NamedValues* chosen = nullptr;
 };
 
-inline constexpr uint64_t discarded_and_not_counted = 1;
+inline constexpr uint64_t discarded_step = 1;
 /// The number of the assumption is added to this.
 inline constexpr uint64_t cut_by_assumption = 2;
 
@@ -85,7 +94,8 @@ using ActionKernel = uint64_t (*)(Runtime*, const Word* states, uint64_t count, 
                                   TransitionSource* origins, uint8_t* moved);
 using PredicateKernel = void (*)(Runtime*, const Word* states, uint64_t count, const Word* targets,
                                  const TransitionSource* origins, Truth* out);
-/// Writes the results of some functions, each on a word boundary. Returns 0, or else that it failed.
+/// Writes the results of some functions, each on a word boundary. Returns 0, or else that it failed. Those
+/// that ask about a step get `Runtime::first_step`, from this state.
 using ValueKernel = uint64_t (*)(Runtime*, const Word* state, Word* out);
 
 void fill_column(Runtime* runtime, uint64_t word);
@@ -93,6 +103,7 @@ void record_fault(Runtime* runtime, uint64_t source, uint64_t step);
 void describe_failure(Runtime* runtime, const ir::Node* node, uint64_t failure, int64_t value);
 void record_mark(Runtime* runtime, uint64_t goal);
 void record_note(Runtime* runtime, const ir::Node* note, const Word* value);
+void record_choice(Runtime* runtime, const ir::Node* chosen, const Word* value);
 void sort_multiset(Word* words, uint64_t offset, const ir::Type* type);
 
 }  // namespace vervet::codegen

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "codegen/emitter.hpp"
+#include "ir/choices.hpp"
 #include "ir/limits.hpp"
 
 namespace vervet::codegen {
@@ -59,12 +60,16 @@ void Emitter::bind_arguments(const std::vector<const ir::Variable*>& parameters,
 
 void Emitter::run_body(const ir::Function& function, Place result) {
   result_ = result;
-  after_body_ = code_.block();
-  emit(*function.body);
-  if (function.result != nullptr && function.body->op != Op::Return) {
-    code_.check(code_.getFalse(), function.ending, Failure::NoResult);
-  }
-  code_.enter(after_body_);
+  const auto run = [&] {
+    after_body_ = code_.block();
+    emit(*function.body);
+    if (function.result != nullptr && function.body->op != Op::Return) {
+      code_.check(code_.getFalse(), function.ending, Failure::NoResult);
+    }
+    code_.enter(after_body_);
+  };
+  if (const ir::Variable* choice = choice_of(function)) return with_choice(*choice, run);
+  run();
 }
 
 void Emitter::leave_body(const Node& node) {
@@ -72,7 +77,7 @@ void Emitter::leave_body(const Node& node) {
   code_.leave(after_body_);
 }
 
-void Emitter::discard(uint64_t how) {
+void Emitter::cancel(uint64_t how) {
   code_.CreateStore(code_.word(how), code_.field(offsetof(Runtime, discarded)));
   code_.leave(code_.on_failure);
 }
@@ -80,7 +85,7 @@ void Emitter::discard(uint64_t how) {
 void Emitter::assume(const Node& node) {
   llvm::Value* holds = condition(node[0]);
   if (node.number == ir::imposed_assumption) return code_.check(holds, node, Failure::Assertion);
-  code_.when(code_.CreateNot(holds), [&] { discard(cut_by_assumption + static_cast<uint64_t>(node.number)); });
+  code_.when(code_.CreateNot(holds), [&] { cancel(cut_by_assumption + static_cast<uint64_t>(node.number)); });
 }
 
 void Emitter::mark(const Node& node) {

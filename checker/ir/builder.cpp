@@ -138,32 +138,6 @@ Formula Builder::atom(const Node* condition, std::vector<const Variable*> parame
   return {.op = Formula::Op::Atom, .predicate = PredicateId(model_->predicates.size() - 1), .text = text};
 }
 
-const Node* Builder::enabled(const Action& action, const Nodes& wanted, const Span& span) {
-  const auto& parameters = action.effect->parameters;
-  Nodes arguments;
-  Nodes conditions;
-  std::vector<const Variable*> searched;
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    const Type* type = parameters[i]->type;
-    const Node* value = i < wanted.size() ? wanted[i] : nullptr;
-    if (value != nullptr && value->type->is(Kind::Integer) && type->is(Kind::Integer) && value->type != type) {
-      conditions.push_back(test(Op::GreaterEqual, span, {value, integer(type->values.low, span)}));
-      conditions.push_back(test(Op::LessEqual, span, {value, integer(type->values.high, span)}));
-      arguments.push_back(convert(value, type));
-    } else if (value != nullptr && value->type == type) {
-      arguments.push_back(value);
-    } else {
-      searched.push_back(variable(parameters[i]->name, type, span));
-      arguments.push_back(read(searched.back(), span));
-      if (value != nullptr) conditions.push_back(equality(Op::Equal, span, arguments.back(), value));
-    }
-  }
-  conditions.push_back(call(returning(action.effect->name, action.guard, parameters), span, std::move(arguments)));
-  const Node* search = statement(Op::Yield, span, {test(Op::And, span, std::move(conditions))});
-  for (const Variable* unknown : searched) search = binding(Op::ForType, unknown, span, {search});
-  return test(Op::Any, span, {search});
-}
-
 const Node* Builder::evaluate(const Node* node, const Evaluator& evaluator) {
   if (node->is_literal()) return node;
   if (const Variable* variable = free_variable(*node)) {

@@ -52,8 +52,6 @@ class Builder {
   const Function* returning(std::string name, const Node* value, std::vector<const Variable*> parameters = {});
   /// An atom that means `condition`, with an instance for each argument list.
   Formula atom(const Node* condition, std::vector<const Variable*> parameters, PredicateInfo::Scope scope);
-  /// Whether `action` is enabled for some arguments. Those in `wanted` that are not null must be equal.
-  const Node* enabled(const Action& action, const Nodes& wanted, const Span& span);
 
   /// The value of a node that depends on no variable, as a literal. Throws InputError otherwise.
   const Node* evaluate(const Node* node, const Evaluator& evaluator);

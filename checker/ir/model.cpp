@@ -26,6 +26,16 @@ void check_argument_lists(const std::vector<Action>& actions) {
 
 }  // namespace
 
+bool Fairness::Alternative::names_a_member_of(const Action& its_action) const {
+  const auto names_one = [&](const std::vector<Argument>& list) {
+    for (size_t i = 0; i < list.size(); ++i) {
+      if (its_action.member(i) != nullptr && (list[i].constant != nullptr || list[i].bound_name)) return true;
+    }
+    return false;
+  };
+  return names_one(arguments) || std::ranges::any_of(excepted, names_one);
+}
+
 void lay_out(Model& model) {
   model.state_bits = 0;
   for (const bool history : {false, true}) {

@@ -32,6 +32,8 @@ struct Variable {
   /// Bounds that a front end has proved for an integer. The analyses rely on them, so they must be sound.
   Interval bounds;
   bool observed = false;
+  /// Whether it is the last parameter of an action, which decides the picks of its step. See ir/choices.hpp.
+  bool is_choice = false;
   /// Of a state variable: whether only `after` blocks assign it, and its first bit.
   bool history = false;
   uint64_t offset = 0;
@@ -51,7 +53,7 @@ struct Node {
   std::string text;
   const Variable* variable = nullptr;
   const Function* function = nullptr;
-  /// Whether it calls a function that assigns to more than its own locals.
+  /// Whether it picks, or calls a function that may discard the step or assigns to more than its own locals.
   bool has_effects = false;
   /// Whether it is, or is worked out from, a constant that the model declares.
   bool uses_constant = false;
@@ -77,11 +79,14 @@ struct Function {
   std::set<const Variable*> written_references;
   bool recursive = false;
   bool may_fail = true;
+  bool picks = false;
+  /// Whether it has a Discard or a Pick.
+  bool may_discard = false;
   Interval result_bounds;
   /// What is blamed when the body ends without a result.
   Node ending;
 
-  bool has_effects() const { return !writes.empty() || !written_references.empty(); }
+  bool has_effects() const { return !writes.empty() || !written_references.empty() || may_discard; }
 };
 
 struct Action {
@@ -96,6 +101,13 @@ struct Action {
   bool is_switched_off = false;
   /// Whether the user named it in --excuse.
   bool is_excused = false;
+  /// For each parameter that is a slot of a collection, the member there, which is what the user sees. It is an
+  /// expression over the parameters, and has a value only where `names_members` is true, as the guard first checks.
+  std::vector<const Node*> members;
+  const Node* names_members = nullptr;
+
+  /// Null for an ordinary parameter.
+  const Node* member(size_t parameter) const { return parameter < members.size() ? members[parameter] : nullptr; }
   ActionTraits traits;
 };
 
@@ -124,9 +136,17 @@ struct Fairness {
     size_t action = 0;
     /// Empty for any.
     std::vector<Argument> arguments;
+    /// The argument lists that a `not` leaves out.
+    std::vector<std::vector<Argument>> excepted;
+
+    /// Whether it takes a state to see what it matches.
+    bool names_a_member_of(const Action& its_action) const;
   };
   bool strong = false;
   std::vector<Alternative> alternatives;
+  /// If the constraints of a step depend on the state that it leaves, there is one of these for each alternative. It
+  /// asks about the step, and returns the values of the names, or else discards.
+  std::vector<const Function*> matchers;
 };
 
 /// How the model's language writes the few things that messages suggest.

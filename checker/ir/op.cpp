@@ -24,6 +24,7 @@ OpTraits traits(Op op) {
     case Op::Subset:
     case Op::Concatenate:
     case Op::IsMember:
+    case Op::Completes:
     case Op::Trial: return {Expression, Never};
     case Op::Index:
     case Op::Convert:
@@ -31,6 +32,7 @@ OpTraits traits(Op op) {
     case Op::Difference:
     case Op::Occupied:
     case Op::Call:
+    case Op::Pick:
     case Op::Isolated: return {Expression, Possibly};
     case Op::And:
     case Op::Or:
@@ -72,6 +74,7 @@ OpTraits traits(Op op) {
     case Op::Return:
     case Op::Yield:
     case Op::Mark:
+    case Op::Chosen:
     case Op::Note: return {Statement, Never};
     case Op::Assert:
     case Op::Assume:

@@ -60,13 +60,15 @@ enum class Op : uint8_t {
   IsMember,  // union, variant or optional variant; `number` says which member, and `text` the names that it binds
   Occupied,  // multiset, slot
 
-  Call,      // of `function`
-  Old,       // value, in the state before the step
-  Took,      // whether the step is one of action `number`; of any action if that is -1
-  Argument,  // of the step, for `variable`, a parameter of action `number`
-  Result,    // of the step
-  Trial,     // statement, run on a copy of the state: whether it meets goal `number`, before any error
-  Isolated,  // value, worked out on a copy of the state; an error if that changes the copy
+  Call,       // of `function`
+  Old,        // value, in the state before the step
+  Took,       // whether the step is one of action `number`; of any action if that is -1
+  Argument,   // of the step, for `variable`, a parameter of action `number`
+  Result,     // of the step
+  Trial,      // statement, run on a copy of the state: whether it meets goal `number`, before any error
+  Isolated,   // value, worked out on a copy of the state; an error if that changes the copy
+  Pick,       // any value of the node's type, as the step's choice says; with a count, any integer below that
+  Completes,  // call, on a copy of the state: whether it is not discarded, for some value of `variable`, its choice
 
   // These run their one argument, a statement, and combine what it yields.
   All,
@@ -96,6 +98,7 @@ enum class Op : uint8_t {
   Discard,  // the step does not happen after all
   Mark,     // condition; where that is true, the step meets the model's coverage goal `number`
   Note,     // value, to be shown after `text`
+  Chosen,   // value, which a trace shows as what was chosen for `text`
 };
 
 /// What it means when an Assert fails.

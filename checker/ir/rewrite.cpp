@@ -1,5 +1,6 @@
 #include "ir/rewrite.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace vervet::ir {
@@ -27,6 +28,8 @@ void Rewriter::rewrite_model() {
     add_callees(*action->guard, roots);
   }
   for (const Predicate& predicate : owner_.predicates) roots.push_back(predicate.function);
+  for (const Fairness& fairness : owner_.fairness)
+    roots.insert(roots.end(), fairness.matchers.begin(), fairness.matchers.end());
   roots.insert(roots.end(), owner_.observables.begin(), owner_.observables.end());
   for (const Function* function : with_callees(std::move(roots))) rewrite_function(*function);
 
@@ -34,6 +37,11 @@ void Rewriter::rewrite_model() {
     action->guard = rewrite(*action->guard);
     action->effect = copy_of(action->effect);
     for (const Function*& hook : action->hooks) hook = copy_of(hook);
+    if (action->names_members != nullptr) action->names_members = rewrite(*action->names_members);
+    for (const Node*& member : action->members) member = member != nullptr ? rewrite(*member) : nullptr;
+  }
+  for (Fairness& fairness : owner_.fairness) {
+    for (const Function*& matcher : fairness.matchers) matcher = copy_of(matcher);
   }
   for (Predicate& predicate : owner_.predicates) predicate.function = copy_of(predicate.function);
   for (const Function*& observable : owner_.observables) observable = copy_of(observable);
@@ -53,6 +61,16 @@ void Rewriter::rewrite_function(const Function& function) {
 const Function* Rewriter::copy_of(const Function* function) const {
   const auto found = copies_.find(function);
   return found != copies_.end() ? found->second : function;
+}
+
+const Node* substitute(Model& owner, const Node& expression, std::span<const Variable* const> variables,
+                       std::span<const Node* const> values) {
+  const auto rule = [&](const Node& node, Rewriter& rewriter) {
+    const auto found = std::ranges::find(variables, node.variable);
+    return node.op == Op::Read && found != variables.end() ? values[static_cast<size_t>(found - variables.begin())]
+                                                           : rewriter.rewrite_parts(node);
+  };
+  return Rewriter(owner, rule).rewrite(expression);
 }
 
 std::shared_ptr<Model> variant_of(const Model& original) {

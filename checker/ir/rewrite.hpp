@@ -34,6 +34,10 @@ class Rewriter {
   std::map<const Function*, const Function*> copies_;
 };
 
+/// The expression with each of `variables` replaced by the value in the same position.
+const Node* substitute(Model& owner, const Node& expression, std::span<const Variable* const> variables,
+                       std::span<const Node* const> values);
+
 /// A model with the same state, actions and properties, whose code can then be rewritten.
 std::shared_ptr<Model> variant_of(const Model& original);
 

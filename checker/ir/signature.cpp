@@ -3,6 +3,7 @@
 #include <map>
 
 #include "ir/builder.hpp"
+#include "ir/choices.hpp"
 #include "ir/marks.hpp"
 #include "ir/unpack.hpp"
 
@@ -19,13 +20,28 @@ std::vector<Parameter> parameters_of(const std::vector<const Variable*>& variabl
   return parameters;
 }
 
+/// Those that the user sees.
+std::vector<Parameter> parameters_of(const Action& action) {
+  std::vector<Parameter> parameters = parameters_of(action.effect->parameters);
+  if (choice_of(*action.effect) != nullptr) parameters.pop_back();
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (action.member(i) == nullptr) continue;
+    parameters[i].is_slot = true;
+    parameters[i].value = [type = action.member(i)->type](uint32_t) {
+      return unpack(*type, std::vector<Word>(words_for(type->bits) + 1).data());
+    };
+  }
+  return parameters;
+}
+
 void add_actions(ModelSignature& signature, const std::vector<Action>& actions, bool are_starts) {
   for (const Action& action : actions) {
     const Function& effect = *action.effect;
     signature.add_action({.name = effect.name,
                           .description = action.description,
                           .where = effect.span.location(),
-                          .parameters = parameters_of(effect.parameters),
+                          .parameters = parameters_of(action),
+                          .outcomes = static_cast<uint32_t>(count_outcomes(effect)),
                           .has_result = effect.result != nullptr,
                           .excuse = action.is_switched_off ? Excuse::ConstantSwitch : Excuse::None,
                           .traits = action.traits},
@@ -35,13 +51,17 @@ void add_actions(ModelSignature& signature, const std::vector<Action>& actions, 
   }
 }
 
-/// The values that a step gives to the names of a pattern, if it matches.
-std::optional<std::map<size_t, std::string>> match(const Fairness::Alternative& pattern, const ActionInfo& action,
-                                                   uint32_t list) {
+using PatternNames = std::optional<std::map<size_t, std::string>>;
+
+/// What depends on the state is not compared, and matches if `members_match`.
+PatternNames match_arguments(const std::vector<Fairness::Argument>& arguments, const ActionInfo& action, StepId step,
+                             bool members_match) {
   std::map<size_t, std::string> names;
-  const std::vector<uint32_t> ranks = argument_ranks(action.parameters, list);
-  for (size_t i = 0; i < pattern.arguments.size(); ++i) {
-    const auto& [constant, bound_name] = pattern.arguments[i];
+  const std::vector<uint32_t> ranks = argument_ranks(action, step);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const auto& [constant, bound_name] = arguments[i];
+    if (action.parameters[i].is_slot && constant != nullptr && !members_match) return std::nullopt;
+    if (action.parameters[i].is_slot) continue;
     const Value value = action.parameters[i].value(ranks[i]);
     if (constant != nullptr && value != unpack(*constant->type, packed_form(*constant).data())) return std::nullopt;
     if (bound_name && names.emplace(*bound_name, to_string(value)).first->second != to_string(value))
@@ -50,17 +70,33 @@ std::optional<std::map<size_t, std::string>> match(const Fairness::Alternative& 
   return names;
 }
 
+/// The values that a step gives to the names of a pattern, if it matches in some state.
+PatternNames match(const Fairness::Alternative& pattern, const ActionInfo& action, uint32_t list) {
+  const StepId step{action.steps.begin + list};
+  for (const std::vector<Fairness::Argument>& arguments : pattern.excepted) {
+    if (match_arguments(arguments, action, step, false)) return std::nullopt;
+  }
+  return match_arguments(pattern.arguments, action, step, true);
+}
+
 /// A `fair` line gives one constraint for each value of the names that it binds.
 void add_fairness_constraints(ModelSignature& signature, const Fairness& fairness, size_t starts) {
+  const size_t line = signature.state_fairness.size();
+  for (size_t i = 0; i < fairness.matchers.size(); ++i) {
+    signature.state_fairness.push_back(
+        {fairness.strong, line, starts + fairness.alternatives[i].action, fairness.matchers[i]->span.location()});
+  }
+  if (!fairness.matchers.empty()) return;
   std::map<std::map<size_t, std::string>, size_t> constraint_for;
   for (const Fairness::Alternative& alternative : fairness.alternatives) {
     const ActionInfo& action = signature.actions[starts + alternative.action];
-    for (uint32_t list = 0; list < action.steps.size(); ++list) {
+    for (uint32_t list = 0; list < action.steps.size(); list += action.outcomes) {
       const auto names = match(alternative, action, list);
       if (!names) continue;
       const auto [entry, is_new] = constraint_for.emplace(*names, signature.fairness.size());
       if (is_new) signature.fairness.push_back({.strong = fairness.strong});
-      signature.fairness[entry->second].steps.push_back(StepId{action.steps.begin + list});
+      for (uint32_t outcome = 0; outcome < action.outcomes; ++outcome)
+        signature.fairness[entry->second].steps.push_back(StepId{action.steps.begin + list + outcome});
     }
   }
 }
@@ -70,9 +106,10 @@ std::vector<Range> expect_disabled(ModelSignature& signature, const Model& model
   std::vector<bool> is_matched(signature.steps.end);
   for (const Fairness::Alternative& pattern : model.expected_disabled) {
     ActionInfo& action = signature.actions[model.starts.size() + pattern.action];
-    bool matches_all = true;
+    bool matches_all = !pattern.names_a_member_of(model.actions[pattern.action]);
     for (uint32_t step = action.steps.begin; step < action.steps.end; ++step) {
-      if (pattern.arguments.empty() || match(pattern, action, step - action.steps.begin)) is_matched[step] = true;
+      if ((pattern.arguments.empty() && pattern.excepted.empty()) || match(pattern, action, step - action.steps.begin))
+        is_matched[step] = true;
       matches_all = matches_all && is_matched[step];
     }
     if (matches_all) action.excuse = Excuse::ExpectedDisabled;

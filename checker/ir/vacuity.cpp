@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/choices.hpp"
 #include "ir/constant_switches.hpp"
 #include "system/vacuity.hpp"
 
@@ -211,16 +212,24 @@ class PredicateAnalysis {
 };
 
 /// Whether some step that matches the pattern is enabled.
-const Node* is_enabled(const Fairness::Alternative& pattern, const Span& span, Builder& build) {
+const Node* has_enabled_match(const Fairness::Alternative& pattern, const Span& span, Builder& build) {
   const Action& action = build.model().actions[pattern.action];
   std::map<size_t, const Variable*> names;
   Nodes arguments;
   for (const auto& [constant, name] : pattern.arguments) {
     const Variable* parameter = action.effect->parameters[arguments.size()];
-    if (name && !names.contains(*name)) names[*name] = build.variable(parameter->name, parameter->type, span);
-    arguments.push_back(name ? build.read(names[*name], span) : constant);
+    const Node* member = action.member(arguments.size());
+    const bool is_repeated = name && std::ranges::count(pattern.arguments, name, &Fairness::Argument::bound_name) > 1;
+    if (is_repeated && !names.contains(*name))
+      names[*name] = build.variable(parameter->name, member != nullptr ? member->type : parameter->type, span);
+    arguments.push_back(is_repeated ? build.read(names[*name], span) : constant);
   }
-  const Node* search = build.statement(Op::Yield, span, {build.enabled(action, arguments, span)});
+  std::vector<Nodes> excepted;
+  for (const std::vector<Fairness::Argument>& list : pattern.excepted) {
+    excepted.emplace_back();
+    for (const Fairness::Argument& argument : list) excepted.back().push_back(argument.constant);
+  }
+  const Node* search = build.statement(Op::Yield, span, {is_enabled(build, action, arguments, excepted, span)});
   for (const auto& entry : names) search = build.binding(Op::ForType, entry.second, span, {search});
   return build.test(Op::Any, span, {search});
 }
@@ -228,7 +237,7 @@ const Node* is_enabled(const Fairness::Alternative& pattern, const Span& span, B
 Property disabled_property(const Span& span, Builder& build) {
   Nodes cases;
   for (const Fairness::Alternative& pattern : build.model().expected_disabled)
-    cases.push_back(is_enabled(pattern, span, build));
+    cases.push_back(has_enabled_match(pattern, span, build));
   const Node* none = build.test(Op::Not, span, {build.test(Op::Or, span, std::move(cases))});
   return {.heading = {.name = "disabled", .kind = PropertyKind::Disabled, .where = span.location()},
           .formula = build.atom(none, {}, PredicateInfo::Scope::State)};

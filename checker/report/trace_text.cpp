@@ -36,15 +36,21 @@ std::string fill(const std::vector<std::string>& parts, size_t indent) {
 }  // namespace
 
 std::vector<std::string> describe_effects(const ShownStep& step, const std::optional<Value>& before) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : step.choices)
+    parts.push_back(name == "either" ? "takes branch " + to_string(value)
+                                     : "chooses " + name + " = " + to_string(value));
   if (step.fault) {
     const std::string place = to_string(step.fault->where);
-    return {fmt::format("error{}{}: {}", place.empty() ? "" : " at ", place, step.fault->message)};
+    parts.push_back(fmt::format("error{}{}: {}", place.empty() ? "" : " at ", place, step.fault->message));
+    return parts;
   }
   std::vector<std::string> effects;
   if (step.state) effects = before ? list_changes(*before, *step.state) : list_fields(*step.state);
   if (step.result) effects.insert(effects.begin(), "returns " + to_string(*step.result));
   if (effects.empty() && before) effects.emplace_back(step.refused ? "(not enabled, so no change)" : "(no change)");
-  return effects;
+  parts.insert(parts.end(), effects.begin(), effects.end());
+  return parts;
 }
 
 void write_notes(std::ostream& out, const std::vector<std::string>& notes) {

@@ -17,6 +17,10 @@ json::object step_to_json(const ShownStep& step, bool is_start, const json::stor
   if (step.op.empty() && !is_start) object["action"] = step.action;
   if (is_start && step.action != "start") object["name"] = step.action;
   if (step.op.empty() || is_start) object["args"] = arguments_to_json(step, storage);
+  if (!step.choices.empty()) {
+    json::array& choices = object["choices"].emplace_array();
+    for (const auto& [name, value] : step.choices) choices.push_back(json::object{{name, to_json(value)}});
+  }
   if (step.refused) object["refused"] = true;
   if (step.result) object["returns"] = to_json(*step.result, storage);
   if (step.state) object["state"] = to_json(*step.state, storage);

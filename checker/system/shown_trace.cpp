@@ -12,12 +12,16 @@ std::string ShownStep::label() const {
   return values.empty() ? action : action + "(" + join(values) + ")";
 }
 
-ShownStep show_step(const ModelSignature& signature, StepId step) {
-  const ActionInfo& action = signature.action_of(step);
+ShownStep show_step(const TransitionSystem& system, const Word* state, StepId step) {
+  const ActionInfo& action = system.signature().action_of(step);
   ShownStep shown{.action = action.name, .where = action.where};
-  for (const uint32_t rank : argument_ranks(action.parameters, number_of(step) - action.steps.begin)) {
+  auto members = action.has_slots() ? system.members(state, step) : std::nullopt;
+  size_t slots = 0;
+  for (const uint32_t rank : argument_ranks(action, step)) {
     const Parameter& parameter = action.parameters[shown.arguments.size()];
-    shown.arguments.emplace_back(parameter.name, parameter.value(rank));
+    shown.arguments.emplace_back(parameter.name, !parameter.is_slot ? parameter.value(rank)
+                                                 : members          ? std::move((*members)[slots++])
+                                                                    : Value::name("…"));
   }
   return shown;
 }
@@ -25,7 +29,9 @@ ShownStep show_step(const ModelSignature& signature, StepId step) {
 ShownTrace show_trace(const System& system, const Trace& trace) {
   const auto step_at = [&system, &trace](size_t position) {
     const StepId step = trace.step(position);
-    ShownStep shown = show_step(system.signature(), step);
+    const Word* before = position > 0 ? trace.state(position - 1) : nullptr;
+    ShownStep shown = show_step(system, before, step);
+    if (before != nullptr) shown.choices = system.choices(before, step);
     if (!trace.has_state(position)) {
       shown.fault = trace.fault();
       return shown;

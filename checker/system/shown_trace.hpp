@@ -9,7 +9,9 @@ struct ShownStep {
   /// For position 0, the name of the start. Empty where there is an `op`.
   std::string action;
   Location where;
-  std::vector<std::pair<std::string, Value>> arguments;
+  NamedValues arguments;
+  /// What each `choose` chose, and the number of each branch that an `either` took.
+  NamedValues choices;
   /// A record of the variables after the step, unless it is an error.
   std::optional<Value> state;
   std::optional<Value> result;
@@ -30,8 +32,8 @@ struct ShownTrace {
   std::optional<size_t> loop;
 };
 
-/// The action and its arguments alone.
-ShownStep show_step(const ModelSignature& signature, StepId step);
+/// The action and its arguments alone, as they are in the state before the step.
+ShownStep show_step(const TransitionSystem& system, const Word* state, StepId step);
 /// It refers to both arguments.
 ShownTrace show_trace(const System& system, const Trace& trace);
 

@@ -17,9 +17,22 @@ std::string show_call(const std::string& name, std::span<const Parameter> parame
   if (parameters.empty()) return name;
   std::vector<std::string> arguments;
   for (const uint32_t rank : argument_ranks(parameters, list)) {
-    arguments.push_back(to_string(parameters[arguments.size()].value(rank)));
+    const Parameter& parameter = parameters[arguments.size()];
+    arguments.push_back(parameter.is_slot ? "…" : to_string(parameter.value(rank)));
   }
   return name + "(" + join(arguments) + ")";
+}
+
+bool ActionInfo::has_slots() const { return std::ranges::any_of(parameters, &Parameter::is_slot); }
+
+std::vector<uint32_t> argument_ranks(const ActionInfo& action, StepId step) {
+  return argument_ranks(action.parameters, (number_of(step) - action.steps.begin) / action.outcomes);
+}
+
+StepId step_with(const ActionInfo& action, std::span<const uint32_t> ranks) {
+  uint32_t list = 0;
+  for (size_t i = 0; i < ranks.size(); ++i) list = (list * action.parameters[i].size) + ranks[i];
+  return StepId{action.steps.begin + (list * action.outcomes)};
 }
 
 std::string_view to_string(PropertyKind kind) {
@@ -29,7 +42,7 @@ std::string_view to_string(PropertyKind kind) {
 }
 
 void ModelSignature::add_action(ActionInfo action, bool is_start) {
-  uint32_t lists = 1;
+  uint32_t lists = action.outcomes;
   for (const Parameter& parameter : action.parameters) lists *= parameter.size;
   action.steps = {steps.end, steps.end + lists};
   steps.end = action.steps.end;
@@ -44,7 +57,7 @@ size_t ModelSignature::action_index(StepId step) const {
 
 std::string ModelSignature::show(StepId step) const {
   const ActionInfo& action = action_of(step);
-  return show_call(action.name, action.parameters, number_of(step) - action.steps.begin);
+  return show_call(action.name, action.parameters, (number_of(step) - action.steps.begin) / action.outcomes);
 }
 
 }  // namespace vervet

@@ -23,6 +23,9 @@ struct Parameter {
   /// Whether the real system chooses the value, and not the tester.
   bool observed = false;
   std::function<Value(uint32_t rank)> value;
+  /// Whether a rank is a slot of a collection, so that the argument depends on the state. `value` then gives only an
+  /// example of its type, and `TransitionSystem::members` gives the argument.
+  bool is_slot = false;
 };
 
 /// Argument lists are numbered with the first parameter as the most significant digit.
@@ -51,6 +54,8 @@ struct ActionInfo {
   std::string description;
   Location where;
   std::vector<Parameter> parameters;
+  /// Each argument list has this many steps in a row, of which each outcome of the action's choices has one.
+  uint32_t outcomes = 1;
   Range steps;
   bool has_result = false;
   Excuse excuse = Excuse::None;
@@ -58,7 +63,12 @@ struct ActionInfo {
   ActionTraits traits;
 
   bool is_excused() const { return excuse != Excuse::None; }
+  bool has_slots() const;
 };
+
+std::vector<uint32_t> argument_ranks(const ActionInfo& action, StepId step);
+/// The action's first step with an argument of each of these ranks.
+StepId step_with(const ActionInfo& action, std::span<const uint32_t> ranks);
 
 struct PredicateInfo {
   enum class Scope : uint8_t {
@@ -124,6 +134,15 @@ struct FairnessConstraint {
   std::vector<StepId> steps;
 };
 
+/// A rule that gives a step of one action a fairness constraint, or none, depending on the state that it leaves. Steps
+/// share a constraint if `TransitionSystem::match_fairness` gives them the same values, by rules of the same `line`.
+struct StateFairness {
+  bool strong = false;
+  size_t line = 0;
+  size_t action = 0;
+  Location where;
+};
+
 struct ModelSignature {
   uint64_t state_bits = 0;
   /// How many of the low bits of a state belong to the machine. A change to the history above them is not progress.
@@ -136,6 +155,7 @@ struct ModelSignature {
   std::vector<PredicateInfo> predicates;
   std::vector<PropertyInfo> properties;
   std::vector<FairnessConstraint> fairness;
+  std::vector<StateFairness> state_fairness;
   std::vector<CoverageGoal> goals;
   std::vector<Assumption> assumptions;
   /// The two properties that every model has.
@@ -145,12 +165,14 @@ struct ModelSignature {
   bool requires_enabled_actions = false;
 
   size_t words() const { return words_for(state_bits); }
+  bool has_fairness() const { return !fairness.empty() || !state_fairness.empty(); }
   /// Numbers the action's steps after those so far. Starts are added first.
   void add_action(ActionInfo action, bool is_start);
   size_t action_index(StepId step) const;
   const ActionInfo& action_of(StepId step) const { return actions[action_index(step)]; }
   bool is_start(const ActionInfo& action) const { return action.steps.begin < starts.end; }
   const PredicateInfo& predicate(PredicateId id) const { return predicates[number_of(id)]; }
+  /// An argument that depends on the state is left out. `show_step` has those too.
   std::string show(StepId step) const;
 };
 

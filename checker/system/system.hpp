@@ -81,6 +81,8 @@ struct PredicateBatch {
   const std::atomic<bool>* stop = nullptr;
 };
 
+using NamedValues = std::vector<std::pair<std::string, Value>>;
+
 enum class Truth : uint8_t { False, True, Error };
 
 /// What an engine needs in order to explore a model. Several threads may call one at once.
@@ -102,6 +104,16 @@ class TransitionSystem {
   virtual Fault step_fault(const Word* state, StepId step) const = 0;
   /// The coverage goals that an enabled step marks. This is slow, and only needed for `ActionMarks::sometimes`.
   virtual std::vector<uint32_t> goals_marked(const Word*, StepId) const { return {}; }
+  /// The members that the slots of a step stand for in the state, in the order of its parameters. Returns nothing if a
+  /// slot is not in use there, or is not the first with its value.
+  virtual std::optional<std::vector<Value>> members(const Word*, StepId) const { return std::nullopt; }
+  /// What an enabled step chooses, in order. This is slow.
+  virtual NamedValues choices(const Word*, StepId) const { return {}; }
+  /// Whether a rule of the signature's `state_fairness` applies to a step from this state, and with which `values`.
+  virtual Truth match_fairness(size_t /*rule*/, const Word*, StepId, std::vector<Word>& /*values*/,
+                               const std::atomic<bool>* /*stop*/) const {
+    return Truth::Error;
+  }
 };
 
 /// What a report needs in order to show a model's states and explain its predicates.

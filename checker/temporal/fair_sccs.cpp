@@ -16,7 +16,7 @@ FairSccs::FairSccs(const Product& product, std::span<const uint32_t> automaton_s
       stack_(&kripke_.budget.memory()),
       roots_(&kripke_.budget.memory()),
       search_again_(&kripke_.budget.memory()),
-      tallies_(kripke_.signature.fairness.size()) {
+      tallies_(kripke_.constraint_count()) {
   for (const uint32_t automaton_state : automaton_states) {
     kripke_.budget.throw_if_stopped();
     for (uint32_t id = 0; id < kripke_.size; ++id) {
@@ -124,7 +124,7 @@ void FairSccs::judge(std::span<const ProductState> scc) {
     product_.for_each_edge(scc[i], [&](const ProductEdge& edge) {
       if (numbers_.get(edge.target) != next_scc_) return;
       always_missing &= edge.missing_marks;
-      for (const uint32_t constraint : kripke_.constraints_of(edge.step))
+      for (const uint32_t constraint : kripke_.constraints_of(edge.source, edge.step))
         not_taken -= std::exchange(tallies_[constraint].taken, true) ? 0U : 1U;
     });
     kripke_.for_each_enabled(scc[i].state, [&](uint32_t constraint) {

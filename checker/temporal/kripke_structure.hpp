@@ -3,6 +3,7 @@
 
 #include "search/search.hpp"
 #include "temporal/grouped_lists.hpp"
+#include "temporal/state_constraints.hpp"
 
 namespace vervet::temporal {
 
@@ -24,17 +25,22 @@ class FairKripkeStructure {
   const Assumption* const bound_met;
   const bool has_cut_start;
 
-  /// The fairness constraints that taking this step satisfies.
-  std::span<const uint32_t> constraints_of(StepId step) const {
+  /// The fairness constraints that taking this step from this state satisfies.
+  std::span<const uint32_t> constraints_of(StateId source, StepId step) const {
+    if (const BigVector<uint32_t>* all = state_constraints_ ? state_constraints_->find(source, step) : nullptr)
+      return *all;
     return has_fairness_ ? constraints_[number_of(step)] : std::span<const uint32_t>();
   }
-  bool is_strong(uint32_t constraint) const { return signature.fairness[constraint].strong; }
+  size_t constraint_count() const { return is_strong_.size(); }
+  bool is_strong(uint32_t constraint) const { return is_strong_[constraint]; }
+  /// A `fair` line whose condition is an error in some state, so that nothing can be decided.
+  const StateFairness* failed_fairness() const { return state_constraints_ ? state_constraints_->failed() : nullptr; }
   /// Calls `visit(constraint)` for each constraint that is enabled in the state, perhaps more than once.
   template <class Visit>
   void for_each_enabled(StateId state, const Visit& visit) const {
     for (const Edges steps : {graph.edges(state), graph.cuts(state)}) {
       for (const Edge edge : steps) {
-        for (const uint32_t constraint : constraints_of(edge.step)) visit(constraint);
+        for (const uint32_t constraint : constraints_of(state, edge.step)) visit(constraint);
       }
     }
   }
@@ -51,6 +57,8 @@ class FairKripkeStructure {
  private:
   bool has_fairness_;
   GroupedLists<uint32_t> constraints_;
+  std::optional<StateConstraints> state_constraints_;
+  std::vector<bool> is_strong_;
 };
 
 }  // namespace vervet::temporal

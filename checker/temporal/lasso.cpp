@@ -12,7 +12,7 @@ class PendingAcceptance {
  public:
   PendingAcceptance(const Product& product, ProductState entry)
       : kripke_(product.kripke),
-        constraints_(kripke_.signature.fairness.size()),
+        constraints_(kripke_.constraint_count()),
         enables_all_weak_(kripke_.size, false, &kripke_.budget.memory()) {
     // A mark that every first edge has needs no detour.
     for (const auto& transition : product.automaton.states[entry.automaton_state].transitions)
@@ -25,7 +25,7 @@ class PendingAcceptance {
   bool is_reduced_by(const ProductEdge& edge) {
     const auto is_pending = [&](uint32_t constraint) { return constraints_[constraint].status == Status::Pending; };
     if ((missing_marks_ & ~edge.missing_marks) != 0 ||
-        std::ranges::any_of(kripke_.constraints_of(edge.step), is_pending))
+        std::ranges::any_of(kripke_.constraints_of(edge.source, edge.step), is_pending))
       return true;
     // The pending weak constraints only get fewer, so a state that enables them all need not be looked at again.
     const uint32_t target = number_of(edge.target.state);
@@ -38,7 +38,7 @@ class PendingAcceptance {
   void follow(const ProductEdge& edge) {
     kripke_.budget.throw_if_stopped();
     missing_marks_ &= edge.missing_marks;
-    for (const uint32_t constraint : kripke_.constraints_of(edge.step)) satisfy(constraint);
+    for (const uint32_t constraint : kripke_.constraints_of(edge.source, edge.step)) satisfy(constraint);
     kripke_.for_each_enabled(edge.target.state, [&](uint32_t constraint) {
       if (kripke_.is_strong(constraint)) make_pending(constraint);
     });

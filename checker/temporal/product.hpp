@@ -16,6 +16,7 @@ struct ProductEdge {
   ProductState target;
   StepId step{};
   Marks missing_marks = 0;
+  StateId source{};
 };
 
 struct Product {
@@ -43,7 +44,8 @@ struct Product {
       for (uint32_t index = cursor.edge; index < edges.size(); ++index) {
         if (asks_about_step && !transition.allows(labelling.of_step(node.state, index), step_atoms)) continue;
         const Edge edge = edges[index];
-        if (!visit(ProductEdge{{edge.target, transition.target}, edge.step, transition.missing_marks})) continue;
+        if (!visit(ProductEdge{{edge.target, transition.target}, edge.step, transition.missing_marks, node.state}))
+          continue;
         cursor.edge = index + 1;
         return true;
       }

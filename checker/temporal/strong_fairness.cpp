@@ -21,13 +21,13 @@ class StrongFairnessPruner {
                        for (const Arc& arc : forwards_[source]) add(arc.other, {source, arc.step});
                      }
                    }),
-        enablers_(kripke_.signature.fairness.size(), memory_,
+        enablers_(kripke_.constraint_count(), memory_,
                   [&](const auto& add) {
                     for (uint32_t state = 0; state < states_.size(); ++state)
                       kripke_.for_each_enabled(states_[state].state,
                                                [&](uint32_t constraint) { add(constraint, state); });
                   }),
-        edges_taking_(kripke_.signature.fairness.size()),
+        edges_taking_(kripke_.constraint_count()),
         is_removed_(scc.size(), false, &memory_),
         is_seen_(scc.size(), false, &memory_),
         loose_ends_(&memory_) {}
@@ -35,7 +35,8 @@ class StrongFairnessPruner {
   void run() {
     for (uint32_t state = 0; state < states_.size(); ++state) {
       for (const Arc& arc : forwards_[state]) {
-        for (const uint32_t constraint : kripke_.constraints_of(arc.step)) ++edges_taking_[constraint];
+        for (const uint32_t constraint : kripke_.constraints_of(states_[state].state, arc.step))
+          ++edges_taking_[constraint];
       }
     }
     for (uint32_t constraint = 0; constraint < edges_taking_.size(); ++constraint) note_if_broken(constraint);
@@ -84,16 +85,17 @@ class StrongFairnessPruner {
   void remove(uint32_t state) {
     if (is_removed_[state]) return;
     kripke_.budget.throw_if_stopped();
-    for (const Arc& arc : forwards_[state]) remove_edge(arc, false);
+    for (const Arc& arc : forwards_[state]) remove_edge(state, arc, false);
     // Marking the state in between keeps an edge from it to itself from being counted twice.
     is_removed_[state] = true;
-    for (const Arc& arc : backwards_[state]) remove_edge(arc, true);
+    for (const Arc& arc : backwards_[state]) remove_edge(state, arc, true);
   }
 
-  void remove_edge(const Arc& arc, bool leaves_other) {
+  void remove_edge(uint32_t state, const Arc& arc, bool leaves_other) {
     if (is_removed_[arc.other]) return;
     loose_ends_.emplace_back(arc.other, leaves_other);
-    for (const uint32_t constraint : kripke_.constraints_of(arc.step)) {
+    for (const uint32_t constraint :
+         kripke_.constraints_of(states_[leaves_other ? arc.other : state].state, arc.step)) {
       --edges_taking_[constraint];
       note_if_broken(constraint);
     }

@@ -45,7 +45,7 @@ bool initial_states_decide(const FairKripkeStructure& kripke, const PropertyInfo
 
 /// Whether some fair run is never cut.
 bool has_fair_run(const FairKripkeStructure& kripke, const CtlEvaluator& evaluator) {
-  if (kripke.signature.fairness.empty()) return true;
+  if (!kripke.signature.has_fairness()) return true;
   const StateSet everywhere = evaluator.all_states();
   const StateSet ends = Subgraph(kripke, everywhere).fair_ends();
   return std::ranges::find(ends, 1) != ends.end();
@@ -66,6 +66,8 @@ void TemporalChecker::refuse_oversized(const PropertyInfo& property) {
 
 Verdict TemporalChecker::decide(const PropertyInfo& property) {
   const bool is_ltl = property.heading.kind == PropertyKind::Ltl;
+  if (const StateFairness* failed = kripke_.failed_fairness())
+    return Incomplete{"the condition of the 'fair' line at " + to_string(failed->where) + " is an error in some state"};
   try {
     if (auto verdict = is_ltl ? refute_ltl(kripke_, property) : refute_ctl(kripke_, ctl_, presenter_, property))
       return std::move(*verdict);

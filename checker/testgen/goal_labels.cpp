@@ -189,7 +189,7 @@ void CoverageModel::label_argument_pairs() {
     if (steps.size() < graph.first_goal.size()) continue;
     budget.throw_if_stopped();
     if (graph.label_goals.size() * 2 * sizeof(GoalId) > budget.memory().left()) throw std::bad_alloc();
-    const auto ranks = argument_ranks(action.parameters, number_of(graph.step[edge]) - action.steps.begin);
+    const auto ranks = argument_ranks(action, graph.step[edge]);
     for (uint32_t i = 0; i < ranks.size(); ++i) {
       for (uint32_t j = i + 1; j < ranks.size(); ++j) {
         const ArgumentPair pair{index, i, j, ranks[i], ranks[j]};
@@ -217,7 +217,7 @@ std::string CoverageModel::describe(GoalId goal, const std::function<void(Value&
         list_fields(concrete(options.view ? options.view->show(image.data()) : system.show_state(words.data()))));
   };
   const auto call = [&](EdgeId edge) {
-    ShownStep step = show_step(system.signature(), graph.step[edge]);
+    ShownStep step = show_step(system, state_at(graph.source[edge]).data(), graph.step[edge]);
     for (auto& argument : step.arguments) argument.second = concrete(std::move(argument.second));
     return step.label();
   };

@@ -132,15 +132,20 @@ ShownTrace show_run(const System& system, const Requests& run) {
     Oracle model;
     size_t played = 0;
     Outcome outcome = Outcome::Taken;
+    std::vector<Word> before;
   };
   const auto step_at = [&system, run, cursor = std::make_shared<Cursor>(Cursor{Oracle(system)})](size_t position) {
     if (position + 1 < cursor->played) cursor->played = 0;
-    while (cursor->played <= position) cursor->outcome = cursor->model.apply(run[cursor->played++]);
+    while (cursor->played <= position) {
+      cursor->before.assign(cursor->model.state().begin(), cursor->model.state().end());
+      cursor->outcome = cursor->model.apply(run[cursor->played++]);
+    }
     const Request request = run[position];
     ShownStep shown;
     if (request.has_step()) {
-      shown = show_step(system.signature(), request.step);
+      shown = show_step(system, cursor->before.data(), request.step);
       shown.refused = cursor->outcome != Outcome::Taken;
+      if (!shown.refused) shown.choices = system.choices(cursor->before.data(), request.step);
       if (!shown.refused && system.signature().action_of(request.step).has_result)
         shown.result = system.show_result(request.step, cursor->model.result());
     }

@@ -33,7 +33,7 @@ StepId StepSampler::any_step() {
   uint32_t list = 0;
   for (const Parameter& parameter : action.parameters)
     list = (list * parameter.size) + swarm_.rank_below(parameter.size);
-  return StepId{action.steps.begin + list};
+  return StepId{action.steps.begin + (list * action.outcomes)};
 }
 
 std::span<const StepId> StepSampler::sample_enabled(Oracle& model) {

@@ -9,10 +9,4 @@ std::string_view to_string(Request::Kind kind) {
   return names[static_cast<size_t>(kind)];
 }
 
-StepId step_with(const ActionInfo& action, std::span<const uint32_t> ranks) {
-  uint32_t list = 0;
-  for (size_t i = 0; i < ranks.size(); ++i) list = (list * action.parameters[i].size) + ranks[i];
-  return StepId{action.steps.begin + list};
-}
-
 }  // namespace vervet

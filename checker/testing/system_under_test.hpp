@@ -28,12 +28,6 @@ using Requests = std::vector<Request>;
 /// "reset", "step", "reopen", "undo", "redo" or "close".
 std::string_view to_string(Request::Kind kind);
 
-/// The action's step with an argument of each of these ranks.
-StepId step_with(const ActionInfo& action, std::span<const uint32_t> ranks);
-inline std::vector<uint32_t> argument_ranks(const ActionInfo& action, StepId step) {
-  return argument_ranks(action.parameters, number_of(step) - action.steps.begin);
-}
-
 /// What went wrong in a test. A failure is shrunk only to others with the same cause.
 struct Mismatch {
   enum class Cause : uint8_t { Difference, Error, Crash, Hang, BadReply, Model };

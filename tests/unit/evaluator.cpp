@@ -253,6 +253,9 @@ class Interpreter {
       case Op::Assume:
       case Op::Sort:
       case Op::Discard:
+      case Op::Pick:
+      case Op::Completes:
+      case Op::Chosen:
       case Op::Note: break;
     }
     throw std::logic_error("the test's interpreter does not know this operation");

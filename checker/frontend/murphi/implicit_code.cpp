@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/murphi/rules.hpp"
+#include "ir/choices.hpp"
 
 namespace vervet::murphi {
 namespace {
@@ -75,7 +76,9 @@ void apply_priorities(Context& context, const std::vector<int64_t>& priorities) 
     Nodes enabled;
     for (ir::Action* action : actions) {
       const Span& span = action->guard->span;
-      enabled.push_back(build.enabled(*action, {}, span));
+      // Only the guard counts here, even if the body then discards the step.
+      const ir::Function* head = build.function(action->effect->name, span, action->effect->parameters);
+      enabled.push_back(is_enabled(build, {.effect = head, .guard = action->guard}, {}, {}, span));
       action->guard =
           junction(context, Op::And, span, {action->guard, build.test(Op::Not, span, {has_enabled_superior})});
     }

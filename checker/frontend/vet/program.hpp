@@ -4,6 +4,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,8 @@ struct Pattern {
     size_t action = 0;
     /// Empty for any.
     std::vector<Argument> arguments;
+    /// The argument lists that a `not` leaves out.
+    std::vector<std::vector<Argument>> excepted;
   };
 
   /// Empty where a step property has no pattern.
@@ -57,6 +60,7 @@ struct Term {
     ListAsArray,    // list
     Loop,           // what `op` needs before its body. It binds `variable`, and runs backwards if `number` is 1
     For,            // Loop, body
+    Choice,         // Loop, and any condition
     Comprehension,  // element, then Loops and conditions; `op` combines the elements
     Taken,          // none; this and the next two have a `pattern`
     Enabled,
@@ -104,6 +108,7 @@ struct Program {
   struct Fairness {
     bool strong = false;
     Pattern pattern;
+    const Term* condition = nullptr;
   };
   struct Property {
     PropertyHeading heading;
@@ -119,6 +124,8 @@ struct Program {
   std::vector<const Variable*> uninitialised;
   std::optional<Action> init;
   std::vector<Action> actions;
+  /// The Loop of each parameter that ranges over a collection.
+  std::map<const Variable*, const Term*> domains;
   std::vector<After> after_blocks;
   /// The named ones, each as a statement.
   Terms assumptions;

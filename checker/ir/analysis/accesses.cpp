@@ -92,7 +92,7 @@ class AccessCollector {
       for (Fact& fact : assigned_) fact.value = {};
     }
     const bool was_on_a_copy = is_on_a_copy_;
-    is_on_a_copy_ |= node.op == Op::Trial || node.op == Op::Isolated;
+    is_on_a_copy_ |= node.op == Op::Trial || node.op == Op::Isolated || node.op == Op::Completes;
     for (const Node* argument : node.args) visit(*argument);
     is_on_a_copy_ = was_on_a_copy;
     if (node.op != Op::Block) assigned_.resize(assigned);

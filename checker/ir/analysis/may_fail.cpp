@@ -43,7 +43,18 @@ bool is_proved_safe(const Node& node) {
 
 }  // namespace
 
+bool may_be_an_error(const Node& node) {
+  if (node.op == Op::Completes) return false;
+  if (node.op == Op::Call && node.function->may_discard && !node.function->recursive) {
+    if (node.function->result != nullptr || may_be_an_error(*node.function->body)) return true;
+  } else if (node.op != Op::Discard && node.op != Op::Pick) {
+    if (traits(node.op).fails == OpTraits::Fails::Possibly && !is_proved_safe(node)) return true;
+  }
+  return std::ranges::any_of(node.args, [](const Node* argument) { return may_be_an_error(*argument); });
+}
+
 bool may_fail(const Node& node) {
+  if (node.op == Op::Completes) return false;
   if (traits(node.op).fails == OpTraits::Fails::Possibly && !is_proved_safe(node)) return true;
   return std::ranges::any_of(node.args, [](const Node* argument) { return may_fail(*argument); });
 }

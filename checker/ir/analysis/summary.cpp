@@ -26,7 +26,8 @@ class Summariser {
       returned_ = returned_.value_or(values).hull(values);
     }
     // Isolated code assigns only a copy of the state, which is then compared with the original.
-    for (const Node* argument : node.args) visit(*argument, node.op == Op::Isolated ? function_.reads : written);
+    const bool is_on_a_copy = node.op == Op::Isolated || node.op == Op::Completes;
+    for (const Node* argument : node.args) visit(*argument, is_on_a_copy ? function_.reads : written);
   }
 
   Interval returned() const { return returned_.value_or(Interval{}); }
@@ -58,6 +59,14 @@ class Summariser {
   std::optional<Interval> returned_;
 };
 
+void note_discards(const Node& node, Function& function) {
+  if (node.op == Op::Completes) return;
+  const bool calls = node.op == Op::Call;
+  function.picks |= node.op == Op::Pick || (calls && node.function->picks);
+  function.may_discard |= function.picks || node.op == Op::Discard || (calls && node.function->may_discard);
+  for (const Node* argument : node.args) note_discards(*argument, function);
+}
+
 bool ends_with_return(const Node& statement) {
   if (statement.op == Op::Block) return !statement.args.empty() && ends_with_return(*statement.args.back());
   if (statement.op == Op::If) return ends_with_return(statement[1]) && ends_with_return(statement[2]);
@@ -76,12 +85,14 @@ void define(Function& function, const Node* body) {
     known = function.written_references.size();
     summariser.visit(*body, function.writes);
   }
+  note_discards(*body, function);
   function.result_bounds = summariser.returned();
   function.may_fail = (function.result != nullptr && !ends_with_return(*body)) || may_fail(*body);
 }
 
 bool calls_with_effects(const Node& node) {
-  if (node.op == Op::Isolated) return false;
+  if (node.op == Op::Isolated || node.op == Op::Completes) return false;
+  if (node.op == Op::Pick) return true;
   // A function that has no body yet is the one being defined, and may turn out to have effects.
   if (node.function != nullptr && (node.function->has_effects() || node.function->body == nullptr)) return true;
   return std::ranges::any_of(node.args, &Node::has_effects);

@@ -37,6 +37,27 @@ bool only_tries(const Node& statement) {
          ((statement.op == Op::Yield || statement.op == Op::ForType) && only_tries(statement[0]));
 }
 
+/// How code, with all that it calls, may end a step early.
+struct Cancelling {
+  bool discards = false;
+  bool cuts = false;
+};
+
+Cancelling how_it_cancels(const Node& code) {
+  Cancelling found;
+  std::set<const ir::Function*> seen;
+  for (std::vector pending{&code}; !pending.empty();) {
+    const Node& node = *pending.back();
+    pending.pop_back();
+    if (node.op == Op::Completes) continue;
+    found.discards |= node.op == Op::Discard || node.op == Op::Pick;
+    found.cuts |= node.op == Op::Assume;
+    pending.insert(pending.end(), node.args.begin(), node.args.end());
+    if (node.function != nullptr && seen.insert(node.function).second) pending.push_back(node.function->body);
+  }
+  return found;
+}
+
 class LoopProof {
  public:
   LoopProof(const ir::ReachableCode& code, const LoopInContext& context, const Budget& budget)
@@ -68,14 +89,13 @@ class LoopProof {
   }
 
   bool yields_commute() {
-    bool discards = false;
     bool covers = false;
-    for_each_node_and_callee(body_, [&](const Node& node) {
-      discards |= node.op == Op::Discard || node.op == Op::Assume;
-      covers |= node.op == Op::Mark && code_.has_trials();
-    });
+    for_each_node_and_callee(body_, [&](const Node& node) { covers |= node.op == Op::Mark && code_.has_trials(); });
     if (covers) return refuse("this loop may end before the round that hits a cover");
-    if (discards) return refuse("a round of this loop may cancel the step before another is an error");
+    // Where every round runs, and can only discard the step, it does not matter which round does that first.
+    const auto [discards, cuts] = how_it_cancels(body_);
+    if (cuts || (discards && (!exits_.empty() || !yields_.empty() || may_be_an_error(body_))))
+      return refuse("a round of this loop may cancel the step before another is an error");
     if (yields_.empty()) return true;
     const Node& reduction = *context_.reduction;
     if (reduction.op == Op::Collect && !reduction.type->is_unordered())

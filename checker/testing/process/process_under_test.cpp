@@ -58,7 +58,8 @@ json::parse_options parse_options() {
 
 ProcessUnderTest::ProcessUnderTest(const System& system, ConcreteValues& concrete, ProcessOptions options,
                                    const Budget& budget)
-    : signature_(system.signature()),
+    : system_(system),
+      signature_(system.signature()),
       concrete_(concrete),
       options_(std::move(options)),
       budget_(budget),
@@ -88,7 +89,7 @@ void ProcessUnderTest::send(Request request) {
 std::string ProcessUnderTest::line_for(Request request) const {
   json::object line{{"op", to_string(request.kind)}};
   if (request.has_step()) {
-    ShownStep step = show_step(signature_, request.step);
+    ShownStep step = show_step(system_, nullptr, request.step);
     concrete_.rewrite(step);
     if (request.kind == Request::Kind::Step) line["action"] = step.action;
     if (request.kind == Request::Kind::Start && step.action != "start") line["name"] = step.action;

@@ -65,6 +65,7 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
   void stop();
   void use_values(const SymmetricType& type, const std::vector<Value>& values);
 
+  const System& system_;
   const ModelSignature& signature_;
   ConcreteValues& concrete_;
   ProcessOptions options_;

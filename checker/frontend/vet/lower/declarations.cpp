@@ -3,6 +3,7 @@
 #include <set>
 
 #include "frontend/vet/lower/lower.hpp"
+#include "ir/choices.hpp"
 #include "ir/vacuity.hpp"
 
 namespace vervet::vet {
@@ -12,25 +13,6 @@ std::vector<size_t> actions_of(const Pattern& pattern) {
   std::set<size_t> all;
   for (const Pattern::Alternative& alternative : pattern.alternatives) all.insert(alternative.action);
   return {all.begin(), all.end()};
-}
-
-/// For a pattern whose arguments need no state.
-std::vector<ir::Fairness::Alternative> constant_alternatives(const Pattern& pattern) {
-  std::vector<ir::Fairness::Alternative> alternatives;
-  for (const auto& [action, arguments] : pattern.alternatives) {
-    alternatives.push_back({action});
-    for (const auto [equals, binds] : arguments) {
-      ir::Fairness::Argument& argument = alternatives.back().arguments.emplace_back();
-      const Variable* name = equals != nullptr ? equals->variable : binds;
-      if (name != nullptr) {
-        const auto& names = pattern.bound_names;
-        argument.bound_name = static_cast<size_t>(std::ranges::find(names, name) - names.begin());
-      } else if (equals != nullptr) {
-        argument.constant = equals->literal;
-      }
-    }
-  }
-  return alternatives;
 }
 
 /// The initialisers, and then `init`.
@@ -90,12 +72,13 @@ void lower_program(const Program& program, ir::Model& model, const ir::Evaluator
   lower_start(lowering, program);
   for (const Program::Action& action : program.actions) {
     define(*action.function, lowering.lower(*action.body));
-    model.actions.push_back({action.description, action.function, lowering.lower(*action.guard)});
+    const ir::Action written{action.description, action.function, lowering.lower(*action.guard)};
+    model.actions.push_back(with_choices(lowering.build(), lowering.with_domains(written)));
   }
   for (const Program::After& after : program.after_blocks) lower_after(lowering, after);
   lower_assumptions(lowering, program);
-  for (const auto& [strong, pattern] : program.fairness)
-    model.fairness.push_back({strong, constant_alternatives(pattern)});
+  for (const Program::Fairness& line : program.fairness)
+    errors.attempt([&] { model.fairness.push_back(lower_fairness(lowering, line)); });
   for (const Program::Property& property : program.properties)
     errors.attempt([&] { model.properties.push_back(lower_property(lowering, property)); });
   for (const Pattern& pattern : program.expected_disabled) {

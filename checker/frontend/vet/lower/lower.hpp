@@ -23,6 +23,8 @@ class Lowering {
   const Node* loop(const Term& loop, const Variable* variable, const Node* body);
   /// The statement that runs `body` for each alternative that the step matches.
   const Node* for_each_match(const Pattern& pattern, const Node* body);
+  /// Has each parameter of the action that is written `x in DOMAIN` range over that domain.
+  ir::Action with_domains(ir::Action action);
   ir::Builder& build() { return build_; }
 
  private:
@@ -40,7 +42,11 @@ class Lowering {
   const Node* list_as_array(const Term& term);
   const Node* comprehension(const Term& term);
 
+  // choices.cpp
+  const Node* choice(const Term& term);
+
   // patterns.cpp
+  ir::Action action_at(size_t number);
   const Node* took(int64_t action, const Span& span);
   const Node* enabled(const Term& term);
   const Node* step_result(const Term& term);
@@ -49,6 +55,10 @@ class Lowering {
   ir::Builder build_;
   std::unordered_map<const Term*, const Node*> lowered_;
 };
+
+/// For a pattern whose arguments need no state.
+std::vector<ir::Fairness::Alternative> constant_alternatives(const Pattern& pattern);
+ir::Fairness lower_fairness(Lowering& lowering, const Program::Fairness& line);
 
 /// The formula of an `ltl` or `ctl` property.
 Formula lower_formula(Lowering& lowering, const Program::Property& property);

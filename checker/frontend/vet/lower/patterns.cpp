@@ -1,7 +1,14 @@
 // Patterns, as questions about the step that was taken or about the guards.
 #include "frontend/vet/lower/lower.hpp"
+#include "ir/choices.hpp"
 
 namespace vervet::vet {
+
+/// While the second pass runs, the model has no actions yet, and only the type of a question about one matters.
+ir::Action Lowering::action_at(size_t number) {
+  if (number < build_.model().actions.size()) return build_.model().actions[number];
+  return {.effect = program_.actions[number].function, .guard = lower(*program_.actions[number].guard)};
+}
 
 const Node* Lowering::took(int64_t action, const Span& span) {
   return build_.make(Op::Took, build_.types().boolean(), span, {}, action);
@@ -14,14 +21,14 @@ const Node* Lowering::for_each_match(const Pattern& pattern, const Node* body) {
   for (const Pattern::Alternative& alternative : pattern.alternatives) {
     const auto action = static_cast<int64_t>(alternative.action);
     const Node* inner = body;
+    for (const std::vector<Pattern::Argument>& arguments : alternative.excepted) {
+      const Node* yes = build_.statement(Op::Yield, span, {build_.boolean(true)});
+      const Node* matches = for_each_match({.alternatives = {{alternative.action, arguments}}}, yes);
+      inner = build_.when(build_.test(Op::Not, span, {build_.test(Op::Any, span, {matches})}), inner);
+    }
     for (size_t i = alternative.arguments.size(); i-- > 0;) {
       const auto [equals, binds] = alternative.arguments[i];
-      const Variable* parameter = program_.actions[alternative.action].function->parameters[i];
-      const Node* argument = build_.add({.op = Op::Argument,
-                                         .type = parameter->type,
-                                         .span = parameter->span,
-                                         .number = action,
-                                         .variable = parameter});
+      const Node* argument = argument_of(build_, action_at(alternative.action), alternative.action, i);
       if (binds != nullptr) {
         const Node* let = build_.binding(Op::Let, binds, span, {build_.convert(argument, binds->type)});
         inner = build_.statement(Op::Block, span, {let, inner});
@@ -36,13 +43,19 @@ const Node* Lowering::for_each_match(const Pattern& pattern, const Node* body) {
 }
 
 const Node* Lowering::enabled(const Term& term) {
+  const auto values_of = [&](const std::vector<Pattern::Argument>& arguments) {
+    Nodes values;
+    for (const Pattern::Argument& argument : arguments)
+      values.push_back(argument.equals != nullptr ? lower(*argument.equals) : nullptr);
+    return values;
+  };
   Nodes cases;
   for (const Pattern::Alternative& alternative : term.pattern->alternatives) {
-    Nodes wanted;
-    for (const Pattern::Argument& argument : alternative.arguments)
-      wanted.push_back(argument.equals != nullptr ? lower(*argument.equals) : nullptr);
-    const Program::Action& action = program_.actions[alternative.action];
-    cases.push_back(build_.enabled({.effect = action.function, .guard = lower(*action.guard)}, wanted, term.span));
+    std::vector<Nodes> excepted;
+    for (const std::vector<Pattern::Argument>& arguments : alternative.excepted)
+      excepted.push_back(values_of(arguments));
+    cases.push_back(
+        is_enabled(build_, action_at(alternative.action), values_of(alternative.arguments), excepted, term.span));
   }
   return build_.test(Op::Or, term.span, std::move(cases));
 }

@@ -45,6 +45,7 @@ const Node* Lowering::expand(const Term& term) {
     case Term::Kind::Record: return record(term);
     case Term::Kind::ListAsArray: return list_as_array(term);
     case Term::Kind::For: return loop(term[0], term[0].variable, lower(term[1]));
+    case Term::Kind::Choice: return choice(term);
     case Term::Kind::Comprehension: return comprehension(term);
     case Term::Kind::Taken: {
       const Node* yes = build_.statement(Op::Yield, term.span, {build_.boolean(true)});

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "frontend/vet/resolve/assumptions.hpp"
+#include "frontend/vet/resolve/choices.hpp"
 #include "frontend/vet/resolve/context.hpp"
 #include "frontend/vet/resolve/processes.hpp"
 #include "support/text.hpp"
@@ -41,6 +42,8 @@ const Term* resolve_def_call(Context& context, const Syntax& call, const ir::Fun
   if (needs_value && function->result == nullptr) {
     throw InputError(call.span, fmt::format("'{}' has no result", function->name));
   }
+  if (function->may_discard)
+    require_may_wait(context, call.span, fmt::format("'{}' waits or chooses, so it", function->name));
   if (function->has_effects() && !context.may.must_not_assign.empty()) {
     throw InputError(call.span, fmt::format("'{}' assigns state, so it cannot be used in {}", function->name,
                                             context.may.must_not_assign));

@@ -1,29 +1,64 @@
 #include "frontend/vet/resolve/choices.hpp"
 
+#include <fmt/core.h>
+
+#include <utility>
+
 namespace vervet::vet {
 
-const Term* resolve_await(Context&, const Syntax& statement, const Syntax&) {
-  throw InputError(statement.word, "'await' is not supported yet");
+void require_may_wait(const Context& context, const Span& span, std::string_view what) {
+  const Permissions& may = context.may;
+  const std::string_view place = !may.must_not_assign.empty() ? may.must_not_assign : may.must_not_wait;
+  if (place.empty()) return;
+  throw InputError(span, fmt::format("{} cannot be used in {}", what, place),
+                   place == "'init'" ? "for several initial states, give 'init' parameters and a 'when'"
+                                     : "only the body of an action or a process can wait or choose");
 }
 
-const Term* resolve_choose(Context&, const Syntax& syntax) {
-  throw InputError(syntax.span, "'choose' is not supported yet");
+const Term* resolve_await(Context& context, const Syntax& statement, const Syntax& condition) {
+  require_may_wait(context, statement.word, "'await'");
+  return context.statement(
+      Op::If, statement.span,
+      {resolve_condition(context, condition), context.statement(Op::Block, {}), context.statement(Op::Discard, {})});
 }
 
-const Term* resolve_either(Context&, const Syntax& syntax) {
-  throw InputError(syntax.word, "'either' is not supported yet");
+const Term* resolve_choose(Context& context, const Syntax& syntax) {
+  require_may_wait(context, syntax.span, "'choose'");
+  Terms operands{resolve_loop(context, syntax, true)};
+  if (syntax.condition().present()) operands.push_back(resolve_head(context, syntax.condition()));
+  return context.add({.kind = Term::Kind::Choice, .span = syntax.span, .operands = std::move(operands)});
 }
 
-const Variable* resolve_member_parameter(Context&, const Syntax& syntax) {
-  throw InputError(syntax.span, "a parameter with 'in' is not supported yet");
+const Term* resolve_either(Context& context, const Syntax& syntax) {
+  require_may_wait(context, syntax.word, "'either'");
+  Terms branches;
+  for (const Syntax& block : syntax.items()) branches.push_back(resolve_block(context, block));
+  const Type* numbers = context.types().range({1, std::ssize(branches)});
+  const Variable* number = context.build.variable("either", numbers, syntax.word);
+  const Term* chain = branches.back();
+  for (size_t i = branches.size() - 1; i > 0; --i) {
+    const Term* is_this_one = context.operation(Op::Equal, context.types().boolean(), {},
+                                                {context.read(number, {}), context.integer(static_cast<int64_t>(i))});
+    chain = context.statement(Op::If, {}, {is_this_one, branches[i - 1], chain});
+  }
+  const Term* pick = context.operation(Op::Pick, numbers, syntax.word, {});
+  return context.statement(
+      Op::Block, syntax.span,
+      {context.add({.op = Op::Let, .span = syntax.word, .operands = {pick}, .variable = number}),
+       context.add({.op = Op::Chosen, .span = syntax.word, .operands = {context.read(number, {})}, .text = "either"}),
+       chain});
 }
 
-void resolve_conditional_fairness(Context&, const Syntax& declaration) {
-  throw InputError(declaration.condition().span, "'fair … when' is not supported yet");
-}
-
-Pattern resolve_negated_pattern(Context&, const Syntax& declaration) {
-  throw InputError(declaration.pattern().span, "'not' in a pattern is not supported yet");
+const Variable* resolve_member_parameter(Context& context, const Syntax& syntax) {
+  if (!context.may.member_parameters) {
+    throw InputError(syntax.span, "only an action's parameter can range over a collection",
+                     fmt::format("give it a type, as in '{}: TYPE'", syntax.name()));
+  }
+  const std::string_view outer = std::exchange(context.may.must_not_assign, "the domain of a parameter");
+  const Term* loop = resolve_loop(context, syntax, true);
+  context.may.must_not_assign = outer;
+  context.program.domains[loop->variable] = loop;
+  return loop->variable;
 }
 
 }  // namespace vervet::vet

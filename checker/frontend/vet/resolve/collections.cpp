@@ -133,6 +133,7 @@ const Term* resolve_bracketed_comprehension(Context& context, const Syntax& synt
 const Term* resolve_loop(Context& context, const Syntax& syntax, bool is_temporal) {
   Variable* variable = context.build.variable(std::string(syntax.name()), context.types().nothing(), syntax.word);
   Term loop = resolve_domain(context, syntax.domain(), *variable);
+  variable->observed = syntax.is(Part::Parameter) && syntax.modifier().present();
   if (is_temporal && variable->type->is_unbounded()) variable->type = context.types().range(variable->bounds);
   context.names.declare_local(syntax, variable);
   loop.kind = Term::Kind::Loop;

@@ -18,6 +18,9 @@ namespace vervet::vet {
 struct Permissions {
   /// If the code must not assign state, this is what to call it: "a guard".
   std::string_view must_not_assign;
+  /// The same for code that may assign, but is not the body of a step.
+  std::string_view must_not_wait;
+  bool member_parameters = false;
   bool old = false;
   bool enabled = false;
   bool taken = false;

@@ -258,6 +258,7 @@ class Resolver {
   /// Declares the parameters in the current scope.
   ir::Function* signature(const Syntax& syntax) {
     const bool finite = !syntax.is(Declaration::Def);
+    context_.may.member_parameters = syntax.is(Declaration::Action);
     ir::Function* function = context_.build.function(std::string(syntax.name()), syntax.word,
                                                      resolve_parameters(context_, syntax.parameters(), finite));
     for (const Variable* parameter : function->parameters) {
@@ -267,6 +268,7 @@ class Resolver {
     if (syntax.type().present())
       function->result = finite ? resolve_finite_type(context_, syntax.type()) : resolve_type(context_, syntax.type());
     context_.may = {.function = function};
+    if (syntax.is(Declaration::Init)) context_.may.must_not_wait = "'init'";
     return function;
   }
 
@@ -314,6 +316,7 @@ class Resolver {
   void resolve_after(const Syntax& syntax) {
     const Span head{syntax.span.file, syntax.span.begin, syntax.pattern().span.end};
     context_.may.old = true;
+    context_.may.must_not_wait = "an 'after' block";
     Program::After after{.function = context_.build.function("after", head),
                          .pattern = resolve_pattern(context_, syntax),
                          .span = syntax.span};
@@ -323,13 +326,10 @@ class Resolver {
   }
 
   void resolve_fairness(const Syntax& syntax) {
-    if (syntax.condition().present()) return resolve_conditional_fairness(context_, syntax);
-    Pattern pattern = resolve_constant_pattern(context_, syntax);
-    if (count_argument_lists(pattern.bound_names) > ir::limits::separate_instances) {
-      throw InputError(syntax.span, fmt::format("this gives more fairness constraints than the limit of {}",
-                                                with_commas(ir::limits::separate_instances)));
-    }
-    program_.fairness.push_back({syntax.modifier().present(), std::move(pattern)});
+    context_.may.must_not_assign = "a 'fair' line";
+    Program::Fairness line{syntax.modifier().present(), resolve_constant_pattern(context_, syntax)};
+    if (syntax.condition().present()) line.condition = resolve_condition(context_, syntax.condition());
+    program_.fairness.push_back(std::move(line));
   }
 
   Resolution& result_;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <map>
 
-#include "frontend/vet/resolve/choices.hpp"
 #include "frontend/vet/resolve/context.hpp"
 #include "frontend/vet/resolve/processes.hpp"
 
@@ -114,6 +113,34 @@ Pattern resolve_alternatives(Context& context, const Span& span, const SyntaxLis
   return pattern;
 }
 
+/// The transitions that `alternatives` do not match.
+Pattern resolve_complement(Context& context, const Span& span, const SyntaxList& alternatives) {
+  const Pattern excluded = resolve_alternatives(context, span, alternatives, {});
+  Pattern rest = resolve_alternatives(context, span, {}, {});
+  rest.matches_all = false;
+  const auto is_any = [](const Pattern::Argument& argument) { return argument.equals == nullptr; };
+  for (const Pattern::Alternative& other : excluded.alternatives) {
+    const auto own = std::ranges::find(rest.alternatives, other.action, &Pattern::Alternative::action);
+    if (own == rest.alternatives.end()) continue;
+    if (std::ranges::all_of(other.arguments, is_any)) {
+      rest.alternatives.erase(own);
+    } else {
+      own->excepted.push_back(other.arguments);
+    }
+  }
+  if (rest.alternatives.empty()) throw InputError(span, "this pattern can never match", "it leaves out every action");
+  return rest;
+}
+
+void refuse_new_names(const Context& context, const SyntaxList& alternatives) {
+  for (const Syntax& alternative : alternatives) {
+    for (const Syntax& argument : alternative.children) {
+      if (argument.role != Syntax::Role::Item || !binds_a_name(context, argument)) continue;
+      throw InputError(argument.span, "a pattern with 'not' binds no names", "write _ for any value");
+    }
+  }
+}
+
 void add_alternatives(const Syntax& syntax, SyntaxList& alternatives) {
   if (syntax.is(Expression::Binary, "or")) {
     for (const Syntax& operand : syntax.items()) add_alternatives(operand, alternatives);
@@ -139,9 +166,12 @@ std::span<const Syntax> arguments_of(const Syntax& alternative) {
 }
 
 Pattern resolve_pattern(Context& context, const Syntax& declaration) {
-  if (declaration.pattern().modifier().present()) return resolve_negated_pattern(context, declaration);
   refuse_ambiguous_names(context, declaration);
   const SyntaxList alternatives = declaration.pattern().items();
+  if (declaration.pattern().modifier().present()) {
+    refuse_new_names(context, alternatives);
+    return resolve_complement(context, declaration.pattern().span, alternatives);
+  }
   return resolve_alternatives(context, declaration.pattern().span, alternatives,
                               find_bound_names(context, alternatives));
 }
@@ -150,12 +180,16 @@ Pattern resolve_constant_pattern(Context& context, const Syntax& declaration) {
   Pattern pattern = resolve_pattern(context, declaration);
   for (Pattern::Alternative& alternative : pattern.alternatives) {
     const ir::Function& action = *context.program.actions[alternative.action].function;
-    for (size_t i = 0; i < alternative.arguments.size(); ++i) {
-      const Term*& equals = alternative.arguments[i].equals;
-      if (equals == nullptr || std::ranges::count(pattern.bound_names, equals->variable) > 0) continue;
-      equals = context.literal(context.evaluate(equals));
-      refuse_impossible_argument(context, equals, *action.parameters[i]);
-    }
+    const auto evaluate_all = [&](std::vector<Pattern::Argument>& arguments) {
+      for (size_t i = 0; i < arguments.size(); ++i) {
+        const Term*& equals = arguments[i].equals;
+        if (equals == nullptr || std::ranges::count(pattern.bound_names, equals->variable) > 0) continue;
+        equals = context.literal(context.evaluate(equals));
+        refuse_impossible_argument(context, equals, *action.parameters[i]);
+      }
+    };
+    evaluate_all(alternative.arguments);
+    std::ranges::for_each(alternative.excepted, evaluate_all);
   }
   return pattern;
 }
@@ -167,7 +201,15 @@ const Term* resolve_taken_or_enabled(Context& context, const Syntax& call) {
   }
   SyntaxList alternatives;
   add_alternatives(expect_arguments(call, 1)[0], alternatives);
-  Pattern pattern = resolve_alternatives(context, call.span, alternatives, {});
+  // As an expression, `not a or b` is read as `(not a) or b`. As a pattern, the `not` covers all of it.
+  const Syntax& first = alternatives[0];
+  const bool is_negated = first.is(Expression::Unary, "not") && first.span.begin == call.items()[0].get().span.begin;
+  if (is_negated) {
+    alternatives.erase(alternatives.begin());
+    add_alternatives(first.value(), alternatives);
+  }
+  Pattern pattern = is_negated ? resolve_complement(context, call.span, alternatives)
+                               : resolve_alternatives(context, call.span, alternatives, {});
   return context.add({.kind = is_taken ? Term::Kind::Taken : Term::Kind::Enabled,
                       .type = context.types().boolean(),
                       .span = call.span,
