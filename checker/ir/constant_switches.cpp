@@ -20,6 +20,7 @@ class Weakener {
     const Op op = node->op;
     if (op == Op::Not) return can_be(node->args[0], !truth);
     if (op == Op::Old) return can_be(node->args[0], truth);
+    if (op == Op::LetIn && source_of(*node) == Source::State) return can_be(node->args[1], truth);
     if (op == Op::And || op == Op::Or || op == Op::Implies) {
       // In `SIZE > 1 and (EXTRA implies …)` the first operand is a claim about the constants, and no switch.
       if (op == Op::And && !truth && std::ranges::any_of(node->args, &Node::is_literal)) return build_.boolean(true);

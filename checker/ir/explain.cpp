@@ -1,9 +1,26 @@
 #include "ir/explain.hpp"
 
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
 #include "ir/rewrite.hpp"
 
 namespace vervet::ir {
 namespace {
+
+bool contains(const Node& code, const std::function<bool(const Node&)>& is_sought) {
+  bool found = false;
+  for_each_node(code, [&](const Node& node) { found |= is_sought(node); });
+  return found;
+}
+
+bool reads_a_var(const Node& code) {
+  return contains(code, [](const Node& node) {
+    return node.op == Op::Read && node.variable->storage == Variable::Storage::Mutable;
+  });
+}
 
 class Explainer {
  public:
@@ -20,6 +37,11 @@ class Explainer {
     if (op == Op::And || op == Op::Or) return junction(op, node->args);
     if (op == Op::All || op == Op::Any) return quantifier(node);
     if (op == Op::Call) return call(node);
+    if (op == Op::IsMember && (*node)[0].type->required()->is(Type::Kind::Variant)) return note(node->args[0]);
+    if (op == Op::LetIn)
+      return block({build_.binding(Op::Let, node->variable, {}, {node->args[0]}), explain(node->args[1])});
+    if (op == Op::Read && definitions_.contains(node->variable))
+      return block({note(node), explain(definitions_[node->variable])});
     if (op == Op::Choose)
       return block(
           {explain(node->args[0]), build_.when(node->args[0], explain(node->args[1]), explain(node->args[2]))});
@@ -77,12 +99,66 @@ class Explainer {
     return Rewriter(build_.model(), rule).rewrite(loops);
   }
 
-  /// Looks inside a function that is one expression.
+  /// What is known while the statements of a function are rewritten.
+  struct Walk {
+    /// The statements that explain how the current one was reached.
+    Nodes reasons;
+    /// The `var`s that the function returns.
+    std::set<const Variable*> flags;
+  };
+
+  const Node* reasons(const Walk& walk) {
+    size_ += static_cast<int>(walk.reasons.size());
+    return block(size_ > max_size ? Nodes() : walk.reasons);
+  }
+
+  /// The same statement, changed to explain each `return`, and each change to a `var` that is returned.
+  const Node* explain_statement(const Node& statement, Walk& walk) {
+    const Op op = statement.op;
+    if (op == Op::Return) return block({reasons(walk), explain(statement.args[0]), build_.statement(op, {})});
+    if (op == Op::Assign && walk.flags.contains(statement[0].variable)) {
+      const Node* changes = build_.test(Op::NotEqual, {}, statement.args);
+      return block({build_.when(changes, block({reasons(walk), explain(statement.args[1])})), &statement});
+    }
+    // Only what reads no `var` is sure to have the same value when it is explained.
+    if (op == Op::Let && statement.variable->storage == Variable::Storage::Fixed && !reads_a_var(statement[0]) &&
+        statement.variable->type->is(Type::Kind::Bool))
+      definitions_[statement.variable] = statement.args[0];
+    if (op != Op::Block && op != Op::If && !is_loop(op)) return &statement;
+
+    const size_t outer_reasons = walk.reasons.size();
+    if (op == Op::If) walk.reasons.push_back(explain_condition(statement));
+    if (is_loop(op) && statement.variable != nullptr)
+      walk.reasons.push_back(note(build_.read(statement.variable, {}), statement.variable->name));
+    Node copy = statement;
+    for (const Node*& part : copy.args) {
+      if (part->type != nullptr) continue;
+      const Node& original = *std::exchange(part, explain_statement(*part, walk));
+      // An `if` that could have returned is a reason for all that follows it.
+      if (op == Op::Block && original.op == Op::If &&
+          contains(original, [](const Node& node) { return node.op == Op::Return; }))
+        walk.reasons.push_back(explain_condition(original, &statement));
+    }
+    walk.reasons.resize(outer_reasons);
+    return build_.add(std::move(copy));
+  }
+
+  /// Explains the condition of an `if`, unless a `var` that it reads may have been assigned since, within `scope`.
+  const Node* explain_condition(const Node& branch, const Node* scope = nullptr) {
+    const auto writes = [](const Node& node) { return is_write(node.op); };
+    const bool may_differ = reads_a_var(branch[0]) && contains(scope != nullptr ? *scope : branch, writes);
+    return may_differ ? block({}) : explain(branch.args[0]);
+  }
+
   const Node* call(const Node* node) {
     const Function& callee = *node->function;
-    if (callee.body->op != Op::Return || callee.recursive) return note(node);
+    if (callee.has_effects() || callee.recursive) return note(node);
     Function* inside = build_.function(callee.name, callee.span, callee.parameters);
-    const Node* reasons = explain(callee.body->args[0]);
+    Walk walk;
+    for_each_node(*callee.body, [&](const Node& part) {
+      if (part.op == Op::Return && part[0].op == Op::Read && reads_a_var(part[0])) walk.flags.insert(part[0].variable);
+    });
+    const Node* reasons = explain_statement(*callee.body, walk);
     Nodes body;
     for (const Variable* parameter : callee.parameters)
       body.push_back(note(build_.read(parameter, {}), parameter->name));
@@ -93,6 +169,8 @@ class Explainer {
 
   Builder& build_;
   int size_ = 0;
+  /// The conditions that a `let` has named.
+  std::map<const Variable*, const Node*> definitions_;
 };
 
 }  // namespace

@@ -56,6 +56,16 @@ bool is_written_junction(const Node& node) {
   return (node.op == Op::And || node.op == Op::Or) && std::ranges::count(signs, node.operator_span.text()) > 0;
 }
 
+/// Whether the code after this condition may use names that it binds, and so cannot do without it.
+bool binds_names(const Node& condition) {
+  if (condition.op == Op::IsMember) return !condition.text.empty();
+  if (condition.op == Op::And)
+    return std::ranges::any_of(condition.args, [](const Node* part) { return binds_names(*part); });
+  // These are the forms of a test that uses earlier names, and of one that keeps its subject in a variable.
+  if (condition.op == Op::LetIn) return binds_names(condition[1]);
+  return condition.op == Op::Any && !condition.text.empty();
+}
+
 /// The text, in brackets unless it is one name, number, element or field.
 std::string as_operand(const Span& span) {
   const bool is_simple = std::ranges::all_of(span.text(), [](unsigned char c) {
@@ -114,7 +124,8 @@ class MutationGenerator {
  private:
   static Context context_of(const Node& parent, size_t index, const Context& outer) {
     const Node& node = parent[index];
-    const bool passes_on = parent.op == Op::Convert || (parent.op == Op::Choose && index > 0) || parent.op == Op::Make;
+    const bool passes_on = parent.op == Op::Convert ||
+                           ((parent.op == Op::Choose || parent.op == Op::LetIn) && index > 0) || parent.op == Op::Make;
     const bool stores =
         (parent.op == Op::Assign && index == 1) || parent.op == Op::Return || (parent.op == Op::Push && index == 1);
     const bool is_collection = node.type != nullptr && node.type->element != nullptr && !node.type->is(Kind::Optional);
@@ -191,13 +202,27 @@ class MutationGenerator {
       const size_t next = static_cast<size_t>(node.number + 1) % type.names.size();
       add(node, build_.make(Op::Literal, &type, node.span, {}, static_cast<int64_t>(next)), node.span, type.names[next],
           context.phrase);
+    } else if (context.is_stored && type.is(Kind::Variant)) {
+      change_member(node, context);
+    }
+  }
+
+  /// A member without fields becomes the next such member.
+  void change_member(const Node& node, const Context& context) {
+    const ir::Type& type = *node.type;
+    const size_t member = get_bits(node.packed.data(), 0, type.header_bits());
+    if (node.span.text() != type.names[member]) return;
+    for (size_t step = 1; step < type.parts.size(); ++step) {
+      const size_t next = (member + step) % type.parts.size();
+      if (!type.parts[next]->parts.empty()) continue;
+      return add(node, build_.literal(&type, {next}, node.span), node.span, type.names[next], context.phrase);
     }
   }
 
   void negate(const Node& condition, const Span& whole) {
     const Op op = condition.op;
     const bool has_own_mutants = ir::is_comparison(op) || op == Op::Not || op == Op::And || op == Op::Or;
-    if (has_own_mutants || condition.is_literal() || !is_inside(condition.span, whole) ||
+    if (has_own_mutants || binds_names(condition) || condition.is_literal() || !is_inside(condition.span, whole) ||
         condition.span.begin == whole.begin)
       return;
     add(condition, build_.test(Op::Not, condition.span, {&condition}), condition.span,
@@ -216,7 +241,7 @@ class MutationGenerator {
   }
 
   void drop_condition(const Node& condition, bool neutral, std::string_view what) {
-    if (condition.is_literal()) return;
+    if (condition.is_literal() || binds_names(condition)) return;
     record({&condition, build_.boolean(neutral, condition.span), condition.span, neutral ? "true" : "false",
             fmt::format("{} `{}` is dropped", what, condition.span.quote())});
   }
