@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
+#include "ir/analysis/may_fail.hpp"
 #include "ir/limits.hpp"
 #include "ir/rewrite.hpp"
 #include "support/text.hpp"
@@ -23,24 +25,33 @@ const Node* awaited_by(const Node& statement) {
   return waits && !statement[0].has_effects ? statement.args[0] : nullptr;
 }
 
+/// The call with which some code starts, if nothing before it can be an error or have an effect.
+const Node* leading_call(const Node& code) {
+  if (code.op == Op::Call) return &code;
+  if (code.op == Op::Assign) return code[0].has_effects || may_fail(code[0]) ? nullptr : leading_call(code[1]);
+  constexpr std::array starts_with_its_first{Op::Let, Op::Return, Op::If, Op::Convert, Op::Field, Op::Not};
+  const bool descends = is_comparison(code.op) || std::ranges::count(starts_with_its_first, code.op) > 0;
+  return descends && !code.args.empty() ? leading_call(code[0]) : nullptr;
+}
+
 /// Moves the conditions that a statement waits for, before it does anything else, to `conditions`. Returns the rest.
 const Node* take_leading_waits(Builder& build, const Node& statement, Nodes& conditions) {
   if (const Node* condition = awaited_by(statement)) {
     conditions.push_back(condition);
     return build.statement(Op::Block, {});
   }
-  if (statement.op == Op::Call && statement.function->may_discard &&
-      std::ranges::none_of(statement.args, &Node::has_effects)) {
+  const Node* call = leading_call(statement);
+  if (call != nullptr && call->function->may_discard && std::ranges::none_of(call->args, &Node::has_effects)) {
     // Other code may call the function too, so it keeps its own test.
     Nodes inside;
-    take_leading_waits(build, *statement.function->body, inside);
+    take_leading_waits(build, *call->function->body, inside);
     const auto is_plain = [](const Node* given) { return given->op == Op::Read || given->is_literal(); };
-    const auto& parameters = statement.function->parameters;
+    const auto& parameters = call->function->parameters;
     for (const Node* condition : inside) {
       conditions.push_back(
-          std::ranges::all_of(statement.args, is_plain)
-              ? substitute(build.model(), *condition, parameters, statement.args)
-              : build.call(build.returning(statement.function->name, condition, parameters), {}, statement.args));
+          std::ranges::all_of(call->args, is_plain)
+              ? substitute(build.model(), *condition, parameters, call->args)
+              : build.call(build.returning(call->function->name, condition, parameters), {}, call->args));
     }
   }
   if (statement.op != Op::Block) return &statement;

@@ -52,9 +52,9 @@ enum class Op : uint8_t {
 
   Length,    // of a list or set
   Contains,  // set, element; an integer outside the element type is not in it
-  Union,
+  Union,     // of two sets, or two sorted lists of any capacities; on bags, it has the copies of both
   Intersection,
-  Difference,
+  Difference,  // if `number` is 1, it is an error, with the message `text`, for the first to lack part of the second
   Subset,
   Concatenate,
   IsMember,  // union, variant or optional variant; `number` says which member, and `text` the names that it binds
@@ -92,7 +92,7 @@ enum class Op : uint8_t {
   Yield,    // value
   Assert,   // condition; `text` is the message, and `number` an Assertion
   Assume,   // condition; where that is false, the model's assumption `number` cuts the step
-  Push,     // list or multiset, element
+  Push,     // list or multiset, element. If `number` is 1, the code before it has made sure of the room
   Remove,   // list or multiset, index
   Sort,     // multiset, into its one canonical order
   Discard,  // the step does not happen after all

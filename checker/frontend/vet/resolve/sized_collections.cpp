@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "frontend/vet/resolve/choices.hpp"
 #include "ir/analysis/may_fail.hpp"
 
 namespace vervet::vet {
@@ -11,12 +12,12 @@ const Term* length_of(Context& context, const Term* list) {
   return context.operation(Op::Length, context.types().integer(), {}, {list});
 }
 
-const Term* wait_until(Context& context, const Span& span, Op comparison, const Term* channel, uint64_t length) {
-  const Term* is_ready = context.test(Term::Kind::Operation, comparison, span,
+const Term* wait_until(Context& context, const Syntax& call, Op comparison, const Term* channel, uint64_t length) {
+  require_may_wait(context, call.word, fmt::format("'{}'", call.name()));
+  const Term* is_ready = context.test(Term::Kind::Operation, comparison, {},
                                       {length_of(context, channel), context.integer(static_cast<int64_t>(length))});
-  const Term* must_wait = context.test(Term::Kind::Operation, Op::Not, span, {is_ready});
-  return context.statement(Op::If, span,
-                           {must_wait, context.statement(Op::Discard, span), context.statement(Op::Block, span)});
+  return context.statement(Op::If, call.span,
+                           {is_ready, context.statement(Op::Block, {}), context.statement(Op::Discard, {})});
 }
 
 /// Evaluates a value or locates a place in a step of its own, and returns what then stands for it.
@@ -63,7 +64,7 @@ const Term* send(Context& context, const Syntax& call, const Term* channel) {
   // The argument comes before the wait, unless nothing can tell. A step that starts with its wait is filtered faster.
   if (const Node& value = context.lowered(message); value.has_effects || may_fail(value))
     message = held(context, message, Variable::Storage::Fixed, steps);
-  steps.push_back(wait_until(context, call.span, Op::Less, channel, channel->type->length));
+  steps.push_back(wait_until(context, call, Op::Less, channel, channel->type->length));
   steps.push_back(context.add({.op = Op::Push, .span = call.span, .operands = {channel, message}, .number = 1}));
   return context.statement(Op::Block, call.span, std::move(steps));
 }
@@ -72,7 +73,7 @@ const Term* drop_oldest(Context& context, const Syntax& call, const Term* channe
   expect_arguments(call, 0);
   Terms steps;
   channel = located_once(context, channel, nullptr, steps);
-  steps.push_back(wait_until(context, call.span, Op::Greater, channel, 0));
+  steps.push_back(wait_until(context, call, Op::Greater, channel, 0));
   steps.push_back(context.statement(Op::Remove, call.span, {channel, context.integer(0)}));
   return context.statement(Op::Block, call.span, std::move(steps));
 }
@@ -101,7 +102,7 @@ const Term* receive(Context& context, const Syntax& call, const Term* channel) {
   Terms arguments;
   channel = passed_by_indices(context, channel, parameters, arguments);
   const Type* type = channel->type->element;
-  Terms steps{wait_until(context, call.span, Op::Greater, channel, 0)};
+  Terms steps{wait_until(context, call, Op::Greater, channel, 0)};
   const Term* first = context.operation(Op::Index, type, {}, {channel, context.integer(0)});
   const Term* oldest = held(context, first, Variable::Storage::Fixed, steps);
   steps.push_back(context.statement(Op::Remove, {}, {channel, context.integer(0)}));
