@@ -28,6 +28,13 @@ endforeach()
 # Some of its commands are killed if they ignore a limit, so other tests must not slow them down.
 set_tests_properties(cli.faults PROPERTIES RUN_SERIAL ON)
 
+# Unoptimised, the inner loops take fifty times as long under a sanitizer. The rest costs more to optimise than to run.
+if(VERVET_SANITIZER STREQUAL "address")
+  foreach(component IN ITEMS api search support symmetry temporal testgen)
+    target_compile_options(vervet_${component} PRIVATE -O1)
+  endforeach()
+endif()
+
 # Tests that need more than a file bring their own folder.
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder IN LISTS folders)

@@ -51,7 +51,7 @@ template <class T>
 Binding validated(Field<std::optional<T>> field, const std::string& value_name,
                   const typename Validated<T>::Validator& validator) {
   return [=](Arguments& arguments) {
-    return (new Validated<T>(value_name, validator))->notifier([&target = arguments.*field](T value) {
+    return (new Validated<T>(value_name, validator))->notifier([&target = arguments.*field](const T& value) {
       target = value;
     });
   };
@@ -61,9 +61,8 @@ Binding validated(Field<std::optional<T>> field, const std::string& value_name,
 template <class T>
 std::optional<T> parse_number(std::string_view text) {
   T value{};
-  const char* end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data(), end, value);
-  return error == std::errc() && rest == end && std::isfinite(value) ? std::optional(value) : std::nullopt;
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && rest == text.end() && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 uint64_t validate_number(const std::string& given, uint64_t least, uint64_t most) {

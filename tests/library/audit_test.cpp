@@ -23,7 +23,7 @@ struct Actions : vervet::Machine<State> {
   using Effect = std::function<int(State&)>;
   using Guard = std::function<bool(const State&)>;
   auto add(const char* name, Effect effect, Guard guard = [](const State&) { return true; }) {
-    return this->action(name).when(guard).does(effect);
+    return this->action(name).when(std::move(guard)).does(std::move(effect));
   }
 };
 

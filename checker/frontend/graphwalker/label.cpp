@@ -200,7 +200,7 @@ class LabelParser {
       rest_.remove_prefix(1);
       take_until(",\r\n[/", false);
     }
-    return boost::trim_copy(std::string(begin, rest_.data()));
+    return boost::trim_copy(std::string(begin, rest_.begin()));
   }
 
   void read_part(std::string_view keyword) {

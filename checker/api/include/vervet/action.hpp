@@ -51,7 +51,8 @@ class [[nodiscard("an action needs .does(effect)")]] ActionBuilder {
       static_assert(fits, "vervet: an action's result must be of a type that could be a state");
       if constexpr (fits) {
         if constexpr (!std::is_void_v<R>) spec_->result = &detail::type_of<R>;
-        spec_->kernel.reset(new detail::ActionKernel<State, GuardFunction, F, Given...>(arguments_, guard_, effect));
+        spec_->kernel.reset(
+            new detail::ActionKernel<State, GuardFunction, F, Given...>(arguments_, guard_, std::move(effect)));
       }
       return Action<R, Given...>(spec_, arguments_);
     } else {

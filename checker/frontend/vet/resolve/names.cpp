@@ -157,7 +157,7 @@ std::vector<const Symbol*> Names::in_scope() const {
 
 const Symbol& Names::use(const Span& name, const Symbol& symbol) {
   symbols_.add_use(name, symbol);
-  return symbol;
+  return symbol;  // NOLINT(bugprone-return-const-ref-from-parameter): the table owns every symbol
 }
 
 void Names::salvage(const Syntax& syntax) {
