@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "reduction/partial_order/reduction.hpp"
 #include "reduction/symmetry/reduction.hpp"
 #include "support/thread_pool.hpp"
 
@@ -47,7 +48,11 @@ CheckOptions check_options(const Arguments& arguments) {
                        .only = arguments.properties,
                        .deadlock = arguments.deadlock,
                        .fail_fast = arguments.fail_fast,
+                       .reduction = arguments.reduction,
                        .limits = limits_from(arguments)};
+  if (options.reduction == ReductionMode::On && options.limits.max_depth) {
+    throw InputError("--reduction on and --max-depth do not work together: a state may lie deeper in a reduced search");
+  }
   if (!options.deadlock && std::ranges::count(options.only, "deadlock") > 0) {
     throw InputError(
         "--property deadlock and --deadlock off do not work together: one asks for what the other leaves out");
@@ -62,6 +67,8 @@ CheckResult check_model(const codegen::CompiledModel& system, CheckOptions optio
     print_warning(warning);
   });
   if (arguments.symmetry) options.symmetry = symmetry.get();
+  const auto partial_order = partial_order::partial_order_of(system);
+  options.partial_order = partial_order.get();
   options.how_to_allow_an_end = system.model().dialect.how_to_allow_an_end;
   CheckResult result = check(system, options);
   result.unreduced = std::move(unreduced);

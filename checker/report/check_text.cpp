@@ -44,6 +44,10 @@ void write_table(std::ostream& out, const CheckResult& result, Palette palette) 
 
 }  // namespace
 
+std::string reductions_of(const CheckResult& result) {
+  return std::string(result.symmetry ? " up to symmetry" : "") + (result.reduction ? " after reduction" : "");
+}
+
 bool is_unexpected_violation(const PropertyResult& property) {
   return result_of(property.verdict) == Result::Violated && property.heading.expected != Result::Violated;
 }
@@ -82,9 +86,8 @@ void write_summary(std::ostream& out, const System& system, const CheckResult& r
   if (!result.cuts.empty()) out << cuts_line(result.cuts) << '\n';
   write_conditions(out, conditions);
   out << palette.as(result.result(), to_string(result.result()))
-      << fmt::format(": {}{}, {}, depth {}, {:.2f} s\n", counted(result.states, "state"),
-                     result.symmetry ? " up to symmetry" : "", counted(result.transitions, "transition"),
-                     with_commas(result.depth), result.seconds);
+      << fmt::format(": {}{}, {}, depth {}, {:.2f} s\n", counted(result.states, "state"), reductions_of(result),
+                     counted(result.transitions, "transition"), with_commas(result.depth), result.seconds);
 }
 
 void write_text(std::ostream& out, const System& system, const CheckResult& result, const Conditions& conditions,

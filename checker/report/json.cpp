@@ -29,6 +29,7 @@ void write_json(JsonWriter& writer, const System* system, const CheckResult& res
                   {"transitions", result.transitions},
                   {"depth", result.depth},
                   {"symmetry", result.symmetry},
+                  {"reduction", result.reduction},
                   {"never_enabled", texts_to_json(result.never_enabled)}});
   if (result.cut_short) writer.key("not_finished").value(json_text(*result.cut_short));
   if (!result.cuts.empty()) writer.key("assumptions").value(cuts_to_json(result.cuts));

@@ -31,6 +31,8 @@ void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette = {
 void write_notes(std::ostream& out, const std::vector<std::string>& notes);
 
 bool is_unexpected_violation(const PropertyResult& property);
+/// What follows a count of states to say how it was reduced, as in " up to symmetry".
+std::string reductions_of(const CheckResult& result);
 /// A property's heading, trace and notes.
 void write_evidence(std::ostream& out, const System& system, const PropertyResult& property, Palette palette = {});
 /// Writes the witnesses, the table of verdicts and the counts. Violations come before these, as they are found.

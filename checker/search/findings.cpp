@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "search/shortening.hpp"
+
 namespace vervet {
 
 Findings::Findings(const TransitionSystem& system, const SearchOptions& options, SearchStatus& status, Budget& budget)
@@ -72,6 +74,8 @@ void Findings::rebuild_traces(const Store& store, const Levels& levels, ThreadPo
   budget_.report_activity(activity);
   for (size_t i = 0; i < traces.size(); ++i) {
     Target& target = waiting_[i].target;
+    if (options_.partial_order != nullptr) traces[i] = shortened(system_, traces[i], trace_ends_[i], budget_);
+    if (options_.partial_order != nullptr || options_.strategy == Strategy::DepthFirst) traces[i].doubt_shortest();
     if (target.kind == Target::Kind::Witness && options_.symmetry != nullptr) {
       target.instance = instance_reached_by(traces[i], target);
     }

@@ -1,5 +1,6 @@
 // The transitions between stored states, at five bytes each for most models. Ids vary from run to run on several
-// threads, but the order of the starts, and of each state's edges, is always that of their steps.
+// threads, but the order of the starts, and of each state's edges, is always the same. It is that of their steps,
+// except that a stubborn set comes before the rest.
 #pragma once
 
 #include <cstring>

@@ -7,11 +7,14 @@
 #include <algorithm>
 #include <barrier>
 #include <deque>
+#include <mutex>
 #include <utility>
 
 #include "search/batch_buffers.hpp"
 #include "search/findings.hpp"
 #include "search/frontier.hpp"
+#include "search/reduced_expansion.hpp"
+#include "search/reduction_trial.hpp"
 #include "support/text.hpp"
 #include "system/expansion.hpp"
 
@@ -33,6 +36,8 @@ struct Worker {
   /// How many steps were cut, for each action and for each assumption.
   std::vector<uint64_t> cuts_of_action;
   std::vector<uint64_t> cuts_by_assumption;
+  /// Null without partial-order reduction.
+  std::unique_ptr<ReducedExpansion> reduced;
 };
 
 class Search {
@@ -50,7 +55,10 @@ class Search {
         pool_(options.strategy == Strategy::BreadthFirst && !options.on_transitions ? options.threads : 1),
         growth_pool_(pool_.size()),
         levels_(budget.memory()),
-        findings_(system, options, found_.status, budget) {}
+        findings_(system, options, found_.status, budget),
+        closed_(budget.memory()),
+        skipped_(system_, store_),
+        may_be_small_(options.should_abandon_large != nullptr) {}
 
   Exploration run() && {
     budget_.report_progress(0, 0);
@@ -109,7 +117,11 @@ class Search {
       cut_short(fmt::format("the depth limit of {} was reached", with_commas(level)), true);
       inspect_level(level);
     } else if (!ended_) {
+      if (options_.partial_order != nullptr) closed_.add(levels_[level]);
       run_round(level, [&](Worker& worker, Range ids) { expand_batch(worker, ids, static_cast<int64_t>(level)); });
+      if (options_.partial_order != nullptr && options_.must_pay && !ended_ &&
+          skipped_.are_reached_anyway(levels_[level], options_.symmetry, budget_))
+        abandon();
     }
   }
 
@@ -126,14 +138,16 @@ class Search {
   void add_successors(Worker& worker, StateBatch states, std::optional<StateId> first, int64_t level) {
     Successors& successors = worker.buffers.successors;
     successors.keep_self_loops = !first || !worker.targets.empty() || worker.monitor.needs_self_loops();
-    expand_all(system_, states, first ? signature_.steps : signature_.starts, successors, [&] {
+    const auto visit = [&] {
       worker.monitor.inspect_steps(states, successors, level);
       if (!successors.cuts.empty()) note_cuts(worker, first.has_value());
       worker.buffers.canonicalise_successors();
       store_successors(worker);
       if (!worker.targets.empty()) record(worker, {states, first, successors, worker.targets.data()});
       return true;
-    });
+    };
+    if (first && worker.reduced != nullptr) return worker.reduced->expand(states, successors, worker.targets, visit);
+    expand_all(system_, states, first ? signature_.steps : signature_.starts, successors, visit);
   }
 
   void note_cuts(Worker& worker, bool has_sources) {
@@ -155,10 +169,22 @@ class Search {
     while (true) {
       const uint32_t before = worker.writer.states_added();
       const bool fitted = store_.insert(worker.writer, successors.states.data(), successors.count, ids);
-      if (const uint32_t added = worker.writer.states_added() - before; added > 0) budget_.report_more_states(added);
+      const uint32_t added = worker.writer.states_added() - before;
+      if (added > 0) budget_.report_more_states(added);
+      if (may_be_small_) count_towards_large(added);
       if (fitted) return;
       wait_for_room();
     }
+  }
+
+  /// The round in which the model proves large is the same on any number of threads, and so is the decision.
+  void count_towards_large(uint32_t added) {
+    const std::scoped_lock lock(counting_);
+    counted_ += added;
+    if (!may_be_small_ || counted_ <= most_states_of_small_model) return;
+    found_.is_abandoned = found_.is_abandoned || options_.should_abandon_large(levels_.size());
+    if (found_.is_abandoned) throw SearchEnded();
+    may_be_small_ = false;
   }
 
   void record(Worker& worker, const Transitions& transitions) {
@@ -264,7 +290,8 @@ class Search {
 
   void end_round(uint64_t states) {
     ended_ |= is_refuted();
-    if (is_refuted()) return;
+    if (found_.is_abandoned) abandon();
+    if (is_refuted() || found_.is_abandoned) return;
     for (Worker& worker : workers_) findings_.collect(worker.monitor);
     if (findings_.end_round(states)) end("the search stopped at the first violation", false);
     // A depth-first search replaces its levels as it goes, so its traces cannot wait.
@@ -274,7 +301,7 @@ class Search {
   }
 
   void add_workers(size_t count) {
-    const bool needs_targets = found_.graph != nullptr || options_.on_transitions;
+    const bool needs_targets = found_.graph != nullptr || options_.on_transitions || options_.partial_order != nullptr;
     while (workers_.size() < count) {
       workers_.push_back(
           {BatchBuffers(signature_, options_.symmetry, budget_.stop_flag(), budget_.memory()),
@@ -282,6 +309,9 @@ class Search {
            store_.new_writer(), found_.graph != nullptr ? &found_.graph->new_writer() : nullptr,
            std::vector<StateId>(needs_targets ? sizes_.successors : 0),
            std::vector<uint64_t>(signature_.actions.size()), std::vector<uint64_t>(signature_.assumptions.size())});
+      if (options_.partial_order == nullptr) continue;
+      workers_.back().reduced = std::make_unique<ReducedExpansion>(
+          system_, options_.partial_order->selector(found_.status, budget_.stop_flag()), closed_, options_.keep_graph);
     }
   }
 
@@ -364,6 +394,11 @@ class Search {
     ended_ = true;
   }
 
+  void abandon() {
+    found_.is_abandoned = true;
+    end("another search takes its place", false);
+  }
+
   void add_up_counts() {
     found_.states = store_.size();
     found_.fired.resize(signature_.actions.size());
@@ -393,6 +428,12 @@ class Search {
   ThreadPool growth_pool_;
   Levels levels_;
   Findings findings_;
+  ClosedStates closed_;
+  SkippedStates skipped_;
+  /// The states are counted for as long as `should_abandon_large` has not said no.
+  std::atomic<bool> may_be_small_;
+  std::mutex counting_;
+  uint64_t counted_ = 0;
   std::deque<Worker> workers_;
   /// This exists only during a round on several threads, or after one that ended the search.
   std::optional<std::barrier<GrowStore>> safepoint_;

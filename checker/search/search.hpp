@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "search/graph.hpp"
+#include "search/partial_order.hpp"
 #include "search/safety_monitor.hpp"
 #include "search/symmetry.hpp"
 #include "support/budget.hpp"
@@ -13,6 +14,9 @@
 namespace vervet {
 
 enum class Strategy : uint8_t { BreadthFirst, DepthFirst };
+
+/// A model with no more states than this is small, and keeps its full counts and shortest traces.
+inline constexpr uint64_t most_states_of_small_model = 100'000;
 
 struct Finding {
   Target target;
@@ -47,6 +51,12 @@ struct SearchOptions {
   /// If this is set, and prepared for these properties, one state is stored for each orbit. A graph cannot be kept
   /// then. If it is refuted, the search ends at once: its findings so far are right, and the rest of its result is not.
   const Symmetry* symmetry = nullptr;
+  /// If this is set, and prepared for these properties, most states are expanded by only some of their steps.
+  const PartialOrder* partial_order = nullptr;
+  /// Whether such a search is abandoned if it turns out to reach the states that it leaves out.
+  bool must_pay = false;
+  /// This is asked once, with the depth so far, when the model proves not to be small.
+  std::function<bool(uint64_t depth)> should_abandon_large;
   /// Whether the search ends with the first round that finds a violation which is not expected.
   bool fail_fast = false;
   /// Whether findings come with their traces, which costs up to one more pass over the states.
@@ -75,6 +85,8 @@ struct Exploration {
   std::optional<std::string> cut_short;
   /// Whether that was a limit on time, memory, states or depth, or an interrupt.
   bool hit_limit = false;
+  /// Whether it ended so that another kind of search can begin. Only its findings count then.
+  bool is_abandoned = false;
 
   /// Whether every reachable state and transition is known.
   bool is_complete() const { return !cut_short && !status.failed_step; }

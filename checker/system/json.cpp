@@ -107,6 +107,7 @@ void write_json(JsonWriter& writer, const ShownTrace& trace) {
   }
   writer.end();
   if (trace.loop) writer.key("loop").value(*trace.loop);
+  if (trace.is_shortest_in_doubt) writer.key("shortest").value(false);
   writer.end();
 }
 

@@ -40,7 +40,7 @@ ShownTrace show_trace(const System& system, const Trace& trace) {
     if (system.signature().action_of(step).has_result) shown.result = system.show_result(step, trace.result(position));
     return shown;
   };
-  return {trace.length(), step_at, trace.loop()};
+  return {trace.length(), step_at, trace.loop(), trace.is_shortest_in_doubt()};
 }
 
 }  // namespace vervet

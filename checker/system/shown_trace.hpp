@@ -30,6 +30,7 @@ struct ShownTrace {
   size_t length = 0;
   std::function<ShownStep(size_t position)> step;
   std::optional<size_t> loop;
+  bool is_shortest_in_doubt = false;
 };
 
 /// The action and its arguments alone, as they are in the state before the step.

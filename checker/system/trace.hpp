@@ -19,6 +19,10 @@ class Trace {
   /// Marks the run as going on for ever from the state at `position`. Throws std::logic_error if it ends elsewhere.
   void close_loop(size_t position);
 
+  /// Says that the search which found it may have missed a shorter run.
+  void doubt_shortest() { is_shortest_in_doubt_ = true; }
+  bool is_shortest_in_doubt() const { return is_shortest_in_doubt_; }
+
   /// Steps after the start. Position 0 is the start, and position `length()` the last step.
   size_t length() const { return steps_.size() - 1; }
   std::span<const StepId> steps() const { return steps_; }
@@ -40,6 +44,7 @@ class Trace {
   std::vector<Word> results_;
   std::optional<Fault> fault_;
   std::optional<size_t> loop_;
+  bool is_shortest_in_doubt_ = false;
 };
 
 }  // namespace vervet

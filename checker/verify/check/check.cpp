@@ -8,6 +8,7 @@
 #include "support/text.hpp"
 #include "temporal/temporal_checker.hpp"
 #include "verify/check/explain_finding.hpp"
+#include "verify/check/reduced_search.hpp"
 
 namespace vervet {
 namespace {
@@ -27,6 +28,13 @@ void refuse_unknown_names(const ModelSignature& signature, const CheckOptions& o
   }
 }
 
+void note_reduction(Evidence& evidence) {
+  if (!evidence.trace) return;
+  evidence.trace->doubt_shortest();
+  evidence.notes.emplace_back(
+      "the search was reduced, so there may be a shorter run; --reduction off finds the shortest");
+}
+
 class Check {
  public:
   Check(const TransitionSystem& system, const Presenter* presenter, const CheckOptions& options, Budget& budget)
@@ -34,6 +42,7 @@ class Check {
 
   CheckResult run() && {
     const SearchOptions search = explore_states();
+    result_.reduction = search.partial_order != nullptr;
     if (search.deadlock) add_result(signature_.deadlock, [&] { return deadlock_verdict(); });
     if (is_selected(signature_.errors.name, options_) || found_by_search_.contains(&signature_.errors))
       add_result(signature_.errors, [&] { return inconclusive().value_or(Holds{}); });
@@ -59,7 +68,7 @@ class Check {
                          .deadlock = options_.deadlock && is_selected(signature_.deadlock.name, options_),
                          .fail_fast = options_.fail_fast,
                          .traces = presenter_ != nullptr,
-                         .on_finding = [this](Finding finding) { record(std::move(finding)); }};
+                         .on_finding = [&](Finding finding) { record(std::move(finding), search); }};
     for (size_t index = 0; index < signature_.properties.size(); ++index) {
       const PropertyInfo& property = signature_.properties[index];
       const PropertyHeading& heading = property.heading;
@@ -70,20 +79,14 @@ class Check {
       if (property.is_temporal()) TemporalChecker::refuse_oversized(property);
       search.keep_graph |= property.is_temporal();
     }
-    // Fairness tells apart the values that an orbit merges, so temporal properties need the full graph.
-    Symmetry* symmetry = search.keep_graph ? nullptr : options_.symmetry;
-    do {
-      // The states of a search whose symmetry was refuted are freed before the next one begins.
-      exploration_ = {};
-      search.symmetry = symmetry != nullptr && symmetry->prepare(search.properties, budget_) ? symmetry : nullptr;
-      exploration_ = explore(system_, search, budget_);
-    } while (search.symmetry != nullptr && search.symmetry->is_refuted());
+    exploration_ =
+        explore_reduced(system_, search, {options_.symmetry, options_.partial_order, options_.reduction}, budget_);
     return search;
   }
 
   const PropertyStatus& status_of(size_t property) const { return exploration_.status.properties[property]; }
 
-  void record(Finding finding) {
+  void record(Finding finding, const SearchOptions& search) {
     const Target::Kind kind = finding.target.kind;
     const PropertyHeading& heading = finding.target.heading_in(signature_);
     // A search that starts again makes the same findings again.
@@ -93,6 +96,7 @@ class Check {
     if (kind == Target::Kind::Deadlock && !options_.how_to_allow_an_end.empty())
       evidence.notes.push_back(options_.how_to_allow_an_end);
     evidence.trace = std::move(finding.trace);
+    if (search.partial_order != nullptr) note_reduction(evidence);
     Verdict verdict =
         kind == Target::Kind::Witness ? Verdict(Holds{std::move(evidence)}) : Violated{std::move(evidence)};
     announce(found_by_search_.emplace(&heading, PropertyResult{heading, std::move(verdict)}).first->second);
@@ -184,7 +188,10 @@ class Check {
       verdict = temporal_->decide(property);
     });
     if (limit) return Incomplete{*limit};
-    if (result_of(verdict) == Result::Violated) return verdict;
+    if (auto* violated = std::get_if<Violated>(&verdict)) {
+      if (result_.reduction) note_reduction(*violated);
+      return verdict;
+    }
     return inconclusive().value_or(std::move(verdict));
   }
 

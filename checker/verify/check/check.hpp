@@ -1,6 +1,7 @@
 // Checks a model: one search, and then a verdict for each property.
 #pragma once
 
+#include "search/reduction_mode.hpp"
 #include "search/search.hpp"
 #include "search/variable_statistics.hpp"
 #include "system/verdict.hpp"
@@ -26,6 +27,9 @@ struct CheckOptions {
   bool fail_fast = false;
   /// If this is set, one state is stored for each orbit, as far as that is sound for the properties.
   Symmetry* symmetry = nullptr;
+  /// If this is set, `reduction` says when it is used, as far as that is sound for the properties.
+  PartialOrder* partial_order = nullptr;
+  ReductionMode reduction = ReductionMode::Auto;
   Limits limits;
   /// This is called with each violation that is not expected, as soon as it is known.
   std::function<void(const PropertyResult&)> on_violation;
@@ -38,6 +42,8 @@ struct CheckResult {
   uint64_t depth = 0;
   /// Whether the counts are reduced by symmetry.
   bool symmetry = false;
+  /// Whether they are those of a search with partial-order reduction.
+  bool reduction = false;
   /// Why a symmetric type was not reduced, for each that was not.
   std::vector<Diagnostic> unreduced;
   double seconds = 0;

@@ -1,0 +1,1 @@
+vervet_component(reduction/partial_order USES search codegen)

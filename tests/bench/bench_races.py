@@ -1,0 +1,76 @@
+#!/usr/bin/env python3
+"""vervet beside SPIN as people run them: both with their defaults, and so with partial-order reduction.
+
+usage: bench_races.py [spin] [large] [irreducible]     (default: all)
+"""
+import json
+import math
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import SHARED, VERVET, heading, measure, require, row
+
+AGAINST_SPIN = ["leader 100", "sort 80", "ring 30", "ring 20 live", "peterson 4", "window 7", "server 5", "bank 7"]
+LARGE = ["leader 250", "sort 120", "ring 63"]
+IRREDUCIBLE = ["bank 7", "bank 8"]
+
+
+def write_model(folder, name, language):
+    family, size, *variant = name.split()
+    path = folder / f"{family}.{language}"
+    path.write_text(measure(sys.executable, SHARED / "bench" / "races.py", family, size, language, *variant).output)
+    return path
+
+
+def run_vervet(folder, name, *options):
+    run = measure(VERVET, "check", write_model(folder, name, "vet"), "--threads", 1, "--format", "json", *options,
+                  repeat=3)
+    return run, json.loads(run.output)
+
+
+def run_spin(folder, name):
+    """Generates, compiles and runs as `spin -run` does. Only the limits that the model would pass are raised."""
+    model = write_model(folder, name, "promela")
+    is_live = name.endswith("live")
+    run = measure("sh", "-c", f"spin -a {model.name} && cc -O2 -w -DVECTORSZ=8192 {'' if is_live else '-DSAFETY'} "
+                  f"-o pan pan.c && ./pan -n -m10000000 {'-a' if is_live else ''}", cwd=folder)
+    require("errors: 0" in run.output and "too small" not in run.output, f"SPIN did not finish:\n{run.output}")
+    return run, int(float(re.search(r"(\S+) states, stored", run.output)[1]))
+
+
+def spin(folder):
+    heading("model", "states", "reduced", "vervet", "SPIN's states", "SPIN: generate, compile, run", "ratio")
+    ratios = []
+    for name in AGAINST_SPIN:
+        ours, report = run_vervet(folder, name)
+        theirs, states = run_spin(folder, name)
+        ratios.append(theirs.seconds / ours.seconds)
+        row(name, report["states"], "yes" if report["reduction"] else "no", f"{ours.seconds:.2f} s", states,
+            f"{theirs.seconds:.2f} s", f"{ratios[-1]:.1f}x")
+    print(f"\ngeometric mean: {math.prod(ratios) ** (1 / len(ratios)):.1f}x")
+
+
+def large(folder):
+    heading("model", "states", "vervet")
+    for name in LARGE:
+        run, report = run_vervet(folder, name)
+        row(name, report["states"], f"{run.seconds:.2f} s, {run.megabytes:,.0f} MB")
+
+
+def irreducible(folder):
+    heading("model", "states", "--reduction off", "--reduction auto", "loss")
+    for name in IRREDUCIBLE:
+        off, full = run_vervet(folder, name, "--reduction", "off")
+        auto, report = run_vervet(folder, name)
+        require(report["states"] == full["states"], f"{name} was reduced")
+        row(name, full["states"], f"{off.seconds:.2f} s", f"{auto.seconds:.2f} s",
+            f"{auto.seconds / off.seconds - 1:.0%}")
+
+
+if __name__ == "__main__":
+    PARTS = {part.__name__: part for part in (spin, large, irreducible)}
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in sys.argv[1:] or PARTS:
+            PARTS[part](Path(scratch))
