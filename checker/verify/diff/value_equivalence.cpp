@@ -17,7 +17,7 @@ constexpr unsigned equal_pair_cache_bits = 14;
 bool packed_alike(const Type* a, const Type* b) {
   if (a == nullptr || b == nullptr || a == b) return a == b;
   return a->kind == b->kind && a->values == b->values && a->names == b->names && a->length == b->length &&
-         packed_alike(a->index, b->index) && packed_alike(a->element, b->element) &&
+         a->is_sorted() == b->is_sorted() && packed_alike(a->index, b->index) && packed_alike(a->element, b->element) &&
          std::ranges::equal(a->parts, b->parts, packed_alike);
 }
 
@@ -51,7 +51,8 @@ ValueEquivalence::Method ValueEquivalence::choose_method() {
   const auto both = [&](Kind kind) { return old_->is(kind) && new_->is(kind); };
   if (packed_alike(old_, new_)) return Method::Bits;
   if (both(Kind::Integer)) return Method::Integers;
-  if (both(Kind::List) || (both(Kind::Array) && packed_alike(old_->index, new_->index))) {
+  if ((both(Kind::List) && old_->is_sorted() == new_->is_sorted()) ||
+      (both(Kind::Array) && packed_alike(old_->index, new_->index))) {
     parts_.emplace_back(*old_->element, old_->header_bits(), *new_->element, new_->header_bits());
     return Method::Elements;
   }
@@ -88,8 +89,10 @@ bool ValueEquivalence::holds(const Word* old_words, const Word* new_words, uint6
       const uint64_t length = is_list ? get_bits(old_words, old_at, old_->header_bits()) : old_->length;
       if (is_list && length != get_bits(new_words, new_at, new_->header_bits())) return false;
       for (uint64_t i = 0; i < length; ++i) {
-        if (!parts_[0].holds(old_words, new_words, old_at + (i * old_->stride()), new_at + (i * new_->stride())))
-          return false;
+        if (!parts_[0].holds(old_words, new_words, old_at + (i * old_->stride()), new_at + (i * new_->stride()))) {
+          // The two models may put the same members in different orders.
+          return old_->is_sorted() && are_equal_unpacked(old_words, new_words, old_at, new_at);
+        }
       }
       return true;
     }
