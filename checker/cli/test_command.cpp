@@ -134,6 +134,8 @@ int run_test(const Arguments& given) {
     const testgen::Options cover = cover_options(machine, arguments, testgen::Cover::Transitions);
     context.driver = fmt::format("cover {}", to_string(cover.cover));
     test = [&, cover](SystemUnderTest& sut) {
+      if (cover.cover == testgen::Cover::Scenarios)
+        return test_with_scenarios(system, machine.scenarios(), sut, shard, budget);
       return test_with_cover(
           system, sut, cover, shard, budget, [&](Value& value) { concrete.rewrite(value); },
           [&] { return machine.plan(cover, budget); });

@@ -48,11 +48,14 @@ class WalkCommand {
       return 0;
     }
     try {
-      std::shared_ptr<const testgen::Planner> planner = machine_.plan(options_, budget_);
-      if (planner->error()) return show_error(*planner->error()->trace);
-      constexpr size_t most_named_in_text = 100;
-      plan_suite(*planner, report_, format_ == Format::Json ? SIZE_MAX : most_named_in_text);
-      planner.reset();
+      if (options_.cover == testgen::Cover::Scenarios) {
+        list_scenarios(machine_.scenarios(), report_);
+      } else {
+        const std::shared_ptr<const testgen::Planner> planner = machine_.plan(options_, budget_);
+        if (planner->error()) return show_error(*planner->error()->trace);
+        constexpr size_t most_named_in_text = 100;
+        plan_suite(*planner, report_, format_ == Format::Json ? SIZE_MAX : most_named_in_text);
+      }
       write_suite();
       return exit_code(report_.result());
     } catch (const Stopped&) {

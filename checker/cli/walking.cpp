@@ -35,7 +35,7 @@ testgen::CompiledMachine load_machine(const Arguments& arguments) {
   // A saved suite may be of any cover.
   options.adds_goal_only_steps = cover == Cover::Vertices || cover == Cover::Requirements || arguments.replay;
   options.warns_of_dead_code = false;
-  testgen::CompiledMachine machine(std::move(options), limits_from(arguments));
+  testgen::CompiledMachine machine(std::move(options), limits_from(arguments), cover == Cover::Scenarios);
   for (const Diagnostic& warning : machine.finite().model().warnings) print_warning(warning);
   return machine;
 }
@@ -48,6 +48,9 @@ testgen::Options cover_options(const testgen::CompiledMachine& machine, const Ar
   testgen::Options options{.cover = arguments.cover.value_or(is_graph ? Cover::Actions : usual)};
   options.restart_cost = arguments.restart_cost.value_or(options.restart_cost);
   if (arguments.max_length) options.max_length = static_cast<uint32_t>(*arguments.max_length);
+  if (arguments.max_length && options.cover == Cover::Scenarios)
+    throw InputError(
+        "--max-length and --cover scenarios do not work together: a scenario takes the steps that it names");
   if (arguments.view) {
     if (options.cover != Cover::States && options.cover != Cover::Transitions && options.cover != Cover::Pairs) {
       throw InputError(fmt::format("--view and --cover {} do not work together: a view changes none of its goals",

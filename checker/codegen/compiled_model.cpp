@@ -7,6 +7,7 @@
 #include <mutex>
 #include <utility>
 
+#include "codegen/compiled_scenarios.hpp"
 #include "codegen/kernel_set.hpp"
 #include "ir/analysis/required_bits.hpp"
 #include "ir/choices.hpp"
@@ -146,6 +147,10 @@ class JitModel final : public CompiledModel {
     run_predicate(kernels_[kernel_of(predicate)], runtime_for({cases.states, cases.count}, signature_.words()),
                   instances, cases, out);
     profiler.charge(kernel_of(predicate));
+  }
+
+  std::shared_ptr<const Scenarios> scenarios(const std::atomic<bool>* stop) const override {
+    return compile_scenarios(*this, stop);
   }
 
   Fault step_fault(const Word* state, StepId step) const override {

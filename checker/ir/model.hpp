@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/scenario.hpp"
 #include "ir/type.hpp"
 #include "support/source.hpp"
 #include "system/signature.hpp"
@@ -169,6 +170,8 @@ struct Model {
   std::vector<Action> actions;
   std::vector<Predicate> predicates;
   std::vector<Property> properties;
+  /// Each also has a heading among the properties.
+  std::vector<Scenario> scenarios;
   std::vector<Fairness> fairness;
   std::vector<Assumption> assumptions;
   /// The steps that are meant never to be enabled.

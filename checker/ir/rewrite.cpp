@@ -31,6 +31,14 @@ void Rewriter::rewrite_model() {
   for (const Fairness& fairness : owner_.fairness)
     roots.insert(roots.end(), fairness.matchers.begin(), fairness.matchers.end());
   roots.insert(roots.end(), owner_.observables.begin(), owner_.observables.end());
+  std::vector<const Function**> of_scenarios;
+  for (Scenario& scenario : owner_.scenarios) {
+    of_scenarios.push_back(&scenario.code);
+    for (Scenario::Stop& stop : scenario.stops) {
+      if (stop.condition != nullptr) of_scenarios.push_back(&stop.condition);
+    }
+  }
+  for (const Function** function : of_scenarios) roots.push_back(*function);
   for (const Function* function : with_callees(std::move(roots))) rewrite_function(*function);
 
   for (Action* action : actions) {
@@ -43,6 +51,7 @@ void Rewriter::rewrite_model() {
   for (Fairness& fairness : owner_.fairness) {
     for (const Function*& matcher : fairness.matchers) matcher = copy_of(matcher);
   }
+  for (const Function** function : of_scenarios) *function = copy_of(*function);
   for (Predicate& predicate : owner_.predicates) predicate.function = copy_of(predicate.function);
   for (const Function*& observable : owner_.observables) observable = copy_of(observable);
 }
@@ -82,6 +91,7 @@ std::shared_ptr<Model> variant_of(const Model& original) {
   variant->actions = original.actions;
   variant->predicates = original.predicates;
   variant->properties = original.properties;
+  variant->scenarios = original.scenarios;
   variant->fairness = original.fairness;
   variant->assumptions = original.assumptions;
   variant->expected_disabled = original.expected_disabled;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "testgen/scenario_walks.hpp"
+
 namespace vervet {
 
 Result SuiteReport::result() const {
@@ -39,6 +41,21 @@ void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t mos
                              planner.obstacle(goal).value_or("the walks miss it")});
   }
   report.unreached = planner.unreached();
+}
+
+void list_scenarios(const Scenarios& scenarios, SuiteReport& report) {
+  testgen::Suite& suite = report.suite;
+  for (testgen::ScenarioWalk& planned : testgen::scenario_walks(scenarios, report.budget)) {
+    ++report.goals;
+    if (planned.obstacle) {
+      report.missed.push_back({planned.name, *planned.obstacle});
+      continue;
+    }
+    suite.steps += planned.walk.size() - 1;
+    suite.walks.push_back(std::move(planned.walk));
+  }
+  report.covered = suite.walks.size();
+  suite.cost = suite.lower_bound = suite.steps + (report.restart_cost * (std::max<uint64_t>(report.covered, 1) - 1));
 }
 
 }  // namespace vervet

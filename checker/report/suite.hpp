@@ -46,6 +46,9 @@ struct SuiteReport {
 /// Plans the suite, counts what it covers by replaying it, and names up to `most_named` of the goals that it misses.
 void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t most_named);
 
+/// The same for the cover of scenarios.
+void list_scenarios(const Scenarios& scenarios, SuiteReport& report);
+
 /// The counts, the costs, any conditions, and the seed.
 std::vector<std::string> summary_lines(const SuiteReport& report);
 void write_summary(std::ostream& out, const SuiteReport& report, Palette palette = {});

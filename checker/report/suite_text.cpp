@@ -13,7 +13,8 @@ namespace {
 
 std::string_view goal_noun(const SuiteReport& report) {
   if (report.cover == testgen::Cover::Actions && testgen::has_vertices(report.system.signature())) return "edge";
-  constexpr std::array nouns{"state", "transition", "action", "pair", "argument pair", "vertex", "requirement"};
+  constexpr std::array nouns{"state",         "transition", "action",      "pair",
+                             "argument pair", "vertex",     "requirement", "scenario"};
   return nouns[static_cast<size_t>(report.cover)];
 }
 

@@ -147,4 +147,14 @@ std::string shell_command(std::span<const std::string> words) {
   return join(quoted, " ");
 }
 
+std::string as_sentence(std::vector<std::string> clauses) {
+  constexpr size_t most = 12;
+  if (clauses.size() > most) {
+    clauses.resize(most);
+    return join(clauses) + ", …";
+  }
+  if (clauses.size() > 1) clauses.back().insert(0, "and ");
+  return join(clauses);
+}
+
 }  // namespace vervet

@@ -37,5 +37,7 @@ std::string join(std::span<const std::string> parts, std::string_view separator 
 std::string in_words(std::span<const std::string> parts, size_t limit = 12);
 /// The words as a POSIX shell needs them.
 std::string shell_command(std::span<const std::string> words);
+/// "a, b, and c". The last comma stays, because the clauses may have commas of their own.
+std::string as_sentence(std::vector<std::string> clauses);
 
 }  // namespace vervet

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -85,6 +86,8 @@ using NamedValues = std::vector<std::pair<std::string, Value>>;
 
 enum class Truth : uint8_t { False, True, Error };
 
+class Scenarios;
+
 /// What an engine needs in order to explore a model. Several threads may call one at once.
 class TransitionSystem {
  public:
@@ -100,6 +103,8 @@ class TransitionSystem {
   virtual void expand(StateBatch states, Range& steps, Successors& out) const = 0;
   /// Evaluates a predicate. For each instance in turn, it writes one truth for each case.
   virtual void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const = 0;
+  /// The code of the properties that are scenarios. It is made at each call, and must not outlive this system.
+  virtual std::shared_ptr<const Scenarios> scenarios(const std::atomic<bool>* /*stop*/) const { return nullptr; }
   /// Why `expand` listed this step as a fault.
   virtual Fault step_fault(const Word* state, StepId step) const = 0;
   /// The coverage goals that an enabled step marks. This is slow, and only needed for `ActionMarks::sometimes`.

@@ -9,10 +9,10 @@
 
 namespace vervet::testgen {
 
-enum class Cover : uint8_t { States, Transitions, Actions, Pairs, Pairwise, Vertices, Requirements };
+enum class Cover : uint8_t { States, Transitions, Actions, Pairs, Pairwise, Vertices, Requirements, Scenarios };
 
-inline constexpr std::array<std::string_view, 7> cover_names{"states",   "transitions", "actions",     "pairs",
-                                                             "pairwise", "vertices",    "requirements"};
+inline constexpr std::array<std::string_view, 8> cover_names{"states",   "transitions", "actions",      "pairs",
+                                                             "pairwise", "vertices",    "requirements", "scenarios"};
 inline std::string_view to_string(Cover cover) { return cover_names[static_cast<size_t>(cover)]; }
 
 /// Whether the model declares the cover's goals, so that they are known before any state is.

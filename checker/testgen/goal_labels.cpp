@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <stdexcept>
 #include <utility>
 
 #include "search/view_partition.hpp"
@@ -34,6 +35,7 @@ void CoverageModel::label_edges() {
     case Cover::Transitions: label_transitions(); break;
     case Cover::Pairs: label_pairs(); break;
     case Cover::Pairwise: label_argument_pairs(); break;
+    case Cover::Scenarios: throw std::logic_error("scenarios are followed, and not planned");
     case Cover::Actions:
     case Cover::Vertices:
     case Cover::Requirements: return count_declared_goals(label_with_marks());

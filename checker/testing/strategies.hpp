@@ -1,4 +1,4 @@
-// The three ways to test something against a model: a monkey, covering walks and saved runs. A failure comes back
+// The ways to test something against a model: a monkey, covering walks, scenarios and saved runs. A failure comes back
 // shrunk.
 #pragma once
 
@@ -40,6 +40,9 @@ TestResult test_with_monkey(const System& system, SystemUnderTest& sut, const Mo
 TestResult test_with_cover(const System& system, SystemUnderTest& sut, const testgen::Options& options, Shard shard,
                            Budget& budget, const std::function<void(Value&)>& rewrite = {},
                            const std::function<std::shared_ptr<testgen::Planner>()>& make_planner = {});
+/// Runs each scenario once. They may be those of a model that has the same steps as `system`, and keeps history too.
+TestResult test_with_scenarios(const System& system, const Scenarios& scenarios, SystemUnderTest& sut, Shard shard,
+                               Budget& budget);
 /// Each run begins with a Start. An action that the model does not enable must change nothing.
 TestResult test_with_runs(const System& system, SystemUnderTest& sut, std::span<const Requests> runs, Shard shard,
                           Budget& budget);

@@ -18,8 +18,9 @@ constexpr uint64_t few_states = 20'000;
 constexpr uint64_t some_states = 200'000;
 constexpr uint64_t many_states = 2'000'000;
 
-std::unique_ptr<ir::Model> load_machine(const ir::LoadOptions& options) {
+std::unique_ptr<ir::Model> load_machine(const ir::LoadOptions& options, bool has_assumptions = true) {
   std::unique_ptr<ir::Model> model = frontend::load(options);
+  if (!has_assumptions) ir::drop_assumptions(*model);
   ir::keep_only_the_machine(*model);
   return model;
 }
@@ -182,8 +183,12 @@ class StagedPlanning {
 
 }  // namespace
 
-CompiledMachine::CompiledMachine(ir::LoadOptions options, const Limits& limits)
-    : options_(std::move(options)), finite_(codegen::compile_within(load_machine(options_), limits)) {
+CompiledMachine::CompiledMachine(ir::LoadOptions options, const Limits& limits, bool runs_scenarios)
+    : options_(std::move(options)), finite_(codegen::compile_within(load_machine(options_, !runs_scenarios), limits)) {
+  if (runs_scenarios) {
+    whole_ = codegen::compile_within(frontend::load(options_), limits);
+    scenarios_ = whole_->scenarios(limits.interrupt);
+  }
   const ir::Model& model = finite_->model();
   if (options_.bound || (!model.imposed_bound && !model.has_merged_states)) return;
   ir::LoadOptions unbounded = options_;

@@ -10,12 +10,15 @@ namespace vervet::testgen {
 class CompiledMachine {
  public:
   /// Throws InputError, and Stopped at the timeout or the interrupt of `limits`.
-  CompiledMachine(ir::LoadOptions options, const Limits& limits);
+  CompiledMachine(ir::LoadOptions options, const Limits& limits, bool runs_scenarios = false);
 
   /// The model to search. Its numbers may have imposed bounds, and some of its states may be merged.
   const codegen::CompiledModel& finite() const { return *finite_; }
   /// The model to replay walks on. It has the same steps, and the true values.
   const codegen::CompiledModel& exact() const { return exact_ ? *exact_ : *finite_; }
+
+  /// Only for a machine that runs scenarios, and so has no assumptions. Unlike the machine, they can read history.
+  const Scenarios& scenarios() const { return *scenarios_; }
 
   /// The planner may have seen only the states nearest to the start, or have wider bounds than `finite`. It must
   /// outlive neither this machine nor the budget.
@@ -25,6 +28,8 @@ class CompiledMachine {
   ir::LoadOptions options_;
   std::unique_ptr<codegen::CompiledModel> finite_;
   std::unique_ptr<codegen::CompiledModel> exact_;
+  std::unique_ptr<codegen::CompiledModel> whole_;
+  std::shared_ptr<const Scenarios> scenarios_;
 };
 
 }  // namespace vervet::testgen

@@ -12,17 +12,6 @@
 namespace vervet {
 namespace {
 
-/// "a, b, and c". The last comma stays, because the clauses may have commas of their own.
-std::string sentence(std::vector<std::string> clauses) {
-  constexpr size_t most = 12;
-  if (clauses.size() > most) {
-    clauses.resize(most);
-    return join(clauses) + ", …";
-  }
-  if (clauses.size() > 1) clauses.back().insert(0, "and ");
-  return join(clauses);
-}
-
 uint32_t first_instance_with(const TransitionSystem& system, PredicateId predicate, const PredicateBatch& one,
                              Truth sought) {
   std::vector<Truth> truths(system.signature().predicate(predicate).instances);
@@ -65,7 +54,7 @@ std::vector<std::string> explain_predicate(const TransitionSystem& system, const
   std::vector<std::string> notes;
   if (!property.parameters.empty()) notes.push_back(property.show(instance) + " is false");
   if (auto values = presenter.explain(predicate, instance, one); !values.empty())
-    notes.push_back(sentence(std::move(values)));
+    notes.push_back(as_sentence(std::move(values)));
   return notes;
 }
 

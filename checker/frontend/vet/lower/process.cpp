@@ -44,6 +44,7 @@ class ProcessLowering {
       const Node* is_next = build_.equality(Op::Equal, {}, field(0), label_value(label));
       lowered.steps.push_back({switched_off.contains(label) ? build_.boolean(false) : is_next, step(label)});
     }
+    for (const Node* condition : process_.conditions) lowered.conditions.push_back(in_state(*condition));
     return lowered;
   }
 
@@ -88,6 +89,7 @@ class ProcessLowering {
   }
 
   const Type* finite_type(const Variable& local, size_t label) const {
+    if (!process_.needs_finite_types) return local.type;
     const bool has_bounds = local.bounds.low > INT64_MIN && local.bounds.high < INT64_MAX;
     if (local.type->is_unbounded() && has_bounds) return build_.types().range(local.bounds);
     if (!has_unbounded_part(*local.type)) return local.type;

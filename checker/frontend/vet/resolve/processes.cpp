@@ -115,8 +115,16 @@ const Term* resolve_copy(Context& context, const Symbol& process, const Syntax& 
   return copy;
 }
 
-const Term* has_finished(Context& context, const Term* copy, const Span& span) {
-  const Term* at = field_of_copy(context, copy, 0, copy->span);
+/// The field `at` of the copy that `call` names. An explanation quotes its text, which the source does not have.
+const Term* resolve_place_of_copy(Context& context, const Syntax& name, const Syntax& call) {
+  const Term* copy = resolve_copy(context, process_named(context, name), call);
+  const Span arguments{call.span.file, call.word.end, call.span.end};
+  const SourceFile& text = context.build.model().embedded_sources.emplace_back(
+      call.span.file->path(), fmt::format("{}{}.at", name.name(), arguments.text()));
+  return field_of_copy(context, copy, 0, {&text, 0, static_cast<uint32_t>(text.text().size())});
+}
+
+const Term* has_finished(Context& context, const Term* at, const Span& span) {
   const Node* nowhere = context.build.zero(context.types().optional(at->type->required()), {});
   return context.test(Term::Kind::Equality, Op::Equal, span, {at, context.literal(nowhere)});
 }
@@ -184,7 +192,7 @@ void add_end_of_processes(Context& context) {
       parts.push_back(context.add({.kind = Term::Kind::Loop, .op = Op::ForType, .span = span, .variable = parameter}));
       copy = context.operation(Op::Index, copy->type->element, span, {copy, context.read(parameter, span)});
     }
-    parts.insert(parts.begin(), has_finished(context, copy, span));
+    parts.insert(parts.begin(), has_finished(context, field_of_copy(context, copy, 0, span), span));
     finished.push_back(parts.size() == 1 ? parts[0] : context.test(Term::Kind::Comprehension, Op::All, span, parts));
   }
   if (finished.empty()) return;
@@ -215,16 +223,15 @@ const Term* resolve_at_or_finished(Context& context, const Syntax& call) {
   if (call.name() == "finished") {
     if (!subject.is(Expression::Name) && !subject.is(Expression::Call))
       throw InputError(subject.span, "expected a copy of a process", "as in finished(worker(t))");
-    return has_finished(context, resolve_copy(context, process_named(context, subject), subject), call.span);
+    return has_finished(context, resolve_place_of_copy(context, subject, subject), call.span);
   }
   if (!names_a_label(subject))
     throw InputError(subject.span, "expected a step of a process", "as in at(worker.read(t))");
   const Symbol& process = process_named(context, subject.base());
   const auto position = static_cast<int64_t>(position_of_label(process, subject.word));
   const Node* label = context.build.make(Op::Literal, &label_type_of(*process.variable), {}, {}, position);
-  const Term* copy = resolve_copy(context, process, subject);
   return context.test(Term::Kind::Equality, Op::Equal, call.span,
-                      {field_of_copy(context, copy, 0, copy->span), context.literal(label)});
+                      {resolve_place_of_copy(context, subject.base(), subject), context.literal(label)});
 }
 
 const Term* resolve_process_variable(Context& context, const Syntax& field) {
