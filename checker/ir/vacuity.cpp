@@ -33,6 +33,13 @@ class ConditionTriggers {
     if (node->op == Op::Choose) {
       append(triggers, given(node->args[0], true, find(node->args[1], polarity)));
       append(triggers, given(node->args[0], false, find(node->args[2], polarity)));
+    } else if (node->op == Op::LetIn) {
+      triggers = find(node->args[1], polarity);
+      for (Trigger& trigger : triggers) {
+        Node copy = *node;
+        copy.args[1] = trigger.condition;
+        trigger.condition = build_.add(std::move(copy));
+      }
     } else if (node->op == Op::Old) {
       triggers = find(node->args[0], polarity);
       for (Trigger& trigger : triggers) trigger.condition = build_.test(Op::Old, node->span, {trigger.condition});

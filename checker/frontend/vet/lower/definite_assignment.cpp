@@ -55,7 +55,7 @@ struct VariablePart {
 
 bool assigns_all(const ir::Function& init, VariablePart part, const Type& type) {
   if (has_first_value(type)) return true;
-  if (type.is(Type::Kind::Symmetric)) return part.is_assigned_by(*init.body);
+  if (type.is(Type::Kind::Symmetric) || type.is(Type::Kind::Variant)) return part.is_assigned_by(*init.body);
   const bool is_array = type.is(Type::Kind::Array);
   const ir::Interval positions = is_array ? type.index->values : ir::Interval{0, std::ssize(type.parts) - 1};
   part.path.push_back(0);
@@ -70,6 +70,7 @@ bool assigns_all(const ir::Function& init, VariablePart part, const Type& type) 
 
 bool has_first_value(const Type& type) {
   if (type.is(Type::Kind::Array)) return has_first_value(*type.element);
+  if (type.is(Type::Kind::Variant)) return has_first_value(*type.parts[0]);
   return !type.is(Type::Kind::Symmetric) &&
          std::ranges::all_of(type.parts, [](const Type* part) { return has_first_value(*part); });
 }

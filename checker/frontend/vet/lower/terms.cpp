@@ -155,7 +155,7 @@ const Node* Lowering::record(const Term& term) {
   const Expansion make = [&](const Nodes& values) {
     Nodes fields(values.size());
     for (size_t i = 0; i < values.size(); ++i) fields[order[i]] = values[i];
-    return build_.make(Op::Make, term.type, term.span, std::move(fields));
+    return build_.make(Op::Make, term.type, term.span, std::move(fields), term.number);
   };
   return std::ranges::is_sorted(order) ? make(written) : in_order(term.span, written, make);
 }
@@ -178,7 +178,13 @@ const Node* Lowering::comprehension(const Term& term) {
   const Node* body = build_.statement(Op::Yield, element->span, {element});
   for (size_t i = term.operands.size() - 1; i > 0; --i) {
     const Term& clause = term[i];
-    body = clause.kind == Term::Kind::Loop ? loop(clause, clause.variable, body) : build_.when(lower(clause), body);
+    if (clause.kind == Term::Kind::Loop) {
+      body = loop(clause, clause.variable, body);
+    } else if (clause.op == Op::Let) {
+      body = build_.statement(Op::Block, clause.span, {lower(clause), body});
+    } else {
+      body = build_.when(lower(clause), body);
+    }
   }
   return build_.make(term.op, term.type, term.span, {body});
 }

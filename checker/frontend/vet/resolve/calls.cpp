@@ -7,6 +7,7 @@
 #include "frontend/vet/resolve/assumptions.hpp"
 #include "frontend/vet/resolve/choices.hpp"
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/payloads.hpp"
 #include "frontend/vet/resolve/processes.hpp"
 #include "support/text.hpp"
 
@@ -14,29 +15,6 @@ namespace vervet::vet {
 namespace {
 
 constexpr auto reductions = std::to_array<std::string_view>({"all", "any", "count", "sum", "min", "max"});
-
-const Term* resolve_record(Context& context, const Syntax& call, const Type* record) {
-  if (!record->is(Type::Kind::Record))
-    throw InputError(call.word, fmt::format("'{}' is not a record or a function", call.name()));
-  Terms fields(record->parts.size());
-  for (const Syntax& given : call.items()) {
-    if (!given.is(Expression::Labelled))
-      throw InputError(given.span, "a record's fields are given by name", "write field: value");
-    const Symbol& field = context.names.part(record, given.word);
-    if (fields[field.index] != nullptr)
-      throw InputError(given.word, fmt::format("the field '{}' is given twice", given.name()));
-    fields[field.index] = resolve_as(context, given.value(), field.type);
-  }
-  for (size_t field = 0; field < fields.size(); ++field) {
-    if (fields[field] != nullptr) continue;
-    if (!has_first_value(*record->parts[field])) {
-      throw InputError(call.span, fmt::format("the field '{}' must be given: a symmetric type has no first value",
-                                              record->names[field]));
-    }
-    fields[field] = context.literal(context.build.zero(record->parts[field], call.span));
-  }
-  return context.add({Term::Kind::Record, Op::Make, record, call.span, std::move(fields)});
-}
 
 const Term* resolve_def_call(Context& context, const Syntax& call, const ir::Function* function, bool needs_value) {
   if (needs_value && function->result == nullptr) {
@@ -109,6 +87,29 @@ const Term* resolve_unary_builtin(Context& context, const Syntax& call, Expected
 
 }  // namespace
 
+const Term* resolve_record(Context& context, const Syntax& call, const Type* record) {
+  if (!record->is(Type::Kind::Record))
+    throw InputError(call.word, fmt::format("'{}' is not a record or a function", call.name()));
+  Terms fields(record->parts.size());
+  for (const Syntax& given : call.items()) {
+    if (!given.is(Expression::Labelled))
+      throw InputError(given.span, "a record's fields are given by name", "write field: value");
+    const Symbol& field = context.names.part(record, given.word);
+    if (fields[field.index] != nullptr)
+      throw InputError(given.word, fmt::format("the field '{}' is given twice", given.name()));
+    fields[field.index] = resolve_as(context, given.value(), field.type);
+  }
+  for (size_t field = 0; field < fields.size(); ++field) {
+    if (fields[field] != nullptr) continue;
+    if (!has_first_value(*record->parts[field])) {
+      throw InputError(call.span, fmt::format("the field '{}' must be given: a symmetric type has no first value",
+                                              record->names[field]));
+    }
+    fields[field] = context.literal(context.build.zero(record->parts[field], call.span));
+  }
+  return context.add({Term::Kind::Record, Op::Make, record, call.span, std::move(fields)});
+}
+
 SyntaxList expect_arguments(const Syntax& call, size_t count) {
   SyntaxList arguments = call.items();
   if (arguments.size() == count) return arguments;
@@ -130,6 +131,9 @@ const Term* resolve_call(Context& context, const Syntax& call, Expected expected
   const std::string_view name = call.name();
   if (const Symbol* def = context.names.find_global(name, Symbol::Kind::Function))
     return resolve_def_call(context, call, context.names.use(call.word, *def).function, needs_value);
+  // A member may have the name of the record that it carries.
+  if (const Symbol* member = context.names.find_part(expected.as(Type::Kind::Variant), name))
+    return resolve_member(context, member->type, call);
   if (const Symbol* type = context.names.find_global(name, Symbol::Kind::Type))
     return resolve_record(context, call, context.names.use(call.word, *type).type);
   if (name == "abs" || name == "len" || name == "old") return resolve_unary_builtin(context, call, expected);
@@ -137,6 +141,7 @@ const Term* resolve_call(Context& context, const Syntax& call, Expected expected
   if (name == "at" || name == "finished") return resolve_at_or_finished(context, call);
   if ((name == "min" || name == "max") && call.items().size() > 1) return resolve_min_or_max(context, call);
   if (std::ranges::count(reductions, name) > 0) return resolve_reduction(context, call, expected);
+  if (const Symbol* member = find_member(context, call, expected)) return resolve_member(context, member->type, call);
   fail_not_a_function(context, call);
 }
 

@@ -4,7 +4,19 @@
 
 #include <utility>
 
+#include "frontend/vet/resolve/payloads.hpp"
+
 namespace vervet::vet {
+namespace {
+
+/// The names that a statement's condition binds are known for the rest of its block.
+const Term* followed_by(Context& context, const Term* statement, Terms lets) {
+  if (lets.empty()) return statement;
+  lets.insert(lets.begin(), statement);
+  return context.statement(Op::Block, statement->span, std::move(lets));
+}
+
+}  // namespace
 
 void require_may_wait(const Context& context, const Span& span, std::string_view what) {
   const Permissions& may = context.may;
@@ -17,16 +29,19 @@ void require_may_wait(const Context& context, const Span& span, std::string_view
 
 const Term* resolve_await(Context& context, const Syntax& statement, const Syntax& condition) {
   require_may_wait(context, statement.word, "'await'");
-  return context.statement(
-      Op::If, statement.span,
-      {resolve_condition(context, condition), context.statement(Op::Block, {}), context.statement(Op::Discard, {})});
+  const auto [test, lets] = resolve_binding_condition(context, condition);
+  const Terms branches{test, context.statement(Op::Block, {}), context.statement(Op::Discard, {})};
+  return followed_by(context, context.statement(Op::If, statement.span, branches), lets);
 }
 
 const Term* resolve_choose(Context& context, const Syntax& syntax) {
   require_may_wait(context, syntax.span, "'choose'");
   Terms operands{resolve_loop(context, syntax, true)};
-  if (syntax.condition().present()) operands.push_back(resolve_head(context, syntax.condition()));
-  return context.add({.kind = Term::Kind::Choice, .span = syntax.span, .operands = std::move(operands)});
+  const auto [filter, lets] =
+      syntax.condition().present() ? resolve_binding_head(context, syntax.condition()) : Condition{};
+  if (filter != nullptr) operands.push_back(filter);
+  const Term* choice = context.add({.kind = Term::Kind::Choice, .span = syntax.span, .operands = std::move(operands)});
+  return followed_by(context, choice, lets);
 }
 
 const Term* resolve_either(Context& context, const Syntax& syntax) {

@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/payloads.hpp"
 #include "frontend/vet/resolve/sized_collections.hpp"
 #include "ir/limits.hpp"
 #include "support/text.hpp"
@@ -145,8 +146,16 @@ const Term* resolve_loop(Context& context, const Syntax& syntax, bool is_tempora
 Terms resolve_clauses(Context& context, const Syntax& comprehension, bool is_temporal) {
   Terms clauses;
   for (const Syntax& clause : comprehension.items()) {
-    clauses.push_back(clause.is(Part::Clause) ? resolve_loop(context, clause, is_temporal)
-                                              : resolve_condition(context, clause));
+    if (clause.is(Part::Clause)) {
+      clauses.push_back(resolve_loop(context, clause, is_temporal));
+    } else if (is_temporal) {
+      const auto resolve_rest = [&](const Syntax& operand) { return resolve_condition(context, operand); };
+      clauses.push_back(resolve_quantified_condition(context, clause, clauses, resolve_rest));
+    } else {
+      const auto [test, lets] = resolve_binding_condition(context, clause);
+      clauses.push_back(test);
+      clauses.insert(clauses.end(), lets.begin(), lets.end());
+    }
   }
   return clauses;
 }

@@ -1,6 +1,8 @@
 // Names, places and conversions: the core of checking an expression.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "frontend/vet/resolve/context.hpp"
 #include "frontend/vet/resolve/payloads.hpp"
 #include "frontend/vet/resolve/processes.hpp"
@@ -16,14 +18,16 @@ bool needs_a_hint(Context& context, const Syntax& syntax) {
     const bool is_constant = value != nullptr && value->kind == Symbol::Kind::Constant;
     return syntax.name() == "none" || context.names.members_named(syntax.name()).size() + (is_constant ? 1 : 0) > 1;
   }
+  if (syntax.is(Expression::Call)) {
+    const bool is_a_type = context.names.find_global(syntax.name(), Symbol::Kind::Type) != nullptr;
+    return context.names.members_named(syntax.name()).size() + (is_a_type ? 1 : 0) > 1;
+  }
+  if (syntax.is(Expression::Match)) {
+    return std::ranges::all_of(syntax.items(), [&](const Syntax& arm) { return needs_a_hint(context, arm.value()); });
+  }
   if (syntax.is(Expression::Conditional))
     return needs_a_hint(context, syntax.value()) && needs_a_hint(context, syntax.otherwise());
   return syntax.is(Expression::Brackets) || syntax.is(Expression::Braces);
-}
-
-const Term* resolve_member(Context& context, const Type* enum_type, const Syntax& syntax) {
-  const auto index = static_cast<int64_t>(context.names.part(enum_type, syntax.word).index);
-  return context.literal(context.build.make(Op::Literal, enum_type, syntax.span, {}, index));
 }
 
 [[noreturn]] void fail_not_a_value(Context& context, const Syntax& syntax) {
@@ -54,7 +58,7 @@ const Term* resolve_name(Context& context, const Syntax& syntax, Expected expect
   }
 
   const Symbol* value = context.names.find_value(name);
-  const Type* wanted = expected.as(Type::Kind::Enum);
+  const Type* wanted = expected_enum(expected);
   if (context.names.find_part(wanted, name) != nullptr && (value == nullptr || value->type->required() != wanted)) {
     return resolve_member(context, wanted, syntax);
   }
@@ -63,21 +67,21 @@ const Term* resolve_name(Context& context, const Syntax& syntax, Expected expect
     if (value->kind == Symbol::Kind::Constant) return context.literal(build.at(syntax.span, value->literal));
     return context.read(value->variable, syntax.span);
   }
-  const std::vector<const Symbol*> members = context.names.members_named(name);
-  if (members.empty()) fail_not_a_value(context, syntax);
-  const Type* first = members[0]->type;
-  if (members.size() == 1) return resolve_member(context, first, syntax);
-  throw InputError(syntax.span,
-                   fmt::format("'{}' is a member of both {} and {}", name, first->name, members[1]->type->name),
-                   fmt::format("write {}.{}", first->name, name));
+  const Symbol* member = find_member(context, syntax, expected);
+  if (member == nullptr) fail_not_a_value(context, syntax);
+  return resolve_member(context, member->type, syntax);
 }
 
 const Term* resolve_field(Context& context, const Syntax& syntax) {
-  if (const Type* type = named_type(context, syntax.base()); type != nullptr && type->is(Type::Kind::Enum)) {
+  if (const Type* type = named_type(context, syntax.base()); type != nullptr && type->has_members()) {
     return resolve_member(context, type, syntax);
   }
   if (const Term* variable = resolve_process_variable(context, syntax)) return variable;
   const Term* record = resolve_required(context, syntax.base());
+  if (record->type->is(Type::Kind::Variant)) {
+    throw InputError(syntax.word, fmt::format("which fields a {} has depends on its member", record->type->name),
+                     "name the field with 'match' or 'is'");
+  }
   if (!record->type->is(Type::Kind::Record)) fail_type(*record, "a record");
   const Symbol& field = context.names.part(record->type, syntax.word);
   return context.add({.op = Op::Field,
@@ -113,10 +117,23 @@ const Term* resolve_unary(Context& context, const Syntax& syntax) {
 }
 
 const Term* resolve_conditional(Context& context, const Syntax& syntax, Expected expected) {
-  const Term* condition = resolve_condition(context, syntax.condition());
-  Terms arms = resolve_alike(context, {syntax.value(), syntax.otherwise()}, expected);
+  Condition condition;
+  std::vector<const Symbol*> bound_names;
+  {
+    const Names::Scope scope(context.names);
+    condition = resolve_binding_condition(context, syntax.condition());
+    for (const Term* let : condition.lets) bound_names.push_back(context.names.find_value(let->variable->name));
+  }
+  const SyntaxList written{syntax.value(), syntax.otherwise()};
+  Terms arms = resolve_alike(context, written, expected, [&](size_t arm, Expected hint) {
+    const Names::Scope scope(context.names);
+    for (const Symbol* name : std::span(bound_names).first(arm == 0 ? bound_names.size() : 0))
+      context.names.enter(*name);
+    return resolve_value(context, written[arm], hint);
+  });
   const Type* type = unify(context, arms, expected);
-  return context.operation(Op::Choose, type, syntax.span, {condition, arms[0], arms[1]});
+  return context.operation(Op::Choose, type, syntax.span,
+                           {condition.test, with_lets(context, condition.lets, arms[0]), arms[1]});
 }
 
 }  // namespace
@@ -138,6 +155,10 @@ void fail_type(const Term& value, std::string_view wanted) {
 const Term* resolve_value(Context& context, const Syntax& syntax, Expected expected) {
   const auto* kind = std::get_if<Expression>(&syntax.kind);
   if (kind == nullptr) throw InputError(syntax.span, "expected a value, found a type");
+  if (*kind == Expression::Method) {
+    const Type* type = named_type(context, syntax.base());
+    if (type != nullptr && type->has_members()) return resolve_member(context, type, syntax);
+  }
   switch (*kind) {
     case Expression::Number: return context.integer(syntax.number, syntax.span);
     case Expression::Name: return resolve_name(context, syntax, expected);
@@ -193,12 +214,18 @@ void require_comparable(Context& context, const Type* type, const Term& value, c
 }
 
 Terms resolve_alike(Context& context, const SyntaxList& all, Expected expected) {
+  return resolve_alike(context, all, expected,
+                       [&](size_t i, Expected hint) { return resolve_value(context, all[i], hint); });
+}
+
+Terms resolve_alike(Context& context, const SyntaxList& all, Expected expected,
+                    const std::function<const Term*(size_t, Expected)>& resolve_one) {
   Terms values(all.size());
   for (const bool hinted : {false, true}) {
     for (size_t i = 0; i < all.size(); ++i) {
       if (needs_a_hint(context, all[i]) != hinted) continue;
-      values[i] = resolve_value(context, all[i], expected);
-      if (expected.type == nullptr && (values[i]->type->count > 1 || values[i]->type->is(Type::Kind::Enum)))
+      values[i] = resolve_one(i, expected);
+      if (expected.type == nullptr && (values[i]->type->count > 1 || values[i]->type->has_members()))
         expected = {values[i]->type, false};
     }
   }

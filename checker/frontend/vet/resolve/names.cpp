@@ -46,7 +46,7 @@ void Names::refuse_if_redeclared(const Symbol& announced) {
 }
 
 void Names::declare_part(const ir::Type* whole, const Syntax& declaration, size_t index) {
-  const bool is_member = whole->is(ir::Type::Kind::Enum);
+  const bool is_member = whole->has_members();
   Symbol& symbol = symbols_.add(is_member ? Symbol::Kind::Member : Symbol::Kind::Field, declaration, position_);
   symbol.resolved = true;
   symbol.type = is_member ? whole : whole->parts[index];
@@ -116,7 +116,7 @@ const Symbol* Names::find_part(const ir::Type* whole, std::string_view name) con
 
 const Symbol& Names::part(const ir::Type* whole, const Span& name) {
   if (const Symbol* found = find_part(whole, name.text())) return use(name, *found);
-  const std::string_view what = whole->is(ir::Type::Kind::Enum) ? "member" : "field";
+  const std::string_view what = whole->has_members() ? "member" : "field";
   throw InputError(name, fmt::format("{} has no {} '{}'", whole->name, what, name.text()),
                    suggest(name.text(), whole->names));
 }

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/payloads.hpp"
 #include "frontend/vet/resolve/sized_collections.hpp"
 
 namespace vervet::vet {
@@ -146,6 +147,13 @@ const Term* resolve_binary(Context& context, const Syntax& syntax, Expected expe
     return context.test(Term::Kind::Operation, Op::Not, syntax.span, {resolve_membership(context, syntax)});
   if (sign == "..") throw InputError(syntax.span, "a range is not a value", "use it after 'in', or as a type");
   const Op op = operation_of(sign);
+  if (binds_names(syntax)) return resolve_is(context, syntax);
+  if (op == Op::Implies) {
+    const Names::Scope scope(context.names);
+    const auto [premise, lets] = resolve_binding_condition(context, syntax.left());
+    const Term* conclusion = with_lets(context, lets, resolve_condition(context, syntax.right()));
+    return context.test(Term::Kind::Operation, op, syntax.span, {premise, conclusion}, syntax.word);
+  }
   if (is_junction(op)) {
     Terms operands;
     for (const Syntax& operand : syntax.items()) operands.push_back(resolve_condition(context, operand));

@@ -27,7 +27,7 @@ void add_mentions(const Syntax& syntax, std::multiset<std::string_view>& names) 
 /// The names that the values of a type have.
 std::vector<std::string> value_names(const Type& type) {
   std::vector<std::string> names;
-  if (type.required()->is(Type::Kind::Enum)) names = type.required()->names;
+  if (type.required()->has_members()) names = type.required()->names;
   if (type.required()->is(Type::Kind::Bool)) names = {"true", "false"};
   if (type.is(Type::Kind::Optional)) names.emplace_back("none");
   return names;
@@ -65,7 +65,7 @@ class AmbiguityCheck {
     const Type* type = parameter.type->required();
     const Symbol* value = names.find_value(name);
     if (value != nullptr && value->kind == Symbol::Kind::Local) return;
-    const Symbol* member = type->is(Type::Kind::Enum) ? names.find_part(type, name) : nullptr;
+    const Symbol* member = type->has_members() ? names.find_part(type, name) : nullptr;
     if (member != nullptr && (value == nullptr || value->type->required() != type)) {
       if (name == parameter.name) fail_ambiguous(word, *member, "member", fmt::format("{}.{}", type->name, name));
       return;
@@ -110,7 +110,7 @@ class AmbiguityCheck {
     const size_t length = count_characters(name);
     std::vector<std::string> candidates = value_names(type);
     std::vector<std::string> look_new;
-    if (type.required()->is(Type::Kind::Enum))
+    if (type.required()->has_members())
       std::ranges::copy_if(type.required()->names, std::back_inserter(look_new), could_be_new);
     if (in_body_.contains(name) || in_alternative_.count(name) > 1)
       return length >= shortest_misspelling ? suggest(name, look_new) : "";

@@ -99,6 +99,25 @@ const Term* resolve_return(Context& context, const Syntax& syntax) {
   return context.statement(Op::Return, syntax.span, {resolve_as(context, syntax.value(), function.result)});
 }
 
+const Term* resolve_if(Context& context, const Syntax& syntax) {
+  Terms parts;
+  {
+    const Names::Scope scope(context.names);
+    const auto [test, lets] = resolve_binding_head(context, syntax.condition());
+    parts = {test, with_lets(context, lets, resolve_block(context, syntax.body()))};
+  }
+  const Syntax& otherwise = syntax.otherwise();
+  parts.push_back(otherwise.is(Statement::If) ? resolve_if(context, otherwise) : resolve_block(context, otherwise));
+  return context.statement(Op::If, syntax.span, std::move(parts));
+}
+
+const Term* resolve_while(Context& context, const Syntax& syntax) {
+  const Names::Scope scope(context.names);
+  const auto [test, lets] = resolve_binding_head(context, syntax.condition());
+  return context.statement(Op::While, syntax.word.through(syntax.condition().span),
+                           {test, with_lets(context, lets, resolve_loop_body(context, syntax.body()))});
+}
+
 }  // namespace
 
 const Term* resolve_loop_body(Context& context, const Syntax& block) {
@@ -115,14 +134,8 @@ const Term* resolve_statement(Context& context, const Syntax& syntax) {
     case Statement::Var: return resolve_local(context, syntax);
     case Statement::Call: return resolve_call_statement(context, syntax.value());
     case Statement::Return: return resolve_return(context, syntax);
-    case Statement::If:
-      return context.statement(Op::If, syntax.span,
-                               {resolve_head(context, syntax.condition()), resolve_block(context, syntax.body()),
-                                syntax.otherwise().is(Statement::If) ? resolve_statement(context, syntax.otherwise())
-                                                                     : resolve_block(context, syntax.otherwise())});
-    case Statement::While:
-      return context.statement(Op::While, syntax.word.through(syntax.condition().span),
-                               {resolve_head(context, syntax.condition()), resolve_loop_body(context, syntax.body())});
+    case Statement::If: return resolve_if(context, syntax);
+    case Statement::While: return resolve_while(context, syntax);
     case Statement::For: {
       const Names::Scope scope(context.names);
       const Term* loop = resolve_loop(context, syntax);

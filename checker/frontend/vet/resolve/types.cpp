@@ -42,6 +42,9 @@ const Type* resolve_index_type(Context& context, const Syntax& syntax) {
   }
   const Type* index = resolve_finite_type(context, syntax);
   if (index->is_scalar()) return index;
+  if (index->is(Type::Kind::Variant))
+    throw InputError(syntax.span, "an enum with payloads cannot index an array",
+                     "use a set of it, or an array for each member");
   throw InputError(syntax.span, "an array's index must be a count, or a bool, range, enum or symmetric type");
 }
 
