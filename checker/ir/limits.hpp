@@ -16,6 +16,8 @@ inline constexpr uint64_t argument_lists = uint64_t{1} << 24;
 inline constexpr uint64_t separate_instances = uint64_t{1} << 16;
 /// The outcomes of one step that chooses in a loop with no bound on its rounds.
 inline constexpr uint64_t open_ended_outcomes = uint64_t{1} << 16;
+/// The constants that clocks are compared with, and deadlines.
+inline constexpr int64_t longest_time = 1'000'000'000'000'000;
 inline constexpr uint64_t while_rounds = 1'000'000;
 inline constexpr double constant_seconds = 10;
 /// The memory that the locals of calls in progress take.

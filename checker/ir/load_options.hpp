@@ -34,6 +34,9 @@ struct LoadOptions {
   bool adds_goal_only_steps = false;
   /// A caller that reports dead code itself needs no warnings about it.
   bool warns_of_dead_code = true;
+  /// A timed model must be able to wait for exactly this long, and its clocks must count at least that far.
+  int64_t multiple_of_time_unit = 0;
+  int64_t least_largest_time = 0;
 };
 
 /// Reports the defines that are among `constants`, or refuses those that are not, as the options ask.

@@ -76,6 +76,8 @@ struct Type {
   /// Whether its values mention, or are indexed by, a symmetric type.
   bool has_symmetry = false;
   bool has_multiset = false;
+  /// Whether it is an integer that counts time. Its highest value stands for all the later ones too.
+  bool is_clock = false;
   /// What the model's language calls the empty value of an optional, where that is not `none`.
   std::string_view absence;
 
@@ -135,6 +137,9 @@ class Types {
   /// Each payload comes from `new_payload`.
   const Type* new_variant(std::string name, std::vector<const Type*> payloads);
   const Type* new_payload(std::string member, std::vector<std::string> names, std::vector<const Type*> fields);
+  const Type* new_clock(int64_t highest) {
+    return add({.kind = Type::Kind::Integer, .name = "clock", .values = {0, highest}, .is_clock = true});
+  }
   const Type* new_symmetric(SymmetricType symmetric_type);
   const Type* new_union(std::string name, std::vector<const Type*> members);
   const Type* new_record(std::string name, std::vector<std::string> names, std::vector<const Type*> fields);

@@ -11,6 +11,11 @@ namespace {
 
 using Kind = Type::Kind;
 
+Value integer_of(const Type& type, uint64_t code) {
+  const auto number = static_cast<int64_t>(code + static_cast<uint64_t>(type.bias()));
+  return {.kind = Value::Kind::Integer, .number = number, .is_saturated = type.is_clock && number == type.values.high};
+}
+
 Value union_member(const Type& type, uint64_t code) {
   // An index alone would not say which of two symmetric types a value belongs to.
   if (std::ranges::count(type.parts, Kind::Symmetric, &Type::kind) > 1) return Value::name(type.names[code]);
@@ -82,7 +87,7 @@ Value unpack(const Type& type, const Word* words, uint64_t offset) {
   const auto code = [&] { return get_bits(words, offset, type.bits); };
   switch (type.kind) {
     case Kind::Bool: return Value::boolean(code() != 0);
-    case Kind::Integer: return Value::integer(static_cast<int64_t>(code() + static_cast<uint64_t>(type.bias())));
+    case Kind::Integer: return integer_of(type, code());
     case Kind::Enum: return Value::name(type.names[code()]);
     case Kind::Symmetric:
       return {.kind = Value::Kind::Symmetric,

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,8 @@ struct Formula {
   /// The formula as the user wrote it.
   std::string text;
   Origin origin = Origin::Plain;
+  /// In a `leads_to` of two atoms, the most time that may pass before the outcome.
+  std::optional<int64_t> within;
 
   static Formula of(Op op, Formula operand) {
     Formula formula{.op = op};

@@ -41,12 +41,14 @@ enum class Excuse : uint8_t {
   Option,            // --excuse names it
 };
 
-/// What a model says about an action for the sake of tests. A check ignores it.
+/// What a model says about an action, apart from what its steps do to a state.
 struct ActionTraits {
   /// Whether the program takes it by itself.
   bool is_spontaneous = false;
   /// How often a random run picks it, against the weights of the others.
   uint32_t weight = 1;
+  /// The time that passes in its one step. Only `elapse`, the last action of a timed model, takes any.
+  int64_t duration = 0;
 };
 
 struct ActionInfo {
@@ -92,6 +94,7 @@ enum class PropertyKind : uint8_t {
   Final,
   Initially,
   Disabled,  // the invariant that no step named by `expect disabled` is enabled
+  Time,      // that time can pass again, from every state
   Action,    // that an action is enabled somewhere; only results have this kind
 };
 std::string_view to_string(PropertyKind kind);
@@ -106,6 +109,8 @@ struct PropertyHeading {
   Result expected = Result::Holds;
   /// Whether it is left out when deadlock is not checked.
   bool is_about_deadlock = false;
+  /// For `time`: whether it could be false in a state between two steps of `elapse`, and true in all the others.
+  bool is_approximate = false;
   /// The requirements that it checks.
   std::vector<std::string> requirements;
 };
@@ -125,7 +130,9 @@ struct PropertyInfo {
   std::string show(uint32_t instance) const { return show_call(heading.name, parameters, instance); }
   /// The same, or the formula where there are no parameters.
   std::string describe(uint32_t instance) const { return parameters.empty() ? formula.text : show(instance); }
-  bool is_temporal() const { return heading.kind == PropertyKind::Ltl || heading.kind == PropertyKind::Ctl; }
+  bool is_temporal() const {
+    return heading.kind == PropertyKind::Ltl || heading.kind == PropertyKind::Ctl || formula.is_temporal();
+  }
 };
 
 /// A fair run takes one of these steps if one stays enabled or, if it is strong, is enabled again and again.
@@ -166,6 +173,10 @@ struct ModelSignature {
 
   size_t words() const { return words_for(state_bits); }
   bool has_fairness() const { return !fairness.empty() || !state_fairness.empty(); }
+  /// The step in which time passes, or `no_step` if the model has no time.
+  StepId elapse() const {
+    return !actions.empty() && actions.back().traits.duration > 0 ? StepId{actions.back().steps.begin} : no_step;
+  }
   /// Numbers the action's steps after those so far. Starts are added first.
   void add_action(ActionInfo action, bool is_start);
   size_t action_index(StepId step) const;

@@ -108,7 +108,7 @@ std::string to_string(const Value& value) {
   switch (value.kind) {
     case Kind::None: return value.text.empty() ? "none" : value.text;
     case Kind::Bool: return value.number != 0 ? "true" : "false";
-    case Kind::Integer: return std::to_string(value.number);
+    case Kind::Integer: return std::to_string(value.number) + (value.is_saturated ? "+" : "");
     case Kind::Name: return value.text;
     case Kind::Text: return printable((std::ostringstream() << std::quoted(value.text)).str());
     case Kind::Symmetric: return member_of(*value.symmetric_type, value.number);

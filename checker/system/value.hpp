@@ -39,6 +39,8 @@ struct Value {
   const std::vector<std::string>* keys = nullptr;
   /// The type of a symmetric value, or of an array's index.
   const SymmetricType* symmetric_type = nullptr;
+  /// Whether this is a clock that has stopped counting, and so stands for any greater number too.
+  bool is_saturated = false;
 
   static Value boolean(bool truth) { return {.kind = Kind::Bool, .number = truth ? 1 : 0}; }
   static Value integer(int64_t number) { return {.kind = Kind::Integer, .number = number}; }

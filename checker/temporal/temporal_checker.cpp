@@ -1,7 +1,11 @@
 #include "temporal/temporal_checker.hpp"
 
+#include <set>
+
+#include "support/text.hpp"
 #include "system/vacuity.hpp"
 #include "temporal/ctl_check.hpp"
+#include "temporal/deadline_check.hpp"
 #include "temporal/ltl_check.hpp"
 
 namespace vervet {
@@ -51,6 +55,34 @@ bool has_fair_run(const FairKripkeStructure& kripke, const CtlEvaluator& evaluat
   return std::ranges::find(ends, 1) != ends.end();
 }
 
+/// The urgent actions are the fair ones that are enabled where time cannot pass.
+std::string why_time_stops(const FairKripkeStructure& kripke, const Trace& trace) {
+  StateId last = std::ranges::find(kripke.graph.starts, trace.step(0), &Edge::step)->target;
+  for (const StepId step : trace.steps().subspan(1)) {
+    for (const Edge edge : kripke.graph.edges(last)) last = edge.step == step ? edge.target : last;
+  }
+  std::set<std::string> names;
+  for (const Edge edge : kripke.graph.edges(last)) {
+    if (!kripke.constraints_of(last, edge.step).empty()) names.insert(kripke.signature.action_of(edge.step).name);
+  }
+  return "time can never pass again: whatever happens from here, an urgent action is enabled" +
+         (names.empty() ? "" : ". The fair or urgent ones here: " + join(std::vector(names.begin(), names.end())));
+}
+
+/// As with deadlock, time may pass beyond a step that is cut.
+Verdict decide_time(const FairKripkeStructure& kripke, CtlEvaluator& evaluator, PropertyInfo property) {
+  if (auto verdict = refute_ctl(kripke, evaluator, nullptr, property)) {
+    if (const Trace* trace = trace_of(*verdict)) std::get<Violated>(*verdict).notes = {why_time_stops(kripke, *trace)};
+    return std::move(*verdict);
+  }
+  // Time that stops for good between two steps of `elapse` would show here as a fair run in which it does.
+  property.formula.operands[0].op = Formula::Op::AF;
+  if (!property.heading.is_approximate || !refute_ctl(kripke, evaluator, nullptr, property)) return Holds{};
+  return Incomplete{
+      "urgent actions can repeat for ever, and time may stop between two multiples of its unit. "
+      "Check the model in a larger unit of time, so that its constants have no common divisor"};
+}
+
 }  // namespace
 
 TemporalChecker::TemporalChecker(const TransitionSystem& system, const Presenter* presenter,
@@ -69,7 +101,10 @@ Verdict TemporalChecker::decide(const PropertyInfo& property) {
   if (const StateFairness* failed = kripke_.failed_fairness())
     return Incomplete{"the condition of the 'fair' line at " + to_string(failed->where) + " is an error in some state"};
   try {
-    if (auto verdict = is_ltl ? refute_ltl(kripke_, property) : refute_ctl(kripke_, ctl_, presenter_, property))
+    if (property.heading.kind == PropertyKind::Time) return decide_time(kripke_, ctl_, property);
+    if (auto verdict = refute_deadlines(kripke_, property)) return std::move(*verdict);
+    if (auto verdict =
+            is_ltl ? refute_ltl(kripke_, without_deadlines(property)) : refute_ctl(kripke_, ctl_, presenter_, property))
       return std::move(*verdict);
     if (!kripke_.is_complete) return Incomplete{"the search did not finish"};
     if (kripke_.bound_met != nullptr && is_ltl && !has_fair_run(kripke_, ctl_))

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "frontend/vet/time_scale.hpp"
 #include "ir/builder.hpp"
 
 namespace vervet::vet {
@@ -65,7 +66,7 @@ struct Term {
     Taken,          // none; this and the next two have a `pattern`
     Enabled,
     StepResult,
-    Temporal,  // those of `connective`; with two, Always is `leads_to`
+    Temporal,  // those of `connective`; with two, Always is `leads_to`, and any `literal` its deadline
   };
 
   Kind kind = Kind::Operation;
@@ -97,6 +98,8 @@ struct Program {
     ir::Function* function = nullptr;
     const Term* guard = nullptr;
     const Term* body = nullptr;
+    /// While this is true and the action is enabled, no time passes. It is null if the action is never urgent.
+    const Term* urgency = nullptr;
   };
   struct After {
     ir::Function* function = nullptr;
@@ -109,6 +112,22 @@ struct Program {
     bool strong = false;
     Pattern pattern;
     const Term* condition = nullptr;
+    /// Whether it comes with time, and is not a line of the model.
+    bool is_built_in = false;
+  };
+  struct Time {
+    TimeScale scale;
+    /// The model is timed if it has a clock, an urgent action or a deadline. This is the first of them.
+    std::optional<Span> first_use;
+    /// The type of each `clock` in the text.
+    std::vector<const Type*> clocks;
+    /// Integers that the unit must divide: deadlines, and the waits of scenarios.
+    Terms durations;
+    /// Which action `elapse` is, and the first pattern that names it.
+    std::optional<size_t> elapse;
+    std::optional<Span> named_elapse;
+    /// The line `expect violated time`.
+    std::optional<Span> expectation;
   };
   struct Property {
     PropertyHeading heading;
@@ -135,9 +154,13 @@ struct Program {
   std::vector<Pattern> expected_disabled;
   Span first_expect_disabled;
   Terms view;
+  Time time;
 
   std::deque<Term> terms;
   std::deque<Pattern> patterns;
+
+  /// All but `elapse`, which is the last.
+  size_t count_written_actions() const { return time.elapse.value_or(actions.size()); }
 };
 
 }  // namespace vervet::vet

@@ -61,6 +61,7 @@ bool matches(const Value& value, const json::value& json) {
     case Kind::None: return json.is_null();
     case Kind::Bool: return json.is_bool() && json.get_bool() == (value.number != 0);
     case Kind::Integer:
+      return value.is_saturated ? whole_number(json) >= value.number : whole_number(json) == value.number;
     case Kind::Symmetric: return whole_number(json) == value.number;
     case Kind::Name:
     case Kind::Text: return json.is_string() && json.get_string() == value.text;

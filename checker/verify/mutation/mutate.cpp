@@ -47,7 +47,7 @@ CheckOptions options_for_each_mutant(const MutateOptions& options, const CheckRe
 
 bool is_written_by_user(PropertyKind kind) {
   return kind != PropertyKind::Deadlock && kind != PropertyKind::Errors && kind != PropertyKind::Action &&
-         kind != PropertyKind::Disabled;
+         kind != PropertyKind::Disabled && kind != PropertyKind::Time;
 }
 
 class MutantRunner {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "frontend/vet/lower/lower.hpp"
+#include "frontend/vet/lower/time.hpp"
 #include "ir/choices.hpp"
 #include "ir/vacuity.hpp"
 
@@ -75,10 +76,14 @@ void lower_program(const Program& program, ir::Model& model, const ir::Evaluator
     const ir::Action written{action.description, action.function, lowering.lower(*action.guard)};
     model.actions.push_back(with_choices(lowering.build(), lowering.with_domains(written)));
   }
+  if (program.time.elapse) lower_elapse(lowering, program);
   for (const Program::After& after : program.after_blocks) lower_after(lowering, after);
+  mark_history(program, model, errors);
+  if (program.time.scale.is_known) advance_clocks(lowering.build(), program);
   lower_assumptions(lowering, program);
   for (const Program::Fairness& line : program.fairness)
     errors.attempt([&] { model.fairness.push_back(lower_fairness(lowering, line)); });
+  if (program.time.elapse) model.properties.push_back(time_property(lowering.build(), program));
   for (const Program::Property& property : program.properties)
     errors.attempt([&] { model.properties.push_back(lower_property(lowering, property)); });
   for (const Pattern& pattern : program.expected_disabled) {
@@ -88,7 +93,6 @@ void lower_program(const Program& program, ir::Model& model, const ir::Evaluator
   for (const Term* part : program.view)
     model.view.push_back(lowering.build().returning(part->span.quote(), lowering.lower(*part)));
 
-  mark_history(program, model, errors);
   check_definite_assignment(program, *model.starts[0].effect, errors);
   errors.throw_if_failed();
   lay_out(model);

@@ -103,6 +103,7 @@ class FormulaLowering {
 
   Formula temporal(const Term& term) {
     if (term.kind == Term::Kind::Comprehension) return quantify(term, 1);
+    if (term.literal != nullptr) return deadline(term);
     std::vector<Formula> parts = operands_of(term);
     if (term.kind == Term::Kind::Temporal) {
       if (term.connective == Connective::Always && parts.size() == 2) return Formula::leads_to(parts[0], parts[1]);
@@ -114,6 +115,21 @@ class FormulaLowering {
     parts[1].origin = Formula::Origin::Other;
     if (term.op == Op::Equal) return if_then_else(parts[0], parts[1], negation(parts[1]));
     return if_then_else(parts[0], negation(parts[1]), parts[1]);
+  }
+
+  /// A deadline is checked by itself, so the conditions around it, which read no state, become part of its trigger.
+  Formula deadline(const Term& term) {
+    const Nodes outer = preconditions_;
+    forget_preconditions_on_the_state();
+    std::vector<Formula> sides;
+    for (const Term* side : term.operands) {
+      sides.push_back(atom(build_.at(side->span, lowering_.lower(*side)), preconditions_));
+      sides.back().text = side->span.quote();
+    }
+    Formula formula = Formula::leads_to(sides[0], sides[1]);
+    formula.within = term.literal->number;
+    preconditions_ = outer;
+    return formula;
   }
 
   /// The formulas of a term's operands. What a short circuit would have tested before one is its precondition.
@@ -201,9 +217,30 @@ class FormulaLowering {
   std::map<std::tuple<std::string_view, Op, std::vector<const Variable*>, Nodes>, Formula> atoms_;
 };
 
+/// A deadline must be one of the things that a property requires of every run, whichever state that starts in.
+void refuse_misplaced_deadlines(Lowering& lowering, const Term& term, bool is_required) {
+  if (!term.is_temporal) return;
+  if (term.literal != nullptr && !is_required) {
+    throw InputError(term.span, "a deadline can be joined to other formulas only by 'and' and 'all'",
+                     "move any condition on the state into its trigger");
+  }
+  const std::function<bool(const Term*)> is_constant = [&](const Term* part) {
+    if (part->kind == Term::Kind::Loop) return std::ranges::all_of(part->operands, is_constant);
+    if (part->is_temporal) return false;
+    const Node* condition = lowering.lower(*part);
+    return !mentions_step(*condition) && lowering.build().returning("condition", condition)->reads.empty();
+  };
+  const Terms& parts = term.operands;
+  const bool is_always = term.connective == Connective::Always && parts.size() == 1;
+  const bool requires_its_part = is_always || term.op == Op::And || (term.op == Op::Implies && is_constant(parts[0])) ||
+                                 (term.op == Op::All && std::all_of(parts.begin() + 1, parts.end(), is_constant));
+  for (const Term* part : parts) refuse_misplaced_deadlines(lowering, *part, is_required && requires_its_part);
+}
+
 }  // namespace
 
 Formula lower_formula(Lowering& lowering, const Program::Property& property) {
+  refuse_misplaced_deadlines(lowering, *property.condition, true);
   return FormulaLowering(lowering, property.parameters).formula(*property.condition);
 }
 

@@ -16,7 +16,7 @@ const Node* Lowering::took(int64_t action, const Span& span) {
 
 const Node* Lowering::for_each_match(const Pattern& pattern, const Node* body) {
   const Span& span = body->span;
-  if (pattern.matches_all) return build_.when(took(-1, span), body);
+  if (pattern.matches_all && !program_.time.scale.is_known) return build_.when(took(-1, span), body);
   Nodes cases;
   for (const Pattern::Alternative& alternative : pattern.alternatives) {
     const auto action = static_cast<int64_t>(alternative.action);

@@ -54,6 +54,8 @@ struct Context {
   size_t skipped = 0;
   std::set<const ir::Function*> incomplete_functions;
   std::vector<DeclaredProcess> processes;
+  /// The built-in action, once it has been added.
+  Symbol elapse;
 
   ir::Types& types() const { return build.types(); }
 

@@ -93,6 +93,7 @@ class Resolver {
     }
     context_.names.move_to(all.size());
     add_end_of_processes(context_);
+    complete_timed_program(context_);
     for (const Program::Property& property : program_.properties) {
       if (property.heading.name != "disabled" || program_.expected_disabled.empty()) continue;
       throw InputError(program_.first_expect_disabled, "this adds the property 'disabled', and there is one already",
@@ -341,8 +342,9 @@ class Resolver {
 
 }  // namespace
 
-Resolution resolve(const ir::LoadOptions& options, const SourceProvider& provider) {
+Resolution resolve(const ir::LoadOptions& options, const SourceProvider& provider, TimeScale scale) {
   Resolution result;
+  result.program.time.scale = std::move(scale);
   try {
     const Declarations declarations =
         read_declarations(options.paths, provider, result.model->sources, result.trees, result.errors);

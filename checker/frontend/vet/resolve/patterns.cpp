@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "frontend/vet/resolve/clocks.hpp"
 #include "frontend/vet/resolve/context.hpp"
 #include "frontend/vet/resolve/processes.hpp"
 
@@ -102,8 +103,13 @@ Pattern resolve_alternatives(Context& context, const Span& span, const SyntaxLis
     }
   }
   if (pattern.matches_all) {
-    pattern.alternatives.clear();
-    for (size_t action = 0; action < context.program.actions.size(); ++action) pattern.alternatives.push_back({action});
+    // `_` does not match `elapse`, which may have been named beside it.
+    const size_t written = context.program.count_written_actions();
+    std::vector<Pattern::Alternative> all(written);
+    for (size_t action = 0; action < written; ++action) all[action].action = action;
+    std::ranges::copy_if(pattern.alternatives, std::back_inserter(all),
+                         [&](const auto& named) { return named.action == written; });
+    pattern.alternatives = std::move(all);
   }
   for (const auto& [text, name] : names) {
     context.names.enter(*name.symbol);
@@ -155,7 +161,8 @@ const Symbol& action_of(Context& context, const Syntax& alternative) {
   const Syntax& name = names_a_label(alternative) ? alternative.base() : alternative;
   if (!name.is(Expression::Name) && !name.is(Expression::Call))
     throw InputError(alternative.span, "expected an action's name, or _");
-  const Symbol& action = context.names.action(name.word);
+  const Symbol& action =
+      names_elapse(context, alternative) ? elapse_action(context, name.word) : context.names.action(name.word);
   if (alternative.is(Expression::Call) || alternative.is(Expression::Method))
     expect_arguments(alternative, action.function->parameters.size());
   return action;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "frontend/vet/resolve/clocks.hpp"
 #include "frontend/vet/resolve/context.hpp"
 #include "ir/limits.hpp"
 #include "support/text.hpp"
@@ -47,6 +48,24 @@ bool has_temporal_call(const Context& context, const Syntax& syntax) {
          std::ranges::any_of(syntax.children, [&](const Syntax& part) { return has_temporal_call(context, part); });
 }
 
+const Term* resolve_formula_with_deadline(Context& context, const Syntax& call) {
+  const SyntaxList arguments = call.items();
+  Term formula{.kind = Term::Kind::Temporal,
+               .type = context.types().boolean(),
+               .span = call.span,
+               .connective = Formula::Op::Always,
+               .is_temporal = true};
+  for (const Syntax& side : std::span(arguments).first(2)) {
+    if (has_temporal_call(context, side)) {
+      throw InputError(side.span, "with 'within', each side of 'leads_to' must be a condition",
+                       "leave out the temporal operators");
+    }
+    formula.operands.push_back(resolve_condition(context, side));
+  }
+  formula.literal = resolve_deadline(context, arguments[2]);
+  return context.add(std::move(formula));
+}
+
 const Term* resolve_formula(Context& context, const Syntax& syntax, PropertyKind logic) {
   if (!has_temporal_call(context, syntax)) return resolve_condition(context, syntax);
   Term formula{.type = context.types().boolean(), .span = syntax.span, .is_temporal = true};
@@ -60,6 +79,13 @@ const Term* resolve_formula(Context& context, const Syntax& syntax, PropertyKind
     return context.add(std::move(formula));
   }
 
+  const SyntaxList given = syntax.items();
+  if (!given.empty() && given.back().get().is(Expression::Labelled) && is_temporal_call(context, syntax)) {
+    if (syntax.name() == "leads_to" && logic == PropertyKind::Ltl && given.size() == 3)
+      return resolve_formula_with_deadline(context, syntax);
+    throw InputError(given.back().get().span, "only 'leads_to' takes a deadline, in an ltl property",
+                     "as in leads_to(asked, served, within: 30)");
+  }
   const std::optional<Op> op = logical_operation(syntax);
   if (!op && !is_temporal_call(context, syntax)) {
     throw InputError(syntax.span, "a temporal formula is not a value",

@@ -27,6 +27,6 @@ struct Resolution {
 /// Parses and checks the files of `options` and their imports. Errors are left in the result, and never thrown.
 /// The options need no evaluator. Without one, whatever needs a constant that does not fold is left unchecked, and
 /// `errors` fails with no diagnostic for it.
-Resolution resolve(const ir::LoadOptions& options, const SourceProvider& provider);
+Resolution resolve(const ir::LoadOptions& options, const SourceProvider& provider, TimeScale scale = {});
 
 }  // namespace vervet::vet
