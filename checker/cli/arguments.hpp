@@ -94,6 +94,10 @@ struct Arguments {
   bool lockstep = false;
   std::optional<uint64_t> last;
 
+  // For fmt and lsp.
+  bool only_checks = false;
+  bool uses_stdio = false;
+
   /// The values as they were typed, for repeating a command. Every option of the command has an entry under its long
   /// name, so `at` throws for a misspelt one.
   std::map<std::string, std::vector<std::string>> typed;

@@ -15,8 +15,6 @@
 namespace vervet::cli {
 namespace {
 
-constexpr int bad_usage = 2;
-
 /// Returns EX_SOFTWARE of sysexits.h, so that a script does not take a bug for a limit.
 int report_bug(const std::string& what) {
   constexpr int internal_error = 70;
@@ -48,7 +46,7 @@ int print(const std::string& text) {
 
 int dispatch(std::vector<std::string> words) {
   std::vector<Command> commands{check_command(), walk_command(),   test_command(), seeds_command(),
-                                graph_command(), mutate_command(), diff_command()};
+                                graph_command(), mutate_command(), diff_command(), fmt_command()};
   if (words.empty()) {
     std::cerr << overview(commands);
     return bad_usage;

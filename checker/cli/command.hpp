@@ -7,6 +7,9 @@
 
 namespace vervet::cli {
 
+/// The exit code for bad usage or input.
+inline constexpr int bad_usage = 2;
+
 struct Command {
   std::string name;
   /// What follows the name in the usage line, as in "FILE…".

@@ -12,5 +12,6 @@ Command seeds_command();
 Command graph_command();
 Command mutate_command();
 Command diff_command();
+Command fmt_command();
 
 }  // namespace vervet::cli

@@ -7,6 +7,7 @@
 
 #include "frontend/graphwalker/load.hpp"
 #include "frontend/murphi/load.hpp"
+#include "frontend/vet/format/format.hpp"
 #include "frontend/vet/load.hpp"
 #include "ir/marks.hpp"
 #include "support/text.hpp"
@@ -21,7 +22,8 @@ const std::vector<FrontEnd>& front_ends() {
                                             .endings = {".vet"},
                                             .load = vet::load,
                                             .dialect = {"==", "not ", "//", by_final},
-                                            .is_found_in_folders = true},
+                                            .is_found_in_folders = true,
+                                            .format = vet::formatted},
                                            {.name = "Murphi models",
                                             .endings = {".m"},
                                             .load = murphi::load,
@@ -46,8 +48,7 @@ const FrontEnd& front_end_for_all(const std::vector<std::string>& paths) {
     endings.pop_back();
     throw InputError("no model is named", fmt::format("give a {} or {} file", join(endings), last));
   }
-  const FrontEnd* found = find_front_end(paths[0]);
-  const FrontEnd& front_end = found != nullptr ? *found : front_ends()[0];
+  const FrontEnd& front_end = front_end_for(paths[0]);
   for (const std::string& path : std::span(paths).subspan(1)) {
     if (!front_end.joins_files) throw InputError(fmt::format("expected one model, and found {}", paths.size()));
     if (find_front_end(path) == &front_end) continue;
@@ -83,6 +84,11 @@ const FrontEnd* find_front_end(const std::string& path) {
     if (std::ranges::any_of(front_end.endings, is_its_ending)) return &front_end;
   }
   return nullptr;
+}
+
+const FrontEnd& front_end_for(const std::string& path) {
+  const FrontEnd* found = find_front_end(path);
+  return found != nullptr ? *found : front_ends()[0];
 }
 
 void require_option(std::string_view option, const std::vector<std::string>& paths) {

@@ -25,14 +25,18 @@ struct FrontEnd {
   std::vector<std::string_view> keywords;
   /// The options that mean something only for this format.
   std::vector<std::string_view> options;
+  /// Gives a file's text in the standard style, if the language has one. Throws InputError.
+  std::string (*format)(const std::string& path, std::string_view text) = nullptr;
 };
 
 /// The front end for the file's ending, or null if there is none.
 const FrontEnd* find_front_end(const std::string& path);
+/// The same, where a file with an unknown ending is in Vervet's own language.
+const FrontEnd& front_end_for(const std::string& path);
 /// Throws InputError unless the front end of one of the files has this option.
 void require_option(std::string_view option, const std::vector<std::string>& paths);
 
-/// A file with an unknown ending is read in Vervet's own language. Throws InputError.
+/// Throws InputError.
 std::unique_ptr<ir::Model> load(const ir::LoadOptions& options);
 
 }  // namespace vervet::frontend

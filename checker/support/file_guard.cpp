@@ -78,6 +78,12 @@ void protect_program(std::span<const std::string> command) {
   }
 }
 
+void allow_rewriting(const std::string& path) {
+  GuardedFiles& files = guarded_files();
+  const std::scoped_lock lock(files.mutex);
+  files.inputs.erase(resolved_path(path));
+}
+
 void claim_output(const std::string& path) {
   refuse_to_replace_input(path);
   GuardedFiles& files = guarded_files();

@@ -16,6 +16,8 @@ std::filesystem::path resolved_path(const std::string& path);
 void protect_input(const std::string& path);
 /// Protects the program that a command runs, and every existing file that its arguments name.
 void protect_program(std::span<const std::string> command);
+/// For a command whose job is to replace the file that it has read.
+void allow_rewriting(const std::string& path);
 /// Also throws InputError if the file has been claimed already.
 void claim_output(const std::string& path);
 /// Throws InputError if the file is an input. A caller that goes on after errors has to ask again before it writes.

@@ -1,1 +1,1 @@
-vervet_component(frontend/vet FOLDERS syntax resolve lower USES ir)
+vervet_component(frontend/vet FOLDERS syntax resolve lower format USES ir)

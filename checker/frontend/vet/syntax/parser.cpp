@@ -135,6 +135,18 @@ namespace vervet::vet {
 
 bool is_reserved(std::string_view word) { return std::ranges::count(parsing::reserved, word) > 0; }
 
+bool is_name(std::string_view text) {
+  ErrorLog errors;
+  bool is_one_word = false;
+  errors.attempt([&] {
+    const SourceFile file("", text);
+    const std::vector<Token> tokens =
+        scan({&file, 0, static_cast<uint32_t>(file.text().size())}, parsing::lexicon, errors);
+    is_one_word = !tokens.empty() && tokens[0].kind == Token::Kind::Word && tokens[0].text() == text;
+  });
+  return is_one_word && !is_reserved(text);
+}
+
 SyntaxTree parse_file(const SourceFile& file, ErrorLog& errors) { return parsing::Parser(file, errors).file(); }
 
 SyntaxTree parse_expressions(const SourceFile& file) {
