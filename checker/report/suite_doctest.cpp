@@ -236,6 +236,8 @@ void write_doctest(std::ostream& out, const SuiteReport& report) {
   const ModelSignature& signature = report.system.signature();
   const std::vector<Method> methods = methods_of(report);
   std::map<uint32_t, std::string> calls;
+  // The call of a step with slots differs from state to state, so those are numbered after the steps.
+  std::map<std::string, uint32_t> calls_with_members;
   std::map<std::string, std::string> first_values;
   std::set<std::string> changing;
   std::map<size_t, std::string> first_results;
@@ -246,11 +248,16 @@ void write_doctest(std::ostream& out, const SuiteReport& report) {
     for (size_t position = 0; position <= walk.length && out; ++position) {
       const StepId id = report.suite.walks[index][position];
       ShownStep step = walk.step(position);
-      if (std::string& code = calls[number_of(id)]; code.empty()) {
+      uint32_t number = number_of(id);
+      if (signature.action_of(id).has_slots()) {
+        const auto next = static_cast<uint32_t>(signature.steps.end + calls_with_members.size());
+        number = calls_with_members.try_emplace(step.label(), next).first->second;
+      }
+      if (std::string& code = calls[number]; code.empty()) {
         const std::string call = methods[signature.action_index(id)].call(step);
         code = step.result ? "return text_of(" + call + ");" : call + "; break;";
       }
-      out << fmt::format("  {{{}, {}, {}}},", number_of(id), literal(step.label()),
+      out << fmt::format("  {{{}, {}, {}}},", number, literal(step.label()),
                          step.result ? literal(plain_text(*step.result)) : "nullptr");
       for (size_t i = 0; i < step.state->items.size(); ++i) {
         if (position > 0 && before.items[i] == step.state->items[i]) continue;

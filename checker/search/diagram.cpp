@@ -7,6 +7,7 @@
 #include "search/search.hpp"
 #include "search/view_partition.hpp"
 #include "support/text.hpp"
+#include "system/shown_trace.hpp"
 
 namespace vervet {
 namespace {
@@ -60,8 +61,10 @@ class DiagramBuilder {
  private:
   /// The source, the target, and the step or, under a projection, the first step of its action.
   using ArrowKey = std::tuple<uint32_t, uint32_t, uint32_t>;
+  /// The first step that makes a call, and its text.
+  using Call = std::pair<StepId, std::string>;
   struct ArrowLabel {
-    std::vector<StepId> steps;
+    std::vector<Call> calls;
     std::string result;
   };
 
@@ -105,8 +108,13 @@ class DiagramBuilder {
     }
     const uint32_t source = node_of_state_[number_of(*transitions.first_source) + origin.source];
     ArrowLabel& label = label_of({source, target, classes_ ? action_->steps.begin : number_of(origin.step)});
-    if (label.steps.size() > most_calls_listed || std::ranges::count(label.steps, origin.step) > 0) return;
-    label.steps.push_back(origin.step);
+    if (label.calls.size() > most_calls_listed) return;
+    const bool is_fixed = !action_->has_slots();
+    if (is_fixed && std::ranges::count(label.calls, origin.step, &Call::first) > 0) return;
+    const Word* before = transitions.sources.words + (origin.source * signature_.words());
+    std::string call = is_fixed ? signature_.show(origin.step) : show_step(system_, before, origin.step).label();
+    if (std::ranges::count(label.calls, call, &Call::second) > 0) return;
+    label.calls.emplace_back(origin.step, std::move(call));
     if (!classes_ && action_->has_result && result != nullptr) {
       label.result = " → " + to_string(system_.show_result(origin.step, result));
     }
@@ -123,10 +131,10 @@ class DiagramBuilder {
 
   void make_arrows() {
     for (auto& [key, label] : labels_) {
-      std::ranges::sort(label.steps);
+      std::ranges::sort(label.calls);
       std::vector<std::string> calls;
-      for (const StepId step : label.steps) calls.push_back(signature_.show(step));
-      const StepId first = label.steps[0];
+      for (Call& call : label.calls) calls.push_back(std::move(call.second));
+      const StepId first = label.calls[0].first;
       const bool lists_calls = calls.size() <= most_calls_listed;
       diagram_.arrows.push_back({std::get<0>(key), std::get<1>(key), first,
                                  lists_calls ? join(calls) + label.result : signature_.action_of(first).name + "(…)"});

@@ -7,6 +7,7 @@
 
 #include "search/trace_reconstruction.hpp"
 #include "support/text.hpp"
+#include "system/shown_trace.hpp"
 
 namespace vervet::temporal {
 namespace {
@@ -50,26 +51,37 @@ std::string why_it_may_stop(const FairKripkeStructure& kripke, StateId state) {
 /// The names of the steps that are enabled somewhere in the loop and are never taken in it.
 std::vector<std::string> starved_steps(const FairKripkeStructure& kripke, std::span<const Edge> loop) {
   const ModelSignature& signature = kripke.signature;
-  std::vector<bool> is_starved(signature.steps.end);
+  // One call may have several steps, and the call of a step with slots differs from state to state.
+  using Call = std::pair<StepId, std::string>;
+  std::vector<Word> state(signature.words());
+  const auto call_of = [&](StateId source, StepId step) {
+    const ActionInfo& action = signature.action_of(step);
+    if (!action.has_slots())
+      return Call(StepId{number_of(step) - ((number_of(step) - action.steps.begin) % action.outcomes)}, "");
+    kripke.store.load(source, state.data());
+    return Call(StepId{action.steps.begin}, show_step(kripke.system, state.data(), step).label());
+  };
+  std::set<Call> starved;
   for (const Edge& taken : loop) {
     throw_if_set(&kripke.budget.grace_flag());
     for (const Edges steps : {kripke.graph.edges(taken.target), kripke.graph.cuts(taken.target)}) {
-      for (const Edge edge : steps) is_starved[number_of(edge.step)] = true;
+      for (const Edge edge : steps) starved.insert(call_of(taken.target, edge.step));
     }
   }
-  for (const Edge& taken : loop) is_starved[number_of(taken.step)] = false;
+  for (size_t i = 0; i < loop.size(); ++i)
+    starved.erase(call_of((i > 0 ? loop[i - 1] : loop.back()).target, loop[i].step));
   std::vector<std::string> names;
   for (const ActionInfo& action : signature.actions) {
-    const auto count = static_cast<size_t>(
-        std::count(is_starved.begin() + action.steps.begin, is_starved.begin() + action.steps.end, true));
+    const auto first = starved.lower_bound({StepId{action.steps.begin}, ""});
+    const auto end = starved.lower_bound({StepId{action.steps.end}, ""});
+    const auto count = static_cast<size_t>(std::distance(first, end));
     // An action with many starved argument lists is named once, so that it does not crowd out the others.
     if (constexpr size_t most_listed = 4; count > most_listed) {
       names.push_back(fmt::format("{} (with {})", action.name, counted(count, "argument list")));
       continue;
     }
-    for (uint32_t step = action.steps.begin; step < action.steps.end; ++step) {
-      if (is_starved[step]) names.push_back(signature.show(StepId{step}));
-    }
+    for (auto call = first; call != end; ++call)
+      names.push_back(call->second.empty() ? signature.show(call->first) : call->second);
   }
   return names;
 }

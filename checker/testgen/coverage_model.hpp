@@ -63,6 +63,8 @@ class CoverageModel {
   /// For `pairs`, each node's node in the graph of states. There, a node is its state's id plus one.
   std::vector<Node> state_node_;
   std::vector<ArgumentPair> argument_pairs_;
+  /// In a pair, the position of a member in this list stands in place of its rank.
+  std::vector<Value> members_;
 };
 
 }  // namespace vervet::testgen

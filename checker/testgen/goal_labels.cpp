@@ -181,17 +181,29 @@ void CoverageModel::label_pairs() {
 
 void CoverageModel::label_argument_pairs() {
   const ModelSignature& signature = system.signature();
-  Numbering<uint32_t> steps;
+  Numbering<std::pair<uint32_t, uint32_t>> steps;
+  Numbering<std::string> members;
+  Numbering<std::vector<uint32_t>> lists_with_members;
   Numbering<ArgumentPair> pairs;
   for (EdgeId edge = graph.first_edge[1]; edge < graph.edges(); ++edge) {
     const auto index = static_cast<uint32_t>(signature.action_index(graph.step[edge]));
     const ActionInfo& action = signature.actions[index];
     if (graph.reach(edge) == none || action.parameters.size() < 2) continue;
-    graph.label[edge] = steps(number_of(graph.step[edge]));
+    std::vector<uint32_t> ranks;
+    if (action.has_slots()) {
+      ranks = argument_ranks(action, graph.step[edge]);
+      const ShownStep shown = show_step(system, state_at(graph.source[edge]).data(), graph.step[edge]);
+      for (size_t i = 0; i < ranks.size(); ++i) {
+        if (!action.parameters[i].is_slot) continue;
+        ranks[i] = members(fmt::format("{} {} {}", index, i, to_string(shown.arguments[i].second)));
+        if (members.size() > members_.size()) members_.push_back(shown.arguments[i].second);
+      }
+    }
+    graph.label[edge] = steps({number_of(graph.step[edge]), ranks.empty() ? 0 : lists_with_members(ranks)});
     if (steps.size() < graph.first_goal.size()) continue;
     budget.throw_if_stopped();
     if (graph.label_goals.size() * 2 * sizeof(GoalId) > budget.memory().left()) throw std::bad_alloc();
-    const auto ranks = argument_ranks(action, graph.step[edge]);
+    if (ranks.empty()) ranks = argument_ranks(action, graph.step[edge]);
     for (uint32_t i = 0; i < ranks.size(); ++i) {
       for (uint32_t j = i + 1; j < ranks.size(); ++j) {
         const ArgumentPair pair{index, i, j, ranks[i], ranks[j]};
@@ -221,7 +233,10 @@ std::string CoverageModel::describe(GoalId goal, const std::function<void(Value&
   const auto call = [&](EdgeId edge) {
     ShownStep step = show_step(system, state_at(graph.source[edge]).data(), graph.step[edge]);
     for (auto& argument : step.arguments) argument.second = concrete(std::move(argument.second));
-    return step.label();
+    std::vector<std::string> choices;
+    for (const auto& [name, value] : system.choices(state_at(graph.source[edge]).data(), graph.step[edge]))
+      choices.push_back(name == "either" ? "branch " + to_string(value) : name + " = " + to_string(concrete(value)));
+    return choices.empty() ? step.label() : step.label() + " with " + join(choices);
   };
   const EdgeId edge = nearest[goal];
   const Node from = graph.source[edge];
@@ -230,7 +245,8 @@ std::string CoverageModel::describe(GoalId goal, const std::function<void(Value&
     const auto [index, i, j, first, second] = argument_pairs_[goal];
     const ActionInfo& action = system.signature().actions[index];
     const auto argument = [&](const Parameter& parameter, uint32_t rank) {
-      return fmt::format("{} = {}", parameter.name, to_string(concrete(parameter.value(rank))));
+      return fmt::format("{} = {}", parameter.name,
+                         to_string(concrete(parameter.is_slot ? members_[rank] : parameter.value(rank))));
     };
     return fmt::format("{} with {} and {}", action.name, argument(action.parameters[i], first),
                        argument(action.parameters[j], second));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "support/text.hpp"
 #include "testgen/planner.hpp"
@@ -35,12 +36,13 @@ class ChoiceCounter {
  public:
   explicit ChoiceCounter(const ModelSignature& signature) : signature_(signature) {}
 
-  /// Counts one request. Returns whether the wanted choice is now overdue.
-  bool is_overdue(testgen::Node node, StepId wanted, StepId chosen) {
+  /// Counts one request. The node has so many `edges`. Returns whether the wanted choice is now overdue.
+  bool is_overdue(testgen::Node node, StepId wanted, StepId chosen, uint32_t edges) {
     const uint32_t asked = ++asked_[transition_key(node, with_choice(signature_, wanted, 0))];
     last_chosen_[transition_key(node, chosen)] = asked;
     // A choice with an even chance among the others is missed this often once in 10^8 times or less.
-    const uint64_t tries = uint64_t{20} * count_choices(signature_.action_of(wanted));
+    const ActionInfo& action = signature_.action_of(wanted);
+    const uint64_t tries = uint64_t{20} * count_choices(action) * std::min(action.outcomes, edges);
     return asked - last_chosen_[transition_key(node, wanted)] >= std::max<uint64_t>(tries, tries_for_a_choice);
   }
 
@@ -50,24 +52,76 @@ class ChoiceCounter {
   std::unordered_map<uint64_t, uint32_t> last_chosen_;
 };
 
+/// Why goals may have been left.
+struct GivenUp {
+  /// The program never chose some outcome, which is its right.
+  bool outcome = false;
+  bool observed_argument = false;
+  /// The replies did not show whether a step was allowed, or had passed a bound.
+  bool uncertain_step = false;
+};
+
 /// Heads for one open goal after another, from wherever the choices of the system under test lead.
-void cover_on_the_fly(testgen::Planner& planner, const testgen::Coverage& coverage, const ModelSignature& signature,
-                      Session& session, Budget& budget) {
+GivenUp cover_on_the_fly(testgen::Planner& planner, testgen::Coverage& coverage, const ModelSignature& signature,
+                         Session& session, Budget& budget) {
   ChoiceCounter choices(signature);
-  for (testgen::Walk route = planner.route(coverage); !route.empty(); route = planner.route(coverage)) {
+  GivenUp given_up;
+  const auto next_route = [&] {
+    if (session.is_lost()) coverage.take(no_step);
+    return planner.route(coverage);
+  };
+  for (testgen::Walk route = next_route(); !route.empty(); route = next_route()) {
     for (const StepId step : route) {
       budget.throw_if_stopped();
       const Request request = request_for(signature, step);
-      const bool is_observed = session.model().is_observed(step);
-      if (is_observed) session.settle();
+      const bool is_open = session.model().leaves_a_choice(step) || session.is_uncertain();
+      if (is_open) session.settle();
       const testgen::Node node = request.kind == Request::Kind::Start ? testgen::root : coverage.node();
+      const uint32_t length = coverage.length();
       const std::optional<StepId> chosen = session.play(request);
-      if (is_observed && choices.is_overdue(node, step, chosen.value_or(no_step))) planner.avoid(node, step);
+      const bool was_held_back = !chosen && !session.is_lost();
+      const uint32_t edges = planner.graph().edges_of(node).size();
+      if (is_open && (was_held_back || choices.is_overdue(node, step, chosen.value_or(no_step), edges))) {
+        planner.avoid(node, step);
+        const bool is_observed = has_observed(signature.action_of(step));
+        const bool is_uncertain =
+            was_held_back || (!chosen && coverage.length() != length && session.run().back().step == step);
+        (is_observed ? given_up.observed_argument : is_uncertain ? given_up.uncertain_step : given_up.outcome) = true;
+      }
       if (chosen != step) break;
     }
     session.settle();
   }
+  return given_up;
 }
+
+/// Credits a run's goals only once it has ended, because a later reply may show that it took other steps.
+class SettledCoverage {
+ public:
+  explicit SettledCoverage(const testgen::Planner& planner) : coverage_(planner) {}
+
+  void take(StepId step, bool is_start) {
+    if (is_start) finish();
+    run_.push_back(step);
+  }
+  /// The last of `requests` has not passed yet. `current` is moved to where the others lead.
+  void revise(const Requests& requests, testgen::Coverage& current) {
+    run_.clear();
+    for (const Request request : std::span(requests).first(requests.size() - 1)) run_.push_back(request.step);
+    for (const StepId step : run_) current.take(step);
+    was_revised = true;
+  }
+  const testgen::Coverage& finish() {
+    for (const StepId step : std::exchange(run_, {})) coverage_.take(step);
+    return coverage_;
+  }
+
+  bool was_revised = false;
+
+ private:
+  testgen::Coverage coverage_;
+  testgen::Walk run_;
+};
 
 }  // namespace
 }  // namespace testing
@@ -79,6 +133,8 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
   std::shared_ptr<testgen::Planner> planner;
   std::optional<testgen::Coverage> coverage;
   std::vector<bool> own_goals;
+  std::optional<testing::SettledCoverage> settled;
+  testing::GivenUp given_up;
   bool reached_the_end = false;
   TestResult result = test.run([&](TestResult& so_far) {
     planner = make_planner ? make_planner() : std::make_shared<testgen::Planner>(system, options, budget);
@@ -98,27 +154,43 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
     budget.report_activity("testing");
     testing::Session& session = test.session();
     session.model().keep_history(false);
-    test.on_step = [&](StepId step) { coverage->take(step); };
-    const bool kept_to_plan = testing::follow(suite, system.signature(), session, budget);
+    const ModelSignature& signature = system.signature();
+    if (std::ranges::any_of(signature.actions, [](const ActionInfo& action) { return action.outcomes > 1; }))
+      settled.emplace(*planner);
+    test.on_step = [&](StepId step) {
+      coverage->take(step);
+      if (settled) settled->take(step, system.signature().starts.contains(number_of(step)));
+    };
+    session.on_revised = [&] { settled->revise(test.session().run(), *coverage); };
+    const bool kept_to_plan = testing::follow(suite, signature, session, budget);
     session.settle();
-    if (!kept_to_plan) testing::cover_on_the_fly(*planner, *coverage, system.signature(), session, budget);
+    if (!kept_to_plan) given_up = testing::cover_on_the_fly(*planner, *coverage, signature, session, budget);
     reached_the_end = true;
   });
   if (own_goals.empty() && !reached_the_end) return result;
 
+  const testgen::Coverage& met = settled ? settled->finish() : *coverage;
+  const bool left_by_choice = (given_up.outcome || (settled && settled->was_revised)) && !given_up.observed_argument &&
+                              !given_up.uncertain_step;
+  const char* const why_left = given_up.uncertain_step
+                                   ? "the replies do not show whether it may be sent; report more state"
+                               : left_by_choice ? "the program never chose an outcome that it needs"
+                                                : "the program never offered the choices that it needs";
   GoalCount& count = result.cover.emplace(GoalCount{.kind = options.cover});
+  uint64_t owed = 0;
   for (testgen::GoalId goal = 0; goal < own_goals.size(); ++goal) {
     if (!own_goals[goal]) continue;
     ++count.goals;
-    if (coverage->is_covered(goal)) {
+    if (met.is_covered(goal)) {
       ++count.covered;
-    } else if (reached_the_end && count.missed.size() < testing::most_missed_listed) {
-      count.missed.push_back({planner->describe(goal, rewrite),
-                              planner->obstacle(goal).value_or("the program never offered the choices that it needs")});
+      continue;
     }
+    if (!reached_the_end || !left_by_choice || planner->obstacle(goal)) ++owed;
+    if (reached_the_end && count.missed.size() < testing::most_missed_listed)
+      count.missed.push_back({planner->describe(goal, rewrite), planner->obstacle(goal).value_or(why_left)});
   }
-  if (count.covered < count.goals && !result.incomplete && !result.failure)
-    result.incomplete = fmt::format("{} not covered", counted(count.goals - count.covered, "goal was", "goals were"));
+  if (owed > 0 && !result.incomplete && !result.failure)
+    result.incomplete = fmt::format("{} not covered", counted(owed, "goal was", "goals were"));
   return result;
 }
 

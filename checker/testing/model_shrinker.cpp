@@ -118,7 +118,7 @@ Requests ModelShrinker::swapped_everywhere(const Parameter& like, uint32_t one, 
     const std::span<const Parameter> parameters = parameters_at(position);
     for (size_t i = 0; i < parameters.size(); ++i) {
       const uint32_t rank = ranks_of(run[position])[i];
-      if ((rank != one && rank != other) || parameters[i].size != like.size) continue;
+      if ((rank != one && rank != other) || parameters[i].size != like.size || parameters[i].is_slot) continue;
       if (parameters[i].value(one) == like.value(one)) run[position] = with_rank(run[position], i, one + other - rank);
     }
   }
@@ -157,7 +157,8 @@ bool ModelShrinker::try_run(const Requests& candidate) {
   Requests run;
   size_t hash = 0;
   for (Request request : candidate) {
-    const bool is_mended = replayer_.mend(model_, request) && !(request.has_step() && model_.is_cut(request.step));
+    const bool is_mended =
+        replayer_.mend(model_, request) && !(request.has_step() && model_.must_not_send(request.step));
     if (!is_mended || model_.apply(request) == Outcome::Fault) {
       if (run.empty()) return false;
       continue;

@@ -95,7 +95,7 @@ class ModelMonkey final : public RandomTester {
       if (stall() >= guesses_at_a_dead_end && !is_in_long_run()) return std::nullopt;
     }
     const StepId guess = sampler_.any_step();
-    return session_.model().is_cut(guess) ? enabled_step() : Request{Request::Kind::Step, guess};
+    return session_.model().must_not_send(guess) ? enabled_step() : Request{Request::Kind::Step, guess};
   }
 
   StepId any_start() {

@@ -32,10 +32,49 @@ StepId with_choice(const ModelSignature& signature, StepId step, uint32_t choice
   return step_with(action, ranks);
 }
 
+Range outcomes_of(const ModelSignature& signature, StepId step) {
+  const ActionInfo& action = signature.action_of(step);
+  const uint32_t first = number_of(step) - ((number_of(step) - action.steps.begin) % action.outcomes);
+  return {first, first + action.outcomes};
+}
+
+std::vector<StepId> steps_like(const TransitionSystem& system, const Word* state, StepId step,
+                               const std::function<bool(size_t)>& may_differ,
+                               const std::function<bool(size_t, const Value&)>& accepts) {
+  const ActionInfo& action = system.signature().action_of(step);
+  const auto suits = [&](StepId candidate) {
+    const std::optional<std::vector<Value>> members = system.members(state, candidate);
+    for (size_t i = 0, slot = 0; members && i < action.parameters.size(); ++i) {
+      if (action.parameters[i].is_slot && !accepts(i, (*members)[slot++])) return false;
+    }
+    return members.has_value();
+  };
+  std::vector<uint32_t> ranks = argument_ranks(action, step);
+  std::vector<size_t> free;
+  uint32_t lists = 1;
+  for (size_t i = ranks.size(); i-- > 0;) {
+    if (!may_differ(i)) continue;
+    free.push_back(i);
+    lists *= action.parameters[i].size;
+  }
+  std::vector<StepId> steps;
+  for (uint32_t list = 0; list < lists; ++list) {
+    uint32_t rest = list;
+    for (const size_t i : free) {
+      ranks[i] = rest % action.parameters[i].size;
+      rest /= action.parameters[i].size;
+    }
+    if (!action.has_slots() || suits(step_with(action, ranks))) steps.push_back(step_with(action, ranks));
+  }
+  return steps;
+}
+
 Oracle::Oracle(const System& system, const std::atomic<bool>* stop)
     : system_(system),
       signature_(system.signature()),
-      any_observed_(std::ranges::any_of(signature_.actions, has_observed)),
+      any_choices_(std::ranges::any_of(
+          signature_.actions, [](const ActionInfo& action) { return has_observed(action) || action.outcomes > 1; })),
+      any_slots_(std::ranges::any_of(signature_.actions, &ActionInfo::has_slots)),
       blank_(signature_.words()),
       state_(blank_),
       next_(signature_, steps_at_once) {
@@ -64,21 +103,27 @@ Outcome Oracle::apply(Request request) {
 
 std::optional<StepId> Oracle::enabled_like(StepId step) {
   if (probe(step) == Outcome::Taken) return step;
-  if (!is_observed(step)) return std::nullopt;
+  if (!leaves_a_choice(step)) return std::nullopt;
   const uint32_t choices = count_choices(signature_.action_of(step));
   for (uint32_t choice = 0; choice < choices; ++choice) {
     throw_if_set(next_.stop);
-    const StepId other = with_choice(signature_, step, choice);
-    if (probe(other) == Outcome::Taken) return other;
+    if (const auto other = first_outcome(with_choice(signature_, step, choice), Outcome::Taken)) return other;
   }
   return std::nullopt;
 }
 
-bool Oracle::is_cut(StepId step) {
+std::optional<StepId> Oracle::first_outcome(StepId step, Outcome sought) {
+  const auto lacks_it = [&] { return sought == Outcome::Cut ? next_.cuts.empty() : next_.count == 0; };
+  if (expand_all(system_, {source_of(step), 1}, outcomes_of(signature_, step), next_, lacks_it)) return std::nullopt;
+  return sought == Outcome::Cut ? next_.cuts[0].origin.step : next_.origins[0].step;
+}
+
+bool Oracle::must_not_send(StepId step) {
+  if (!names_members(step)) return true;
   if (signature_.assumptions.empty() || enabled_like(step)) return false;
   const uint32_t choices = count_choices(signature_.action_of(step));
   for (uint32_t choice = 0; choice < choices; ++choice) {
-    if (probe(with_choice(signature_, step, choice)) == Outcome::Cut) return true;
+    if (first_outcome(with_choice(signature_, step, choice), Outcome::Cut)) return true;
   }
   return false;
 }

@@ -18,6 +18,14 @@ uint32_t count_choices(const ActionInfo& action);
 /// The step with another choice, counted from 0, of its `observed` arguments. Both steps make the same request.
 StepId with_choice(const ModelSignature& signature, StepId step, uint32_t choice);
 
+/// The steps with the same arguments as this one.
+Range outcomes_of(const ModelSignature& signature, StepId step);
+/// The first step of each argument list that differs from that of `step` only in parameters that `may_differ`, and that
+/// names members in the state. Each of those members must suit `accepts`. Both are given a parameter's index.
+std::vector<StepId> steps_like(const TransitionSystem& system, const Word* state, StepId step,
+                               const std::function<bool(size_t)>& may_differ,
+                               const std::function<bool(size_t, const Value&)>& accepts);
+
 /// Its functions throw Stopped once `stop` is set, if the model's code runs long.
 class Oracle {
  public:
@@ -27,10 +35,13 @@ class Oracle {
   Outcome apply(Request request);
   /// What the step would be, without taking it.
   Outcome probe(StepId step);
-  /// An enabled step that differs from this one in its `observed` arguments at most. It prefers the step itself.
+  /// An enabled step that differs from this one only in the program's choices. It prefers the step itself.
   std::optional<StepId> enabled_like(StepId step);
-  /// Whether the request must not be sent, because the model allows it only in ways that an assumption cuts.
-  bool is_cut(StepId step);
+  /// Whether the step names no member here, or the model allows its request only in ways that an assumption cuts.
+  bool must_not_send(StepId step);
+  bool names_members(StepId step) const {
+    return !any_slots_ || !signature_.action_of(step).has_slots() || system_.members(state_.data(), step);
+  }
   /// Appends those of `steps` that are enabled here, in order, also those that are errors, but none that is cut.
   void list_enabled(Range steps, std::vector<StepId>& enabled);
   /// The first start that is enabled or an error.
@@ -40,7 +51,12 @@ class Oracle {
   void keep_history(bool keep) { keeps_history_ = keep; }
   void forget_history();
 
-  bool is_observed(StepId step) const { return any_observed_ && has_observed(signature_.action_of(step)); }
+  /// Whether the system under test decides any of the step's arguments, or its outcome.
+  bool leaves_a_choice(StepId step) const {
+    return any_choices_ && (has_observed(signature_.action_of(step)) || signature_.action_of(step).outcomes > 1);
+  }
+  /// The first step with the arguments of `step`, whatever its outcome, that is Taken or else Cut as `sought` says.
+  std::optional<StepId> first_outcome(StepId step, Outcome sought);
   bool can_undo() const { return !earlier_.empty(); }
   bool can_redo() const { return !later_.empty(); }
   std::span<const Word> state() const { return state_; }
@@ -59,7 +75,8 @@ class Oracle {
 
   const System& system_;
   const ModelSignature& signature_;
-  bool any_observed_;
+  bool any_choices_;
+  bool any_slots_;
   bool keeps_history_ = true;
   bool changed_ = false;
   std::vector<Word> blank_;

@@ -22,6 +22,7 @@ Replayer::Replayer(const System& system, SystemUnderTest& sut, TestRules rules, 
       budget_(budget),
       session_(system, sut, rules.compares, budget.grace_flag()) {
   session_.joins_runs = true;
+  session_.risks_forbidden = rules.allows_disabled;
   connection_.stop_waiting_at(budget.grace_flag());
 }
 

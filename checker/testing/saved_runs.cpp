@@ -42,6 +42,8 @@ std::optional<Departure> follow_saved_run(const Requests& run, const System& sys
             fmt::format("the trace has '{}', which the program does not support", to_string(request.kind))};
     }
     const std::optional<StepId> taken = session.play(request);
+    if (!taken && session.is_uncertain() && !session.is_lost())
+      return Departure{fmt::format("the replies do not show whether the program allows step {}", position)};
     if (!taken) return Departure{"the trace ends where the model does"};
     if (*taken == request.step) continue;
     // A failure's trace may end with a forbidden choice, which a mended program does not make.

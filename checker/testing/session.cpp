@@ -2,17 +2,30 @@
 
 #include <fmt/core.h>
 
+#include "support/text.hpp"
+
 namespace vervet::testing {
 
 Session::Session(const System& system, SystemUnderTest& sut, bool compares, const std::atomic<bool>& stop)
-    : signature_(system.signature()),
+    : system_(system),
+      signature_(system.signature()),
       sut_(sut),
       connection_(sut.connection()),
       compares_(compares),
-      model_(system, &stop) {}
+      model_(system, &stop),
+      possible_(system, &stop) {}
 
 std::optional<StepId> Session::play(Request request) {
-  if (request.has_step() && model_.is_observed(request.step)) return play_observed(request);
+  using enum Request::Kind;
+  if (request.kind == Start && (is_lost_ || is_uncertain())) possible_.reset(model_.state());
+  is_lost_ &= request.kind != Start;
+  if (request.kind != Close) {
+    if (is_lost_ || (request.kind == Undo && !model_.can_undo()) || (request.kind == Redo && !model_.can_redo()))
+      return std::nullopt;
+    if (request.has_step() && !model_.names_members(request.step)) return std::nullopt;
+    if (is_uncertain() || (request.has_step() && model_.leaves_a_choice(request.step))) return play_open(request);
+  }
+  before_.assign(model_.state().begin(), model_.state().end());
   const Pending played{request, model_.apply(request)};
   if (played.outcome == Outcome::Cut) return std::nullopt;
   if (played.outcome == Outcome::Fault) {
@@ -25,7 +38,7 @@ std::optional<StepId> Session::play(Request request) {
     if (compares_) return std::nullopt;
     model_.forget_history();
   }
-  connection_.send(request);
+  connection_.send(request, before_.data());
   const size_t window = lockstep ? 1 : connection_.window();
   if (window == 1 && pending_.empty()) {
     judge(played, perform(request), model_.state().data(), model_.result());
@@ -39,35 +52,108 @@ std::optional<StepId> Session::play(Request request) {
   return request.step;
 }
 
-std::optional<StepId> Session::play_observed(Request request) {
+/// For a request whose effect only the reply can tell.
+std::optional<StepId> Session::play_open(Request request) {
+  using Way = PossibleStates::Way;
   settle();
-  const std::optional<StepId> allowed = model_.enabled_like(request.step);
-  if (!allowed && model_.is_cut(request.step)) return std::nullopt;
-  request.step = allowed.value_or(request.step);
-  connection_.send(request);
-  const Reply reply = perform(request);
-  const bool chose = allowed && reply.refused != true;
-  if (chose && !reply.bad_choice.empty() && compares_)
-    throw TestFailure(Mismatch::Cause::BadReply, std::string(reply.bad_choice));
-  if (chose && reply.bad_choice.empty()) {
-    request.step = reply.step;
-    run_.back() = request;
-  }
-  const Outcome outcome = model_.apply(request);
-  // The program has chosen to go where the model stops, so the run can be followed no further.
-  if (outcome == Outcome::Cut) return std::nullopt;
-  if (compares_ && outcome == Outcome::Fault) {
-    if (!model_.fault_of(request).is_imposed_bound) note_model_error(run_);
+  if (request.kind == Request::Kind::Start) model_.jump_to(std::vector<Word>(signature_.words()).data());
+  const bool was_uncertain = is_uncertain();
+  if (!was_uncertain) possible_.reset(model_.state());
+  const Ways all = possible_.ways(request);
+  if (all.empty() ||
+      (was_uncertain && !risks_forbidden && std::ranges::count(all, Outcome::Disabled, &Way::outcome) > 0))
     return std::nullopt;
+  request.step = all[0].step;
+  connection_.send(request, possible_.state(0));
+  const Reply reply = perform(request);
+
+  Ways chosen = ways_chosen(all, request, reply);
+  if (!compares_) {
+    const bool is_disallowed = chosen.empty() && reply.refused != true && reply.bad_choice.empty();
+    chosen = {chosen.empty() ? all[0] : chosen[0]};
+    if (is_disallowed && all[0].outcome != Outcome::Disabled) chosen[0].step = reply.step;
   }
-  if (compares_ && chose && outcome == Outcome::Disabled) {
+  bool may_be_cut = false;
+  Ways agreeing;
+  for (const Way& way : chosen) {
+    if (compares_ && way.outcome == Outcome::Fault &&
+        !system_.step_fault(possible_.state(way.source), way.step).is_imposed_bound) {
+      follow({way});
+      note_model_error(run_);
+      is_lost_ = true;
+      return std::nullopt;
+    }
+    const bool has_result = way.outcome == Outcome::Taken && request.kind == Request::Kind::Step &&
+                            signature_.action_of(way.step).has_result;
+    if (way.outcome == Outcome::Cut || (compares_ && way.outcome == Outcome::Fault)) {
+      may_be_cut = true;
+    } else if (!compares_ || sut_.agrees({way.state.data(), has_result ? way.result.data() : nullptr, way.step})) {
+      agreeing.push_back(way);
+    }
+  }
+  if (agreeing.empty() && !may_be_cut) reject(all, chosen, reply);
+  // Only a reply with the whole state shows that the program has not gone beyond a bound.
+  is_lost_ = may_be_cut && (agreeing.empty() || !sut_.variables_never_compared().empty());
+  if (agreeing.empty()) return std::nullopt;
+
+  const bool is_revised = follow(std::move(agreeing));
+  request = run_.back();
+  const Outcome outcome = model_.apply(request);
+  // What an undo must bring back differs from one possible state to another.
+  if (was_uncertain || is_uncertain()) model_.forget_history();
+  judge({request, outcome}, reply, model_.state().data(), model_.result());
+  overflowed_ |= possible_.size() > PossibleStates::most_states;
+  is_lost_ |= possible_.is_full();
+  if (is_lost_) return std::nullopt;
+  return is_revised ? no_step : request.step;
+}
+
+Session::Ways Session::ways_chosen(const Ways& ways, Request request, const Reply& reply) {
+  using Way = PossibleStates::Way;
+  Ways chosen = ways;
+  if (request.has_step() && has_observed(signature_.action_of(request.step))) {
+    chosen = reply.bad_choice.empty() ? possible_.ways_like(request.step, reply.step) : Ways();
+    std::erase_if(chosen, [&](const Way& way) { return !sut_.chose_members(possible_.state(way.source), way.step); });
+    std::ranges::copy_if(ways, std::back_inserter(chosen),
+                         [](const Way& way) { return way.outcome == Outcome::Disabled; });
+    std::ranges::stable_sort(chosen, {}, &Way::source);
+  }
+  std::erase_if(chosen, [&](const Way& way) { return reply.refused == (way.outcome != Outcome::Disabled); });
+  return chosen;
+}
+
+bool Session::follow(Ways ways) {
+  run_.back().step = ways[0].step;
+  model_.jump_to(possible_.state(ways[0].source));
+  const std::vector<StepId> revised = possible_.advance(std::move(ways));
+  for (size_t i = 0; i < revised.size(); ++i) run_[run_.size() - 1 - revised.size() + i].step = revised[i];
+  if (!revised.empty() && on_revised) on_revised();
+  return !revised.empty();
+}
+
+/// Fails for a reply that no way explains. It is held against the likeliest one.
+void Session::reject(const Ways& all, const Ways& chosen, const Reply& reply) {
+  if (chosen.empty() && reply.refused != true && all[0].outcome != Outcome::Disabled) {
+    if (!reply.bad_choice.empty()) throw TestFailure(Mismatch::Cause::BadReply, std::string(reply.bad_choice));
     // The trace shows the arguments, with their concrete values.
+    run_.back().step = reply.step;
     throw TestFailure(Mismatch::Cause::Difference,
                       fmt::format("the program made a choice for {} that the model does not allow here",
-                                  signature_.action_of(request.step).name));
+                                  signature_.action_of(reply.step).name));
   }
-  judge({request, outcome}, reply, model_.state().data(), model_.result());
-  return request.step;
+  const PossibleStates::Way& way = chosen.empty() ? all[0] : chosen[0];
+  follow({way});
+  // A refusal is wrong for any step that is enabled, even one that is an error.
+  const Outcome outcome = model_.apply(run_.back()) == Outcome::Disabled ? Outcome::Disabled : Outcome::Taken;
+  try {
+    judge({run_.back(), outcome}, reply, model_.state().data(), model_.result());
+  } catch (TestFailure& failed) {
+    if (chosen.size() > 1 && failed.mismatch.cause == Mismatch::Cause::Difference)
+      failed.mismatch.message +=
+          fmt::format("; none of the {} outcomes that it allows fits", with_commas(chosen.size()));
+    throw;
+  }
+  throw TestFailure(Mismatch::Cause::Difference, "the program gave two answers to the same comparison");
 }
 
 void Session::settle(size_t count) {

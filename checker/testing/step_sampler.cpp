@@ -17,7 +17,8 @@ constexpr size_t most_bytes_remembered = size_t{16} << 20;
 StepSampler::StepSampler(const ModelSignature& signature, Swarm& swarm, Random& random)
     : signature_(signature), swarm_(swarm), random_(random) {
   for (const ActionInfo& action : signature.actions) {
-    if (action.steps.size() > most_lists && !signature.is_start(action)) sampled_.push_back(action.steps);
+    if (action.steps.size() / action.outcomes > most_lists && !signature.is_start(action))
+      sampled_.push_back(action.steps);
   }
 }
 
@@ -44,9 +45,10 @@ std::span<const StepId> StepSampler::sample_enabled(Oracle& model) {
     list_enabled(model, whole);
     whole.begin = lists.end;
     // A sample may hang over either end, so that the lists there get their share.
-    const int64_t first = random_.between(int64_t{lists.begin} - most_lists + 1, lists.end - 1);
+    const int64_t width = int64_t{most_lists} * signature_.action_of(StepId{lists.begin}).outcomes;
+    const int64_t first = random_.between(int64_t{lists.begin} - width + 1, lists.end - 1);
     list_enabled(model, {static_cast<uint32_t>(std::max<int64_t>(first, lists.begin)),
-                         static_cast<uint32_t>(std::min<int64_t>(first + most_lists, lists.end))});
+                         static_cast<uint32_t>(std::min<int64_t>(first + width, lists.end))});
   }
   whole.end = signature_.steps.end;
   list_enabled(model, whole);

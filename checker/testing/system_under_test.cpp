@@ -9,4 +9,12 @@ std::string_view to_string(Request::Kind kind) {
   return names[static_cast<size_t>(kind)];
 }
 
+bool SystemUnderTest::agrees(const Expectation& expected) try {
+  compare(expected);
+  return true;
+} catch (const TestFailure& failed) {
+  if (failed.mismatch.cause != Mismatch::Cause::Difference) throw;
+  return false;
+}
+
 }  // namespace vervet

@@ -17,7 +17,7 @@ struct Request {
   enum class Kind : uint8_t { Start, Step, Reopen, Undo, Redo, Close };
 
   Kind kind = Kind::Step;
-  /// The step of a Start or a Step. Its `observed` arguments are only a guess, which must not be passed on.
+  /// The step of a Start or a Step. Its `observed` arguments and its outcome are a guess, which is not passed on.
   StepId step{};
 
   bool has_step() const { return kind == Kind::Start || kind == Kind::Step; }
@@ -90,8 +90,8 @@ class Connection {
 
   /// How many requests may be sent before the first of them is answered.
   virtual size_t window() const { return 1; }
-  /// Every request is sent once, and they are then performed in the same order.
-  virtual void send(Request /*request*/) {}
+  /// Every request is sent once, and they are then performed in the same order. `state` is the model's, before it.
+  virtual void send(Request /*request*/, const Word* /*state*/) {}
   /// Drops the requests that were sent and not performed. The next one is a Start, in a new process if `restart`.
   virtual void abandon(bool /*restart*/) {}
   /// Fails if anything arrives unasked within this time. It would otherwise be taken for the next reply.
@@ -119,6 +119,10 @@ class SystemUnderTest {
   virtual Reply perform(Request request) = 0;
   /// Throws TestFailure unless the last request left what is expected. It may be called again with other states.
   virtual void compare(const Expectation& expected) = 0;
+  /// Whether `compare` would find no difference.
+  virtual bool agrees(const Expectation& expected);
+  /// Whether the last reply names the members that the step's `observed` slots stand for in this state.
+  virtual bool chose_members(const Word* /*state*/, StepId /*step*/) { return true; }
   /// The answer may change with each Start.
   virtual Capabilities capabilities() const { return {}; }
   virtual std::vector<std::string> variables_never_compared() const { return {}; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/text.hpp"
 #include "testing/triage.hpp"
 
 namespace vervet::testing {
@@ -60,6 +61,7 @@ TestRun::TestRun(const System& system, SystemUnderTest& sut, TestRules rules, Bu
       transitions_(&budget.memory()),
       ran_(signature_.actions.size()),
       first_results_(signature_.actions.size()) {
+  session_.risks_forbidden = rules.allows_disabled;
   session_.on_passed = [this](const Passed& passed) { count(passed); };
   if (sut.capabilities().close) session_.requests_to_remember = most_requests_remembered;
 }
@@ -163,6 +165,10 @@ void TestRun::shrink_failure(const Mismatch& mismatch) {
 /// Nothing failed, but that may be because too little was checked.
 void TestRun::judge_a_pass() {
   result_.incomplete = sut_.connection().unchecked();
+  if (session_.overflowed()) {
+    result_.incomplete = "the program may have been in more than " + with_commas(PossibleStates::most_states) +
+                         " states; have it report more of what it chooses";
+  }
   if (result_.incomplete || result_.is_empty_shard) return;
   if (result_.runs == 0) {
     result_.vacuous = "no step was asked for";
@@ -192,7 +198,7 @@ std::optional<std::string> TestRun::why_nothing_was_compared() {
       const size_t action = signature_.action_index(edge.step);
       const std::vector<Word>& first = first_results_[action];
       const bool has_new_choice =
-          ran_[action] && model.is_observed(edge.step) &&
+          ran_[action] && has_observed(signature_.actions[action]) &&
           requests_tried.insert(transition_key(edge.source, with_choice(signature_, edge.step, 0))).second;
       if (!first.empty() || has_new_choice) {
         graph.load(edge.source, state.data());
@@ -219,7 +225,8 @@ std::optional<std::string> TestRun::why_nothing_was_compared() {
 bool TestRun::limits_the_choice(Oracle& model, StepId step) const {
   const uint32_t choices = count_choices(signature_.action_of(step));
   for (uint32_t choice = 0; choice < choices; ++choice) {
-    if (model.probe(with_choice(signature_, step, choice)) == Outcome::Disabled) return true;
+    const StepId other = with_choice(signature_, step, choice);
+    if (model.probe(other) == Outcome::Disabled && !model.first_outcome(other, Outcome::Taken)) return true;
   }
   return false;
 }

@@ -76,20 +76,21 @@ size_t ProcessUnderTest::window() const {
   return quick_replies_ >= quick_replies_needed && !options_.lockstep ? most_ahead : 1;
 }
 
-void ProcessUnderTest::send(Request request) {
+void ProcessUnderTest::send(Request request, const Word* state) {
   if (!child_) child_.emplace(options_.command, interrupt_);
   if (request.kind == Request::Kind::Close) return;
   ++unanswered_;
-  if (!request.has_step() || number_of(request.step) >= lines_.size()) return child_->send(line_for(request));
+  if (!request.has_step() || number_of(request.step) >= lines_.size()) return child_->send(line_for(request, state));
   std::string& line = lines_[number_of(request.step)];
-  if (line.empty()) line = line_for(request);
+  if (line.empty() && signature_.action_of(request.step).has_slots()) return child_->send(line_for(request, state));
+  if (line.empty()) line = line_for(request, state);
   child_->send(line);
 }
 
-std::string ProcessUnderTest::line_for(Request request) const {
+std::string ProcessUnderTest::line_for(Request request, const Word* state) const {
   json::object line{{"op", to_string(request.kind)}};
   if (request.has_step()) {
-    ShownStep step = show_step(system_, nullptr, request.step);
+    ShownStep step = show_step(system_, state, request.step);
     concrete_.rewrite(step);
     if (request.kind == Request::Kind::Step) line["action"] = step.action;
     if (request.kind == Request::Kind::Start && step.action != "start") line["name"] = step.action;
@@ -222,6 +223,7 @@ void ProcessUnderTest::read_choices(const json::object& reply, Reply& result) {
     if (!parameter.observed) continue;
     const json::value* chosen =
         observed != nullptr && observed->is_object() ? observed->get_object().if_contains(parameter.name) : nullptr;
+    if (chosen != nullptr && parameter.is_slot) continue;
     const std::optional<uint32_t> rank = chosen != nullptr ? arguments_.find(parameter, *chosen) : std::nullopt;
     if (!rank) {
       bad_choice_ =
@@ -235,6 +237,18 @@ void ProcessUnderTest::read_choices(const json::object& reply, Reply& result) {
     ranks[i] = *rank;
   }
   result.step = step_with(action, ranks);
+}
+
+bool ProcessUnderTest::chose_members(const Word* state, StepId step) {
+  const ActionInfo& action = signature_.action_of(step);
+  if (!action.has_slots() || !has_observed(action)) return true;
+  ShownStep shown = show_step(system_, state, step);
+  concrete_.rewrite(shown);
+  for (size_t i = 0; i < action.parameters.size(); ++i) {
+    const auto& [name, value] = shown.arguments[i];
+    if (action.parameters[i].observed && !matches(value, reply_->at("observed").at(name))) return false;
+  }
+  return true;
 }
 
 void ProcessUnderTest::close() {
@@ -257,7 +271,7 @@ void ProcessUnderTest::expect_silence(double seconds) {
   if (!child_ || !is_in_step_) return;
   // A line too many would come before the reply to one more reset, so where that reply is known there is no waiting.
   if (impatient_ && known_reset_.is_distinct && child_->unread().empty()) {
-    child_->send(line_for(known_reset_.request));
+    child_->send(line_for(known_reset_.request, nullptr));
     std::string_view line;
     double waited = 0;
     is_in_step_ =

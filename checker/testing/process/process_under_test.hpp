@@ -28,6 +28,8 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
 
   Reply perform(Request request) override;
   void compare(const Expectation& expected) override { comparer_.compare(reply_->get_object(), expected); }
+  bool agrees(const Expectation& expected) override { return comparer_.agrees(reply_->get_object(), expected); }
+  bool chose_members(const Word* state, StepId step) override;
   Capabilities capabilities() const override { return capabilities_; }
   std::vector<std::string> variables_never_compared() const override { return comparer_.never_compared(); }
   Connection& connection() override { return *this; }
@@ -42,7 +44,7 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
   };
 
   size_t window() const override;
-  void send(Request request) override;
+  void send(Request request, const Word* state) override;
   void abandon(bool restart) override;
   void expect_silence(double seconds) override;
   void set_impatient(bool impatient) override { impatient_ = impatient; }
@@ -51,7 +53,7 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
   std::optional<std::string> unchecked() const override;
   std::string log() override { return child_ ? child_->errors() : ""; }
 
-  std::string line_for(Request request) const;
+  std::string line_for(Request request, const Word* state) const;
   double patience() const;
   double seconds_left() const;
   std::string_view await_line();

@@ -33,11 +33,20 @@ ReplyComparer::ReplyComparer(const System& system, std::vector<Observable> obser
       variables_(variable_names(system)) {}
 
 void ReplyComparer::compare(const json::object& reply, const Expectation& expected) {
-  if (!fields_) learn_fields(reply);
-  const json::object& state = reply.at("state").get_object();
+  if (!agrees(reply, expected)) fail_with_differences(reply, expected, expected_variables(expected));
+}
+
+Value ReplyComparer::expected_variables(const Expectation& expected) const {
   // Variables come before `def`s.
   Value variables = fields_->empty() || fields_->front().projection ? Value{} : system_.show_state(expected.state);
   concrete_.rewrite(variables);
+  return variables;
+}
+
+bool ReplyComparer::agrees(const json::object& reply, const Expectation& expected) {
+  if (!fields_) learn_fields(reply);
+  const json::object& state = reply.at("state").get_object();
+  const Value variables = expected_variables(expected);
   bool agrees = state.size() == fields_->size();
   for (const Field& field : *fields_) {
     const json::value* actual = state.if_contains(field.name);
@@ -48,7 +57,7 @@ void ReplyComparer::compare(const json::object& reply, const Expectation& expect
     const json::value* actual = reply.if_contains("returns");
     agrees = agrees && actual != nullptr && matches(expected_result(expected), *actual);
   }
-  if (!agrees) fail_with_differences(reply, expected, variables);
+  return agrees;
 }
 
 std::vector<std::string> ReplyComparer::never_compared() const {

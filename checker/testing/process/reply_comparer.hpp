@@ -23,6 +23,8 @@ class ReplyComparer {
 
   /// Throws TestFailure. The reply has a `state` that is an object.
   void compare(const boost::json::object& reply, const Expectation& expected);
+  /// Whether `compare` would pass.
+  bool agrees(const boost::json::object& reply, const Expectation& expected);
 
   std::vector<std::string> never_compared() const;
   /// Why a `def` that the program reports could not be compared, if there was a state where it could not.
@@ -37,6 +39,7 @@ class ReplyComparer {
   };
 
   void learn_fields(const boost::json::object& reply);
+  Value expected_variables(const Expectation& expected) const;
   /// Returns null where the field is an error in the model. The value is valid until the next call.
   const Value* expected_value(const Field& field, const Value& variables, const Word* state);
   Value expected_result(const Expectation& expected) const;

@@ -158,7 +158,8 @@ class TraceReader {
         const bool starts = is_start(trace, &step);
         run.push_back(starts || text_field(step, "op").empty() ? read_step(step, starts) : read_op(step));
         outcome = model_.apply(run.back());
-        if (checking_ != Checking::Nothing && outcome != Outcome::Fault) check_outcome(step, run.back(), outcome);
+        if (checking_ != Checking::Nothing && outcome != Outcome::Fault)
+          check_outcome(model_, step, run.back(), outcome);
       } catch (const InputError& error) {
         throw InputError(Location{path_}, fmt::format("{}step {}: {}", label, position, error.what()),
                          error.diagnostics()[0].hint);
@@ -176,8 +177,8 @@ class TraceReader {
 
   /// What stands under a misspelt key would never be held against the model.
   static void check_form(const json::value& step) {
-    static const std::vector<std::string> keys{"op",      "action", "name",  "args", "observed", "refused",
-                                               "returns", "state",  "error", "file", "line",     "comment"};
+    static const std::vector<std::string> keys{"op",    "action", "name", "args", "observed", "refused", "returns",
+                                               "state", "error",  "file", "line", "comment",  "choices"};
     if (!step.is_object()) throw InputError("a step must be an object");
     for (const auto& [key, value] : step.get_object()) {
       if (std::ranges::find(keys, std::string_view(key)) == keys.end()) {
@@ -195,18 +196,18 @@ class TraceReader {
         "use the model and the -D values that made the trace, or keep only \"action\" and \"args\" of each step");
   }
 
-  void check_outcome(const json::value& step, Request request, Outcome outcome) {
+  void check_outcome(const Oracle& model, const json::value& step, Request request, Outcome outcome) {
     const bool is_taken_step = request.kind == Request::Kind::Step && outcome == Outcome::Taken;
     if (is_taken_step && is_refused(step)) reject("the trace has this step as refused, and the model enables it");
     if (field(step, "error") != nullptr) reject("the trace has this step as an error, and in the model it is none");
     if (const json::value* saved = field(step, "returns")) {
       const bool has_result = is_taken_step && signature_.action_of(request.step).has_result;
-      check_value("the result", has_result ? system_.show_result(request.step, model_.result()) : Value(), *saved);
+      check_value("the result", has_result ? system_.show_result(request.step, model.result()) : Value(), *saved);
     }
     const json::value* saved = field(step, "state");
     if (saved == nullptr) return;
     if (!saved->is_object()) throw InputError("\"state\" must be an object");
-    Value state = system_.show_state(model_.state().data());
+    Value state = system_.show_state(model.state().data());
     size_t known = 0;
     for (size_t i = 0; i < variables_.size(); ++i) {
       const json::value* value = field(*saved, variables_[i]);
@@ -218,17 +219,17 @@ class TraceReader {
     const bool may_have_history = known == variables_.size() || (known > 0 && checking_ == Checking::SharedVariables);
     for (const auto& [name, value] : saved->get_object()) {
       if (const auto def = defs_.find(name); def != defs_.end()) {
-        check_value(def->first, value_of(def->second), value);
+        check_value(def->first, value_of(def->second, model), value);
       } else if (!may_have_history && std::ranges::count(variables_, std::string_view(name)) == 0) {
         throw InputError(fmt::format("the model has no variable '{}'", shorten(name, 80)), suggest(name, variables_));
       }
     }
   }
 
-  Value value_of(Def& def) const {
+  Value value_of(Def& def, const Oracle& model) const {
     if (!def.projection) def.projection = def.observable->projection();
     std::vector<Word> image(def.projection->words());
-    if (const auto fault = def.projection->project(model_.state().data(), image.data(), &budget_.stop_flag())) {
+    if (const auto fault = def.projection->project(model.state().data(), image.data(), &budget_.stop_flag())) {
       budget_.throw_if_stopped();
       reject(fmt::format("{} has a value in the trace, and is an error in the model: {}", def.observable->name,
                          fault->message));
@@ -293,12 +294,14 @@ class TraceReader {
       if (!found) continue;
       const Outcome outcome = model_.probe(*found);
       if (outcome == Outcome::Cut) {
-        throw InputError(fmt::format("an assumption of the model cuts {} here", signature_.show(*found)),
+        throw InputError(fmt::format("an assumption of the model cuts {} here",
+                                     show_step(system_, model_.state().data(), *found).label()),
                          "widen the assumption, or use the -D values that made the trace");
       }
       if (may_be_disabled || outcome != Outcome::Disabled)
         return {starts ? Request::Kind::Start : Request::Kind::Step, *found};
-      problem = fmt::format("the model does not enable {} here", signature_.show(*found));
+      problem =
+          fmt::format("the model does not enable {} here", show_step(system_, model_.state().data(), *found).label());
     }
     throw InputError(problem);
   }
@@ -307,7 +310,8 @@ class TraceReader {
     std::vector<uint32_t> found;
     for (const Parameter& parameter : action.parameters) {
       const json::value* given = argument(step, parameter);
-      const std::optional<uint32_t> rank = given != nullptr ? arguments_.find(parameter, *given) : std::nullopt;
+      std::optional<uint32_t> rank;
+      if (given != nullptr) rank = parameter.is_slot ? 0 : arguments_.find(parameter, *given);
       if (!rank) {
         problem = given == nullptr ? fmt::format("{} needs the argument '{}'", action.name, parameter.name)
                                    : fmt::format("{} is not a value of the parameter '{}' of {}",
@@ -325,7 +329,53 @@ class TraceReader {
         return std::nullopt;
       }
     }
-    return step_with(action, found);
+    const auto is_slot = [&](size_t i) { return action.parameters[i].is_slot; };
+    const auto is_given = [&](size_t i, const Value& member) {
+      return is_saved_as(member, *argument(step, action.parameters[i]));
+    };
+    const std::vector<StepId> named =
+        steps_like(system_, model_.state().data(), step_with(action, found), is_slot, is_given);
+    if (!named.empty()) return action.outcomes > 1 ? find_outcome(action, named[0], step, problem) : named[0];
+    problem = fmt::format("an argument of {} is not a member of its collection here", action.name);
+    return std::nullopt;
+  }
+
+  /// The outcome with the step's "choices". If it has none, the first that fits its state and its result.
+  std::optional<StepId> find_outcome(const ActionInfo& action, StepId first, const json::value& step,
+                                     std::string& problem) {
+    std::vector<StepId> enabled;
+    model_.list_enabled({number_of(first), number_of(first) + action.outcomes}, enabled);
+    if (enabled.empty()) return model_.first_outcome(first, Outcome::Cut).value_or(first);
+    const json::value* saved = field(step, "choices");
+    for (const StepId outcome : enabled) {
+      budget_.throw_if_stopped();
+      if (saved != nullptr ? has_choices(outcome, *saved) : fits(outcome, step)) return outcome;
+    }
+    if (saved == nullptr) return enabled[0];
+    problem =
+        fmt::format("the model does not allow the choices {} for {} here", shorten(serialize(*saved), 80), action.name);
+    return std::nullopt;
+  }
+
+  bool has_choices(StepId step, const json::value& saved) const {
+    const auto is_alike = [&](const std::pair<std::string, Value>& choice, const json::value& entry) {
+      return field(entry, choice.first) != nullptr && is_saved_as(choice.second, *field(entry, choice.first));
+    };
+    return saved.is_array() &&
+           std::ranges::equal(system_.choices(model_.state().data(), step), saved.get_array(), is_alike);
+  }
+
+  bool fits(StepId outcome, const json::value& step) {
+    Oracle trial(system_, &budget_.stop_flag());
+    trial.jump_to(model_.state().data());
+    const Request request{Request::Kind::Step, outcome};
+    if (trial.apply(request) == Outcome::Fault) return field(step, "error") != nullptr;
+    return ErrorLog().attempt([&] { check_outcome(trial, step, request, Outcome::Taken); });
+  }
+
+  bool is_saved_as(Value value, const json::value& saved) const {
+    if (concrete_ != nullptr) concrete_->rewrite(value);
+    return matches(value, saved);
   }
 
   std::string path_;

@@ -7,6 +7,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "ir/choices.hpp"
+
 namespace vervet {
 namespace {
 
@@ -99,8 +101,16 @@ class StepAligner {
       both.comparing.observed_differently |=
           old_action.info->parameters[sources[i]].observed != new_action.info->parameters[i].observed;
     }
-    if (std::ranges::is_sorted(sources) &&
-        std::ranges::equal(a.effect->parameters, b.effect->parameters, ranked_alike)) {
+    const auto depends_on_state = [](const ModelAction& action) {
+      return choice_of(*action.code->effect) != nullptr || action.info->has_slots();
+    };
+    if (!both.comparing.same_code && (depends_on_state(old_action) || depends_on_state(new_action))) {
+      both.comparing.by_outcome = alignment_.action_pairs.size();
+      alignment_.action_pairs.push_back({old_action.info->steps, new_action.info->steps, sources});
+      add({.old_first = both.old_first, .comparing = both.comparing}, old_action.info->steps.size());
+      add({.new_first = both.new_first, .comparing = both.comparing}, new_action.info->steps.size());
+    } else if (std::ranges::is_sorted(sources) &&
+               std::ranges::equal(a.effect->parameters, b.effect->parameters, ranked_alike)) {
       add(both, old_action.info->steps.size());
     } else {
       add_argument_lists(both, *old_action.info, *new_action.info, sources);
@@ -243,6 +253,17 @@ Alignment::Alignment(const codegen::CompiledModel& old_system, const codegen::Co
   same_layout = variables.size() == old_model.state.size() && variables.size() == new_model.state.size() &&
                 std::ranges::all_of(variables, is_stored_alike);
   has_bounds = old_model.imposed_bound.has_value() || new_model.imposed_bound.has_value();
+}
+
+bool Alignment::functions_agree(const Word* old_state, const Word* new_state, const std::atomic<bool>* stop) const {
+  thread_local std::vector<Word> old_image;
+  thread_local std::vector<Word> new_image;
+  return std::ranges::all_of(functions, [&](const SharedValue& function) {
+    const Word* a = function.in_old.evaluate(old_state, old_image, stop);
+    const Word* b = function.in_new.evaluate(new_state, new_image, stop);
+    // A function that is an error in both models agrees.
+    return a != nullptr && b != nullptr ? function.equivalence.holds(a, b) : a == b;
+  });
 }
 
 const StepMapping& Alignment::mapping_of(uint32_t step) const {

@@ -2,6 +2,8 @@
 // lists by their values.
 #pragma once
 
+#include <algorithm>
+
 #include "codegen/compiled_model.hpp"
 #include "verify/diff/value_equivalence.hpp"
 
@@ -18,6 +20,9 @@ struct StepMapping {
     bool observed_differently = false;
     /// Whether both run the very same code, as a mutant and its original mostly do.
     bool same_code = false;
+    /// An index into the alignment's `action_pairs`, if it depends on the state which steps belong together. The
+    /// mapping then has the steps of one model, and another has those of the other.
+    std::optional<size_t> by_outcome;
 
     bool operator==(const Comparing&) const = default;
   };
@@ -34,6 +39,14 @@ struct StepMapping {
   static StepId after(StepId first, uint32_t count) {
     return first == no_step ? no_step : StepId{number_of(first) + count};
   }
+};
+
+/// Two versions of an action.
+struct ActionPair {
+  Range old_steps;
+  Range new_steps;
+  /// For each new parameter, the position of the old one.
+  std::vector<size_t> old_positions;
 };
 
 /// What a test can compare in a state of one model: a variable, or the value of a parameterless function.
@@ -60,12 +73,24 @@ struct Alignment {
   Alignment(const codegen::CompiledModel& old_system, const codegen::CompiledModel& new_system);
 
   const StepMapping& mapping_of(uint32_t step) const;
+  /// Whether two transitions have the same result, and lead to states whose shared variables are equal.
+  bool steps_agree(const StepMapping::Comparing& comparing, std::span<const Word> a, const Word* old_result,
+                   const Word* b, const Word* new_result) const {
+    if (comparing.one_lacks_result || comparing.observed_differently) return false;
+    if (comparing.result && !results[*comparing.result].holds(old_result, new_result)) return false;
+    // Most states are one word, and those need no call to memcmp.
+    if (same_layout) return a[0] == b[0] && std::equal(a.begin() + 1, a.end(), b + 1);
+    return std::ranges::all_of(variables,
+                               [&](const SharedValue& variable) { return variable.equivalence.holds(a.data(), b); });
+  }
+  bool functions_agree(const Word* old_state, const Word* new_state, const std::atomic<bool>* stop) const;
 
   /// The starts come first, and then the other steps.
   std::vector<StepMapping> mappings;
   uint32_t starts = 0;
   uint32_t steps = 0;
   std::vector<ValueEquivalence> results;
+  std::vector<ActionPair> action_pairs;
   /// The names that are variables in both models.
   std::vector<SharedValue> variables;
   /// The other shared names, except for functions that cannot differ.

@@ -67,9 +67,9 @@ std::optional<Value> value_in(const Word* state, const ComparedValue& value, con
   return unpack(*value.type, words, value.offset);
 }
 
-Difference describe_enabling(const ModelRun& old_run, const ModelRun& new_run) {
+Difference describe_enabling(const ModelRun& old_run, const ModelRun& new_run, const StepMapping& mapping) {
   const bool in_old = old_run.trace.has_value();
-  const bool other_has_step = (in_old ? new_run : old_run).steps.back() != no_step;
+  const bool other_has_step = (in_old ? new_run : old_run).steps.back() != no_step || mapping.comparing.by_outcome;
   return {.kind = "enabled",
           .sentences = {fmt::format("{} is enabled in the {} model, and {} in the {}",
                                     (in_old ? old_run : new_run).last_step().label(), in_old ? "old" : "new",
@@ -114,20 +114,37 @@ Difference describe_outcomes(const ModelRun& old_run, const ModelRun& new_run, c
   return difference;
 }
 
+Lockstep::Steps steps_at(const Lockstep& pair, const Trace& run, size_t position) {
+  return pair.steps_of(position > 0 ? run.state(position - 1) : nullptr, run.step(position));
+}
+
+/// Whether the run pairs two outcomes where another pairing might have led to no difference.
+bool rests_on_a_guess(const Lockstep& pair, const Trace& run) {
+  for (size_t position = 0; position < run.length(); ++position) {
+    if (steps_at(pair, run, position).is_guess) return true;
+  }
+  return false;
+}
+
 Difference describe(const System& old_system, const System& new_system, const Alignment& alignment,
                     const Lockstep& pair, const Trace& run_of_pair, Budget& budget) {
   ModelRun old_run{old_system};
   ModelRun new_run{new_system};
   for (size_t position = 0; position <= run_of_pair.length(); ++position) {
-    const uint32_t step = number_of(run_of_pair.step(position));
-    old_run.steps.push_back(alignment.mapping_of(step).in_old(step));
-    new_run.steps.push_back(alignment.mapping_of(step).in_new(step));
+    const Lockstep::Steps steps = steps_at(pair, run_of_pair, position);
+    old_run.steps.push_back(steps.in_old);
+    new_run.steps.push_back(steps.in_new);
   }
   old_run.replay(run_of_pair, 0, budget);
   new_run.replay(run_of_pair, pair.new_offset(), budget);
   const StepMapping& last = alignment.mapping_of(number_of(run_of_pair.step(run_of_pair.length())));
   Difference difference = old_run.trace && new_run.trace ? describe_outcomes(old_run, new_run, last, alignment, budget)
-                                                         : describe_enabling(old_run, new_run);
+                                                         : describe_enabling(old_run, new_run, last);
+  if (last.comparing.by_outcome && old_run.trace && new_run.trace) {
+    const bool of_old = last.old_first != no_step;
+    difference.sentences.push_back(fmt::format("no outcome of this step in the {} model is like this one in the {}",
+                                               of_old ? "new" : "old", of_old ? "old" : "new"));
+  }
   difference.old_run = std::move(old_run.trace);
   difference.new_run = std::move(new_run.trace);
   return difference;
@@ -168,6 +185,11 @@ Comparison compare(const codegen::CompiledModel& old_system, const codegen::Comp
     comparison.unfinished = why_unfinished(found, pair);
   } else if (!first->trace) {
     comparison.why_no_trace = first->why_no_trace;
+  } else if (!alignment.action_pairs.empty() && rests_on_a_guess(pair, *first->trace)) {
+    comparison.differs = false;
+    comparison.unfinished =
+        "some outcomes of a step differ only in what the models do not share, so it is unknown which belong together; "
+        "give both a variable or a def that tells them apart";
   } else {
     const auto limit = budget.attempt(
         [&] { comparison.difference = describe(old_system, new_system, alignment, pair, *first->trace, budget); });

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "verify/diff/outcomes.hpp"
+
 namespace vervet {
 namespace {
 
@@ -119,7 +121,7 @@ class Lockstep::StepComparison {
       const TransitionSource origin = in_pair(old_, old_.found.origins[row]);
       const uint32_t in_new = take_outcome(old_, old_.found.origins[row]);
       if (in_new < step_cut && agree(row, in_new)) {
-        add_transition(origin, row, in_new);
+        pair_.add_transition(origin, old_.found.state(row), new_.found.state(in_new), out_);
       } else if (in_new == step_failed) {
         add_one_sided_fault(new_, origin, mapping_.in_new(number_of(origin.step)));
       } else {
@@ -164,29 +166,9 @@ class Lockstep::StepComparison {
   }
 
   bool agree(uint32_t old_row, uint32_t new_row) const {
-    const Alignment& alignment = pair_.alignment_;
-    const StepMapping::Comparing& comparing = mapping_.comparing;
-    if (comparing.one_lacks_result || comparing.observed_differently) return false;
-    if (comparing.result &&
-        !alignment.results[*comparing.result].holds(old_.found.result(old_row), new_.found.result(new_row))) {
-      return false;
-    }
-    const Word* a = old_.found.state(old_row);
-    const Word* b = new_.found.state(new_row);
-    // Most states are one word, and those need no call to memcmp.
-    if (alignment.same_layout) return a[0] == b[0] && std::equal(a + 1, a + out_.words, b + 1);
-    return std::ranges::all_of(alignment.variables,
-                               [&](const SharedValue& variable) { return variable.equivalence.holds(a, b); });
-  }
-
-  void add_transition(TransitionSource origin, uint32_t old_row, uint32_t new_row) {
-    Word* state = out_.states.data() + (out_.count * out_.words);
-    const Word* old_state = old_.found.state(old_row);
-    for (size_t i = 0; i < out_.words; ++i) state[i] = i < old_.found.words ? old_state[i] : 0;
-    if (!pair_.alignment_.same_layout) {
-      copy_bits(state, pair_.new_offset(), new_.found.state(new_row), 0, pair_.new_.signature().state_bits);
-    }
-    out_.origins[out_.count++] = origin;
+    return pair_.alignment_.steps_agree(mapping_.comparing, {old_.found.state(old_row), old_.found.words},
+                                        old_.found.result(old_row), new_.found.state(new_row),
+                                        new_.found.result(new_row));
   }
 
   const Lockstep& pair_;
@@ -226,6 +208,61 @@ std::unique_ptr<Lockstep::Scratch> Lockstep::borrow_scratch(uint32_t capacity) c
       Scratch{{old_, capacity}, {new_, capacity}, std::vector<uint32_t>(capacity, step_disabled)});
 }
 
+void Lockstep::add_transition(TransitionSource origin, const Word* old_state, const Word* new_state,
+                              Successors& out) const {
+  Word* state = out.states.data() + (out.count * out.words);
+  const size_t old_words = old_.signature().words();
+  for (size_t i = 0; i < out.words; ++i) state[i] = i < old_words ? old_state[i] : 0;
+  if (!alignment_.same_layout) copy_bits(state, new_offset(), new_state, 0, new_.signature().state_bits);
+  out.origins[out.count++] = origin;
+}
+
+void Lockstep::compare_outcomes(const Scratch& scratch, const StepMapping& mapping, Range steps,
+                                Successors& out) const {
+  OutcomeMatcher matcher(old_, new_, alignment_, mapping, out.stop);
+  const bool of_old = matcher.is_of_old();
+  const auto state_in = [](const ModelBatch& model, uint32_t source) {
+    return model.batch.words + (source * model.found.words);
+  };
+  for (uint32_t source = 0; source < scratch.old_model.batch.count; ++source) {
+    const auto matches = matcher.match(state_in(scratch.old_model, source), state_in(scratch.new_model, source), steps);
+    if ((matches.empty() || mapping.comparing.result) && !compared_behaviour_) compared_behaviour_ = true;
+    for (const OutcomeMatcher::Match& match : matches) {
+      const uint32_t index = number_of(match.own.step) - number_of(of_old ? mapping.old_first : mapping.new_first);
+      const TransitionSource origin{source, StepId{mapping.steps.begin + index}};
+      if (!match.agrees) {
+        out.faults.push_back(origin);
+        continue;
+      }
+      const StepOutcome& in_old = of_old ? match.own : *match.partner;
+      const StepOutcome& in_new = of_old ? *match.partner : match.own;
+      switch (match.own.kind) {
+        case StepOutcome::Kind::Taken: add_transition(origin, in_old.state.data(), in_new.state.data(), out); break;
+        case StepOutcome::Kind::Failed: both_failed_ = true; break;
+        case StepOutcome::Kind::Cut:
+          if (of_old) out.cuts.push_back({origin, in_old.assumption});
+          break;
+      }
+    }
+  }
+}
+
+Lockstep::Steps Lockstep::steps_of(const Word* state, StepId step) const {
+  const uint32_t number = number_of(step);
+  const StepMapping& mapping = alignment_.mapping_of(number);
+  Steps steps{mapping.in_old(number), mapping.in_new(number)};
+  if (!mapping.comparing.by_outcome) return steps;
+  std::vector<Word> old_state;
+  std::vector<Word> new_state;
+  extract_states({state, 1}, signature_.words(), 0, old_.signature(), old_state);
+  extract_states({state, 1}, signature_.words(), new_offset(), new_.signature(), new_state);
+  OutcomeMatcher matcher(old_, new_, alignment_, mapping, nullptr);
+  const OutcomeMatcher::Match match = matcher.match(old_state.data(), new_state.data(), {number, number + 1}).at(0);
+  if (match.partner != nullptr) (matcher.is_of_old() ? steps.in_new : steps.in_old) = match.partner->step;
+  steps.is_guess = match.is_guess;
+  return steps;
+}
+
 void Lockstep::expand(StateBatch states, Range& steps, Successors& out) const {
   std::unique_ptr<Scratch> scratch = borrow_scratch(out.capacity);
   const auto prepare = [&](ModelBatch& model, uint64_t offset) {
@@ -248,6 +285,11 @@ void Lockstep::expand(StateBatch states, Range& steps, Successors& out) const {
     const uint32_t room = (out.capacity - out.count) / states.count;
     const uint32_t count = std::min({steps.size(), mapping.steps.end - steps.begin, room});
     if (count == 0) break;
+    if (mapping.comparing.by_outcome) {
+      compare_outcomes(*scratch, mapping, {steps.begin, steps.begin + count}, out);
+      steps.begin += count;
+      continue;
+    }
     steps.begin += StepComparison(*this, *scratch, mapping, steps.begin, out).run(count);
   }
   const std::scoped_lock lock(scratch_mutex_);
@@ -259,16 +301,10 @@ void Lockstep::test(PredicateId /*predicate*/, Range /*instances*/, const Predic
   std::vector<Word> new_states;
   extract_states({cases.states, cases.count}, signature_.words(), 0, old_.signature(), old_states);
   extract_states({cases.states, cases.count}, signature_.words(), new_offset(), new_.signature(), new_states);
-  std::vector<Word> old_image;
-  std::vector<Word> new_image;
   for (size_t i = 0; i < cases.count; ++i) {
-    const auto agrees = [&](const SharedValue& function) {
-      const Word* a = function.in_old.evaluate(&old_states[i * old_.signature().words()], old_image, cases.stop);
-      const Word* b = function.in_new.evaluate(&new_states[i * new_.signature().words()], new_image, cases.stop);
-      // A function that is an error in both models agrees.
-      return a != nullptr && b != nullptr ? function.equivalence.holds(a, b) : a == b;
-    };
-    out[i] = std::ranges::all_of(alignment_.functions, agrees) ? Truth::True : Truth::False;
+    const bool agree = alignment_.functions_agree(&old_states[i * old_.signature().words()],
+                                                  &new_states[i * new_.signature().words()], cases.stop);
+    out[i] = agree ? Truth::True : Truth::False;
   }
 }
 

@@ -22,6 +22,16 @@ class Lockstep final : public TransitionSystem {
   void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const override;
   Fault step_fault(const Word*, StepId) const override { return {"the models differ"}; }
 
+  /// A step of the pair, as a step of each model.
+  struct Steps {
+    StepId in_old = no_step;
+    StepId in_new = no_step;
+    /// Whether one was paired with the other, and could as well have been paired with a third.
+    bool is_guess = false;
+  };
+  /// The step must be enabled in the state of the pair, which may be null for a start.
+  Steps steps_of(const Word* state, StepId step) const;
+
   /// Where the new model's part of a state of the pair begins. The old model's part begins at bit 0.
   uint64_t new_offset() const { return alignment_.same_layout ? 0 : old_.signature().state_bits; }
   /// Whether some step was an error in both. Such a step is no difference, and has no successor.
@@ -36,6 +46,8 @@ class Lockstep final : public TransitionSystem {
   struct Scratch;
 
   std::unique_ptr<Scratch> borrow_scratch(uint32_t capacity) const;
+  void compare_outcomes(const Scratch& scratch, const StepMapping& mapping, Range steps, Successors& out) const;
+  void add_transition(TransitionSource origin, const Word* old_state, const Word* new_state, Successors& out) const;
 
   const TransitionSystem& old_;
   const TransitionSystem& new_;
