@@ -48,7 +48,7 @@ Value unpack_record(const Type& type, const Word* words, uint64_t offset) {
 
 Value variant_member(const Type& payload, Value fields) {
   if (payload.parts.empty()) return Value::name(payload.name);
-  return {.kind = Value::Kind::Record, .items = {std::move(fields)}, .keys = &payload.member_key};
+  return {.kind = Value::Kind::Variant, .items = {std::move(fields)}, .keys = &payload.member_key};
 }
 
 Value unpack_variant(const Type& type, const Word* words, uint64_t offset) {

@@ -57,6 +57,7 @@ json::value to_json(const Value& value, const json::storage_ptr& storage) {
     case Value::Kind::List:
     case Value::Kind::Array:
     case Value::Kind::Set:
+    case Value::Kind::Variant:
     case Value::Kind::Record: break;
   }
   if (value.keys != nullptr) {

@@ -114,6 +114,7 @@ std::string to_string(const Value& value) {
     case Kind::Symmetric: return member_of(*value.symmetric_type, value.number);
     case Kind::List:
     case Kind::Array: return fmt::format("[{}]", items_of(value));
+    case Kind::Variant: return to_string(value.items[0]);
     case Kind::Set: return fmt::format("{{{}}}", items_of(value));
     case Kind::Record: return fmt::format("{}({})", value.text, items_of(value));
   }

@@ -27,7 +27,7 @@ struct SymmetricType {
 
 /// Its pointers lead into the System that made it.
 struct Value {
-  enum class Kind : uint8_t { None, Bool, Integer, Name, Text, Symmetric, List, Array, Set, Record };
+  enum class Kind : uint8_t { None, Bool, Integer, Name, Text, Symmetric, List, Array, Set, Record, Variant };
 
   Kind kind = Kind::None;
   /// Also the index of a symmetric value, and of an array's first element.
@@ -35,7 +35,8 @@ struct Value {
   /// Also the name of a record's type, the model's own word for None, and "bool" for an array that bool indexes.
   std::string text;
   std::vector<Value> items;
-  /// The fields of a record, or the names that index an array.
+  /// The fields of a record, or the names that index an array. A Variant is a member of an enum that has a payload: its
+  /// one key is the member's name, and its one item is the record of the fields.
   const std::vector<std::string>* keys = nullptr;
   /// The type of a symmetric value, or of an array's index.
   const SymmetricType* symmetric_type = nullptr;

@@ -68,6 +68,7 @@ bool matches(const Value& value, const json::value& json) {
     case Kind::List:
     case Kind::Array:
     case Kind::Set:
+    case Kind::Variant:
     case Kind::Record: break;
   }
   if (value.keys != nullptr) {
@@ -95,6 +96,10 @@ std::string to_string_like(const json::value& json, const Value& like) {
     return like.kind == Kind::Set ? "{" + join(parts) + "}" : "[" + join(parts) + "]";
   }
   if (json.is_object()) {
+    const json::value* fields =
+        like.kind == Kind::Variant ? json.get_object().if_contains(like.items[0].text) : nullptr;
+    if (fields != nullptr && fields->is_object() && json.get_object().size() == 1)
+      return to_string_like(*fields, like.items[0]);
     for (const auto& [key, item] : json.get_object()) {
       const Value* field = &unknown;
       for (size_t i = 0; like.keys != nullptr && i < like.items.size(); ++i) {
@@ -102,7 +107,7 @@ std::string to_string_like(const json::value& json, const Value& like) {
       }
       parts.push_back(std::string(key) + ": " + to_string_like(item, *field));
     }
-    if (like.keys == nullptr) return "{" + join(parts) + "}";
+    if (like.keys == nullptr || like.kind == Kind::Variant) return "{" + join(parts) + "}";
     return like.kind == Kind::Record ? like.text + "(" + join(parts) + ")" : "[" + join(parts) + "]";
   }
   if (json.is_null()) return "none";

@@ -13,6 +13,8 @@ void SavedValues::gather(const Value& shape, const json::value& json) {
   const bool is_generated = shape.symmetric_type != nullptr && shape.symmetric_type->generator;
   if (is_generated && shape.kind == Value::Kind::Symmetric) return add(*shape.symmetric_type, json);
   if (shape.items.empty()) return;
+  if (shape.kind == Value::Kind::Variant && !(json.is_object() && json.get_object().contains(shape.items[0].text)))
+    return;
   if (json.is_array()) {
     are_indices |= is_generated;
     for (const json::value& item : json.get_array()) gather(shape.items.back(), item);

@@ -296,14 +296,18 @@ class Resolver {
   Program::Action guarded_block(const Syntax& syntax) {
     Program::Action action{syntax.text, signature(syntax)};
     context_.may.must_not_assign = "a guard";
-    action.guard = syntax.condition().present() ? resolve_head(context_, syntax.condition())
-                                                : context_.literal(context_.build.boolean(true, syntax.word));
+    const auto [guard, lets] = syntax.condition().present()
+                                   ? resolve_binding_head(context_, syntax.condition())
+                                   : Condition{context_.literal(context_.build.boolean(true, syntax.word))};
+    action.guard = guard;
     const Term* assumption = syntax.assumption().present() ? resolve_action_assumption(context_, syntax) : nullptr;
     if (syntax.urgency().present() || syntax.modifier("urgent").present()) resolve_urgency(context_, syntax, action);
+    if (action.urgency != nullptr) action.urgency = with_lets(context_, lets, action.urgency);
     context_.may.must_not_assign = {};
     action.body = resolve_block(context_, syntax.body());
     if (assumption != nullptr)
       action.body = context_.statement(Op::Block, action.body->span, {assumption, action.body});
+    action.body = with_lets(context_, lets, action.body);
     return action;
   }
 

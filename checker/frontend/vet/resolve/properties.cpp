@@ -6,6 +6,7 @@
 
 #include "frontend/vet/resolve/clocks.hpp"
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/payloads.hpp"
 #include "ir/limits.hpp"
 #include "support/text.hpp"
 
@@ -48,6 +49,23 @@ bool has_temporal_call(const Context& context, const Syntax& syntax) {
          std::ranges::any_of(syntax.children, [&](const Syntax& part) { return has_temporal_call(context, part); });
 }
 
+const Term* resolve_formula(Context& context, const Syntax& syntax, PropertyKind logic);
+
+/// `op` is All or Any. With no loops, that is the formula itself.
+const Term* quantified(Context& context, Op op, Terms loops, const Term* formula) {
+  if (loops.empty()) return formula;
+  loops.insert(loops.begin(), formula);
+  Term all{Term::Kind::Comprehension, op, formula->type, formula->span, std::move(loops)};
+  all.is_temporal = formula->is_temporal;
+  return context.add(std::move(all));
+}
+
+/// The same as `resolve_formula`, but the names that an `is` binds stay in scope, and their Loops are added to `loops`.
+const Term* resolve_premise(Context& context, const Syntax& syntax, PropertyKind logic, Terms& loops) {
+  return resolve_quantified_condition(context, syntax, loops,
+                                      [&](const Syntax& rest) { return resolve_formula(context, rest, logic); });
+}
+
 const Term* resolve_formula_with_deadline(Context& context, const Syntax& call) {
   const SyntaxList arguments = call.items();
   Term formula{.kind = Term::Kind::Temporal,
@@ -55,15 +73,31 @@ const Term* resolve_formula_with_deadline(Context& context, const Syntax& call) 
                .span = call.span,
                .connective = Formula::Op::Always,
                .is_temporal = true};
+  const Names::Scope scope(context.names);
+  Terms loops;
   for (const Syntax& side : std::span(arguments).first(2)) {
     if (has_temporal_call(context, side)) {
       throw InputError(side.span, "with 'within', each side of 'leads_to' must be a condition",
                        "leave out the temporal operators");
     }
-    formula.operands.push_back(resolve_condition(context, side));
+    formula.operands.push_back(formula.operands.empty() ? resolve_premise(context, side, PropertyKind::Ltl, loops)
+                                                        : resolve_condition(context, side));
   }
   formula.literal = resolve_deadline(context, arguments[2]);
-  return context.add(std::move(formula));
+  return quantified(context, Op::All, loops, context.add(std::move(formula)));
+}
+
+/// For `if x is A(i) then … else …`.
+Terms resolve_binding_choice(Context& context, const Syntax& syntax, PropertyKind logic) {
+  const Names::Scope scope(context.names);
+  Terms loops;
+  const Term* premise = resolve_premise(context, syntax.condition(), logic, loops);
+  const Term* implication = context.add({.op = Op::Implies,
+                                         .type = premise->type,
+                                         .span = syntax.condition().span.through(syntax.value().span),
+                                         .operands = {premise, resolve_formula(context, syntax.value(), logic)},
+                                         .is_temporal = true});
+  return {quantified(context, Op::Any, loops, premise), quantified(context, Op::All, loops, implication)};
 }
 
 const Term* resolve_formula(Context& context, const Syntax& syntax, PropertyKind logic) {
@@ -91,11 +125,22 @@ const Term* resolve_formula(Context& context, const Syntax& syntax, PropertyKind
     throw InputError(syntax.span, "a temporal formula is not a value",
                      "join formulas with and, or, not, implies, all or any");
   }
-  for (const Syntax& operand : syntax.children)
+  const Names::Scope scope(context.names);
+  Terms loops;
+  if (binds_names(syntax)) {
+    const Term* conjunction = resolve_premise(context, syntax, logic, loops);
+    return quantified(context, Op::Any, loops, conjunction);
+  }
+  if (op == Op::Choose && binds_names(syntax.condition())) {
+    formula.operands = resolve_binding_choice(context, syntax, logic);
+  } else if (op == Op::Implies || (syntax.is(Expression::Call, "leads_to") && !syntax.children.empty())) {
+    formula.operands = {resolve_premise(context, syntax.left(), logic, loops)};
+  }
+  for (const Syntax& operand : std::span(syntax.children).subspan(formula.operands.size()))
     formula.operands.push_back(resolve_formula(context, operand.without_parentheses(), logic));
   if (op) {
     formula.op = *op;
-    return context.add(std::move(formula));
+    return quantified(context, Op::All, loops, context.add(std::move(formula)));
   }
   const TemporalOperator& known = *std::ranges::find(temporal_operators, syntax.name(), &TemporalOperator::name);
   if (known.logic != logic)
@@ -103,7 +148,7 @@ const Term* resolve_formula(Context& context, const Syntax& syntax, PropertyKind
   expect_arguments(syntax, known.operands);
   formula.kind = Term::Kind::Temporal;
   formula.connective = known.connective;
-  return context.add(std::move(formula));
+  return quantified(context, Op::All, loops, context.add(std::move(formula)));
 }
 
 PropertyKind kind_of(std::string_view keyword) {
