@@ -70,6 +70,12 @@ class WalkCommand {
 
   testgen::Options choose_options() const {
     testgen::Options options = cover_options(machine_, arguments_, testgen::Cover::States);
+    for (const ActionInfo& action : machine_.exact().signature().actions) {
+      if (format_ != Format::Doctest || action.outcomes == 1) continue;
+      throw InputError(action.where,
+                       fmt::format("'{}' chooses, and a doctest expects one result of each step", action.name),
+                       "use 'vervet test', which accepts any outcome, or make the choice a parameter");
+    }
     if (!is_for_a_harness()) return options;
     if (!machine_.exact().model().elements_along)
       throw InputError(
