@@ -78,6 +78,10 @@ class CompiledScenarios final : public Scenarios {
       shown.push_back(value ? to_string(*value) : "_");
     }
     if (!shown.empty()) request.text += "(" + join(shown) + ")";
+    if (!stop->waits) return request;
+    const int64_t unit = model().actions[stop->actions.begin].traits.duration;
+    request.repeats = static_cast<uint64_t>(request.arguments[0].value_or(Value{}).number / unit);
+    request.arguments.clear();
     return request;
   }
 

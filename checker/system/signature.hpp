@@ -93,6 +93,7 @@ enum class PropertyKind : uint8_t {
   Ctl,
   Final,
   Initially,
+  Scenario,
   Disabled,  // the invariant that no step named by `expect disabled` is enabled
   Time,      // that time can pass again, from every state
   Action,    // that an action is enabled somewhere; only results have this kind

@@ -137,6 +137,17 @@ struct Program {
     const Term* condition = nullptr;
   };
 
+  /// Its code has a label where it begins, and then one for each stop.
+  struct Scenario {
+    PropertyHeading heading;
+    const Term* body = nullptr;
+    std::vector<ir::Scenario::Stop> stops;
+    /// The positions of the stops that are assertions, with their conditions.
+    std::vector<std::pair<size_t, const Term*>> assertions;
+    /// These hand arguments to steps, and results back. They are the fields of its progress after the first.
+    std::vector<const Variable*> variables;
+  };
+
   /// The assignments in the declarations of state variables.
   Terms initialisers;
   /// The state variables that have no first value, so that `init` must assign them.
@@ -149,7 +160,9 @@ struct Program {
   /// The named ones, each as a statement.
   Terms assumptions;
   std::vector<Fairness> fairness;
+  /// That of a scenario has no condition.
   std::vector<Property> properties;
+  std::vector<Scenario> scenarios;
   /// Their arguments are like those of a Fairness.
   std::vector<Pattern> expected_disabled;
   Span first_expect_disabled;

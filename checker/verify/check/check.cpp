@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "search/scenario_search.hpp"
 #include "support/text.hpp"
 #include "temporal/temporal_checker.hpp"
 #include "verify/check/explain_finding.hpp"
@@ -41,12 +42,23 @@ class Check {
       : system_(system), presenter_(presenter), signature_(system.signature()), options_(options), budget_(budget) {}
 
   CheckResult run() && {
+    decide_scenarios();
+    if (has_failed_ && options_.fail_fast) return without_search("the check stopped at the first violation");
+    const auto is_decided = [&](const std::string& name) { return of_scenarios_.contains(name); };
+    if (!options_.only.empty() && std::ranges::all_of(options_.only, is_decided)) return without_search({});
     const SearchOptions search = explore_states();
     result_.reduction = search.partial_order != nullptr;
     if (search.deadlock) add_result(signature_.deadlock, [&] { return deadlock_verdict(); });
     if (is_selected(signature_.errors.name, options_) || found_by_search_.contains(&signature_.errors))
       add_result(signature_.errors, [&] { return inconclusive().value_or(Holds{}); });
-    for (const size_t index : search.properties) add_property(signature_.properties[index], status_of(index));
+    for (size_t index = 0; index < signature_.properties.size(); ++index) {
+      const PropertyInfo& property = signature_.properties[index];
+      if (std::ranges::binary_search(search.properties, index)) {
+        add_property(property, status_of(index));
+      } else if (property.heading.kind == PropertyKind::Scenario && is_decided(property.heading.name)) {
+        result_.properties.push_back({property.heading, std::move(of_scenarios_[property.heading.name])});
+      }
+    }
     if (exploration_.is_complete()) add_actions_never_enabled();
     if (exploration_.hit_limit && presenter_ != nullptr)
       result_.widest_variables = widest_variables(signature_, *presenter_, *exploration_.store, budget_);
@@ -61,6 +73,35 @@ class Check {
   }
 
  private:
+  /// They come before the search, which may use up the time or the memory.
+  void decide_scenarios() {
+    std::shared_ptr<const Scenarios> scenarios;
+    size_t count = 0;
+    for (const PropertyInfo& property : signature_.properties) {
+      if (property.heading.kind != PropertyKind::Scenario) continue;
+      const size_t scenario = count++;
+      if (!is_selected(property.heading.name, options_)) continue;
+      PropertyResult result{property.heading, Incomplete{}};
+      const std::optional<std::string> limit = budget_.attempt([&] {
+        if (scenarios == nullptr) scenarios = system_.scenarios(&budget_.stop_flag());
+        result.verdict = decide_scenario(*scenarios, scenario, budget_).verdict;
+      });
+      if (limit) result.verdict = Incomplete{*limit};
+      announce(result);
+      of_scenarios_.emplace(property.heading.name, std::move(result.verdict));
+    }
+  }
+
+  CheckResult without_search(const std::string& why) {
+    CheckResult result = not_searched(signature_, options_, why);
+    for (PropertyResult& property : result.properties) {
+      const auto decided = of_scenarios_.find(property.heading.name);
+      if (decided != of_scenarios_.end()) property.verdict = std::move(decided->second);
+    }
+    result.seconds = budget_.seconds();
+    return result;
+  }
+
   /// Returns the options of the search that counted.
   SearchOptions explore_states() {
     SearchOptions search{.strategy = options_.strategy,
@@ -74,7 +115,8 @@ class Check {
       const PropertyHeading& heading = property.heading;
       const bool is_needed =
           heading.kind == PropertyKind::Final ? search.deadlock : is_selected(heading.name, options_);
-      if (!is_needed || (heading.is_about_deadlock && !options_.deadlock)) continue;
+      if (!is_needed || heading.kind == PropertyKind::Scenario || (heading.is_about_deadlock && !options_.deadlock))
+        continue;
       search.properties.push_back(index);
       if (property.is_temporal()) TemporalChecker::refuse_oversized(property);
       search.keep_graph |= property.is_temporal();
@@ -204,6 +246,7 @@ class Check {
   std::optional<TemporalChecker> temporal_;
   /// The violations and witnesses that the search itself found.
   std::map<const PropertyHeading*, PropertyResult> found_by_search_;
+  std::map<std::string, Verdict> of_scenarios_;
   bool has_failed_ = false;
   CheckResult result_;
 };

@@ -44,6 +44,7 @@ void lower_after(Lowering& lowering, const Program::After& after) {
 ir::Property lower_property(Lowering& lowering, const Program::Property& checked) {
   ir::Builder& build = lowering.build();
   ir::Property property{.heading = checked.heading, .parameters = checked.parameters};
+  if (checked.heading.kind == PropertyKind::Scenario) return property;
   if (checked.heading.kind == PropertyKind::Ltl || checked.heading.kind == PropertyKind::Ctl) {
     property.formula = lower_formula(lowering, checked);
     return property;
@@ -96,6 +97,7 @@ void lower_program(const Program& program, ir::Model& model, const ir::Evaluator
   check_definite_assignment(program, *model.starts[0].effect, errors);
   errors.throw_if_failed();
   lay_out(model);
+  for (const Program::Scenario& scenario : program.scenarios) lower_scenario(lowering, scenario, evaluator);
   add_vacuity_checks(model, program.first_expect_disabled, evaluator);
 }
 

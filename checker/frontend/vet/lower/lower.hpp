@@ -68,6 +68,9 @@ void lower_assumptions(Lowering& lowering, const Program& program);
 /// Whether the function, or one that it calls, can cut a step.
 bool has_assumption(const ir::Function& function);
 
+/// Adds a scenario to a model whose state has been laid out.
+void lower_scenario(Lowering& lowering, const Program::Scenario& checked, const ir::Evaluator& evaluator);
+
 /// Marks the variables that `after` blocks assign as history, and records an error for each that an action uses.
 void mark_history(const Program& program, ir::Model& model, ErrorLog& errors);
 /// Whether a value of the type can be made without choosing a symmetric value.

@@ -30,6 +30,10 @@ struct Permissions {
   bool in_loop = false;
   /// In a process, the enum of its labels.
   const Type* labels = nullptr;
+  /// In a scenario, that scenario, and the last step that was taken for its result.
+  Program::Scenario* scenario = nullptr;
+  const Syntax* step_taken = nullptr;
+  const Term* its_result = nullptr;
 };
 
 struct DeclaredProcess {
@@ -180,6 +184,7 @@ bool binds_a_name(const Context& context, const Syntax& argument);
 void refuse_ambiguous_names(Context& context, const Syntax& declaration);
 
 // properties.cpp
+PropertyHeading resolve_heading(Context& context, const Syntax& syntax, PropertyKind kind);
 Program::Property resolve_property(Context& context, const Syntax& syntax);
 bool is_temporal_operator(std::string_view name);
 

@@ -153,6 +153,7 @@ void fail_type(const Term& value, std::string_view wanted) {
 }
 
 const Term* resolve_value(Context& context, const Syntax& syntax, Expected expected) {
+  if (&syntax == context.may.step_taken) return context.may.its_result;
   const auto* kind = std::get_if<Expression>(&syntax.kind);
   if (kind == nullptr) throw InputError(syntax.span, "expected a value, found a type");
   if (*kind == Expression::Method) {

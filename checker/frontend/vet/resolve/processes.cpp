@@ -11,7 +11,7 @@
 namespace vervet::vet {
 namespace {
 
-bool is_process(const Symbol& symbol) { return symbol.declaration->is(Declaration::Process); }
+bool is_process(const Symbol& symbol) { return symbol.variable != nullptr; }
 
 const Type& label_type_of(const Variable& state) { return *record_of_copy(state).parts[0]->required(); }
 

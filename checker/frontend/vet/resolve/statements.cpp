@@ -10,6 +10,7 @@
 #include "frontend/vet/resolve/context.hpp"
 #include "frontend/vet/resolve/payloads.hpp"
 #include "frontend/vet/resolve/processes.hpp"
+#include "frontend/vet/resolve/scenarios.hpp"
 #include "frontend/vet/resolve/sized_collections.hpp"
 
 namespace vervet::vet {
@@ -128,6 +129,8 @@ const Term* resolve_loop_body(Context& context, const Syntax& block) {
 }
 
 const Term* resolve_statement(Context& context, const Syntax& syntax) {
+  if (const Term* step = context.may.scenario != nullptr ? resolve_scenario_statement(context, syntax) : nullptr)
+    return step;
   switch (std::get<Statement>(syntax.kind)) {
     case Statement::Assign: return resolve_assignment(context, syntax);
     case Statement::Let:
@@ -167,6 +170,8 @@ const Term* resolve_statement(Context& context, const Syntax& syntax) {
 const Term* assignable(Context& context, const Term* place) {
   const Variable* root = root_of(context.lowered(place));
   if (root == nullptr) throw InputError(place->span, "this is not a variable, so it cannot be assigned");
+  if (root->storage == Storage::State && context.may.scenario != nullptr)
+    throw InputError(place->span, "a scenario changes the state only by steps", "name an action that does this");
   if (std::ranges::count(context.processes, root, &DeclaredProcess::state) > 0) {
     throw InputError(place->span, "only a copy itself can assign its variables",
                      "write the bare name there, or use a state variable");
