@@ -96,6 +96,19 @@ class Mutate(Case):
         lines = {mutant["line"] for key in LISTS for mutant in report[key]}
         self.assertEqual(lines, {9, 10, 12, 13, 14, 15, 16, 17, 19, 20, 21, 22})
 
+    def test_methods_of_bags_and_channels(self):
+        text = """var c: channel[2] of 0..2
+            var b: bag[2] of 0..2
+            action put { c.send(1) }
+            action move when len(b) < 2 and c != [] { b.add(c.receive()) }
+            action lose { c.receive() }
+            action take when 1 in b { b.remove(1) }
+            reachable full: b == {1, 1}
+            """
+        report = self.assert_agrees_with_edits(self.write(text), self.write(text, "original.vet"))
+        changes = {mutant["change"] for key in LISTS for mutant in report[key]}
+        self.assertLessEqual({"`c.send(1)` waits, but changes nothing", "`b.add(c.receive())` is dropped"}, changes)
+
     def test_imported_models(self):
         shutil.copytree(ROOT / "models", self.folder / "models")
         for name in "commit", "queue":

@@ -180,7 +180,7 @@ void Executor::assign(const Node& node) {
 bool Executor::assign_member(const Node& node, const Place& target) {
   const Node& source = node[1];
   if ((source.op != Op::Union && source.op != Op::Difference) || source.args[0] != node.args[0] ||
-      source[1].op != Op::Make || source[1].args.size() != 1 || source.has_effects)
+      source[1].op != Op::Make || source[1].args.size() != 1 || source.has_effects || source.type->is_sorted())
     return false;
   const Symbolic element = path_.use(index_value(source[1][0]));
   if (const auto member = locate_member(target, *source.type, element)) {

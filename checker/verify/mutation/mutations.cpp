@@ -160,6 +160,7 @@ class MutationGenerator {
     if (node.op == Op::Assign) add_one(node[1], node.span);
     if (node.op == Op::Return && !node.args.empty()) add_one(node[0], node.span);
     if (node.op == Op::Block) {
+      if (has_text(node.operator_span)) drop_statement(node);
       for (const Node* part : node.args) {
         if (part->op == Op::Call && part->has_effects) drop_statement(*part);
       }
@@ -247,6 +248,13 @@ class MutationGenerator {
   }
 
   void drop_statement(const Node& node) {
+    // A channel's wait is a statement of its own, which stays.
+    if ((node.op == Op::Push || node.op == Op::Remove) && node[0].type->is_channel()) {
+      const std::string limit = node.op == Op::Push ? fmt::format("< {}", node[0].type->length) : "> 0";
+      return record({&node, build_.statement(Op::Block, node.span), node.span,
+                     fmt::format("await len({}) {}", node[0].span.text(), limit),
+                     fmt::format("`{}` waits, but changes nothing", node.span.quote())});
+    }
     record({&node, build_.statement(Op::Block, node.span), node.span, "",
             fmt::format("`{}` is dropped", node.span.quote())});
   }

@@ -92,7 +92,8 @@ const Node* as_set_or_list(ir::Builder& build, const Node* collection) {
   if (!array.is(Type::Kind::Array)) return collection;
   const uint64_t largest_set = array.index->has_symmetry ? ir::limits::set_values : array.length;
   const bool is_set = array.element->count <= std::min(largest_set, ir::limits::set_values);
-  const Type* type = is_set ? build.types().set(array.element) : build.types().list(array.length, array.element);
+  const ir::ListKind kind = array.index->has_symmetry ? ir::ListKind::Set : ir::ListKind::Plain;
+  const Type* type = is_set ? build.types().set(array.element) : build.types().list(array.length, array.element, kind);
   const Variable* each = build.variable("element", array.element, collection->span);
   const Node* body = build.statement(Op::Yield, {}, {build.read(each, {})});
   return build.make(Op::Collect, type, {}, {build.binding(Op::ForEach, each, collection->span, {collection, body})});

@@ -34,6 +34,15 @@ const Term* located_once(Context& context, const Term* place, const Term* argume
   return may_move ? held(context, place, Variable::Storage::Reference, steps) : place;
 }
 
+/// Joins the steps of a method. If some of them evaluate its operands, a mutant drops all of them, and not the last.
+const Term* method_statement(Context& context, const Syntax& call, Terms steps, Term write) {
+  const bool holds_operands = !steps.empty() && steps[0]->op == Op::Let;
+  write.span = holds_operands ? Span{} : call.span;
+  steps.push_back(context.add(std::move(write)));
+  if (steps.size() == 1) return steps[0];
+  return context.operation(Op::Block, nullptr, call.span, std::move(steps), holds_operands ? call.word : Span{});
+}
+
 const Term* sole_argument(Context& context, const Syntax& call, const Type* type) {
   return resolve_as(context, expect_arguments(call, 1)[0], type);
 }
@@ -52,9 +61,8 @@ const Term* change_bag(Context& context, const Syntax& call, const Term* bag) {
     changed.number = 1;
     changed.text = fmt::format("'{}' is not in '{}', so it cannot be removed", member->span.quote(), bag->span.quote());
   }
-  steps.push_back(
-      context.statement(Op::Assign, call.span, {bag, coerce(context, context.add(std::move(changed)), &type)}));
-  return steps.size() == 1 ? steps[0] : context.statement(Op::Block, call.span, std::move(steps));
+  const Term* value = coerce(context, context.add(std::move(changed)), &type);
+  return method_statement(context, call, std::move(steps), {.op = Op::Assign, .operands = {bag, value}});
 }
 
 const Term* send(Context& context, const Syntax& call, const Term* channel) {
@@ -65,8 +73,8 @@ const Term* send(Context& context, const Syntax& call, const Term* channel) {
   if (const Node& value = context.lowered(message); value.has_effects || may_fail(value))
     message = held(context, message, Variable::Storage::Fixed, steps);
   steps.push_back(wait_until(context, call, Op::Less, channel, channel->type->length));
-  steps.push_back(context.add({.op = Op::Push, .span = call.span, .operands = {channel, message}, .number = 1}));
-  return context.statement(Op::Block, call.span, std::move(steps));
+  return method_statement(context, call, std::move(steps),
+                          {.op = Op::Push, .operands = {channel, message}, .number = 1});
 }
 
 const Term* drop_oldest(Context& context, const Syntax& call, const Term* channel) {
@@ -74,8 +82,8 @@ const Term* drop_oldest(Context& context, const Syntax& call, const Term* channe
   Terms steps;
   channel = located_once(context, channel, nullptr, steps);
   steps.push_back(wait_until(context, call, Op::Greater, channel, 0));
-  steps.push_back(context.statement(Op::Remove, call.span, {channel, context.integer(0)}));
-  return context.statement(Op::Block, call.span, std::move(steps));
+  return method_statement(context, call, std::move(steps),
+                          {.op = Op::Remove, .operands = {channel, context.integer(0)}});
 }
 
 /// The same place, as a function sees it that is given its indices. A state variable keeps its own name there.
