@@ -88,8 +88,14 @@ void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette, si
     }
     next = position + 1;
     const std::string label = printable(step.label());
-    const std::string effects = fill(describe_effects(step, before), margin.size() + label_width + 2);
-    const std::string gap(effects.empty() ? 0 : label_width + 2 - std::min(label_width, count_characters(label)), ' ');
+    const size_t indent = margin.size() + label_width + 2;
+    const std::string effects = fill(describe_effects(step, before), indent);
+    const size_t width = count_characters(label);
+    std::string gap(effects.empty() ? 0 : label_width + 2 - std::min(label_width, width), ' ');
+    // A label that holds a whole message leaves no room beside it.
+    const size_t first_line = count_characters(effects.substr(0, effects.find('\n')));
+    if (!effects.empty() && width > label_width && margin.size() + width + 2 + first_line > line_width)
+      gap = "\n" + std::string(indent, ' ');
     out << palette.dim(fmt::format("{:>{}}", position, number_width)) << "  " << palette.bold(label) << gap
         << (step.fault ? palette.as(Result::Violated, effects) : effects) << '\n';
     if (trace.loop == position && position < trace.length)

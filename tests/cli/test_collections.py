@@ -191,7 +191,8 @@ class RandomProgram:
         facts = {f"{target} <= {text}": within, f"{target} > {text}": around and not within,
                  f"{text} == {target}": within and around, f"{self.member.text(one)} in {target}": one in left}
         claim, truth = self.dice.choice(list(facts.items()))
-        self.statements.append(f"assert ({claim}) == {str(truth).lower()}; {statement}; visited = [x for x in {target}]")
+        test = f"assert ({claim}) == {str(truth).lower()}"
+        self.statements.append(f"{test}; {statement}; visited = [x for x in {target}]")
         state = {name: self.types[name].json(self.types[name].of(self.held[name].elements())) for name in "ab"}
         self.states.append({**state, "visited": state[target], "done": len(self.statements)})
 
