@@ -57,6 +57,7 @@ class Explainer {
   const Node* note(const Node* value, std::string text = {}) {
     value = &unconverted(*value);
     if (value->is_literal() || (value->op == Op::Make && free_variable(*value) == nullptr)) return block({});
+    if (text.empty() && value->span.file == nullptr) return block({});
     return build_.with_text(Op::Note, value->span, text.empty() ? value->span.quote() : std::move(text), {value});
   }
 

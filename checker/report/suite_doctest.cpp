@@ -24,6 +24,7 @@ constexpr std::string_view runner = R"(
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #ifndef VERVET_FIXTURE
@@ -40,6 +41,7 @@ template <template <class> class Probe, class T>
 constexpr bool has<Probe, T, std::void_t<Probe<T>>> = true;
 template <class T> using Presence = decltype(std::declval<T>().has_value());
 template <class T> using Elements = decltype(std::begin(std::declval<T&>()));
+template <class T> using Alternatives = decltype(std::declval<T>().valueless_by_exception());
 template <class T> using Keys = typename T::key_type;
 
 template <class T>
@@ -52,6 +54,8 @@ std::string text_of(const T& value) {
     return std::string(value);
   } else if constexpr (has<Presence, T>) {
     return value ? text_of(*value) : "none";
+  } else if constexpr (has<Alternatives, T>) {
+    return std::visit([](const auto& alternative) { return text_of(alternative); }, value);
   } else {
     std::vector<std::string> parts;
     if constexpr (has<Elements, T>) {
@@ -147,10 +151,12 @@ std::string plain_text(const Value& value) {
   if (value.kind == Kind::Symmetric) return std::to_string(value.number);
   if (value.kind < Kind::List) return to_string(value);
   const bool is_map = value.symmetric_type != nullptr && value.keys != nullptr;
+  const bool is_member = value.kind == Kind::Variant;
   std::vector<std::string> parts;
-  for (const Value& item : value.items) {
+  for (const Value& item : is_member ? value.items[0].items : value.items) {
     parts.push_back(is_map ? fmt::format("[{}, {}]", (*value.keys)[parts.size()], plain_text(item)) : plain_text(item));
   }
+  if (is_member) parts.insert(parts.begin(), value.items[0].text);
   if (is_map || value.kind == Kind::Set) std::ranges::sort(parts);
   return "[" + join(parts) + "]";
 }
@@ -215,7 +221,9 @@ void write_fixture(std::ostream& out, const SuiteReport& report) {
                        has_result ? " return \"the result\"; " : "");
   }
   out << "\n  // Report every variable, in bool, integers, strings (also for enum members), optional, containers, and\n"
-         "  // tuples for records. For one that you cannot see, write state[name].skip().\n"
+         "  // tuples for records. A member with a payload is a tuple of its name and its fields, and may be in a "
+         "variant.\n"
+         "  // For one that you cannot see, write state[name].skip().\n"
          "  template <class State>\n  void observe(State& state) {\n";
   const std::vector<Word> blank(signature.words());
   const Value variables = report.system.show_state(blank.data());

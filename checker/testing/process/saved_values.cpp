@@ -2,12 +2,45 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "testing/process/json_matching.hpp"
 
 namespace vervet::testing::process {
 
 namespace json = boost::json;
+
+namespace {
+
+/// Adds where each member of an enum stands in a value, and says whether any of that is new.
+bool add_members(const Value& value, const std::string& path, std::set<std::string>& seen) {
+  const bool is_member = value.kind == Value::Kind::Name || value.kind == Value::Kind::Variant;
+  const std::string here = path + (value.kind == Value::Kind::Variant ? value.items[0].text : value.text) + '/';
+  bool is_new = is_member && seen.insert(here).second;
+  for (size_t i = 0; i < value.items.size(); ++i)
+    is_new |= add_members(value.items[i], value.kind == Value::Kind::Record ? here + std::to_string(i) : here, seen);
+  return is_new;
+}
+
+/// No one value has the parts of all members of an enum, so this gives the greatest value with each.
+std::vector<Value> shapes_of(const Parameter& parameter) {
+  constexpr uint32_t most_examined = 1 << 16;
+  const uint32_t stride = (parameter.size / most_examined) + 1;
+  std::vector<Value> shapes;
+  std::set<std::string> seen;
+  for (uint32_t from_end = 0; from_end < parameter.size && (shapes.empty() || !seen.empty()); from_end += stride) {
+    Value value = parameter.value(parameter.size - 1 - from_end);
+    if (add_members(value, "", seen) || shapes.empty()) shapes.push_back(std::move(value));
+  }
+  return shapes;
+}
+
+}  // namespace
+
+void SavedValues::gather(const Parameter& parameter, const json::value& json) {
+  if (!shapes_.contains(&parameter)) shapes_[&parameter] = shapes_of(parameter);
+  for (const Value& shape : shapes_[&parameter]) gather(shape, json);
+}
 
 void SavedValues::gather(const Value& shape, const json::value& json) {
   const bool is_generated = shape.symmetric_type != nullptr && shape.symmetric_type->generator;

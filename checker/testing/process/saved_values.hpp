@@ -5,6 +5,7 @@
 #include <map>
 
 #include "system/concrete_values.hpp"
+#include "system/signature.hpp"
 
 namespace vervet::testing::process {
 
@@ -12,6 +13,7 @@ class SavedValues {
  public:
   /// `shape` is the greatest value of the type, in which every part is present.
   void gather(const Value& shape, const boost::json::value& json);
+  void gather(const Parameter& parameter, const boost::json::value& json);
   void add(const SymmetricType& symmetric_type, const boost::json::value& json);
   /// Members that the trace does not name keep random values.
   void put_into(ConcreteValues& concrete);
@@ -23,6 +25,7 @@ class SavedValues {
   void add_once(const SymmetricType& symmetric_type, Value value);
 
   std::map<const SymmetricType*, std::vector<Value>> values_;
+  std::map<const Parameter*, std::vector<Value>> shapes_;
 };
 
 }  // namespace vervet::testing::process

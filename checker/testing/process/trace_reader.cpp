@@ -122,7 +122,7 @@ class TraceReader {
       for (const ActionInfo* action : actions_for(*step, is_start(trace, step))) {
         for (const Parameter& parameter : action->parameters) {
           const json::value* given = argument(*step, parameter);
-          if (given != nullptr && parameter.size > 0) named.gather(parameter.value(parameter.size - 1), *given);
+          if (given != nullptr) named.gather(parameter, *given);
         }
       }
     }

@@ -38,6 +38,7 @@ class ResumableLoops {
   const Node* rewrite(const Node& node, ir::Rewriter& rewriter) {
     if (node.op == Op::Read && counters_.contains(node.variable))
       return build_.read(counters_[node.variable], node.span);
+    if (node.op == Op::LetIn) return with_own_variable(node, rewriter);
     if (node.op == Op::Block) return rewriter.rewrite_parts(*with_labels_in_rounds(node));
     if (node.op == Op::While && node.text == "loop" &&
         exits_of(node[1], {[](size_t) { return false; }}).falls_through) {
@@ -58,6 +59,17 @@ class ResumableLoops {
 
  private:
   static constexpr auto Mutable = Variable::Storage::Mutable;
+
+  /// A name that `is` binds has a LetIn in the condition, and a Let in the block. Only the second may become part of
+  /// the state, so the first needs another variable.
+  const Node* with_own_variable(const Node& let, ir::Rewriter& rewriter) {
+    const Variable* own = build_.variable(let.variable->name, let.variable->type, let.variable->span);
+    counters_[let.variable] = own;
+    Node copy = *rewriter.rewrite_parts(let);
+    counters_.erase(let.variable);
+    copy.variable = own;
+    return build_.add(std::move(copy));
+  }
 
   const Node* block(Nodes statements) { return build_.statement(Op::Block, {}, std::move(statements)); }
 
@@ -158,7 +170,7 @@ class ResumableLoops {
   }
 
   ir::Builder& build_;
-  /// The variable of a counting loop is replaced by one that can be assigned.
+  /// The variable of a counting loop is replaced by one that can be assigned, and that of a LetIn by one of its own.
   std::map<const Variable*, const Variable*> counters_;
 };
 

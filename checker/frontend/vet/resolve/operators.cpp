@@ -68,6 +68,26 @@ Terms resolve_sides(Context& context, const Syntax& syntax, Expected expected = 
   return sides;
 }
 
+/// Members with payloads compare in value order, which is the order in which a bag keeps them. So `a <= b` says that
+/// `a` is the first element of the bag `{a, b}`.
+const Term* order_members(Context& context, const Syntax& syntax, Op op, const Terms& sides) {
+  const Type* type = sides[0]->type;
+  if (sides[1]->type != type) fail_type(*sides[1], to_string(*type));
+  if (type->has_symmetry) {
+    throw InputError(syntax.span, fmt::format("{} holds symmetric values, so it has no order", type->name),
+                     "compare with == or !=, or take it apart with 'match'");
+  }
+  const Variable* left = context.build.variable(sides[0]->span.quote(), type, sides[0]->span);
+  const Term* kept = context.read(left, sides[0]->span);
+  const Type* bag = ir::Builder::checked(context.types().list(2, type, ir::ListKind::Bag), syntax.span);
+  const Term* end = context.integer(op == Op::LessEqual || op == Op::Greater ? 0 : 1);
+  const Term* extreme =
+      context.operation(Op::Index, type, {}, {context.operation(Op::Make, bag, {}, {kept, sides[1]}), end});
+  const Op equality = op == Op::Less || op == Op::Greater ? Op::NotEqual : Op::Equal;
+  const Term* let = context.add({.op = Op::Let, .operands = {sides[0]}, .variable = left});
+  return with_lets(context, {let}, context.test(Term::Kind::Equality, equality, syntax.span, {kept, extreme}));
+}
+
 const Term* resolve_ordering(Context& context, const Syntax& syntax, Op op) {
   Terms sides = resolve_sides(context, syntax);
   for (const Term*& side : sides) side = required(context, side);
@@ -76,6 +96,7 @@ const Term* resolve_ordering(Context& context, const Syntax& syntax, Op op) {
     unify(context, sides, {});
     return context.test(Term::Kind::SetOrdering, op, syntax.span, std::move(sides));
   }
+  if (type.is(Type::Kind::Variant)) return order_members(context, syntax, op, sides);
   if (!type.is(Type::Kind::Integer) && !type.is(Type::Kind::Enum)) fail_type(*sides[0], "an integer, an enum or a set");
   if (!convertible(*sides[1]->type, type)) fail_type(*sides[1], to_string(type));
   return context.test(Term::Kind::Operation, op, syntax.span, std::move(sides), syntax.word);
