@@ -41,8 +41,7 @@ def twins(seed):
     common = "type P = symmetric(3)\nenum Inner { Here(p: P), Count(n: 0..2), Away }\n"
     state = f"var h: {holder}\nvar seen: optional P\n"
     flat = "record E { tag: 0..2, "
-    flat += "".join(f"f{m}_{i}: optional {field}, " for m, member in enumerate(members) for i, field in enumerate(member)
-                    if m > 0)
+    flat += "".join(f"f{m}_{i}: optional {field}, " for m in (1, 2) for i, field in enumerate(members[m]))
     flat = common + flat + ("f0_0: bool }\n" if members[0] else "}\n") + state
     declared = [f"M{m}" + (f"({', '.join(f'f{i}: {field}' for i, field in enumerate(member))})" if member else "")
                 for m, member in enumerate(members)]
@@ -50,7 +49,8 @@ def twins(seed):
     for number, given in enumerate(values):
         m = number // 2
         head = f"action put{number}(p: P, q: P)"
-        rich += f"{head} {{ {store.replace('@', f'M{m}' + (f'({chr(44).join(given)})' if given else ''))} }}\n"
+        built = f"M{m}({', '.join(given)})" if given else f"M{m}"
+        rich += f"{head} {{ {store.replace('@', built)} }}\n"
         named = "".join(f", f{m}_{i}: {value}" for i, value in enumerate(given))
         flat += f"{head} {{ {store.replace('@', f'E(tag: {m}{named})')} }}\n"
         if given:
@@ -99,7 +99,8 @@ class Payloads(Case):
                 for symmetry in ("auto", "off"):
                     rich, flat = (self.check(path, "--symmetry", symmetry, "--threads", 1) for path in paths)
                     counts[symmetry] = rich["states"]
-                    self.assertEqual(*[(report["result"], report["states"], report["transitions"]) for report in (rich, flat)])
+                    for key in ("result", "states", "transitions"):
+                        self.assertEqual(rich[key], flat[key], key)
                 self.assertLess(counts["auto"], counts["off"])
 
     def test_a_program_is_tested_through_json_and_its_failure_is_replayed(self):
@@ -113,7 +114,8 @@ class Payloads(Case):
         self.assertEqual(failure.returncode, 1)
         self.assertRegex(failure.stdout, r"Ack\(index: 1, last: \w+\)")
         self.assertRegex(failure.stdout, r"Ack\(last: \w+, index: 0\)")
-        suite = self.write(vervet("walk", model, "--cover", "transitions", "--format", "json", "--seed", 5).stdout, "suite.json")
+        walks = vervet("walk", model, "--cover", "transitions", "--format", "json", "--seed", 5)
+        suite = self.write(walks.stdout, "suite.json")
         sent = [step["args"].get("body") for walk in json.loads(suite.read_text())["walks"] for step in walk["steps"]]
         self.assertIn({"Ack": {"index": 1, "last": True}}, sent)
         self.assertIn("Bye", sent)
@@ -121,7 +123,8 @@ class Payloads(Case):
 
     def test_diff_matches_members_and_fields_by_name(self):
         model = self.write(MODEL)
-        reordered = MODEL.replace("Hello(name: Name), Ack(index: 0..1, last: bool), Bye", "Bye, Ack(last: bool, index: 0..1), Hello(name: Name)")
+        reordered = MODEL.replace("Hello(name: Name), Ack(index: 0..1, last: bool), Bye",
+                                  "Bye, Ack(last: bool, index: 0..1), Hello(name: Name)")
         reordered = reordered.replace("Ack(i, last)", "Ack(last, i)").replace("Ack(i + 1, last)", "Ack(last, i + 1)")
         self.assertEqual(vervet("diff", model, self.write(reordered, "same.vet")).returncode, 0)
         changed = vervet("diff", model, self.write(reordered.replace("i + 1", "i"), "other.vet"))
