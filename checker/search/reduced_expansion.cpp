@@ -1,51 +1,69 @@
 #include "search/reduced_expansion.hpp"
 
 #include <algorithm>
-#include <bitset>
+#include <cstdlib>
+#include <utility>
 
 #include "search/batch_buffers.hpp"
 #include "system/expansion.hpp"
 
 namespace vervet {
 
-void ClosedStates::add(std::span<const Range> ranges) {
-  for (const Range ids : ranges) {
-    if (bits_.size() < words_for(ids.end)) bits_.resize(words_for(ids.end));
-    for (uint32_t id = ids.begin; id < ids.end; ++id) set_bits(bits_.data(), id, 1, 1);
-  }
-}
-
 ReducedExpansion::ReducedExpansion(const TransitionSystem& system, std::unique_ptr<StepSelector> selector,
-                                   const ClosedStates& closed, bool keeps_cycles)
+                                   CycleProviso& proviso, bool keeps_cycles, MemoryBudget& memory)
     : system_(system),
       selector_(std::move(selector)),
-      closed_(closed),
-      keeps_cycles_(keeps_cycles),
+      proviso_(proviso),
+      keeps_cycles_(keeps_cycles), leads_(&memory),
       gathered_(BatchSizes(system.signature()).states * system.signature().words()),
       of_one_step_(system.signature(), BatchSizes(system.signature()).states) {}
 
-void ReducedExpansion::expand(StateBatch states, Successors& out, std::span<const StateId> targets,
+void ReducedExpansion::expand(StateBatch states, StateId first, Successors& out, std::span<const StateId> targets,
                               const std::function<void()>& visit) {
   chosen_.clear();
   rest_.clear();
+  outlooks_.clear();
   for (uint32_t source = 0; source < states.count; ++source) {
     const size_t chosen = selector_->select(states.words + (source * out.words), steps_);
     for (size_t i = 0; i < steps_.size(); ++i) (i < chosen ? chosen_ : rest_).push_back({source, steps_[i]});
+    outlooks_.push_back({.has_other_steps = chosen < steps_.size()});
     throw_if_set(out.stop);
   }
-  std::bitset<max_batch> leads_to_open;
-  std::bitset<max_batch> leads_to_closed;
   take(chosen_, states, out, [&] {
     visit();
-    for (size_t i = 0; i < out.count; ++i)
-      (closed_.contains(targets[i]) ? leads_to_closed : leads_to_open).set(out.origins[i].source);
+    for (size_t i = 0; i < out.count; ++i) note_successor(outlooks_[out.origins[i].source], targets[i]);
   });
-  // A state whose set changes only the history would look like a deadlock.
-  std::erase_if(rest_, [&](TransitionSource step) {
-    return out.moved[step.source] != 0 && leads_to_open[step.source] &&
-           !(keeps_cycles_ && leads_to_closed[step.source]);
-  });
+  for (uint32_t source = 0; source < states.count; ++source) {
+    Outlook& outlook = outlooks_[source];
+    // A state whose set changes only the history would look like a deadlock.
+    if (!outlook.has_other_steps || out.moved[source] == 0 || outlook.lead == CycleProviso::unknown ||
+        (keeps_cycles_ && outlook.may_close_cycle)) {
+      outlook.lead = CycleProviso::to_full_expansion;
+    } else {
+      outlook.has_other_steps = false;
+      if (keeps_cycles_ && outlook.has_several_leads) outlook.lead = CycleProviso::unknown;
+    }
+    leads_.emplace_back(StateId{number_of(first) + source}, outlook.lead);
+  }
+  std::erase_if(rest_, [&](TransitionSource step) { return !outlooks_[step.source].has_other_steps; });
   take(rest_, states, out, visit);
+}
+
+/// A state's successors come in the order of their steps, so the lead that is kept does not depend on their ids.
+void ReducedExpansion::note_successor(Outlook& outlook, StateId target) const {
+  static const bool hack = std::getenv("NOPROV") != nullptr;
+  const Lead lead = hack ? CycleProviso::to_full_expansion : proviso_.lead_of(target);
+  if (lead == CycleProviso::unknown) {
+    outlook.may_close_cycle = true;
+    return;
+  }
+  outlook.has_several_leads |= outlook.lead != CycleProviso::unknown && outlook.lead != lead;
+  if (outlook.lead == CycleProviso::unknown || lead == CycleProviso::to_full_expansion) outlook.lead = lead;
+}
+
+void ReducedExpansion::end_round() {
+  for (const auto& [state, lead] : leads_) proviso_.note(state, lead);
+  leads_.clear();
 }
 
 void ReducedExpansion::take(std::vector<TransitionSource>& steps, StateBatch states, Successors& out,

@@ -56,7 +56,7 @@ class Search {
         growth_pool_(pool_.size()),
         levels_(budget.memory()),
         findings_(system, options, found_.status, budget),
-        closed_(budget.memory()),
+        proviso_(budget.memory()),
         skipped_(system_, store_),
         may_be_small_(options.should_abandon_large != nullptr) {}
 
@@ -117,7 +117,7 @@ class Search {
       cut_short(fmt::format("the depth limit of {} was reached", with_commas(level)), true);
       inspect_level(level);
     } else if (!ended_) {
-      if (options_.partial_order != nullptr) closed_.add(levels_[level]);
+      if (options_.partial_order != nullptr) proviso_.begin_round(levels_[level]);
       run_round(level, [&](Worker& worker, Range ids) { expand_batch(worker, ids, static_cast<int64_t>(level)); });
       if (options_.partial_order != nullptr && options_.must_pay && !ended_ &&
           skipped_.are_reached_anyway(levels_[level], options_.symmetry, budget_))
@@ -146,7 +146,7 @@ class Search {
       if (!worker.targets.empty()) record(worker, {states, first, successors, worker.targets.data()});
       return true;
     };
-    if (first && worker.reduced != nullptr) return worker.reduced->expand(states, successors, worker.targets, visit);
+    if (first && worker.reduced != nullptr) return worker.reduced->expand(states, *first, successors, worker.targets, visit);
     expand_all(system_, states, first ? signature_.steps : signature_.starts, successors, visit);
   }
 
@@ -292,7 +292,10 @@ class Search {
     ended_ |= is_refuted();
     if (found_.is_abandoned) abandon();
     if (is_refuted() || found_.is_abandoned) return;
-    for (Worker& worker : workers_) findings_.collect(worker.monitor);
+    for (Worker& worker : workers_) {
+      findings_.collect(worker.monitor);
+      if (worker.reduced != nullptr) worker.reduced->end_round();
+    }
     if (findings_.end_round(states)) end("the search stopped at the first violation", false);
     // A depth-first search replaces its levels as it goes, so its traces cannot wait.
     if (options_.strategy == Strategy::DepthFirst || (!ended_ && findings_.can_afford_traces())) {
@@ -311,7 +314,7 @@ class Search {
            std::vector<uint64_t>(signature_.actions.size()), std::vector<uint64_t>(signature_.assumptions.size())});
       if (options_.partial_order == nullptr) continue;
       workers_.back().reduced = std::make_unique<ReducedExpansion>(
-          system_, options_.partial_order->selector(found_.status, budget_.stop_flag()), closed_, options_.keep_graph);
+          system_, options_.partial_order->selector(found_.status, budget_.stop_flag()), proviso_, options_.keep_graph, budget_.memory());
     }
   }
 
@@ -428,7 +431,7 @@ class Search {
   ThreadPool growth_pool_;
   Levels levels_;
   Findings findings_;
-  ClosedStates closed_;
+  CycleProviso proviso_;
   SkippedStates skipped_;
   /// The states are counted for as long as `should_abandon_large` has not said no.
   std::atomic<bool> may_be_small_;
