@@ -1,7 +1,6 @@
 #include "search/reduced_expansion.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "search/batch_buffers.hpp"
@@ -14,7 +13,8 @@ ReducedExpansion::ReducedExpansion(const TransitionSystem& system, std::unique_p
     : system_(system),
       selector_(std::move(selector)),
       proviso_(proviso),
-      keeps_cycles_(keeps_cycles), leads_(&memory),
+      keeps_cycles_(keeps_cycles),
+      leads_(&memory),
       gathered_(BatchSizes(system.signature()).states * system.signature().words()),
       of_one_step_(system.signature(), BatchSizes(system.signature()).states) {}
 
@@ -51,8 +51,7 @@ void ReducedExpansion::expand(StateBatch states, StateId first, Successors& out,
 
 /// A state's successors come in the order of their steps, so the lead that is kept does not depend on their ids.
 void ReducedExpansion::note_successor(Outlook& outlook, StateId target) const {
-  static const bool hack = std::getenv("NOPROV") != nullptr;
-  const Lead lead = hack ? CycleProviso::to_full_expansion : proviso_.lead_of(target);
+  const Lead lead = proviso_.lead_of(target);
   if (lead == CycleProviso::unknown) {
     outlook.may_close_cycle = true;
     return;

@@ -14,7 +14,7 @@
 #include "search/findings.hpp"
 #include "search/frontier.hpp"
 #include "search/reduced_expansion.hpp"
-#include "search/reduction_trial.hpp"
+#include "search/skipped_states.hpp"
 #include "support/text.hpp"
 #include "system/expansion.hpp"
 
@@ -57,8 +57,7 @@ class Search {
         levels_(budget.memory()),
         findings_(system, options, found_.status, budget),
         proviso_(budget.memory()),
-        skipped_(system_, store_),
-        may_be_small_(options.should_abandon_large != nullptr) {}
+        skipped_(system_, store_) {}
 
   Exploration run() && {
     budget_.report_progress(0, 0);
@@ -146,7 +145,8 @@ class Search {
       if (!worker.targets.empty()) record(worker, {states, first, successors, worker.targets.data()});
       return true;
     };
-    if (first && worker.reduced != nullptr) return worker.reduced->expand(states, *first, successors, worker.targets, visit);
+    if (first && worker.reduced != nullptr)
+      return worker.reduced->expand(states, *first, successors, worker.targets, visit);
     expand_all(system_, states, first ? signature_.steps : signature_.starts, successors, visit);
   }
 
@@ -171,20 +171,20 @@ class Search {
       const bool fitted = store_.insert(worker.writer, successors.states.data(), successors.count, ids);
       const uint32_t added = worker.writer.states_added() - before;
       if (added > 0) budget_.report_more_states(added);
-      if (may_be_small_) count_towards_large(added);
+      if (options_.should_abandon_large && (states_added_ += added) > next_question_) ask_whether_to_abandon();
       if (fitted) return;
       wait_for_room();
     }
   }
 
-  /// The round in which the model proves large is the same on any number of threads, and so is the decision.
-  void count_towards_large(uint32_t added) {
-    const std::scoped_lock lock(counting_);
-    counted_ += added;
-    if (!may_be_small_ || counted_ <= most_states_of_small_model) return;
-    found_.is_abandoned = found_.is_abandoned || options_.should_abandon_large(levels_.size());
+  /// The round in which the count passes each mark is the same on any number of threads, and so is the decision.
+  void ask_whether_to_abandon() {
+    constexpr uint64_t growth_between_questions = 32;
+    const std::scoped_lock lock(asking_);
+    if (states_added_ <= next_question_) return;
+    found_.is_abandoned = found_.is_abandoned || options_.should_abandon_large(next_question_);
     if (found_.is_abandoned) throw SearchEnded();
-    may_be_small_ = false;
+    next_question_ = next_question_ * growth_between_questions;
   }
 
   void record(Worker& worker, const Transitions& transitions) {
@@ -314,7 +314,8 @@ class Search {
            std::vector<uint64_t>(signature_.actions.size()), std::vector<uint64_t>(signature_.assumptions.size())});
       if (options_.partial_order == nullptr) continue;
       workers_.back().reduced = std::make_unique<ReducedExpansion>(
-          system_, options_.partial_order->selector(found_.status, budget_.stop_flag()), proviso_, options_.keep_graph, budget_.memory());
+          system_, options_.partial_order->selector(found_.status, budget_.stop_flag()), proviso_, options_.keep_graph,
+          budget_.memory());
     }
   }
 
@@ -433,10 +434,10 @@ class Search {
   Findings findings_;
   CycleProviso proviso_;
   SkippedStates skipped_;
-  /// The states are counted for as long as `should_abandon_large` has not said no.
-  std::atomic<bool> may_be_small_;
-  std::mutex counting_;
-  uint64_t counted_ = 0;
+  /// These three serve `should_abandon_large`.
+  std::atomic<uint64_t> states_added_ = 0;
+  std::atomic<uint64_t> next_question_ = most_states_of_small_model;
+  std::mutex asking_;
   std::deque<Worker> workers_;
   /// This exists only during a round on several threads, or after one that ended the search.
   std::optional<std::barrier<GrowStore>> safepoint_;

@@ -55,8 +55,8 @@ struct SearchOptions {
   const PartialOrder* partial_order = nullptr;
   /// Whether such a search is abandoned if it turns out to reach the states that it leaves out.
   bool must_pay = false;
-  /// This is asked once, with the depth so far, when the model proves not to be small.
-  std::function<bool(uint64_t depth)> should_abandon_large;
+  /// This is asked when the model proves not to be small, and again each time that the count of states has grown much.
+  std::function<bool(uint64_t states)> should_abandon_large;
   /// Whether the search ends with the first round that finds a violation which is not expected.
   bool fail_fast = false;
   /// Whether findings come with their traces, which costs up to one more pass over the states.

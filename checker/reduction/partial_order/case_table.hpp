@@ -36,6 +36,7 @@ class CaseTable {
   /// This must be called after the last `add`.
   void index_steps();
 
+  const Slots& slots() const { return slots_; }
   size_t size() const { return entries_.size(); }
   /// How many conditions, reads and writes there are in all.
   size_t accesses() const { return accesses_; }

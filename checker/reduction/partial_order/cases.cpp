@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "ir/analysis/footprint.hpp"
 
@@ -14,27 +15,36 @@ CaseSplitter::CaseSplitter(const ir::Model& model, const Slots& slots, uint64_t 
       has_few_pieces_(pieces <= 5'000) {}
 
 std::vector<Case> CaseSplitter::of_step(size_t action, uint64_t list) {
-  const ir::Action& code = model_.actions[action];
+  const ir::Action& step = model_.actions[action];
   const auto run = [&](Executor& executor, const Path& path) {
-    executor.run_step(code, action, list);
-    return path.end() != Path::End::Disabled;
+    executor.run_step(step, action, list);
+    if (path.end() == Path::End::Unknown) return Needs::WholeFootprint;
+    return path.end() != Path::End::Disabled || path.may_have_failed() ? Needs::OwnCase : Needs::Nothing;
   };
-  return split(&code, run, [&] {
-    if (has_few_pieces_) return footprint_of_step(code, ir::arguments_in_list(code.effect->parameters, list));
-    if (!shared_footprint_) shared_footprint_ = footprint_of_step(code, {});
+  const auto footprint = [&] {
+    if (has_few_pieces_) return footprint_of_step(step, ir::arguments_in_list(step.effect->parameters, list));
+    if (!shared_footprint_) shared_footprint_ = footprint_of_step(step, {});
     return *shared_footprint_;
-  });
+  };
+  return split(*step.effect, {run, footprint, true});
 }
 
 std::vector<Case> CaseSplitter::of_instance(const ir::Function& predicate, uint64_t instance, Sought sought) {
+  const std::optional<bool> wanted = sought.is_false && sought.is_true ? std::nullopt : std::optional(sought.is_true);
   const auto run = [&](Executor& executor, const Path& path) {
-    const Sought value = executor.run_predicate(predicate, instance) ? Sought::True : Sought::False;
-    return path.has_ended() || sought == value || sought == Sought::Both;
+    const bool is_shown = executor.run_predicate(predicate, instance, wanted);
+    // Whether the predicate gets as far as an error depends on the operands that this path left out.
+    const bool may_be_error = path.end() == Path::End::Failed || path.may_have_failed();
+    if (path.end() == Path::End::Unknown || (may_be_error && sought.is_error)) return Needs::WholeFootprint;
+    return !path.has_ended() && is_shown && (sought.is_false || sought.is_true) ? Needs::OwnCase : Needs::Nothing;
   };
-  return split(&predicate, run, [&] {
+  const auto footprint = [&] {
+    if (!has_few_pieces_)
+      return shared_footprint_ ? *shared_footprint_ : shared_footprint_.emplace(of_all_instances(predicate));
     const ir::KnownBounds arguments = ir::arguments_in_list(predicate.parameters, instance);
     return Case{.reads = slots_.covering(ir::footprint_of(*predicate.body, model_.state_bits, arguments).reads)};
-  });
+  };
+  return split(predicate, {run, footprint, false});
 }
 
 Case CaseSplitter::of_all_instances(const ir::Function& predicate) const {
@@ -50,24 +60,21 @@ Case CaseSplitter::footprint_of_step(const ir::Action& action, const ir::KnownBo
   return whole;
 }
 
-std::vector<Case> CaseSplitter::split(const void* code, const std::function<bool(Executor&, const Path&)>& run,
-                                      const std::function<Case()>& rest) {
-  if (std::exchange(last_code_, code) != code) {
+std::vector<Case> CaseSplitter::split(const ir::Function& function, const Code& code) {
+  if (std::exchange(last_function_, &function) != &function) {
     precision_ = Precision::Indices;
     shared_footprint_.reset();
   }
   for (const Precision precision : {Precision::Indices, Precision::Branches, Precision::Guard, Precision::FirstForks}) {
-    if (precision < precision_) continue;
+    if (precision < precision_ || (!code.is_step && precision >= Precision::Guard)) continue;
     precision_ = precision;
-    if (auto cases = try_split(precision, run, rest)) return std::move(*cases);
+    if (auto cases = try_split(precision, code)) return std::move(*cases);
   }
-  return {rest()};
+  return {code.footprint()};
 }
 
-std::optional<std::vector<Case>> CaseSplitter::try_split(Precision precision,
-                                                         const std::function<bool(Executor&, const Path&)>& run,
-                                                         const std::function<Case()>& rest) const {
-  constexpr size_t most_cases = 300;
+std::optional<std::vector<Case>> CaseSplitter::try_split(Precision precision, const Code& code) const {
+  const size_t most_cases = code.is_step ? 300 : 3'000;
   int64_t work_left = work_for_each_;
   Path path(slots_);
   Executor executor(slots_, path, precision, work_left);
@@ -76,18 +83,20 @@ std::optional<std::vector<Case>> CaseSplitter::try_split(Precision precision,
   std::optional<Case> footprint;
   bool has_hidden_guard = false;
   do {
-    const bool is_needed = run(executor, path) || path.may_have_failed();
+    const Needs needs = code.run(executor, path);
     if (work_left < 0 || cases.size() > most_cases) return std::nullopt;
     has_hidden_guard |= path.has_hidden_fork() && path.end() == Path::End::Disabled;
-    if (!is_needed) continue;
+    if (needs == Needs::Nothing) continue;
     Case found = path.summary();
-    if (path.end() == Path::End::Unknown) found.absorb(footprint ? *footprint : footprint.emplace(rest()));
-    const auto [entry, is_new] = case_with.try_emplace(found.conditions, cases.size());
-    if (is_new) {
+    if (needs == Needs::WholeFootprint) found.absorb(footprint ? *footprint : footprint.emplace(code.footprint()));
+    work_left -= std::ssize(found.reads) + std::ssize(found.writes);
+    const bool may_share = code.is_step || needs == Needs::WholeFootprint;
+    const size_t index = may_share ? case_with.try_emplace(found.conditions, cases.size()).first->second : cases.size();
+    if (index == cases.size()) {
       cases.push_back(std::move(found));
     } else {
-      cases[entry->second].absorb(found);
-      cases[entry->second].surely_moves &= found.surely_moves;
+      cases[index].absorb(found);
+      cases[index].surely_moves &= found.surely_moves;
     }
   } while (path.restart());
   for (Case& each : cases) each.surely_moves &= !has_hidden_guard;

@@ -8,8 +8,12 @@
 
 namespace vervet::partial_order {
 
-/// Which values of a predicate need cases. An error always does.
-enum class Sought : uint8_t { False, True, OnlyErrors, Both };
+/// Which outcomes of a predicate need cases.
+struct Sought {
+  bool is_false = false;
+  bool is_true = false;
+  bool is_error = false;
+};
 
 /// It spends a bounded amount of work on each piece of code. What it cannot follow gets the code's whole footprint.
 class CaseSplitter {
@@ -23,12 +27,18 @@ class CaseSplitter {
   Case of_all_instances(const ir::Function& predicate) const;
 
  private:
-  /// `run` takes one path, and returns false if that path needs no case. `rest` stands for code that is not followed.
-  std::vector<Case> split(const void* code, const std::function<bool(Executor&, const Path&)>& run,
-                          const std::function<Case()>& rest);
-  std::optional<std::vector<Case>> try_split(Precision precision,
-                                             const std::function<bool(Executor&, const Path&)>& run,
-                                             const std::function<Case()>& rest) const;
+  /// What a path needs.
+  enum class Needs : uint8_t { Nothing, OwnCase, WholeFootprint };
+  struct Code {
+    /// Takes one path.
+    std::function<Needs(Executor&, const Path&)> run;
+    std::function<Case()> footprint;
+    /// Whether paths with the same conditions share a case. A step's paths do, since it is taken as a whole.
+    bool is_step = false;
+  };
+
+  std::vector<Case> split(const ir::Function& function, const Code& code);
+  std::optional<std::vector<Case>> try_split(Precision precision, const Code& code) const;
   Case footprint_of_step(const ir::Action& action, const ir::KnownBounds& arguments) const;
 
   const ir::Model& model_;
@@ -37,7 +47,7 @@ class CaseSplitter {
   /// Whether there is time to work out a footprint for each argument list.
   bool has_few_pieces_;
   /// What was too precise for one argument list is not tried for the next.
-  const void* last_code_ = nullptr;
+  const ir::Function* last_function_ = nullptr;
   Precision precision_ = Precision::Indices;
   std::optional<Case> shared_footprint_;
 };

@@ -25,12 +25,6 @@ void Executor::run_step(const ir::Action& action, size_t index, uint64_t list) {
   for (const ir::Function* hook : action.hooks) call(*hook, {});
 }
 
-bool Executor::run_predicate(const ir::Function& predicate, uint64_t instance) {
-  bind_arguments(predicate, instance);
-  if (run(*predicate.body) != Flow::Return) path_.end_as(Path::End::Failed);
-  return path_.decide(returned_, {1, 1});
-}
-
 bool Executor::proceed() {
   constexpr size_t first_forks = 4;
   // The executor recurses, and a chain of calls may be longer than the stack allows.
@@ -66,7 +60,8 @@ Executor::Local Executor::local_for(const ir::Variable& variable, const Node& va
   return {evaluate(value), {}};
 }
 
-Symbolic Executor::call(const ir::Function& function, std::span<const Node* const> arguments) {
+void Executor::enter(const ir::Function& function, std::span<const Node* const> arguments,
+                     const std::function<void()>& body) {
   // Each local has one value here, so two calls of one function cannot be in progress.
   if (function.recursive) path_.end_as(Path::End::Unknown);
   if (!function.written_references.empty()) path_.may_fail();
@@ -78,9 +73,15 @@ Symbolic Executor::call(const ir::Function& function, std::span<const Node* cons
   };
   swap_parameters();
   ++depth_;
-  if (run(*function.body) != Flow::Return && function.result != nullptr) path_.end_as(Path::End::Failed);
+  body();
   --depth_;
   swap_parameters();
+}
+
+Symbolic Executor::call(const ir::Function& function, std::span<const Node* const> arguments) {
+  enter(function, arguments, [&] {
+    if (run(*function.body) != Flow::Return && function.result != nullptr) path_.end_as(Path::End::Failed);
+  });
   return returned_;
 }
 
@@ -97,6 +98,7 @@ Symbolic Executor::reduce(const Node& node) {
 }
 
 Executor::Flow Executor::yield(const Node& value) {
+  if (reduction_.is_split) return shows(value, reduction_.op == Op::Any) ? Flow::Decided : Flow::Next;
   if (reduction_.op == Op::All || reduction_.op == Op::Any)
     return holds(value) == (reduction_.op == Op::Any) ? Flow::Decided : Flow::Next;
   const ir::Interval range = path_.range_of(evaluate(value));

@@ -24,7 +24,8 @@ class Executor {
 
   /// `index` is the action's place among the model's actions, and `list` the number of its argument list.
   void run_step(const ir::Action& action, size_t index, uint64_t list);
-  bool run_predicate(const ir::Function& predicate, uint64_t instance);
+  /// Returns whether the path shows that the predicate has the `wanted` value. Without one, any value will do.
+  bool run_predicate(const ir::Function& predicate, uint64_t instance, std::optional<bool> wanted);
 
  private:
   struct Place {
@@ -52,6 +53,8 @@ class Executor {
   struct Reduction {
     ir::Op op = ir::Op::All;
     ir::Interval sum{0, 0};
+    /// Whether only one round is run, to see whether it decides the result.
+    bool is_split = false;
   };
 
   bool proceed();
@@ -93,10 +96,17 @@ class Executor {
   void push(const ir::Node& node);
   void remove(const ir::Node& node);
 
+  // executor_predicates.cpp
+  bool shows(const ir::Node& condition, bool wanted);
+  bool shows_in_junction(const ir::Node& junction, bool wanted);
+  bool are_parts_independent(const ir::Node& code);
+
   // executor.cpp
   void bind_arguments(const ir::Function& function, uint64_t list);
   static Symbolic value_at(const ir::Type& type, uint64_t rank);
   Local local_for(const ir::Variable& variable, const ir::Node& value);
+  void enter(const ir::Function& function, std::span<const ir::Node* const> arguments,
+             const std::function<void()>& body);
   Symbolic call(const ir::Function& function, std::span<const ir::Node* const> arguments);
   Symbolic reduce(const ir::Node& node);
   Flow run(const ir::Node& node);
@@ -111,6 +121,7 @@ class Executor {
   std::unordered_map<const ir::Variable*, Local> locals_;
   /// The step's own arguments, which a call that shares its parameters does not hide.
   std::unordered_map<const ir::Variable*, Symbolic> arguments_;
+  std::unordered_map<const ir::Node*, bool> independence_;
   Symbolic returned_;
   Reduction reduction_;
   std::optional<size_t> action_;

@@ -106,6 +106,17 @@ bool Path::hidden_fork() {
   return fork();
 }
 
+uint64_t Path::one_of(uint64_t count) {
+  uint64_t first = 0;
+  while (count > 1) {
+    const uint64_t half = count / 2;
+    const bool is_upper = fork();
+    first += is_upper ? half : 0;
+    count = is_upper ? count - half : half;
+  }
+  return first;
+}
+
 bool Path::decide(const Symbolic& number, ir::Interval wanted) {
   const ir::Interval range = range_of(number);
   if (has_ended() || wanted.low > wanted.high || !wanted.overlaps(range)) return false;

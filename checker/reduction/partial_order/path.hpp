@@ -78,6 +78,8 @@ class Path {
   /// Says that the outcome may depend on the number in ways that the conditions do not show.
   Symbolic use(const Symbolic& number);
   bool hidden_fork();
+  /// Forks into a path for each number below `count`, whatever the state is.
+  uint64_t one_of(uint64_t count);
   /// Whether the number is one of `wanted`. The path forks if it may be either.
   bool decide(const Symbolic& number, ir::Interval wanted);
   /// If the number comes from a slot that has few values, forks until it is a constant.

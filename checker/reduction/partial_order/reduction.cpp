@@ -77,20 +77,20 @@ class TableBuilder {
       const auto add_atom = [&](const Formula& atom) { atoms.insert(atom.predicate); };
       property.formula.for_each_atom(add_atom);
       for (const Formula& trigger : property.triggers) trigger.for_each_atom(add_atom);
-      for (const PredicateId atom : atoms) watch(atom, {Owner::Kind::Atom, 0, index}, Sought::Both);
+      for (const PredicateId atom : atoms) watch(atom, {Owner::Kind::Atom, 0, index}, {true, true});
       return;
     }
     const PredicateId predicate = property.formula.predicate;
     if (kind == PropertyKind::Reachable) {
-      watch(predicate, {Owner::Kind::Witness, 0, index}, Sought::True);
+      watch(predicate, {Owner::Kind::Witness, 0, index}, {.is_true = true});
     } else if (kind != PropertyKind::Final) {
-      watch(predicate, {Owner::Kind::Invariant, 0, index}, Sought::False);
+      watch(predicate, {Owner::Kind::Invariant, 0, index}, {.is_false = true});
     } else if (signature_.predicate(predicate).can_fail) {
       // Its value matters only in a state that cannot change, and all of those are kept.
-      watch(predicate, {Owner::Kind::ErrorsOnly, 0, index}, Sought::OnlyErrors);
+      watch(predicate, {Owner::Kind::ErrorsOnly, 0, index}, {});
     }
     for (uint32_t i = 0; i < property.triggers.size(); ++i)
-      watch(property.triggers[i].predicate, {Owner::Kind::Trigger, i, index}, Sought::True);
+      watch(property.triggers[i].predicate, {Owner::Kind::Trigger, i, index}, {.is_true = true});
   }
 
   void watch(PredicateId id, Owner owner, Sought sought) {
@@ -100,7 +100,7 @@ class TableBuilder {
     if (predicate.scope != Scope::State)
       watch_in_steps(signature_.properties[owner.property], splitter.of_all_instances(function));
     if (predicate.scope == Scope::Transition) return;
-    owner.can_fail = predicate.can_fail;
+    owner.can_fail = sought.is_error = predicate.can_fail && owner.kind != Owner::Kind::Trigger;
     for (uint32_t instance = 0; instance < predicate.instances && has_room(); ++instance) {
       if (owner.kind == Owner::Kind::Witness) owner.number = instance;
       table_.add(owner, splitter.of_instance(function, instance, sought));

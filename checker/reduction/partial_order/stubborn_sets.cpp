@@ -1,7 +1,8 @@
 #include "reduction/partial_order/stubborn_sets.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <array>
+#include <utility>
 
 #include "system/expansion.hpp"
 
@@ -21,6 +22,7 @@ class StubbornSets final : public StepSelector {
         longest_list_(std::clamp<size_t>(20'000'000 / (table.size() + 1), 64, 4'096)),
         marks_(table.size()),
         lists_(table.size()),
+        changers_(table.slots().size()),
         next_(system.signature(), 1) {
     next_.stop = &stop;
   }
@@ -60,7 +62,11 @@ class StubbornSets final : public StepSelector {
   /// Grows a set from each enabled case in turn.
   void find_smallest_set() {
     constexpr int64_t work_for_any_state = 2'000;
-    best_ = enabled_;
+    // Most steps that need no others show it at once, so they are looked for before any set is grown.
+    const auto stands_alone = [&](CaseId id) { return conflicts(id) && conflicts(id)->empty() && moves(id); };
+    const auto alone = enabled_.size() > 1 ? std::ranges::find_if(enabled_, stands_alone) : enabled_.end();
+    best_.assign(alone != enabled_.end() ? alone : enabled_.begin(),
+                 alone != enabled_.end() ? alone + 1 : enabled_.end());
     work_left_ = work_for_any_state + (4 * static_cast<int64_t>(table_.size()));
     for (const CaseId seed : enabled_) {
       if (best_.size() == 1 || work_left_ < 0) break;
@@ -80,13 +86,12 @@ class StubbornSets final : public StepSelector {
     pending_enabled_.clear();
     pending_disabled_.clear();
     bool is_promising = include(seed);
-    while (is_promising && !(pending_enabled_.empty() && pending_disabled_.empty())) {
+    for (size_t enabled = 0, disabled = 0; is_promising;) {
       // The disabled cases wait, because the more there is in the set, the cheaper their enablers are.
-      const bool is_enabled = !pending_enabled_.empty();
-      std::vector<CaseId>& pending = is_enabled ? pending_enabled_ : pending_disabled_;
-      const CaseId id = pending.back();
-      pending.pop_back();
-      const CaseList& more = is_enabled ? conflicts(id) : cheapest_enablers(id);
+      const bool has_enabled = enabled < pending_enabled_.size();
+      if (!has_enabled && disabled == pending_disabled_.size()) break;
+      const CaseList& more =
+          has_enabled ? conflicts(pending_enabled_[enabled++]) : cheapest_enablers(pending_disabled_[disabled++]);
       if (!more) return false;
       work_left_ -= std::ssize(*more);
       is_promising = work_left_ >= 0 && std::ranges::all_of(*more, [&](CaseId other) { return include(other); });
@@ -157,7 +162,7 @@ class StubbornSets final : public StepSelector {
 
   const CaseList& enablers(CaseId id, size_t index, Word value) {
     const SlotValues& condition = table_[id].conditions[index];
-    lists_[id].enablers.resize(table_[id].conditions.size());
+    if (lists_[id].enablers.empty()) lists_[id].enablers.resize(table_[id].conditions.size());
     const bool is_below = static_cast<int64_t>(value) < condition.values.bounds().low;
     std::optional<CaseList>& list = lists_[id].enablers[index][is_below ? 0 : 1];
     if (!list) list = table_.enablers(condition, is_below, longest_list_);
@@ -168,9 +173,11 @@ class StubbornSets final : public StepSelector {
     static const CaseList too_many_values;
     constexpr Word most_values = 256;
     if (value >= most_values) return too_many_values;
-    const auto [entry, is_new] = changers_.try_emplace((Word{slot} * most_values) + value);
-    if (is_new) entry->second = table_.changers(slot, value, longest_list_);
-    return entry->second;
+    std::vector<std::optional<CaseList>>& by_value = changers_[slot];
+    if (by_value.empty()) by_value.resize(std::min(most_values, static_cast<Word>(table_.slots()[slot].largest) + 1));
+    std::optional<CaseList>& list = by_value[value];
+    if (!list) list = table_.changers(slot, value, longest_list_);
+    return *list;
   }
 
   /// A set whose steps change nothing would only make the search take all the others too.
@@ -197,7 +204,8 @@ class StubbornSets final : public StepSelector {
   size_t longest_list_;
   std::vector<Marks> marks_;
   std::vector<Lists> lists_;
-  std::unordered_map<Word, CaseList> changers_;
+  /// For each slot and value.
+  std::vector<std::vector<std::optional<CaseList>>> changers_;
   Successors next_;
 
   const Word* state_ = nullptr;
@@ -208,7 +216,7 @@ class StubbornSets final : public StepSelector {
   std::vector<CaseId> enabled_;
   std::vector<CaseId> best_;
   std::vector<CaseId> members_;
-  /// The members whose conflicts or enablers have yet to be added.
+  /// The members whose conflicts or enablers must be added, in the order in which they joined.
   std::vector<CaseId> pending_enabled_;
   std::vector<CaseId> pending_disabled_;
 };

@@ -1,8 +1,44 @@
 #include "verify/check/reduced_search.hpp"
 
-#include "search/reduction_trial.hpp"
+#include <algorithm>
 
 namespace vervet {
+namespace {
+
+/// The depth that a breadth-first search reaches with so many states, or the most that there is if it needs no more.
+uint64_t depth_with(uint64_t states, const TransitionSystem& system, const SearchOptions& search,
+                    const PartialOrder* partial_order, const Budget& budget) {
+  Budget trial({.max_states = states, .max_memory = budget.limits().max_memory, .interrupt = &budget.stop_flag()});
+  const Exploration found = explore(system,
+                                    {.properties = search.properties,
+                                     .keep_graph = search.keep_graph,
+                                     .symmetry = search.symmetry,
+                                     .partial_order = partial_order},
+                                    trial);
+  budget.throw_if_stopped();
+  return found.hit_limit ? found.depth : UINT64_MAX;
+}
+
+/// Choosing a stubborn set costs as much as many transitions, so the reduction must save most of the states. The trial
+/// counts states and not time, so it always gives the same answer.
+bool passes_trial(const TransitionSystem& system, const SearchOptions& search, const PartialOrder& partial_order,
+                  uint64_t states_so_far, const Budget& budget) {
+  constexpr uint64_t least_saving = 12;
+  const uint64_t states = std::max<uint64_t>(2'000, states_so_far / 400);
+  const uint64_t reduced = depth_with(states, system, search, &partial_order, budget);
+  const uint64_t full = depth_with(least_saving * states, system, search, nullptr, budget);
+  return reduced > full;
+}
+
+/// An error can stand where a violation would in another order of the steps: in a property whose other operand is false
+/// there, or in a loop, which is then not known to be fair.
+bool may_hide_verdict(const Exploration& reduced) {
+  const auto is_undecided = [](const PropertyStatus& property) { return property.failed && !property.violated; };
+  return !reduced.cut_short && ((reduced.graph != nullptr && reduced.status.failed_step) ||
+                                std::ranges::any_of(reduced.status.properties, is_undecided));
+}
+
+}  // namespace
 
 Exploration explore_reduced(const TransitionSystem& system, SearchOptions& search, const Reductions& reductions,
                             Budget& budget) {
@@ -11,27 +47,25 @@ Exploration explore_reduced(const TransitionSystem& system, SearchOptions& searc
   PartialOrder* partial_order = reductions.partial_order;
   // A state may lie deeper in a reduced search, so a limit on depth would hide what it is meant to show.
   ReductionMode mode = partial_order == nullptr || budget.limits().max_depth ? ReductionMode::Off : reductions.mode;
-  const auto prepare = [&] { return partial_order->prepare(search.properties, budget); };
-  const auto pays = [&](uint64_t depth) {
-    return prepare() && leaves_out_most_steps(system, *partial_order, depth, budget);
+  std::optional<bool> is_usable;
+  const auto prepare = [&] {
+    return is_usable ? *is_usable : is_usable.emplace(partial_order->prepare(search.properties, budget));
   };
-  bool is_prepared = false;
+  const auto pays = [&](uint64_t states) {
+    return prepare() && passes_trial(system, search, *partial_order, states, budget);
+  };
   while (true) {
     search.symmetry = symmetry != nullptr && symmetry->prepare(search.properties, budget) ? symmetry : nullptr;
     // A symmetry that is tested as the search goes must be tested in every state.
     const bool may_reduce = search.symmetry == nullptr || &search.symmetry->instrumented_system() == &system;
-    is_prepared = may_reduce && mode == ReductionMode::On && (is_prepared || prepare());
-    search.partial_order = is_prepared ? partial_order : nullptr;
+    search.partial_order = may_reduce && mode == ReductionMode::On && prepare() ? partial_order : nullptr;
     search.must_pay = reductions.mode == ReductionMode::Auto;
     search.should_abandon_large = may_reduce && mode == ReductionMode::Auto ? std::function(pays) : nullptr;
     Exploration found = explore(system, search, budget);
     search.should_abandon_large = nullptr;
     if (search.symmetry != nullptr && search.symmetry->is_refuted()) continue;
-    // Whether a loop is fair is unknown where a step is an error, and then the order of independent steps matters.
-    const bool hides_fair_runs = is_prepared && search.keep_graph && found.status.failed_step && !found.cut_short;
-    if (!found.is_abandoned && !hides_fair_runs) return found;
-    is_prepared = mode == ReductionMode::Auto;
-    mode = is_prepared ? ReductionMode::On : ReductionMode::Off;
+    if (!found.is_abandoned && (search.partial_order == nullptr || !may_hide_verdict(found))) return found;
+    mode = mode == ReductionMode::Auto ? ReductionMode::On : ReductionMode::Off;
   }
 }
 

@@ -1,0 +1,25 @@
+// Leaving steps out saves nothing if the search reaches their targets in another way, as it does when each process goes
+// round a cycle by itself. So this keeps a sample of such targets, and looks for them once the search has grown.
+#pragma once
+
+#include "search/batch_buffers.hpp"
+
+namespace vervet {
+
+class SkippedStates {
+ public:
+  SkippedStates(const TransitionSystem& system, const Store& store) : system_(system), store_(store) {}
+
+  /// This is called after each round, with the level that it expanded. Throws Stopped.
+  bool are_reached_anyway(std::span<const Range> level, const Symmetry* symmetry, Budget& budget);
+
+ private:
+  void take_sample(std::span<const Range> level, BatchBuffers& buffers);
+
+  const TransitionSystem& system_;
+  const Store& store_;
+  uint64_t next_look_ = 256;
+  std::vector<std::vector<Word>> sample_;
+};
+
+}  // namespace vervet
