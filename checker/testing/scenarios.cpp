@@ -17,31 +17,64 @@ namespace {
 /// A scenario that loops until some choice is made is given up after so many steps more than it needs.
 constexpr size_t most_extra_steps = 100'000;
 
-/// Returns false if the system under test chose an `observed` argument that the scenario did not ask for, or kept it
-/// from its end. The walk is followed for as long as the choices allow.
-bool play_scenario(const Scenarios& scenarios, const testgen::ScenarioWalk& planned, Session& session, Budget& budget) {
-  std::vector<ScenarioStep> allowed;
-  for_each_beginning(scenarios, budget, [&](ScenarioStep start) {
-    if (start.step == planned.walk[0]) allowed.push_back(std::move(start));
-  });
-  ScenarioRequest request;
-  for (size_t played = 0; played < planned.walk.size() + most_extra_steps; ++played) {
-    budget.throw_if_stopped();
-    auto next =
-        std::ranges::find(allowed, planned.walk[std::min(played, planned.walk.size() - 1)], &ScenarioStep::step);
-    const StepId wanted = next != allowed.end() ? next->step : allowed[0].step;
-    const auto taken = session.play({played == 0 ? Request::Kind::Start : Request::Kind::Step, wanted});
-    next = std::ranges::find(allowed, taken.value_or(no_step), &ScenarioStep::step);
-    if (next == allowed.end()) return false;
-    ScenarioStep here = std::move(*next);
-    for (--request.repeats; request.repeats == 0;) {
-      scenarios.resume(planned.scenario, here.position.data(), here.result.data(), budget.stop_flag());
-      request = scenarios.request(planned.scenario, here.position.data());
-    }
-    if (request.kind == ScenarioRequest::Kind::End) return true;
-    allowed = matching_steps(scenarios, here.position.data(), request, budget);
+/// Where one run of a scenario stands.
+class ScenarioRun {
+ public:
+  ScenarioRun(const Scenarios& scenarios, const testgen::ScenarioWalk& planned, const Budget& budget)
+      : scenarios_(scenarios), planned_(planned), budget_(budget) {
+    for_each_beginning(scenarios, budget, [&](ScenarioStep start) { allowed_.push_back(std::move(start)); });
   }
-  return false;
+
+  size_t length() const { return length_; }
+  bool has_ended() const { return length_ > 0 && request_.kind == ScenarioRequest::Kind::End; }
+
+  /// It keeps to the planned walk, as far as the choices so far allow.
+  Request next_request() const {
+    const StepId planned = length_ < planned_.walk.size() ? planned_.walk[length_] : no_step;
+    const bool is_allowed = std::ranges::count(allowed_, planned, &ScenarioStep::step) > 0;
+    return {length_ == 0 ? Request::Kind::Start : Request::Kind::Step, is_allowed ? planned : allowed_[0].step};
+  }
+
+  /// Returns false if the scenario did not ask for this step. It holds in the model, so its code does not fail.
+  bool take(StepId step) {
+    const auto found = std::ranges::find(allowed_, step, &ScenarioStep::step);
+    if (found == allowed_.end()) return false;
+    ScenarioStep here = std::move(*found);
+    ++length_;
+    for (--request_.repeats; request_.repeats == 0;) {
+      scenarios_.resume(planned_.scenario, here.position.data(), here.result.data(), budget_.stop_flag());
+      request_ = scenarios_.request(planned_.scenario, here.position.data());
+    }
+    allowed_ = matching_steps(scenarios_, here.position.data(), request_, budget_);
+    return true;
+  }
+
+ private:
+  const Scenarios& scenarios_;
+  const testgen::ScenarioWalk& planned_;
+  const Budget& budget_;
+  ScenarioRequest request_;
+  std::vector<ScenarioStep> allowed_;
+  size_t length_ = 0;
+};
+
+/// Returns false if the choices of the system under test kept the scenario from its end.
+bool play_scenario(const Scenarios& scenarios, const testgen::ScenarioWalk& planned, Session& session, Budget& budget) {
+  std::optional<ScenarioRun> run(std::in_place, scenarios, planned, budget);
+  while (!run->has_ended() && run->length() < planned.walk.size() + most_extra_steps) {
+    budget.throw_if_stopped();
+    const std::optional<StepId> taken = session.play(run->next_request());
+    if (taken != no_step) {
+      if (!taken || !run->take(*taken)) return false;
+      continue;
+    }
+    // An earlier choice was not what it seemed, so the scenario is followed again along what really happened.
+    run.emplace(scenarios, planned, budget);
+    for (const Request request : session.run()) {
+      if (!run->has_ended() && !run->take(request.step)) return false;
+    }
+  }
+  return run->has_ended();
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ for line in sys.stdin:
         x = reply["returns"] = 3
     elif action == "peek":
         peeks += 1
-        reply["observed"] = {"shown": int(peeks == 3)}
+        reply |= {"observed": {"shown": int(peeks == 3)}} if "observed" in open(sys.argv[2]).read() else {}
     print(json.dumps({**reply, "state": {"x": x}}), flush=True)
 """
 
@@ -43,7 +43,8 @@ class Scenarios(Case):
 
     def test_program(self, faulty_at=-1, model=MODEL, result="holds"):
         program = self.write(PROGRAM, "program.py")
-        report = self.run_json("test", model, "--cover", "scenarios", "--", sys.executable, program, faulty_at)
+        report = self.run_json("test", model, "--cover", "scenarios", "--", sys.executable, program, faulty_at,
+                               self.folder / "model.vet")
         self.assertEqual(report["result"], result, report)
 
     def test_a_fault_past_the_assumptions_is_found(self):
@@ -57,6 +58,14 @@ class Scenarios(Case):
 
     def test_a_model_without_scenarios_is_vacuous(self):
         self.test_program(model=MODEL.split("scenario")[0], result="vacuous")
+
+    def test_a_choice_that_shows_later(self):
+        self.test_program(model="""var x: 0..9
+            var secret: 0..3
+            action peek { choose n in 1..3; secret = n }
+            action roll -> 1..3 { x = secret; return secret }
+            action add(n: 1..2) when x < 8 { x += n }
+            scenario reveals { peek; let n = roll; for _ in 1..n { add(1) }; assert x == 2 * n }""")
 
     def test_walks(self):
         suite = self.run_json("walk", MODEL, "--cover", "scenarios")

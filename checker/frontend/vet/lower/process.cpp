@@ -44,7 +44,6 @@ class ProcessLowering {
       const Node* is_next = build_.equality(Op::Equal, {}, field(0), label_value(label));
       lowered.steps.push_back({switched_off.contains(label) ? build_.boolean(false) : is_next, step(label)});
     }
-    for (const Node* condition : process_.conditions) lowered.conditions.push_back(in_state(*condition));
     return lowered;
   }
 

@@ -16,8 +16,6 @@ struct ProcessCode {
   /// It starts at the first of its labels.
   const Node* body = nullptr;
   bool needs_finite_types = true;
-  /// Parts of the body that are also wanted by themselves, to be evaluated at a label.
-  Nodes conditions;
 };
 
 struct LoweredProcess {
@@ -29,7 +27,6 @@ struct LoweredProcess {
   const Node* initialiser = nullptr;
   /// One for each label.
   std::vector<Step> steps;
-  Nodes conditions;
 };
 
 /// Whether it is `int`, or a collection of that. The fields of a record never are.

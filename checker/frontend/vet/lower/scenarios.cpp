@@ -20,13 +20,15 @@ void lower_scenario(Lowering& lowering, const Program::Scenario& checked, const 
     names.push_back(variable->name);
     fields.push_back(variable->type);
   }
-  for (const auto& [stop, condition] : checked.assertions) code.conditions.push_back(lowering.lower(*condition));
   code.state->type = type_of_copies(build, code, std::move(names), std::move(fields));
   const LoweredProcess lowered = lower_process(build, code, evaluator);
   code.state->offset = words_for(build.model().state_bits) * 64;
 
-  for (size_t i = 0; i < checked.assertions.size(); ++i)
-    scenario.stops[checked.assertions[i].first].condition = build.returning("assertion", lowered.conditions[i]);
+  // The code after the label of an assertion begins with an Assert, which by now reads its locals from `progress`.
+  for (const auto& assertion : checked.assertions) {
+    const Node& again = (*lowered.steps[assertion.first + 1].body)[0];
+    scenario.stops[assertion.first].condition = build.returning("assertion", again.args[0]);
+  }
   Nodes steps;
   for (size_t label = 1; label < lowered.steps.size(); ++label) {
     if (scenario.stops[label - 1].condition == nullptr)
