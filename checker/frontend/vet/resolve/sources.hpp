@@ -2,10 +2,11 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <span>
 #include <string>
 
-#include "frontend/vet/syntax/tree.hpp"
+#include "frontend/vet/resolve/namespaces.hpp"
 
 namespace vervet::vet {
 
@@ -20,9 +21,27 @@ class SourceProvider {
   virtual std::string read(const std::string& path, const Span& imported_at) const;
 };
 
+/// One `NAME = VALUE` after the `with` of an import.
+struct Replacement {
+  const Syntax* syntax = nullptr;
+  /// Where the value is read.
+  const Namespace* importer = nullptr;
+  /// The positions of the declaration that it replaces, and of its import.
+  size_t target = 0;
+  size_t import = 0;
+};
+
 struct Declarations {
-  /// Each file's declarations stand in place of its first import.
+  /// Each file's declarations stand before its first plain import, and before each import that copies it.
   SyntaxList in_order;
+  /// The namespace of each.
+  std::vector<const Namespace*> namespace_at;
+  /// The root comes first.
+  std::deque<Namespace> namespaces{1};
+  /// By their targets. Of several, the one in the outermost import counts.
+  std::map<size_t, Replacement> replacements;
+  /// Those that come too late, because an earlier import has read their targets.
+  std::vector<Replacement> late_replacements;
   /// Whether there may be others, in a file that cannot be read, or hidden by a comment or string that never ends.
   bool may_lack_some = false;
 };

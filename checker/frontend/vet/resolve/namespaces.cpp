@@ -1,0 +1,43 @@
+#include "frontend/vet/resolve/namespaces.hpp"
+
+namespace vervet::vet {
+namespace {
+
+struct NameJoiner {
+  const Namespace& space;
+  size_t position;
+
+  void join(Syntax& syntax, bool is_in_pattern) const {
+    is_in_pattern |=
+        syntax.is(Part::Pattern) || syntax.is(Expression::Call, "taken") || syntax.is(Expression::Call, "enabled");
+    for (Syntax& child : syntax.children) join(child, is_in_pattern);
+    const bool is_field = syntax.is(Expression::Field);
+    if ((!is_field && !syntax.is(Expression::Method)) || syntax.children.empty()) return;
+    const Syntax& base = syntax.children.front();
+    if (!base.is(Expression::Name) || base.word.end + 1 != syntax.word.begin) return;
+    const Namespace* copy = space.find_copy(base.name());
+    // Only a pattern may name what is declared further down.
+    if (copy == nullptr || (copy->position > position && !is_in_pattern)) return;
+    syntax.kind = is_field ? Expression::Name : Expression::Call;
+    syntax.word = base.word.through(syntax.word);
+    syntax.children.erase(syntax.children.begin());
+  }
+};
+
+}  // namespace
+
+bool Namespace::sees(const Namespace& space, const SourceFile* file) const {
+  return contains(space) || shared_files.contains(space.parent == nullptr ? file : space.origin);
+}
+
+const Namespace* Namespace::find_copy(std::string_view dotted_name) const {
+  if (const auto own = copies.find(dotted_name); own != copies.end()) return own->second;
+  const auto shared = root().copies.find(dotted_name);
+  return shared != root().copies.end() && shared_files.contains(shared->second->origin) ? shared->second : nullptr;
+}
+
+void join_dotted_names(Syntax& declaration, const Namespace& space, size_t position) {
+  if (!space.root().copies.empty()) NameJoiner{space, position}.join(declaration, false);
+}
+
+}  // namespace vervet::vet
