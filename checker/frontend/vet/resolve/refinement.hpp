@@ -2,9 +2,10 @@
 #pragma once
 
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/resolve.hpp"
 
 namespace vervet::vet {
 
-void resolve_refinement(Context& context, const Syntax& declaration);
+void resolve_refinement(Context& context, const Syntax& declaration, const SourceProvider& provider);
 
 }  // namespace vervet::vet
