@@ -140,7 +140,34 @@ class Packer {
 
 }  // namespace
 
-@MOVED@
+std::string canonical_text(const Value& value) {
+  switch (value.kind) {
+    case Value::Kind::None: return "?";
+    case Value::Kind::Bool: return value.number != 0 ? "T" : "F";
+    case Value::Kind::Integer:
+    case Value::Kind::Symmetric: return std::to_string(value.number);
+    case Value::Kind::Name:
+    case Value::Kind::Text: return std::to_string(value.text.size()) + "'" + value.text;
+    case Value::Kind::List:
+    case Value::Kind::Array:
+    case Value::Kind::Set:
+    case Value::Kind::Record: break;
+  }
+  std::vector<std::string> items;
+  for (size_t i = 0; i < value.items.size(); ++i) {
+    items.push_back((value.keys != nullptr ? (*value.keys)[i] + ":" : "") + canonical_text(value.items[i]));
+  }
+  if (value.keys != nullptr || value.kind == Value::Kind::Set) std::ranges::sort(items);
+  return (value.kind == Value::Kind::Set ? "{" : "[") + join(items, ",") + "]";
+}
+
+bool packed_alike(const Type* a, const Type* b) {
+  if (a == nullptr || b == nullptr || a == b) return a == b;
+  return a->kind == b->kind && a->values == b->values && a->names == b->names && a->length == b->length &&
+         a->is_sorted() == b->is_sorted() && a->is_bag() == b->is_bag() && packed_alike(a->index, b->index) &&
+         packed_alike(a->element, b->element) && std::ranges::equal(a->parts, b->parts, packed_alike);
+}
+
 bool may_mean_the_same(const Type& a, const Type& b) {
   const Type& x = *a.required();
   const Type& y = *b.required();

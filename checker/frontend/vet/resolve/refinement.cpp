@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "frontend/vet/resolve/properties.hpp"
+#include "frontend/vet/lower/time.hpp"
 #include "ir/meaning.hpp"
 #include "ir/unpack.hpp"
 #include "support/text.hpp"
@@ -44,7 +44,7 @@ class RefinementResolver final : public Refiner {
     }
     context_.may = {.must_not_assign = "a 'refines'"};
     refinement_ = {heading_of(context_, declaration_, PropertyKind::Refines), context_.names.qualified(""), file.text};
-    Resolution other = resolve({.paths = {path_}, .evaluator = context_.evaluator}, provider_, this);
+    Resolution other = resolve({.paths = {path_}, .evaluator = context_.evaluator}, provider_, {}, this);
     // Our types may now include some that it owns, even if it has an error.
     context_.build.model().refined_models.emplace_back(std::move(other.model));
     other.errors.throw_if_failed();
@@ -60,7 +60,7 @@ class RefinementResolver final : public Refiner {
       const Syntax& value = setting->value();
       // A name that we lack may be a member of one of its enums.
       const bool is_theirs = value.is(Expression::Name) && !context_.names.is_value(value.name());
-      if (is_theirs) return Given{std::string(value.name()), value.span, true};
+      if (is_theirs) return Given{std::string(value.name()), value.span};
       return Given{as_source(*context_.evaluate(resolve_value(context_, value))), value.span};
     }
     // A file that both import has the same constants in both.
@@ -74,8 +74,8 @@ class RefinementResolver final : public Refiner {
 
   void finish(Resolution& other, const Names& names) override {
     ir::Model& abstract = *other.model;
-    if (abstract.timing) {
-      throw InputError(declaration_.value().span, fmt::format("{} has clocks, so it cannot be refined", path_),
+    if (other.program.time.first_use) {
+      throw InputError(declaration_.value().span, fmt::format("{} is timed, so it cannot be refined", path_),
                        "check its deadlines with 'within' on this model");
     }
     lower_program(other.program, abstract, context_.evaluator);
@@ -111,6 +111,12 @@ class RefinementResolver final : public Refiner {
   const Term* value_of(const Variable& variable, const Names& their_names) {
     const Syntax* setting = take_setting(variable.name);
     const Term* value = setting != nullptr ? given_value(setting->value(), variable.type, their_names) : namesake_of(variable);
+    bool reads_a_clock = has_clock(*value->type);
+    for_each_node_and_callee(context_.lowered(value), [&](const Node& node) {
+      reads_a_clock |= node.type != nullptr && node.type->is_clock;
+    });
+    if (reads_a_clock)
+      throw InputError(value->span, fmt::format("the value of '{}' cannot depend on a clock", variable.name));
     if (may_mean_the_same(*value->type, *variable.type)) return value;
     throw InputError(value->span,
                      fmt::format("'{}' has the type {} in {}, and is given {}", variable.name, to_string(*variable.type), path_,

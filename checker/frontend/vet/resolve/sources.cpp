@@ -22,8 +22,6 @@ bool is_about_whole_model(const Syntax& declaration) {
          (declaration.is(Declaration::Property) && declaration.keyword().name() == "final");
 }
 
-Span copy_name(const Syntax& import) { return import.word; }
-
 /// Copies within copies multiply.
 constexpr size_t most_copies = 1000;
 
@@ -96,7 +94,7 @@ class ImportReader {
     File& file = parse(importer.path.parent_path() / path.text, path.span, depth);
     const size_t first = read_.size();
     Namespace* home = &result_.namespaces.front();
-    if (const Span name = copy_name(import); name.text().empty()) {
+    if (const Span name = import.alias().word; !import.alias().present()) {
       importer.plain_imports.insert(&file);
       read_once(file, *home, depth);
     } else {
