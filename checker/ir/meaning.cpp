@@ -151,6 +151,7 @@ std::string canonical_text(const Value& value) {
     case Value::Kind::List:
     case Value::Kind::Array:
     case Value::Kind::Set:
+    case Value::Kind::Variant:
     case Value::Kind::Record: break;
   }
   std::vector<std::string> items;

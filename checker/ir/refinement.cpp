@@ -135,7 +135,7 @@ std::vector<RefinedConstraint> constraints_of(const Model& abstract) {
     }
     for (; constraint.values <= low_bits(first.result->bits); ++constraint.values) constraints.push_back(constraint);
   }
-  std::ranges::stable_partition(constraints, [](const RefinedConstraint& constraint) { return !constraint.strong; });
+  std::ranges::partition(constraints, [](const RefinedConstraint& constraint) { return !constraint.strong; });
   return constraints;
 }
 

@@ -3,41 +3,14 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <numeric>
 #include <set>
-#include <unordered_map>
 
 #include "ir/choices.hpp"
 
 namespace vervet {
 namespace {
 
-constexpr uint32_t no_rank = UINT32_MAX;
-
-/// For each value of the old parameter, its rank in the new one.
-std::vector<uint32_t> match_values(const Parameter& from, const Parameter& to) {
-  std::unordered_map<std::string, uint32_t> ranks;
-  for (uint32_t rank = 0; rank < to.size; ++rank) ranks.emplace(canonical_text(to.value(rank)), rank);
-  std::vector<uint32_t> matches(from.size, no_rank);
-  for (uint32_t rank = 0; rank < from.size; ++rank) {
-    if (const auto found = ranks.find(canonical_text(from.value(rank))); found != ranks.end())
-      matches[rank] = found->second;
-  }
-  return matches;
-}
-
-/// For each new parameter, the position of the old one. Traces and adapters know arguments by name, so parameters
-/// are matched by name if they were only put in another order. If some were renamed, they are matched by position.
-std::vector<size_t> match_parameters(const ActionInfo& from, const ActionInfo& to) {
-  std::vector<size_t> positions(to.parameters.size());
-  std::iota(positions.begin(), positions.end(), 0);
-  std::vector<size_t> by_name;
-  for (const Parameter& parameter : to.parameters) {
-    const auto namesake = std::ranges::find(from.parameters, parameter.name, &Parameter::name);
-    by_name.push_back(static_cast<size_t>(namesake - from.parameters.begin()));
-  }
-  return std::ranges::is_permutation(by_name, positions) ? by_name : positions;
-}
+using ir::no_rank;
 
 struct ModelAction {
   const ir::Action* code;
@@ -96,7 +69,7 @@ class StepAligner {
     const auto ranked_alike = [](const ir::Variable* x, const ir::Variable* y) {
       return ValueEquivalence(*x->type, 0, *y->type, 0).is_bitwise();
     };
-    const std::vector<size_t> sources = match_parameters(*old_action.info, *new_action.info);
+    const std::vector<size_t> sources = match_arguments(a, b);
     for (size_t i = 0; i < sources.size(); ++i) {
       both.comparing.observed_differently |=
           old_action.info->parameters[sources[i]].observed != new_action.info->parameters[i].observed;
@@ -121,7 +94,7 @@ class StepAligner {
                           const std::vector<size_t>& sources) {
     std::vector<std::vector<uint32_t>> matches;
     for (size_t i = 0; i < from.parameters.size(); ++i)
-      matches.push_back(match_values(from.parameters[sources[i]], to.parameters[i]));
+      matches.push_back(ir::match_values(from.parameters[sources[i]], to.parameters[i]));
     std::vector<bool> matched(to.steps.size());
     for (uint32_t list = 0; list < from.steps.size(); ++list) {
       const std::vector<uint32_t> ranks = argument_ranks(from.parameters, list);

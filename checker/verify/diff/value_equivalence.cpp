@@ -4,7 +4,6 @@
 
 #include "ir/unpack.hpp"
 #include "support/hash.hpp"
-#include "support/text.hpp"
 
 namespace vervet {
 namespace {
@@ -14,36 +13,7 @@ using Kind = Type::Kind;
 
 constexpr unsigned equal_pair_cache_bits = 14;
 
-bool packed_alike(const Type* a, const Type* b) {
-  if (a == nullptr || b == nullptr || a == b) return a == b;
-  return a->kind == b->kind && a->values == b->values && a->names == b->names && a->length == b->length &&
-         a->is_sorted() == b->is_sorted() && packed_alike(a->index, b->index) && packed_alike(a->element, b->element) &&
-         std::ranges::equal(a->parts, b->parts, packed_alike);
-}
-
 }  // namespace
-
-std::string canonical_text(const Value& value) {
-  switch (value.kind) {
-    case Value::Kind::None: return "?";
-    case Value::Kind::Bool: return value.number != 0 ? "T" : "F";
-    case Value::Kind::Integer:
-    case Value::Kind::Symmetric: return std::to_string(value.number);
-    case Value::Kind::Name:
-    case Value::Kind::Text: return std::to_string(value.text.size()) + "'" + value.text;
-    case Value::Kind::List:
-    case Value::Kind::Array:
-    case Value::Kind::Set:
-    case Value::Kind::Variant:
-    case Value::Kind::Record: break;
-  }
-  std::vector<std::string> items;
-  for (size_t i = 0; i < value.items.size(); ++i) {
-    items.push_back((value.keys != nullptr ? (*value.keys)[i] + ":" : "") + canonical_text(value.items[i]));
-  }
-  if (value.keys != nullptr || value.kind == Value::Kind::Set) std::ranges::sort(items);
-  return (value.kind == Value::Kind::Set ? "{" : "[") + join(items, ",") + "]";
-}
 
 ValueEquivalence::ValueEquivalence(const Type& old_type, uint64_t old_offset, const Type& new_type, uint64_t new_offset)
     : old_(&old_type), new_(&new_type), old_offset_(old_offset), new_offset_(new_offset), method_(choose_method()) {}

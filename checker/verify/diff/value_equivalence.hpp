@@ -1,16 +1,14 @@
-// Whether a value of one model is the same as a value of another. Their types may differ: a range may have grown, or
-// an enum's members or a record's fields been put in another order. What counts is what the values mean.
+// Whether a value of one model means the same as a value of another.
 #pragma once
 
 #include <atomic>
 #include <memory>
 
-#include "ir/type.hpp"
+#include "ir/meaning.hpp"
 
 namespace vervet {
 
-/// Text that is equal for two values exactly when they mean the same.
-std::string canonical_text(const Value& value);
+using ir::canonical_text;
 
 /// Compares packed values, and unpacks them only where the two types are packed in unrelated ways.
 class ValueEquivalence {
