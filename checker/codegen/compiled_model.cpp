@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <utility>
 
 #include "codegen/compiled_scenarios.hpp"
 #include "codegen/kernel_set.hpp"
+#include "codegen/refinement_mapping.hpp"
 #include "ir/analysis/required_bits.hpp"
 #include "ir/choices.hpp"
 #include "ir/explain.hpp"
@@ -103,10 +105,17 @@ class JitModel final : public CompiledModel {
     for (const ir::Variable* variable : model_->state) names_.push_back(variable->name);
     required_.resize(model_->starts.size());
     for (const ir::Action& action : model_->actions) required_.push_back(ir::required_bits(*action.guard));
+    for (const ir::Refinement& refinement : model_->refinements) {
+      const auto kernel = kernels_.extra(refinement.mapping, Tier::Optimised).as<ValueKernel>();
+      refinements_.emplace_back(*this, refinement, std::make_unique<CompiledProjection>(refinement.mapping, kernel),
+                                original != nullptr ? original->refinements_[refinements_.size()].abstract()
+                                                    : compile(refinement.abstract, optimise, stop));
+    }
   }
 
   const ir::Model& model() const override { return *model_; }
   const ModelSignature& signature() const override { return signature_; }
+  const CompiledModel& refined(size_t refinement) const override { return *refinements_[refinement].abstract(); }
 
   void expand(StateBatch states, Range& steps, Successors& out) const override {
     out.count = 0;
@@ -147,6 +156,8 @@ class JitModel final : public CompiledModel {
     run_predicate(kernels_[kernel_of(predicate)], runtime_for({cases.states, cases.count}, signature_.words()),
                   instances, cases, out);
     profiler.charge(kernel_of(predicate));
+    if (const auto& question = model_->predicates[number_of(predicate)].question)
+      refinements_[question->refinement].answer(question->kind, instances, cases, out);
   }
 
   std::shared_ptr<const Scenarios> scenarios(const std::atomic<bool>* stop) const override {
@@ -203,6 +214,7 @@ class JitModel final : public CompiledModel {
   }
 
   std::vector<std::string> explain(PredicateId predicate, uint32_t instance, const PredicateBatch& one) const override {
+    if (model_->predicates[number_of(predicate)].question) return {};
     const std::scoped_lock lock(explaining_);
     CompiledKernel& kernel = explanations_[predicate];
     if (kernel.address == nullptr) {
@@ -214,6 +226,11 @@ class JitModel final : public CompiledModel {
     Truth truth{};
     run_predicate(kernel, {.notes = &notes}, {instance, instance + 1}, one, &truth);
     return notes;
+  }
+
+  std::vector<std::string> explain_refinement(const PropertyHeading& part, const Trace& trace) const override {
+    const auto found = std::ranges::find(model_->refinements, part.name, &ir::Refinement::name);
+    return refinements_[static_cast<size_t>(found - model_->refinements.begin())].explain(part.kind, trace);
   }
 
   Value show_state(const Word* state) const override {
@@ -285,6 +302,7 @@ class JitModel final : public CompiledModel {
   std::vector<std::string> names_;
   /// For each of the signature's actions.
   std::vector<ir::RequiredBits> required_;
+  std::deque<RefinementMapping> refinements_;
   mutable std::mutex explaining_;
   mutable std::map<PredicateId, CompiledKernel> explanations_;
   mutable Projections member_projections_;

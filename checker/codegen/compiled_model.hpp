@@ -14,6 +14,8 @@ namespace vervet::codegen {
 class CompiledModel : public System {
  public:
   virtual const ir::Model& model() const = 0;
+  /// The other model of one of `model().refinements`.
+  virtual const CompiledModel& refined(size_t refinement) const = 0;
   /// The functions have results, and no parameters or effects. The projection must not outlive this system.
   virtual std::unique_ptr<Projection> projection(std::vector<const ir::Function*> functions) const = 0;
 };

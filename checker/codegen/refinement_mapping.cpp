@@ -1,8 +1,8 @@
 #include "codegen/refinement_mapping.hpp"
 
 #include <algorithm>
-#include <map>
 #include <array>
+#include <map>
 
 #include "system/expansion.hpp"
 #include "system/shown_trace.hpp"
@@ -52,7 +52,8 @@ void expand_some(const TransitionSystem& system, const Word* states, std::span<c
   const size_t words = system.signature().words();
   constexpr size_t most_words = 1 << 16;
   const size_t at_once = std::clamp<size_t>(most_words / words, 1, std::min<size_t>(max_batch, sources.size()));
-  const size_t room = std::clamp<size_t>(std::min<size_t>(most_words / words, size_t{4} * max_batch), at_once, at_once * step_count);
+  const size_t room =
+      std::clamp<size_t>(std::min<size_t>(most_words / words, size_t{4} * max_batch), at_once, at_once * step_count);
   Successors out(system.signature(), static_cast<uint32_t>(room));
   out.stop = stop;
   std::vector<Word> batch(at_once * words);
@@ -90,11 +91,14 @@ RefinementMapping::RefinementMapping(const CompiledModel& concrete, const ir::Re
     const std::optional<size_t> other = refinement.namesakes[index];
     if (!other) continue;
     const ActionInfo& action = concrete.signature().actions[ours.starts.size() + index];
-    Namesake& namesake = namesakes_[index].emplace(info(*other), match_arguments(ours.actions[index], theirs.actions[*other]));
+    Namesake& namesake =
+        namesakes_[index].emplace(info(*other), match_arguments(ours.actions[index], theirs.actions[*other]));
     namesake.has_slots = action.has_slots() || namesake.action->has_slots();
     for (size_t i = 0; i < namesake.sources.size() && !namesake.has_slots; ++i)
-      namesake.ranks.push_back(ir::match_values(action.parameters[namesake.sources[i]], namesake.action->parameters[i]));
-    if (action.has_result) namesake.result.emplace(*ours.actions[index].effect->result, *theirs.actions[*other].effect->result);
+      namesake.ranks.push_back(
+          ir::match_values(action.parameters[namesake.sources[i]], namesake.action->parameters[i]));
+    if (action.has_result)
+      namesake.result.emplace(*ours.actions[index].effect->result, *theirs.actions[*other].effect->result);
   }
   for (size_t action = 0; action < theirs.actions.size(); ++action) {
     if (std::ranges::count(refinement.namesakes, action) == 0) hidden_steps_.push_back(info(action)->steps);
@@ -179,7 +183,8 @@ void RefinementMapping::for_each_step(const Images& images, std::span<const uint
   expand_some(*abstract_, images[0], sources, steps, stop, [&](uint32_t first, const Successors& out) {
     for (uint32_t i = 0; i < out.count; ++i)
       visit({first + out.origins[i].source, out.origins[i].step, out.state(i), out.result(i)});
-    for (const Cut& cut : out.cuts) visit({.source = first + cut.origin.source, .step = cut.origin.step, .is_cut = true});
+    for (const Cut& cut : out.cuts)
+      visit({.source = first + cut.origin.source, .step = cut.origin.step, .is_cut = true});
     for (const TransitionSource& fault : out.faults) visit({first + fault.source, fault.step});
   });
 }
@@ -192,13 +197,15 @@ std::vector<RefinementMapping::Match> RefinementMapping::match_starts(const Pred
   std::vector<Match> matches(cases.count, Match::No);
   bool is_cut = false;
   const Images blank{images.words, std::vector<Word>(images.words)};
-  for_each_step(blank, std::array{0U}, std::array{abstract_->signature().starts}, cases.stop, [&](const AbstractStep& start) {
-    is_cut |= start.is_cut;
-    if (start.target == nullptr) return;
-    for (auto [entry, end] = by_first_word.equal_range(get_bits(start.target, 0, first_bits)); entry != end; ++entry) {
-      if (is_same_state(images[entry->second], start.target)) matches[entry->second] = Match::Yes;
-    }
-  });
+  for_each_step(blank, std::array{0U}, std::array{abstract_->signature().starts}, cases.stop,
+                [&](const AbstractStep& start) {
+                  is_cut |= start.is_cut;
+                  if (start.target == nullptr) return;
+                  for (auto [entry, end] = by_first_word.equal_range(get_bits(start.target, 0, first_bits));
+                       entry != end; ++entry) {
+                    if (is_same_state(images[entry->second], start.target)) matches[entry->second] = Match::Yes;
+                  }
+                });
   if (is_cut) std::ranges::replace(matches, Match::No, Match::Unknown);
   return matches;
 }
@@ -212,7 +219,8 @@ std::vector<RefinementMapping::Match> RefinementMapping::match_steps(const Predi
   std::vector<bool> is_open(cases.count);
   for (uint32_t row = 0; row < cases.count; ++row) {
     const auto [source, step] = cases.origins[row];
-    const bool stutters = after.exists[row] && is_same_state(before[source], after[row]) && namesake_of(step) == nullptr;
+    const bool stutters =
+        after.exists[row] && is_same_state(before[source], after[row]) && namesake_of(step) == nullptr;
     // A state that has no image is blamed on the step or the start that led to it.
     if (constraint == nullptr && (!before.exists[source] || stutters)) matches[row] = Match::Yes;
     is_open[row] = before.exists[source] && matches[row] == Match::No;
@@ -272,11 +280,13 @@ std::vector<RefinementMapping::Match> RefinementMapping::find_taken(const Predic
   const Images images = images_of(cases.states, count_sources(cases), cases.stop);
   const std::vector<uint32_t> mapped = positions_of_true(images.exists);
   std::vector<bool> may_idle(images.exists.size());
-  for_each_step(images, mapped, common_steps(hidden_steps_, constraint.steps), cases.stop, [&](const AbstractStep& found) {
-    const Word* image = images[mapped[found.source]];
-    if (found.target != nullptr && is_same_state(image, found.target) && is_part_of(constraint, image, found.step, cases.stop))
-      may_idle[mapped[found.source]] = true;
-  });
+  for_each_step(images, mapped, common_steps(hidden_steps_, constraint.steps), cases.stop,
+                [&](const AbstractStep& found) {
+                  const Word* image = images[mapped[found.source]];
+                  if (found.target != nullptr && is_same_state(image, found.target) &&
+                      is_part_of(constraint, image, found.step, cases.stop))
+                    may_idle[mapped[found.source]] = true;
+                });
   std::vector<Match> taken(cases.count, Match::No);
   std::vector<bool> is_open(cases.count);
   for (uint32_t row = 0; row < cases.count; ++row) {
@@ -300,7 +310,8 @@ std::vector<RefinementMapping::Match> RefinementMapping::find_taken(const Predic
     });
   }
   const std::vector<Match> matches = match_steps(
-      {cases.states, static_cast<uint32_t>(rows.size()), origins.data(), targets.data(), results.data(), cases.stop}, &constraint);
+      {cases.states, static_cast<uint32_t>(rows.size()), origins.data(), targets.data(), results.data(), cases.stop},
+      &constraint);
   for (size_t i = 0; i < rows.size(); ++i) taken[rows[i]] = matches[i];
   return taken;
 }

@@ -51,8 +51,9 @@ std::string RefinementMapping::why_no_step(const Trace& trace) const {
   const Namesake* namesake = namesake_of(step);
   if (namesake == nullptr) {
     return fmt::format("{} must change nothing in {}{}", label, refinement_.path,
-                       hidden_steps_.empty() ? ", because each action there has a namesake here"
-                                             : ", or be one of its actions that has no namesake here; none makes this change");
+                       hidden_steps_.empty()
+                           ? ", because each action there has a namesake here"
+                           : ", or be one of its actions that has no namesake here; none makes this change");
   }
   std::vector<std::string> outcomes;
   for_each_step(before, std::array{0U}, candidates_for(step), nullptr, [&](const AbstractStep& candidate) {
@@ -61,7 +62,8 @@ std::string RefinementMapping::why_no_step(const Trace& trace) const {
     if (candidate.target != nullptr) {
       const std::vector<std::string> changes = list_changes(shown, abstract_->show_state(candidate.target));
       outcome = changes.empty() ? "changes nothing" : "gives " + join(changes);
-      if (namesake->result) outcome += " and returns " + to_string(abstract_->show_result(candidate.step, candidate.result));
+      if (namesake->result)
+        outcome += " and returns " + to_string(abstract_->show_result(candidate.step, candidate.result));
     }
     if (std::ranges::count(outcomes, outcome) == 0) outcomes.push_back(std::move(outcome));
   });
@@ -77,7 +79,8 @@ std::string RefinementMapping::why_unfair(const Trace& trace) const {
   const size_t loop = trace.loop().value_or(trace.length());
   const size_t length = std::max<size_t>(1, trace.length() - loop);
   std::vector<TransitionSource> origins;
-  for (uint32_t i = 0; i < length; ++i) origins.push_back({i, loop < trace.length() ? trace.step(loop + i + 1) : no_step});
+  for (uint32_t i = 0; i < length; ++i)
+    origins.push_back({i, loop < trace.length() ? trace.step(loop + i + 1) : no_step});
   const PredicateBatch cases{trace.state(loop), static_cast<uint32_t>(length), origins.data()};
   for (const ir::RefinedConstraint& constraint : constraints_) {
     const std::vector<Match> enabled = find_enabled(cases, constraint);
@@ -119,7 +122,8 @@ std::vector<std::string> RefinementMapping::explain(PropertyKind kind, const Tra
   } else if (!images_of(last, 1, nullptr).exists[0]) {
     notes.push_back(why_no_image(last));
   } else {
-    notes.push_back(kind == PropertyKind::Step ? why_no_step(trace) : "that is no initial state of " + refinement_.path);
+    notes.push_back(kind == PropertyKind::Step ? why_no_step(trace)
+                                               : "that is no initial state of " + refinement_.path);
   }
   return notes;
 }

@@ -24,6 +24,7 @@ void keep_only_the_machine(Model& model) {
   model.properties.clear();
   model.predicates.clear();
   model.fairness.clear();
+  model.refinements.clear();
   const auto is_history = [](const Variable* variable) { return variable->history; };
   const auto is_assumption = [](const Function* hook) { return hook->body->op == Op::Assume; };
   // History that bounds the model decides which steps there are, so it has to stay.

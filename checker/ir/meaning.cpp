@@ -14,7 +14,9 @@ namespace {
 
 constexpr unsigned translation_cache_bits = 14;
 
-bool is_sequence(const Type& type) { return type.is(Type::Kind::Array) || (type.is(Type::Kind::List) && !type.is_sorted()); }
+bool is_sequence(const Type& type) {
+  return type.is(Type::Kind::Array) || (type.is(Type::Kind::List) && !type.is_sorted());
+}
 bool has_named_positions(const Type& type) { return type.is(Type::Kind::Array) && type.index->is(Type::Kind::Enum); }
 bool is_numbered(const Type& type) { return type.is(Type::Kind::Integer) || type.is(Type::Kind::Symmetric); }
 
@@ -42,9 +44,10 @@ class Packer {
         return member && put(at, type.bits, *member);
       }
       case Optional: return value.kind == Value::Kind::None || pack_present(type, value, at);
-      case Record: return value.keys != nullptr && pack_named(type.names, value, [&](size_t i, const Value& field) {
-        return pack(*type.parts[i], field, at + type.offsets[i]);
-      });
+      case Record:
+        return value.keys != nullptr && pack_named(type.names, value, [&](size_t i, const Value& field) {
+                 return pack(*type.parts[i], field, at + type.offsets[i]);
+               });
       case Variant: return pack_variant(type, value, at);
       case Array:
       case List: return type.is_sorted() ? pack_sorted(type, value, at) : pack_elements(type, value, at);
@@ -105,9 +108,11 @@ class Packer {
     if (value.kind != Value::Kind::Set || value.items.size() > type.length) return false;
     std::vector<std::vector<Word>> members;
     for (const Value& item : value.items) {
-      if (!Packer(members.emplace_back(words_for(type.element->bits)).data()).pack(*type.element, item, 0)) return false;
+      if (!Packer(members.emplace_back(words_for(type.element->bits)).data()).pack(*type.element, item, 0))
+        return false;
     }
-    std::ranges::sort(members, [&](const auto& a, const auto& b) { return type.order->is_less(a.data(), 0, b.data(), 0); });
+    std::ranges::sort(members,
+                      [&](const auto& a, const auto& b) { return type.order->is_less(a.data(), 0, b.data(), 0); });
     if (!type.is_bag() && std::ranges::adjacent_find(members) != members.end()) return false;
     for (size_t i = 0; i < members.size(); ++i)
       copy_bits(words_, at + type.header_bits() + (i * type.stride()), members[i].data(), 0, type.element->bits);
@@ -213,7 +218,8 @@ ValueTranslation::ValueTranslation(const Type& from, const Type& to) : from_(&fr
     method_ = Method::Bits;
   } else if (is_numbered(from) && is_numbered(to)) {
     method_ = Method::Integers;
-  } else if (is_sequence(from) && is_sequence(to) && (!has_named_positions(from) || packed_alike(from.index, to.index))) {
+  } else if (is_sequence(from) && is_sequence(to) &&
+             (!has_named_positions(from) || packed_alike(from.index, to.index))) {
     method_ = Method::Elements;
     element_ = std::make_unique<ValueTranslation>(*from.element, *to.element);
   } else if (from.bits + to.bits < 63) {

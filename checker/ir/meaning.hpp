@@ -18,8 +18,8 @@ bool may_mean_the_same(const Type& a, const Type& b);
 inline constexpr uint32_t no_rank = UINT32_MAX;
 /// For each value of one parameter, its rank in the other, or `no_rank`.
 std::vector<uint32_t> match_values(const Parameter& from, const Parameter& to);
-/// For each argument of `to`, the position of that of `from`; both have equally many. Traces and adapters know arguments
-/// by name, so they are matched by name if they were only put in another order, and otherwise by position.
+/// For each argument of `to`, the position of that of `from`; both have equally many. Traces and adapters know
+/// arguments by name, so they are matched by name if they were only put in another order, and otherwise by position.
 std::vector<size_t> match_arguments(const Action& from, const Action& to);
 
 /// Writes a packed value as the value of another type that means the same.

@@ -112,10 +112,40 @@ struct Action {
   ActionTraits traits;
 };
 
+struct Model;
+
+/// That this model implements another. See ir/refinement.hpp.
+struct Refinement {
+  std::string name;
+  /// The other file, as the user named it, and its model.
+  std::string path;
+  std::shared_ptr<Model> abstract;
+  /// The value of each of its variables, apart from its history.
+  std::vector<const Function*> mapping;
+  /// For each of our actions, its action of the same name.
+  std::vector<std::optional<size_t>> namesakes;
+};
+
+/// What a predicate asks of a refined model, about the image of a state or a step.
+struct RefinementQuestion {
+  enum class Kind : uint8_t {
+    StartMatches,  // these two are also true where only a step that an assumption cuts could match
+    StepMatches,
+    StartIsKnown,  // these two are false only there
+    StepIsKnown,
+    Enabled,  // these two have an instance for each of its fairness constraints
+    Taken,
+  };
+  Kind kind = Kind::StepMatches;
+  size_t refinement = 0;
+};
+
 struct Predicate {
   /// Has an instance for each list of arguments.
   const Function* function = nullptr;
   PredicateInfo::Scope scope = PredicateInfo::Scope::State;
+  /// If this is set, it gives the truth wherever the function is true.
+  std::optional<RefinementQuestion> question;
 };
 
 struct Property {
@@ -173,6 +203,7 @@ struct Model {
   /// Each also has a heading among the properties.
   std::vector<Scenario> scenarios;
   std::vector<Fairness> fairness;
+  std::vector<Refinement> refinements;
   std::vector<Assumption> assumptions;
   /// The steps that are meant never to be enabled.
   std::vector<Fairness::Alternative> expected_disabled;
@@ -203,6 +234,8 @@ struct Model {
   uint64_t machine_bits = 0;
 
   Types types;
+  /// They own some of the types that this model uses.
+  std::vector<std::shared_ptr<Model>> refined_models;
   std::deque<SourceFile> sources;
   /// Code that is embedded in a source, with its escapes resolved, at the lines where it is written.
   std::deque<SourceFile> embedded_sources;

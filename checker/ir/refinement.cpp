@@ -18,8 +18,9 @@ constexpr uint64_t most_bits_in_fair_names = 12;
 void require_same_form(const Action& ours, const Action& theirs, const std::string& path) {
   const Function& action = *ours.effect;
   const auto refuse = [&](const std::string& how) {
-    throw InputError(action.span, fmt::format("'{}' must be the action of that name in {}, but {}", action.name, path, how),
-                     fmt::format("see {}, and make them agree or rename one", to_string(theirs.effect->span.location())));
+    throw InputError(
+        action.span, fmt::format("'{}' must be the action of that name in {}, but {}", action.name, path, how),
+        fmt::format("see {}, and make them agree or rename one", to_string(theirs.effect->span.location())));
   };
   const std::vector<const Type*> from = argument_types(ours);
   const std::vector<const Type*> to = argument_types(theirs);
@@ -90,7 +91,8 @@ class RefinementParts {
     return {.op = Formula::Op::Atom, .predicate = PredicateId{static_cast<uint32_t>(model_.predicates.size() - 1)}};
   }
 
-  void add(PropertyKind kind, Formula formula, RefinementPart part = RefinementPart::Claim, Parameters parameters = {}) {
+  void add(PropertyKind kind, Formula formula, RefinementPart part = RefinementPart::Claim,
+           Parameters parameters = {}) {
     Property property{.heading = heading_, .parameters = std::move(parameters), .formula = std::move(formula)};
     property.heading.kind = kind;
     property.heading.refinement_part = part;
@@ -122,10 +124,11 @@ std::vector<RefinedConstraint> constraints_of(const Model& abstract) {
     if (line.matchers.empty()) continue;
     const Function& first = *line.matchers[0];
     if (first.result->bits > most_bits_in_fair_names) {
-      throw InputError(first.span,
-                       fmt::format("in a file that is refined, the names of this line may take up to {} bits, and take {}",
-                                   most_bits_in_fair_names, first.result->bits),
-                       "write _ for a name, or make its type smaller");
+      throw InputError(
+          first.span,
+          fmt::format("in a file that is refined, the names of this line may take up to {} bits, and take {}",
+                      most_bits_in_fair_names, first.result->bits),
+          "write _ for a name, or make its type smaller");
     }
     RefinedConstraint constraint{.strong = line.strong, .line = rules};
     for (const Function* matcher : line.matchers) {

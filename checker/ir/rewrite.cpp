@@ -53,6 +53,9 @@ void Rewriter::rewrite_model() {
   }
   for (const Function** function : of_scenarios) *function = copy_of(*function);
   for (Predicate& predicate : owner_.predicates) predicate.function = copy_of(predicate.function);
+  for (Refinement& refinement : owner_.refinements) {
+    for (const Function*& value : refinement.mapping) value = copy_of(value);
+  }
   for (const Function*& observable : owner_.observables) observable = copy_of(observable);
 }
 
@@ -93,6 +96,7 @@ std::shared_ptr<Model> variant_of(const Model& original) {
   variant->properties = original.properties;
   variant->scenarios = original.scenarios;
   variant->fairness = original.fairness;
+  variant->refinements = original.refinements;
   variant->assumptions = original.assumptions;
   variant->expected_disabled = original.expected_disabled;
   variant->expected_deadlock = original.expected_deadlock;

@@ -148,6 +148,17 @@ std::string to_string(const Type& type) {
 
 Types::Types() : boolean_(add({.kind = Kind::Bool, .name = "bool", .values = {0, 1}})), nothing_(add({})) {}
 
+void Types::adopt(const Types& other) {
+  boolean_ = other.boolean_;
+  nothing_ = other.nothing_;
+  share(other);
+}
+
+void Types::share(const Types& other) {
+  ranges_.insert(other.ranges_.begin(), other.ranges_.end());
+  compounds_.insert(other.compounds_.begin(), other.compounds_.end());
+}
+
 const Type* Types::range(Interval values) {
   const Type*& type = ranges_[values];
   if (type == nullptr) type = add({.kind = Kind::Integer, .values = values});

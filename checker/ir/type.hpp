@@ -121,6 +121,11 @@ class Types {
   /// For a language in which every stored scalar is an optional. The word must outlive the types.
   void call_absence(std::string_view word) { absence_ = word; }
 
+  /// Uses the types of another model from now on, so that a value of one can stand in the other. `adopt` is for before
+  /// any type is made, and `share` takes only those that this lacks.
+  void adopt(const Types& other);
+  void share(const Types& other);
+
   const Type* boolean() const { return boolean_; }
   const Type* nothing() const { return nothing_; }
   const Type* integer() { return range({}); }

@@ -36,8 +36,8 @@ StepId step_with(const ActionInfo& action, std::span<const uint32_t> ranks) {
 }
 
 std::string_view to_string(PropertyKind kind) {
-  constexpr std::array names{"deadlock", "errors",    "invariant", "step",     "reachable", "ltl",   "ctl",
-                             "final",    "initially", "scenario",  "disabled", "time",      "action"};
+  constexpr std::array names{"deadlock", "errors",    "invariant", "step",     "reachable", "ltl",     "ctl",
+                             "final",    "initially", "scenario",  "disabled", "time",      "refines", "action"};
   return names[static_cast<size_t>(kind)];
 }
 

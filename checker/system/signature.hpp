@@ -96,9 +96,17 @@ enum class PropertyKind : uint8_t {
   Scenario,
   Disabled,  // the invariant that no step named by `expect disabled` is enabled
   Time,      // that time can pass again, from every state
+  Refines,   // only results have this kind too; its parts have others
   Action,    // that an action is enabled somewhere; only results have this kind
 };
 std::string_view to_string(PropertyKind kind);
+
+/// A `refines` is checked as several properties of one name.
+enum class RefinementPart : uint8_t {
+  None,
+  Claim,  // it is violated if this is
+  Bound,  // it is incomplete if this is violated
+};
 
 /// What a report says of a property, apart from its verdict.
 struct PropertyHeading {
@@ -114,6 +122,7 @@ struct PropertyHeading {
   bool is_approximate = false;
   /// The requirements that it checks.
   std::vector<std::string> requirements;
+  RefinementPart refinement_part = RefinementPart::None;
 };
 
 struct PropertyInfo {

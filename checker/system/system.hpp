@@ -13,6 +13,8 @@
 
 namespace vervet {
 
+class Trace;
+
 inline constexpr uint32_t max_batch = 512;
 
 /// Up to `max_batch` packed states side by side. Each is `ModelSignature::words()` long.
@@ -134,6 +136,8 @@ class Presenter {
   /// The values that decide a predicate in this one case, as in "count is 3".
   virtual std::vector<std::string> explain(PredicateId predicate, uint32_t instance,
                                            const PredicateBatch& one) const = 0;
+  /// The notes on a counterexample to a part of a `refines`. They show the same run in the other model.
+  virtual std::vector<std::string> explain_refinement(const PropertyHeading&, const Trace&) const { return {}; }
 
   /// A record of the variables.
   virtual Value show_state(const Word* state) const = 0;

@@ -100,6 +100,8 @@ struct Program {
     const Term* body = nullptr;
     /// While this is true and the action is enabled, no time passes. It is null if the action is never urgent.
     const Term* urgency = nullptr;
+    /// Which of the model's declarations it is, or is inside.
+    size_t position = 0;
   };
   struct After {
     ir::Function* function = nullptr;
@@ -128,6 +130,15 @@ struct Program {
     std::optional<Span> named_elapse;
     /// The line `expect violated time`.
     std::optional<Span> expectation;
+  };
+  struct Refinement {
+    PropertyHeading heading;
+    /// What stands before the names of our actions, in a copy.
+    std::string prefix;
+    std::string path;
+    std::shared_ptr<ir::Model> abstract;
+    /// As in ir::Refinement.
+    Terms mapping;
   };
   struct Property {
     PropertyHeading heading;
@@ -162,6 +173,7 @@ struct Program {
   std::vector<Fairness> fairness;
   /// That of a scenario has no condition.
   std::vector<Property> properties;
+  std::vector<Refinement> refinements;
   std::vector<Scenario> scenarios;
   /// Their arguments are like those of a Fairness.
   std::vector<Pattern> expected_disabled;

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "reduction/symmetry/audit.hpp"
 #include "reduction/symmetry/canonical.hpp"
 #include "reduction/symmetry/instrumented_system.hpp"
+#include "reduction/symmetry/refined_types.hpp"
 #include "search/store/state_interner.hpp"
 #include "support/text.hpp"
 #include "system/expansion.hpp"
@@ -161,6 +163,12 @@ class SymmetryReduction final : public Symmetry {
         disable_reduction(found);
       }
     }
+    for (size_t index = 0; index < model_.refinements.size(); ++index) {
+      const auto is_its_part = [&](size_t property) {
+        return model_.properties[property].heading.name == model_.refinements[index].name;
+      };
+      if (std::ranges::any_of(properties, is_its_part)) require_symmetric_counterparts(index, budget);
+    }
     std::set<const Type*> examined;
     for (const size_t index : properties) {
       if (model_.properties[index].heading.kind != PropertyKind::Reachable) continue;
@@ -168,6 +176,26 @@ class SymmetryReduction final : public Symmetry {
         for (const Type* type : symmetric_types_in(*parameter->type)) {
           if (is_reduced(type) && examined.insert(type).second) require_symmetric_starts(type, parameter->span, budget);
         }
+      }
+    }
+  }
+
+  /// The refined model runs untested, so its symmetry must be plain from its code.
+  void require_symmetric_counterparts(size_t index, Budget& budget) {
+    const ir::Refinement& refinement = model_.refinements[index];
+    const ir::Model& abstract = *refinement.abstract;
+    const ir::ReachableCode code = code_to_audit(abstract, {});
+    const auto counterparts = counterparts_in(model_, refinement);
+    for (const Type* ours : std::vector(types_)) {
+      if (!counterparts.contains(ours)) continue;
+      const Type* theirs = counterparts.at(ours);
+      const Span& span = refinement.mapping.empty() ? model_.state[0]->span : refinement.mapping[0]->span;
+      if (theirs == nullptr) {
+        disable_reduction({span, {ours}, refinement.path + " has no symmetric type with just these values"});
+      } else if (const auto breaks = audit(code, std::array{theirs}, budget); !breaks.empty()) {
+        disable_reduction({breaks[0].span, {ours}, breaks[0].reason});
+      } else if (!starts_are_symmetric(system_.refined(index), layout_of(abstract, {theirs}), budget)) {
+        disable_reduction({abstract.starts[0].effect->span, {ours}, "these initial states favour some values"});
       }
     }
   }
@@ -195,11 +223,12 @@ class SymmetryReduction final : public Symmetry {
     }
   }
 
-  Layout layout_for(std::vector<const Type*> types) const {
+  static Layout layout_of(const ir::Model& model, std::vector<const Type*> types) {
     std::vector<Part> parts;
-    for (const Variable* variable : model_.state) parts.push_back({variable->type, variable->offset});
-    return {Group(std::move(types)), parts, model_.state_bits};
+    for (const Variable* variable : model.state) parts.push_back({variable->type, variable->offset});
+    return {Group(std::move(types)), parts, model.state_bits};
   }
+  Layout layout_for(std::vector<const Type*> types) const { return layout_of(model_, std::move(types)); }
 
   bool is_reduced(const Type* type) const { return std::ranges::count(types_, type) > 0; }
 

@@ -50,15 +50,16 @@ std::map<const ir::Type*, const ir::Type*> counterparts_in(const ir::Model& mode
     const ir::Action& ours = model.actions[action];
     const ir::Action& theirs = abstract.actions[*namesake];
     const std::vector<size_t> sources = match_arguments(ours, theirs);
-    for (size_t i = 0; i < sources.size(); ++i) pair_types(argument_types(ours)[sources[i]], argument_types(theirs)[i], pairs);
+    for (size_t i = 0; i < sources.size(); ++i)
+      pair_types(argument_types(ours)[sources[i]], argument_types(theirs)[i], pairs);
     pair_types(ours.effect->result, theirs.effect->result, pairs);
   }
   std::map<const ir::Type*, const ir::Type*> counterparts;
   for (const auto& pair : pairs) {
     if (pair.first == nullptr) continue;
     const auto overlaps = [&](const auto& other) { return other.first == pair.first || other.second == pair.second; };
-    const bool is_one_to_one =
-        pair.second != nullptr && pair.first->count == pair.second->count && std::ranges::count_if(pairs, overlaps) == 1;
+    const bool is_one_to_one = pair.second != nullptr && pair.first->count == pair.second->count &&
+                               std::ranges::count_if(pairs, overlaps) == 1;
     counterparts[pair.first] = is_one_to_one ? pair.second : nullptr;
   }
   return counterparts;

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "search/scenario_search.hpp"
 #include "support/text.hpp"
 #include "temporal/temporal_checker.hpp"
 #include "verify/check/explain_finding.hpp"
 #include "verify/check/reduced_search.hpp"
+#include "verify/check/refinement_parts.hpp"
 
 namespace vervet {
 namespace {
@@ -59,6 +61,7 @@ class Check {
         result_.properties.push_back({property.heading, std::move(of_scenarios_[property.heading.name])});
       }
     }
+    join_refinement_parts(result_.properties);
     if (exploration_.is_complete()) add_actions_never_enabled();
     if (exploration_.hit_limit && presenter_ != nullptr)
       result_.widest_variables = widest_variables(signature_, *presenter_, *exploration_.store, budget_);
@@ -121,8 +124,12 @@ class Check {
       if (property.is_temporal()) TemporalChecker::refuse_oversized(property);
       search.keep_graph |= property.is_temporal();
     }
-    exploration_ =
-        explore_reduced(system_, search, {options_.symmetry, options_.partial_order, options_.reduction}, budget_);
+    // Any step may matter to a refined model, and the reduction cannot see into that.
+    const bool refines = std::ranges::any_of(search.properties, [&](size_t index) {
+      return signature_.properties[index].heading.refinement_part != RefinementPart::None;
+    });
+    exploration_ = explore_reduced(
+        system_, search, {options_.symmetry, refines ? nullptr : options_.partial_order, options_.reduction}, budget_);
     return search;
   }
 
@@ -141,13 +148,14 @@ class Check {
     if (search.partial_order != nullptr) note_reduction(evidence);
     Verdict verdict =
         kind == Target::Kind::Witness ? Verdict(Holds{std::move(evidence)}) : Violated{std::move(evidence)};
-    announce(found_by_search_.emplace(&heading, PropertyResult{heading, std::move(verdict)}).first->second);
+    announce(
+        found_by_search_.emplace(&heading, as_refinement({heading, std::move(verdict)}, presenter_)).first->second);
   }
 
   void announce(const PropertyResult& result) {
     if (result_of(result.verdict) != Result::Violated || result.heading.expected == Result::Violated) return;
     has_failed_ = true;
-    if (options_.on_violation) options_.on_violation(result);
+    if (options_.on_violation && announced_.insert(result.heading.name).second) options_.on_violation(result);
   }
 
   /// `decide` is asked only if the search did not find a violation or a witness.
@@ -156,7 +164,7 @@ class Check {
       result_.properties.push_back(std::move(found->second));
       return;
     }
-    result_.properties.push_back({heading, decide()});
+    result_.properties.push_back(as_refinement({heading, decide()}, presenter_));
     announce(result_.properties.back());
   }
 
@@ -247,6 +255,8 @@ class Check {
   /// The violations and witnesses that the search itself found.
   std::map<const PropertyHeading*, PropertyResult> found_by_search_;
   std::map<std::string, Verdict> of_scenarios_;
+  /// The parts of a refinement share a name, which is announced once.
+  std::set<std::string> announced_;
   bool has_failed_ = false;
   CheckResult result_;
 };
@@ -270,6 +280,7 @@ CheckResult not_searched(const ModelSignature& signature, const CheckOptions& op
   if (options.deadlock) add(signature.deadlock);
   add(signature.errors);
   for (const PropertyInfo& property : signature.properties) add(property.heading);
+  join_refinement_parts(result.properties);
   return result;
 }
 

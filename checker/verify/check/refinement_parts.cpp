@@ -11,7 +11,8 @@ PropertyResult as_refinement(PropertyResult part, const Presenter* presenter) {
     } else if (presenter != nullptr && violated->trace) {
       std::vector<std::string> notes = presenter->explain_refinement(heading, *violated->trace);
       // The first note on a temporal property names its formula, which the user never wrote.
-      if (heading.kind == PropertyKind::Ltl) notes.insert(notes.end(), violated->notes.begin() + 1, violated->notes.end());
+      if (heading.kind == PropertyKind::Ltl)
+        notes.insert(notes.end(), violated->notes.begin() + 1, violated->notes.end());
       violated->notes = std::move(notes);
     }
   }

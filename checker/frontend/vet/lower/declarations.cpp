@@ -5,6 +5,7 @@
 #include "frontend/vet/lower/lower.hpp"
 #include "frontend/vet/lower/time.hpp"
 #include "ir/choices.hpp"
+#include "ir/refinement.hpp"
 #include "ir/vacuity.hpp"
 
 namespace vervet::vet {
@@ -66,6 +67,16 @@ ir::Property lower_property(Lowering& lowering, const Program::Property& checked
   return property;
 }
 
+void lower_refinement(Lowering& lowering, const Program::Refinement& checked) {
+  ir::Refinement refinement{checked.heading.name, checked.path, checked.abstract};
+  for (const Variable* variable : checked.abstract->state) {
+    if (variable->history) continue;
+    const Node* value = lowering.lower(*checked.mapping[refinement.mapping.size()]);
+    refinement.mapping.push_back(lowering.build().returning(variable->name, value));
+  }
+  add_refinement(lowering.build().model(), std::move(refinement), checked.heading, checked.prefix);
+}
+
 }  // namespace
 
 void lower_program(const Program& program, ir::Model& model, const ir::Evaluator& evaluator) {
@@ -99,6 +110,7 @@ void lower_program(const Program& program, ir::Model& model, const ir::Evaluator
   lay_out(model);
   for (const Program::Scenario& scenario : program.scenarios) lower_scenario(lowering, scenario, evaluator);
   add_vacuity_checks(model, program.first_expect_disabled, evaluator);
+  for (const Program::Refinement& refinement : program.refinements) lower_refinement(lowering, refinement);
 }
 
 }  // namespace vervet::vet

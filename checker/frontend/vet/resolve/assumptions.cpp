@@ -27,7 +27,7 @@ void resolve_named_assumption(Context& context, const Syntax& declaration) {
   context.may = {.must_not_assign = "an assumption"};
   const Term* condition = resolve_condition(context, declaration.condition());
   context.program.assumptions.push_back(
-      new_assumption(context, std::string(declaration.name()), declaration.word, condition));
+      new_assumption(context, context.names.qualified(declaration.name()), declaration.word, condition));
 }
 
 const Term* resolve_action_assumption(Context& context, const Syntax& declaration) {

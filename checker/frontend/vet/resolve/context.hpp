@@ -88,6 +88,13 @@ struct Context {
   const Term* read(const Variable* variable, const Span& span) {
     return add({.op = Op::Read, .type = variable->type, .span = span, .variable = variable});
   }
+  /// A variable, or what stands for it.
+  const Term* read(const Symbol& variable, const Span& span) {
+    if (variable.place == nullptr) return read(variable.variable, span);
+    Term place = *variable.place;
+    place.span = span;
+    return add(std::move(place));
+  }
 
   const Node& lowered(const Term* term) { return *lowering.lower(*term); }
   /// The term's value as a literal. It is an error if the term depends on a variable.
@@ -185,6 +192,7 @@ void refuse_ambiguous_names(Context& context, const Syntax& declaration);
 
 // properties.cpp
 PropertyHeading resolve_heading(Context& context, const Syntax& syntax, PropertyKind kind);
+PropertyHeading heading_of(const Context& context, const Syntax& declaration, PropertyKind kind);
 Program::Property resolve_property(Context& context, const Syntax& syntax);
 bool is_temporal_operator(std::string_view name);
 

@@ -10,6 +10,7 @@
 #include "frontend/vet/resolve/choices.hpp"
 #include "frontend/vet/resolve/clocks.hpp"
 #include "frontend/vet/resolve/context.hpp"
+#include "frontend/vet/resolve/imports.hpp"
 #include "frontend/vet/resolve/payloads.hpp"
 #include "frontend/vet/resolve/processes.hpp"
 #include "frontend/vet/resolve/refinement.hpp"
@@ -70,26 +71,33 @@ std::vector<Word> decline_to_evaluate(const ir::Function&) { fail_quietly(); }
 
 class Resolver {
  public:
-  Resolver(Resolution& result, const ir::LoadOptions& options)
+  Resolver(Resolution& result, const ir::LoadOptions& options, const Declarations& declarations,
+           const SourceProvider& provider, Refiner* refiner)
       : result_(result),
         model_(*result.model),
         program_(result.program),
         options_(options),
+        declarations_(declarations),
+        provider_(provider),
+        refiner_(refiner),
         context_{program_,
                  ir::Builder(model_),
                  Lowering(program_, model_),
                  options.evaluator ? options.evaluator : decline_to_evaluate,
                  result.errors,
-                 Names(result.symbols)} {}
+                 Names(result.symbols, declarations)},
+        imports_(context_, declarations) {}
 
-  void resolve_all(const Declarations& declarations) {
-    const SyntaxList& all = declarations.in_order;
-    if (declarations.may_lack_some) context_.names.suspect_every_name();
+  void resolve_all() {
+    const SyntaxList& all = declarations_.in_order;
+    if (declarations_.may_lack_some) context_.names.suspect_every_name();
     suspect_words_in_broken_declarations();
-    const std::vector<Symbol*> symbols = announce(all);
+    symbols_ = announce(all);
     for (const size_t position : order_of_checking(all)) {
       context_.names.move_to(position);
-      try_to_resolve(all[position], symbols[position]);
+      const size_t known_actions = program_.actions.size();
+      try_to_resolve(all[position], symbols_[position]);
+      for (Program::Action& action : std::span(program_.actions).subspan(known_actions)) action.position = position;
     }
     context_.names.move_to(all.size());
     add_end_of_processes(context_);
@@ -99,6 +107,7 @@ class Resolver {
       throw InputError(program_.first_expect_disabled, "this adds the property 'disabled', and there is one already",
                        fmt::format("see {}, and choose another name", to_string(property.heading.where)));
     }
+    if (refiner_ != nullptr && !context_.errors.failed()) refiner_->finish(result_, context_.names);
     if (options_.view.empty() || context_.errors.failed()) return;
     context_.may = {.must_not_assign = "a view"};
     for (const Syntax& part : parse_option("--view", options_.view))
@@ -124,7 +133,7 @@ class Resolver {
       context_.names.move_to(symbols.size());
       const auto kind = what_is_declared(syntax);
       symbols.push_back(kind ? &context_.names.announce(*kind, syntax) : nullptr);
-      if (kind == Symbol::Kind::Constant) constants.emplace_back(syntax.name());
+      if (kind == Symbol::Kind::Constant) constants.push_back(context_.names.qualified(syntax.name()));
     }
     if (!context_.errors.failed()) account_for_defines(options_, constants);
     return symbols;
@@ -152,6 +161,7 @@ class Resolver {
   }
 
   void resolve_declaration(const Syntax& syntax, Symbol* symbol) {
+    if (symbol != nullptr && symbol->kind == Symbol::Kind::Type && imports_.share_type(*symbol)) return;
     switch (std::get<Declaration>(syntax.kind)) {
       case Declaration::Const: resolve_constant(syntax, *symbol); break;
       case Declaration::TypeAlias: symbol->type = resolve_type(context_, syntax.type(), syntax.name()); break;
@@ -159,10 +169,7 @@ class Resolver {
       case Declaration::Record: symbol->type = enum_or_record(syntax); break;
       case Declaration::Var: resolve_variable(syntax, *symbol); break;
       case Declaration::Def: resolve_def(syntax, *symbol); break;
-      case Declaration::Init:
-        if (program_.init) fail_redeclared(syntax.word, program_.init->function->span);
-        program_.init = guarded_block(syntax);
-        break;
+      case Declaration::Init: imports_.add_init(guarded_block(syntax)); break;
       case Declaration::Action: resolve_action(syntax, *symbol); break;
       case Declaration::After: resolve_after(syntax); break;
       case Declaration::Fair: resolve_fairness(syntax); break;
@@ -175,7 +182,10 @@ class Resolver {
       case Declaration::Process: resolve_process(context_, syntax, *symbol); break;
       case Declaration::Assume: resolve_named_assumption(context_, syntax); break;
       case Declaration::Scenario: resolve_scenario(context_, syntax); break;
-      case Declaration::Refines: resolve_refinement(context_, syntax); break;
+      case Declaration::Refines:
+        // The properties of a refined file play no part, so a file may even refine itself.
+        if (refiner_ == nullptr) resolve_refinement(context_, syntax, provider_);
+        break;
       case Declaration::ExpectViolated:
         if (syntax.keyword().name() == "time") return resolve_expected_time(context_, syntax);
         (syntax.keyword().name() == "deadlock" ? model_.expected_deadlock : model_.expected_errors) = Result::Violated;
@@ -184,9 +194,24 @@ class Resolver {
         if (program_.expected_disabled.empty()) program_.first_expect_disabled = syntax.span;
         program_.expected_disabled.push_back(resolve_constant_pattern(context_, syntax));
         break;
-      case Declaration::Unknown:
-      case Declaration::Import: break;
+      case Declaration::Import: imports_.check_import(symbols_, options_); break;
+      case Declaration::Unknown: break;
     }
+  }
+
+  /// The value that replaces a constant's own: that of -D, or else of a `refines`, or else of an import.
+  const Term* given_constant(const Syntax& syntax, Expected expected) {
+    const std::string name = context_.names.qualified(syntax.name());
+    const Term* imported = imports_.replaced_constant(expected);
+    SyntaxList given;
+    if (const auto define = options_.defines.find(name); define != options_.defines.end()) {
+      given = parse_option("-D " + name, define->second);
+    } else if (const auto set =
+                   refiner_ != nullptr ? refiner_->constant(name, syntax, imported != nullptr) : std::nullopt) {
+      given = parse_option(fmt::format("{}, the value of {}", to_string(set->span.location()), name), set->text);
+    }
+    if (given.size() > 1) throw InputError(given[1].get().span, "expected one value");
+    return given.empty() ? imported : resolve_value(context_, given[0], expected);
   }
 
   void resolve_constant(const Syntax& syntax, Symbol& symbol) {
@@ -195,10 +220,8 @@ class Resolver {
     const Type* type = states_type ? resolve_type(context_, syntax.type()) : nullptr;
     const Term* value = resolve_value(context_, syntax.value(), {type, states_type});
     if (!states_type) type = inferred_type(context_, *value, false);
-    if (const auto define = options_.defines.find(std::string(syntax.name())); define != options_.defines.end()) {
-      const SyntaxList given = parse_option("-D " + define->first, define->second);
-      if (given.size() > 1) throw InputError(given[1].get().span, "expected one value");
-      value = resolve_value(context_, given[0], {type, states_type});
+    if (const Term* given = given_constant(syntax, {type, states_type})) {
+      value = given;
       // A table with no stated type takes its range from the new values, as it did from the old.
       if (!states_type && !type->is_scalar() && convertible(*value->type, *type)) type = value->type;
     }
@@ -236,9 +259,14 @@ class Resolver {
                        fmt::format("as in var {}: 0..9 = …", syntax.name()));
     }
     const Type* type = resolve_finite_type(context_, syntax.type());
-    Variable* variable =
-        context_.build.variable(std::string(syntax.name()), type, syntax.word, Variable::Storage::State);
     symbol.type = type;
+    symbol.place = imports_.replaced_variable(type);
+    if (symbol.place != nullptr) {
+      symbol.variable = root_of(context_.lowered(symbol.place));
+      return;
+    }
+    Variable* variable =
+        context_.build.variable(context_.names.qualified(syntax.name()), type, syntax.word, Variable::Storage::State);
     symbol.variable = variable;
     model_.state.push_back(variable);
     if (!syntax.value().present()) {
@@ -260,7 +288,7 @@ class Resolver {
   ir::Function* signature(const Syntax& syntax) {
     const bool finite = !syntax.is(Declaration::Def);
     context_.may.member_parameters = syntax.is(Declaration::Action);
-    ir::Function* function = context_.build.function(std::string(syntax.name()), syntax.word,
+    ir::Function* function = context_.build.function(context_.names.qualified(syntax.name()), syntax.word,
                                                      resolve_parameters(context_, syntax.parameters(), finite));
     for (const Variable* parameter : function->parameters) {
       if (parameter->observed && !syntax.is(Declaration::Action))
@@ -341,18 +369,25 @@ class Resolver {
   ir::Model& model_;
   Program& program_;
   const ir::LoadOptions& options_;
+  const Declarations& declarations_;
+  const SourceProvider& provider_;
+  Refiner* refiner_;
   Context context_;
+  Imports imports_;
+  /// The symbol of each declaration that has a name.
+  std::vector<Symbol*> symbols_;
 };
 
 }  // namespace
 
-Resolution resolve(const ir::LoadOptions& options, const SourceProvider& provider, TimeScale scale) {
+Resolution resolve(const ir::LoadOptions& options, const SourceProvider& provider, TimeScale scale, Refiner* refiner) {
   Resolution result;
+  if (refiner != nullptr) result.model->types.adopt(refiner->types());
   result.program.time.scale = std::move(scale);
   try {
     const Declarations declarations =
         read_declarations(options.paths, provider, result.model->sources, result.trees, result.errors);
-    Resolver(result, options).resolve_all(declarations);
+    Resolver(result, options, declarations, provider, refiner).resolve_all();
   } catch (const InputError& error) {
     result.errors.note(error);
   }

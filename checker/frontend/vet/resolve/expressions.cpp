@@ -65,7 +65,7 @@ const Term* resolve_name(Context& context, const Syntax& syntax, Expected expect
   if (value != nullptr) {
     context.names.use(syntax.word, *value);
     if (value->kind == Symbol::Kind::Constant) return context.literal(build.at(syntax.span, value->literal));
-    return context.read(value->variable, syntax.span);
+    return context.read(*value, syntax.span);
   }
   const Symbol* member = find_member(context, syntax, expected);
   if (member == nullptr) fail_not_a_value(context, syntax);

@@ -25,8 +25,8 @@ bool means_the_same(Names& names, const Syntax& syntax, const Namespace& other) 
     if (ours != theirs) {
       if (ours == nullptr || theirs == nullptr || !ours->resolved || !theirs->resolved) return false;
       const bool is_same_type = ours->kind == Symbol::Kind::Type && ours->type == theirs->type;
-      const bool is_same_constant = ours->literal != nullptr && theirs->literal != nullptr &&
-                                    are_same_literal(*ours->literal, *theirs->literal);
+      const bool is_same_constant =
+          ours->literal != nullptr && theirs->literal != nullptr && are_same_literal(*ours->literal, *theirs->literal);
       if (!is_same_type && !is_same_constant) return false;
     }
   }
@@ -46,8 +46,7 @@ const Term* as_part_of_start(Context& context, const Program::Action& init) {
     for (const Variable* parameter : init.function->parameters) arguments.push_back(context.read(parameter, span));
     body = context.add({.op = Op::Call, .span = span, .operands = std::move(arguments), .function = init.function});
   }
-  return context.statement(Op::If, span,
-                           {init.guard, body, context.statement(Op::Discard, init.guard->span)});
+  return context.statement(Op::If, span, {init.guard, body, context.statement(Op::Discard, init.guard->span)});
 }
 
 }  // namespace
@@ -77,8 +76,9 @@ const Term* Imports::replaced_variable(const Type* type) {
   if (place->type == type) return place;
   const std::string wanted = to_string(*type);
   const std::string found = to_string(*place->type);
-  throw InputError(place->span, fmt::format("'{}' has the type {}, and this has {}", name, wanted,
-                                            wanted == found ? "another type of that name" : "the type " + found),
+  throw InputError(place->span,
+                   fmt::format("'{}' has the type {}, and this has {}", name, wanted,
+                               wanted == found ? "another type of that name" : "the type " + found),
                    "both must have the same type; declare it in a file that both import");
 }
 
@@ -131,8 +131,8 @@ void Imports::check_import(std::span<Symbol* const> symbols, const ir::LoadOptio
     if (!constant.resolved) fail_quietly();
     const auto in_force = declarations_.replacements.find(late.target);
     const std::string name = declarations_.namespace_at[late.target]->prefix + std::string(constant.name().text());
-    const bool is_overridden =
-        options.defines.contains(name) || (in_force != declarations_.replacements.end() && in_force->second.import > position);
+    const bool is_overridden = options.defines.contains(name) ||
+                               (in_force != declarations_.replacements.end() && in_force->second.import > position);
     const Term* value = resolve_as(context_, late.syntax->value(), constant.type);
     if (is_overridden || are_same_literal(*context_.evaluate(value), *constant.literal)) continue;
     throw InputError(late.syntax->span, fmt::format("an earlier import has read '{}', with another value", name),

@@ -29,7 +29,7 @@ void fail_redeclared(const Span& name, const Span& first) {
 
 void fail_quietly() { throw InputError(std::vector<Diagnostic>{}); }
 
-Names::Table Names::Tables::*Names::table_for(Symbol::Kind kind) {
+Names::Table Names::Tables::* Names::table_for(Symbol::Kind kind) {
   if (kind == Symbol::Kind::Action) return &Tables::actions;
   return kind == Symbol::Kind::Property ? &Tables::properties : &Tables::globals;
 }
@@ -125,7 +125,7 @@ const Symbol* Names::find_in(const Table& table, std::string_view name) {
 }
 
 /// A shared declaration comes first, so that it is the copy's own that is declared twice.
-const Symbol* Names::declared(Table Tables::*table, std::string_view name) const {
+const Symbol* Names::declared(Table Tables::* table, std::string_view name) const {
   for (const Namespace* space : {&space_->root(), space_}) {
     const auto tables = tables_.find(space);
     const Symbol* found = tables != tables_.end() ? find_in(tables->second.*table, name) : nullptr;
@@ -134,12 +134,12 @@ const Symbol* Names::declared(Table Tables::*table, std::string_view name) const
   return nullptr;
 }
 
-const Symbol* Names::visible(Table Tables::*table, std::string_view name) const {
+const Symbol* Names::visible(Table Tables::* table, std::string_view name) const {
   const Symbol* found = declared(table, name);
   return found != nullptr && (table != &Tables::globals || found->position < position_) ? found : nullptr;
 }
 
-std::vector<std::pair<std::string_view, const Symbol*>> Names::all_visible(Table Tables::*table) const {
+std::vector<std::pair<std::string_view, const Symbol*>> Names::all_visible(Table Tables::* table) const {
   std::vector<std::pair<std::string_view, const Symbol*>> all;
   for (const auto& [space, tables] : tables_) {
     if (space != space_ && space->parent != nullptr) continue;
@@ -301,7 +301,8 @@ void Names::fail_unknown(const Span& name, std::string_view what, std::vector<st
                        fmt::format("a copy must be imported before its use, and this one is imported at {}",
                                    to_string(copy->name.location())));
     }
-    throw InputError(name, fmt::format("'{}' is a copy of a file, not a {}", name.text(), what == "name" ? "value" : what),
+    throw InputError(name,
+                     fmt::format("'{}' is a copy of a file, not a {}", name.text(), what == "name" ? "value" : what),
                      fmt::format("name a part of it, with no spaces: {}.NAME", name.text()));
   }
   for (const auto& entry : all_visible(&Tables::globals)) also_known.emplace_back(entry.first);

@@ -110,11 +110,11 @@ class Names {
     Table properties;
   };
 
-  static Table Tables::*table_for(Symbol::Kind kind);
+  static Table Tables::* table_for(Symbol::Kind kind);
   static const Symbol* find_in(const Table& table, std::string_view name);
-  const Symbol* declared(Table Tables::*table, std::string_view name) const;
-  const Symbol* visible(Table Tables::*table, std::string_view name) const;
-  std::vector<std::pair<std::string_view, const Symbol*>> all_visible(Table Tables::*table) const;
+  const Symbol* declared(Table Tables::* table, std::string_view name) const;
+  const Symbol* visible(Table Tables::* table, std::string_view name) const;
+  std::vector<std::pair<std::string_view, const Symbol*>> all_visible(Table Tables::* table) const;
   bool is_in_a_copy(const Symbol& symbol) const;
   const Symbol* type_from_elsewhere(std::string_view name) const;
   void refuse_name_of_copy(const Span& name) const;

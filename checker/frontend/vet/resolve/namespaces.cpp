@@ -8,8 +8,8 @@ struct NameJoiner {
   size_t position;
 
   void join(Syntax& syntax, bool is_in_pattern) const {
-    is_in_pattern |=
-        syntax.is(Part::Pattern) || syntax.is(Declaration::Scenario) || syntax.is(Expression::Call, "taken") || syntax.is(Expression::Call, "enabled");
+    is_in_pattern |= syntax.is(Part::Pattern) || syntax.is(Declaration::Scenario) ||
+                     syntax.is(Expression::Call, "taken") || syntax.is(Expression::Call, "enabled");
     for (Syntax& child : syntax.children) {
       // The left side of a setting is a name in the other file.
       if (!syntax.is(Part::Setting) || child.role != Syntax::Role::Base) join(child, is_in_pattern);

@@ -105,8 +105,12 @@ Pattern resolve_alternatives(Context& context, const Span& span, const SyntaxLis
   if (pattern.matches_all) {
     // `_` does not match `elapse`, which may have been named beside it.
     const size_t written = context.program.count_written_actions();
-    std::vector<Pattern::Alternative> all(written);
-    for (size_t action = 0; action < written; ++action) all[action].action = action;
+    std::vector<Pattern::Alternative> all;
+    for (size_t action = 0; action < written; ++action) {
+      if (context.names.sees(context.program.actions[action].position)) all.push_back({action});
+    }
+    // In a copy, it matches only the actions that the copied file knows.
+    pattern.matches_all = all.size() == written;
     std::ranges::copy_if(pattern.alternatives, std::back_inserter(all),
                          [&](const auto& named) { return named.action == written; });
     pattern.alternatives = std::move(all);

@@ -134,7 +134,7 @@ const Term* has_finished(Context& context, const Term* at, const Span& span) {
 void resolve_process(Context& context, const Syntax& declaration, Symbol& symbol) {
   ir::Builder& build = context.build;
   refuse_name_of_variable(context, declaration);
-  const std::string name(declaration.name());
+  const std::string name = context.names.qualified(declaration.name());
   ProcessCode code{.parameters = resolve_copy_parameters(context, declaration.parameters())};
   SyntaxList statements = declaration.body().items();
   const auto first = std::ranges::find_if(statements, [](const Syntax& item) { return !item.is(Statement::Var); });

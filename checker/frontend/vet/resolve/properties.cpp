@@ -196,14 +196,18 @@ bool is_temporal_operator(std::string_view name) {
   return std::ranges::count(temporal_operators, name, &TemporalOperator::name) > 0;
 }
 
+PropertyHeading heading_of(const Context& context, const Syntax& declaration, PropertyKind kind) {
+  return {context.names.qualified(declaration.name()), declaration.text, kind, declaration.word.location(),
+          expected_result(declaration.modifier())};
+}
+
 Program::Property resolve_property(Context& context, const Syntax& syntax) {
   const PropertyKind kind = kind_of(syntax.keyword().name());
   context.may = {.must_not_assign = "a property",
                  .old = kind == PropertyKind::Step,
                  .enabled = true,
                  .taken = kind == PropertyKind::Ltl};
-  Program::Property property{.heading = {std::string(syntax.name()), syntax.text, kind, syntax.word.location(),
-                                         expected_result(syntax.modifier())},
+  Program::Property property{.heading = heading_of(context, syntax, kind),
                              .parameters = resolve_parameters(context, syntax.parameters(), true)};
   check_parameters(property, syntax.parameters().span);
   if (kind == PropertyKind::Step) {

@@ -99,7 +99,8 @@ class RefinementResolver final : public Refiner {
     model.properties.clear();
     model.predicates.clear();
     for (ir::Action& action : model.actions) {
-      std::erase_if(action.hooks, [](const ir::Function* hook) { return std::ranges::any_of(hook->writes, &Variable::history); });
+      std::erase_if(action.hooks,
+                    [](const ir::Function* hook) { return std::ranges::any_of(hook->writes, &Variable::history); });
     }
   }
 
@@ -110,18 +111,19 @@ class RefinementResolver final : public Refiner {
 
   const Term* value_of(const Variable& variable, const Names& their_names) {
     const Syntax* setting = take_setting(variable.name);
-    const Term* value = setting != nullptr ? given_value(setting->value(), variable.type, their_names) : namesake_of(variable);
+    const Term* value =
+        setting != nullptr ? given_value(setting->value(), variable.type, their_names) : namesake_of(variable);
     bool reads_a_clock = has_clock(*value->type);
-    for_each_node_and_callee(context_.lowered(value), [&](const Node& node) {
-      reads_a_clock |= node.type != nullptr && node.type->is_clock;
-    });
+    for_each_node_and_callee(context_.lowered(value),
+                             [&](const Node& node) { reads_a_clock |= node.type != nullptr && node.type->is_clock; });
     if (reads_a_clock)
       throw InputError(value->span, fmt::format("the value of '{}' cannot depend on a clock", variable.name));
     if (may_mean_the_same(*value->type, *variable.type)) return value;
-    throw InputError(value->span,
-                     fmt::format("'{}' has the type {} in {}, and is given {}", variable.name, to_string(*variable.type), path_,
-                                 value->type->is(Type::Kind::Integer) ? "an integer" : to_string(*value->type)),
-                     fmt::format("write 'with {} = …', with a value of that type", variable.name));
+    throw InputError(
+        value->span,
+        fmt::format("'{}' has the type {} in {}, and is given {}", variable.name, to_string(*variable.type), path_,
+                    value->type->is(Type::Kind::Integer) ? "an integer" : to_string(*value->type)),
+        fmt::format("write 'with {} = …', with a value of that type", variable.name));
   }
 
   /// A value of our own types is matched by meaning. Only one that we cannot express needs the other file's types.
@@ -142,11 +144,13 @@ class RefinementResolver final : public Refiner {
       return context_.add({.op = Op::Call, .type = symbol->type, .span = span, .function = symbol->function});
     // The state of a process has no symbol, and a variable may be declared further down.
     const std::vector<Variable*>& state = context_.build.model().state;
-    if (const auto ours = std::ranges::find(state, context_.names.qualified(variable.name), &Variable::name); ours != state.end())
+    if (const auto ours = std::ranges::find(state, context_.names.qualified(variable.name), &Variable::name);
+        ours != state.end())
       return context_.read(*ours, span);
     context_.names.fail_quietly_if_suspected(variable.name);
-    throw InputError(span, fmt::format("nothing gives a value to '{}', a variable of {}", variable.name, path_),
-                     fmt::format("write 'with {} = …', or declare a variable or a def of that name above", variable.name));
+    throw InputError(
+        span, fmt::format("nothing gives a value to '{}', a variable of {}", variable.name, path_),
+        fmt::format("write 'with {} = …', or declare a variable or a def of that name above", variable.name));
   }
 
   Context& context_;

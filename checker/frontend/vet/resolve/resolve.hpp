@@ -14,6 +14,8 @@
 
 namespace vervet::vet {
 
+class Refiner;
+
 struct Resolution {
   /// Owns the sources, types, variables and functions that the rest point to.
   std::unique_ptr<ir::Model> model = std::make_unique<ir::Model>();
@@ -27,6 +29,7 @@ struct Resolution {
 /// Parses and checks the files of `options` and their imports. Errors are left in the result, and never thrown.
 /// The options need no evaluator. Without one, whatever needs a constant that does not fold is left unchecked, and
 /// `errors` fails with no diagnostic for it.
-Resolution resolve(const ir::LoadOptions& options, const SourceProvider& provider, TimeScale scale = {});
+Resolution resolve(const ir::LoadOptions& options, const SourceProvider& provider, TimeScale scale = {},
+                   Refiner* refiner = nullptr);
 
 }  // namespace vervet::vet

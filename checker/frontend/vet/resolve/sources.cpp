@@ -174,10 +174,10 @@ class ImportReader {
                        "import that file first, and put the 'with' there");
     }
     if (errors_.failed() && result_.may_lack_some) fail_quietly();
-    throw InputError(item.word,
-                     fmt::format("{} has no constant {}'{}'", file.source->path(), is_copy ? "or variable " : "",
-                                 item.name()),
-                     suggest(item.name(), known));
+    throw InputError(
+        item.word,
+        fmt::format("{} has no constant {}'{}'", file.source->path(), is_copy ? "or variable " : "", item.name()),
+        suggest(item.name(), known));
   }
 
   const SourceProvider& provider_;

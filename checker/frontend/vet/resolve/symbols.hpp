@@ -11,6 +11,8 @@
 
 namespace vervet::vet {
 
+struct Term;
+
 struct Symbol {
   enum class Kind : uint8_t { Constant, Type, Member, Field, StateVariable, Local, Function, Action, Property };
 
@@ -26,6 +28,8 @@ struct Symbol {
   const ir::Node* literal = nullptr;
   const ir::Variable* variable = nullptr;
   const ir::Function* function = nullptr;
+  /// What an importer has put for a variable of a copy. `variable` is then the one that it is part of.
+  const Term* place = nullptr;
   /// Which member, field or action it is.
   size_t index = 0;
 
