@@ -1,24 +1,49 @@
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "cli/checking.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
 #include "cli/spec_files.hpp"
+#include "frontend/front_end.hpp"
 #include "report/commands/diff_report.hpp"
 
 namespace vervet::cli {
 namespace {
 
+/// Two timed models can be compared step by step only if they wait equally long, and their clocks stop at one value.
+struct CommonTime {
+  int64_t unit = 0;
+  int64_t largest_constant = 0;
+
+  void include(const ir::Type& type) {
+    if (type.is_clock) largest_constant = std::max(largest_constant, type.values.high - 1);
+    if (type.element != nullptr) include(*type.element);
+    for (const ir::Type* part : type.parts) include(*part);
+  }
+  /// Returns whether the model is timed.
+  bool include(const ir::Model& model) {
+    const int64_t duration = model.actions.empty() ? 0 : model.actions.back().traits.duration;
+    unit = std::gcd(unit, duration);
+    for (const ir::Variable* variable : model.state) include(*variable->type);
+    return duration > 0;
+  }
+};
+
 /// A -D goes to each model that has the constant, and an --old-define or --new-define to one.
 std::unique_ptr<ir::Model> load_side(const std::string& which, const std::string& path, const Defines& own,
-                                     const Arguments& arguments, std::set<std::string>& used) {
+                                     const Arguments& arguments, std::set<std::string>& used, CommonTime time = {}) {
   ir::LoadOptions request = request_for({path}, arguments);
+  request.multiple_of_time_unit = time.unit;
+  request.least_largest_time = time.largest_constant;
   for (const auto& [name, value] : own) request.defines[name] = value;
   std::set<std::string> known;
   request.used_defines = &known;
-  std::unique_ptr<ir::Model> model = load_model(request);
+  // The first reading has printed the warnings.
+  std::unique_ptr<ir::Model> model = time.unit == 0 ? load_model(request) : frontend::load(request);
   for (const auto& [name, value] : own) {
     if (!known.contains(name))
       throw InputError(fmt::format("--{0}-define {1}: the {0} model has no such constant", which, name));
@@ -36,14 +61,19 @@ int run_diff(const Arguments& arguments) {
   const Limits limits = limits_from(arguments);
   const unsigned threads = threads_from(arguments);
   std::set<std::string> used;
-  const auto old_system =
-      codegen::compile_within(load_side("old", arguments.files[0], arguments.old_defines, arguments, used), limits);
-  const auto new_system =
-      codegen::compile_within(load_side("new", arguments.files[1], arguments.new_defines, arguments, used), limits);
+  auto old_model = load_side("old", arguments.files[0], arguments.old_defines, arguments, used);
+  auto new_model = load_side("new", arguments.files[1], arguments.new_defines, arguments, used);
+  if (CommonTime time; time.include(*old_model) && time.include(*new_model)) {
+    old_model = load_side("old", arguments.files[0], arguments.old_defines, arguments, used, time);
+    new_model = load_side("new", arguments.files[1], arguments.new_defines, arguments, used, time);
+  }
+  const auto old_system = codegen::compile_within(std::move(old_model), limits);
+  const auto new_system = codegen::compile_within(std::move(new_model), limits);
   refuse_unused_defines(arguments, used);
 
-  const DiffReport report{*old_system, *new_system, conditions_of(arguments),
-                          compare(*old_system, *new_system, {.threads = threads, .limits = limits})};
+  DiffReport report{*old_system, *new_system, conditions_of(arguments),
+                    compare(*old_system, *new_system, {.threads = threads, .limits = limits})};
+  report.conditions.cuts = report.comparison.cuts;
   write_text_or_data(
       arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, report, palette); },
       [&](std::ostream& out) { write_json_report(out, report, limits_for_report(limits)); });

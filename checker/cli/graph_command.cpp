@@ -78,7 +78,8 @@ int run_graph(const Arguments& arguments) {
   }
   throw_if_set(limits.interrupt);
   const Result result = result_of(diagram);
-  const Conditions conditions = conditions_of(arguments);
+  Conditions conditions = conditions_of(arguments);
+  conditions.state_assumptions(system->signature().assumptions);
   if (arguments.format == Format::Html) {
     const Illustration shown = illustrate_graph(*system, std::move(diagram), limits_for_report(limits));
     const CheckReport page{{{.path = join(arguments.files), .system = system}}, conditions};

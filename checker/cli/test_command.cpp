@@ -114,6 +114,8 @@ int run_test(const Arguments& given) {
   ConcreteValues concrete(monkey.seed, ir::generated_types(system.model()));
   TestContext context{
       .seed = monkey.seed, .model = arguments.files[0], .conditions = conditions_of(arguments), .concrete = &concrete};
+  context.conditions.state_assumptions(system.signature().assumptions);
+  context.elapse = system.signature().elapse();
   Budget budget(limits_from(arguments));
   context.stop = &budget.grace_flag();
 

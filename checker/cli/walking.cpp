@@ -5,6 +5,7 @@
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 #include "testgen/declared_goals.hpp"
+#include "testing/process/trace_reader.hpp"
 
 namespace vervet::cli {
 
@@ -35,6 +36,8 @@ testgen::CompiledMachine load_machine(const Arguments& arguments) {
   // A saved suite may be of any cover.
   options.adds_goal_only_steps = cover == Cover::Vertices || cover == Cover::Requirements || arguments.replay;
   options.warns_of_dead_code = false;
+  if (arguments.replay)
+    options.multiple_of_time_unit = testing::process::common_wait(*arguments.replay, limits_from(arguments));
   testgen::CompiledMachine machine(std::move(options), limits_from(arguments), cover == Cover::Scenarios);
   for (const Diagnostic& warning : machine.finite().model().warnings) print_warning(warning);
   return machine;

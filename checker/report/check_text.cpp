@@ -19,7 +19,7 @@ std::string remark_on(const PropertyResult& property, const CheckResult& whole) 
   if (trace != nullptr)
     return trace->loop()
                ? ""
-               : fmt::format("{} {}", result == Result::Holds ? "in" : "after", counted(trace->length(), "step"));
+               : fmt::format("{} {}", result == Result::Holds ? "in" : "after", counted(trace->shown_length(), "step"));
   const std::string note = join(notes_of(property.verdict), "; ");
   return result == Result::Violated || note == whole.cut_short ? "" : note;
 }
@@ -60,7 +60,7 @@ void write_evidence(std::ostream& out, const System& system, const PropertyResul
   if (!heading.where.file.empty()) out << "  " << palette.dim(printable(to_string(heading.where)));
   out << '\n';
   if (!heading.description.empty()) out << "  " << palette.dim(printable(heading.description)) << '\n';
-  if (const Trace* trace = trace_of(property.verdict)) write_trace(out, show_trace(system, *trace), palette);
+  if (const Trace* trace = trace_of(property.verdict)) write_trace(out, show_folded(system, *trace), palette);
   write_notes(out, notes_of(property.verdict));
   out << '\n';
 }
@@ -83,7 +83,7 @@ void write_summary(std::ostream& out, const System& system, const CheckResult& r
         fmt::format("{} ({}{})", variable.variable, with_commas(variable.values), variable.sampled ? " or more" : ""));
   }
   if (!widest.empty()) out << "the variables that took the most values: " << printable(join(widest)) << '\n';
-  if (!result.cuts.empty()) out << cuts_line(result.cuts) << '\n';
+  if (!result.cuts.empty()) out << cuts_line({.cuts = result.cuts}) << '\n';
   write_conditions(out, conditions);
   out << palette.as(result.result(), to_string(result.result()))
       << fmt::format(": {}{}, {}, depth {}, {:.2f} s\n", counted(result.states, "state"), reductions_of(result),

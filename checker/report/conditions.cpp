@@ -49,6 +49,7 @@ std::string conditions_line(const Conditions& conditions) {
 }
 
 void write_conditions(std::ostream& out, const Conditions& conditions) {
+  if (!conditions.cuts.empty()) out << cuts_line(conditions) << '\n';
   if (const std::string line = conditions_line(conditions); !line.empty()) out << line << '\n';
 }
 
@@ -72,23 +73,33 @@ std::vector<std::pair<std::string, std::string>> conditions_to_junit(const Condi
   std::vector<std::pair<std::string, std::string>> properties;
   for (const Setting& setting : settings_of(conditions))
     properties.emplace_back(setting.option + (setting.constant.empty() ? "" : "." + setting.constant), setting.value);
+  for (const auto& [assumption, steps] : conditions.cuts)
+    properties.emplace_back("assumption." + assumption.name, conditions.has_counts ? std::to_string(steps) : "");
   return properties;
 }
 
-std::string cuts_line(std::span<const CutCount> cuts) {
-  std::vector<std::string> parts;
-  for (const auto& [assumption, steps] : cuts) parts.push_back(assumption.name + " (" + counted(steps, "step") + ")");
-  return parts.empty() ? "" : "cut by assumptions: " + printable(join(parts));
+void Conditions::state_assumptions(std::span<const Assumption> assumptions) {
+  cuts.clear();
+  for (const Assumption& assumption : assumptions) cuts.push_back({assumption});
+  has_counts = false;
 }
 
-boost::json::array cuts_to_json(std::span<const CutCount> cuts) {
+std::string cuts_line(const Conditions& conditions) {
+  std::vector<std::string> parts;
+  for (const auto& [assumption, steps] : conditions.cuts)
+    parts.push_back(assumption.name + (conditions.has_counts ? " (" + counted(steps, "step") + ")" : ""));
+  return (conditions.has_counts ? "cut by assumptions: " : "within the assumptions: ") + printable(join(parts));
+}
+
+void write_assumptions(JsonWriter& writer, const Conditions& conditions) {
   boost::json::array all;
-  for (const auto& [assumption, steps] : cuts) {
-    boost::json::object object{{"name", json_text(assumption.name)}, {"cut", steps}};
+  for (const auto& [assumption, steps] : conditions.cuts) {
+    boost::json::object object{{"name", json_text(assumption.name)}};
+    if (conditions.has_counts) object["cut"] = steps;
     add_location(object, assumption.where);
     all.emplace_back(std::move(object));
   }
-  return all;
+  if (!all.empty()) writer.key("assumptions").value(all);
 }
 
 }  // namespace vervet

@@ -13,13 +13,14 @@
 #include "system/assumption.hpp"
 
 namespace boost::json {
-class array;
 class object;
 }  // namespace boost::json
 
 namespace vervet {
 
-/// Each field is named after its option, and is empty where that option was not given.
+class JsonWriter;
+
+/// Each field before `cuts` is named after its option, and is empty where that option was not given.
 struct Conditions {
   std::map<std::string, std::string> defines;
   std::map<std::string, std::string> old_defines;
@@ -32,20 +33,26 @@ struct Conditions {
   std::optional<uint64_t> bound;
   std::string start_element;
   std::vector<std::string> excused;
+  /// The model's assumptions. How many steps each cut is known only where the model was searched.
+  std::vector<CutCount> cuts;
+  bool has_counts = true;
+
+  void state_assumptions(std::span<const Assumption> assumptions);
 };
 
 /// One line without its line break, as in "conditions: -D MAX=2 --view 'x > 0'". It is empty if there are none.
 std::string conditions_line(const Conditions& conditions);
-/// Writes that line, unless it is empty.
+/// Writes the line about assumptions and then that one, unless they are empty.
 void write_conditions(std::ostream& out, const Conditions& conditions);
 /// The value of the key "conditions", as in {"defines": {"MAX": "2"}, "view": "x > 0"}.
 boost::json::object conditions_to_json(const Conditions& conditions);
 /// The <property> elements of a JUnit suite, as in ("define.MAX", "2") and ("view", "x > 0").
 std::vector<std::pair<std::string, std::string>> conditions_to_junit(const Conditions& conditions);
 
-/// One line without its line break, as in "cut by assumptions: few_rows (12 steps)". It is empty if there are none.
-std::string cuts_line(std::span<const CutCount> cuts);
-/// The value of the key "assumptions", as in [{"name": "few_rows", "cut": 12, "file": "db.vet", "line": 3}].
-boost::json::array cuts_to_json(std::span<const CutCount> cuts);
+/// One line without its line break, as in "cut by assumptions: few_rows (12 steps)". There must be some.
+std::string cuts_line(const Conditions& conditions);
+/// Writes the key "assumptions", as in [{"name": "few_rows", "cut": 12, "file": "db.vet", "line": 3}], if there are
+/// any.
+void write_assumptions(JsonWriter& writer, const Conditions& conditions);
 
 }  // namespace vervet

@@ -14,7 +14,7 @@ void write_property(JsonWriter& writer, const System* system, const PropertyResu
   add_location(object, heading.where);
   if (const auto notes = notes_of(property.verdict); !notes.empty()) object["notes"] = texts_to_json(notes);
   writer.begin_object(object);
-  if (const Trace* trace = trace_of(property.verdict)) write_json(writer.key("trace"), show_trace(*system, *trace));
+  if (const Trace* trace = trace_of(property.verdict)) write_json(writer.key("trace"), show_folded(*system, *trace));
   writer.end();
 }
 
@@ -32,7 +32,7 @@ void write_json(JsonWriter& writer, const System* system, const CheckResult& res
                   {"reduction", result.reduction},
                   {"never_enabled", texts_to_json(result.never_enabled)}});
   if (result.cut_short) writer.key("not_finished").value(json_text(*result.cut_short));
-  if (!result.cuts.empty()) writer.key("assumptions").value(cuts_to_json(result.cuts));
+  write_assumptions(writer, {.cuts = result.cuts});
   json::array unreduced;
   for (const Diagnostic& reason : result.unreduced)
     unreduced.emplace_back(json_text(to_string(reason.where) + ": " + reason.message));

@@ -25,6 +25,14 @@ void SuiteReport::for_each_walk(const std::ostream& out,
   }
 }
 
+void SuiteReport::for_each_folded_walk(const std::ostream& out,
+                                       const std::function<void(size_t, const ShownTrace&)>& show) const {
+  const StepId elapse = system.signature().elapse();
+  for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
+    show(index, elapse == no_step ? walk : fold_waiting(walk, shown_positions(suite.walks[index], elapse)));
+  });
+}
+
 void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t most_named) {
   testgen::Coverage coverage(planner);
   report.suite = planner.plan(coverage);
@@ -32,6 +40,7 @@ void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t mos
   report.goals = coverage.goals();
   report.covered = coverage.covered();
   report.cut_short = planner.cut_short();
+  report.conditions.cuts = planner.cuts();
   for (testgen::GoalId goal = 0; goal < coverage.goals() && report.missed.size() < most_named; ++goal) {
     if (coverage.is_covered(goal)) continue;
     report.budget.throw_if_stopped();

@@ -41,6 +41,9 @@ struct SuiteReport {
   Result result() const;
   /// Takes each walk's steps again, and shows it with concrete values. Throws Stopped when the budget says so.
   void for_each_walk(const std::ostream& out, const std::function<void(size_t index, const ShownTrace&)>& show) const;
+  /// The same, with consecutive waiting as one step.
+  void for_each_folded_walk(const std::ostream& out,
+                            const std::function<void(size_t index, const ShownTrace&)>& show) const;
 };
 
 /// Plans the suite, counts what it covers by replaying it, and names up to `most_named` of the goals that it misses.

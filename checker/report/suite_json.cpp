@@ -35,13 +35,14 @@ void write_json(std::ostream& out, const SuiteReport& report) {
   // Users commit suites, so these two keys appear only where they have something to say.
   if (const auto conditions = conditions_to_json(report.conditions); !conditions.empty())
     writer.key("conditions").value(conditions);
+  write_assumptions(writer, report.conditions);
   if (report.cut_short) writer.key("not_finished").value(json_text(*report.cut_short));
   write_goals(writer, "uncovered", report.missed, [](const NamedGoal&) { return true; });
   write_goals(writer, "impossible", report.unreached, std::mem_fn(&testgen::UnreachedGoal::is_impossible));
   if (std::ranges::any_of(report.unreached, &testgen::UnreachedGoal::is_excused))
     write_goals(writer, "excused", report.unreached, std::mem_fn(&testgen::UnreachedGoal::is_excused));
   writer.key("walks").begin_array();
-  report.for_each_walk(out, [&](size_t, const ShownTrace& walk) { write_json(writer, walk); });
+  report.for_each_folded_walk(out, [&](size_t, const ShownTrace& walk) { write_json(writer, walk); });
   writer.end();
   writer.end();
   out << '\n';
@@ -52,7 +53,7 @@ void write_json_error(std::ostream& out, const SuiteReport& report, const Trace&
   writer.begin_object({{"result", "violated"}, {"conditions", conditions_to_json(report.conditions)}});
   writer.key("properties").begin_array();
   writer.begin_object({{"name", "errors"}, {"kind", "errors"}, {"result", "violated"}});
-  write_json(writer.key("trace"), show_trace(report.system, trace));
+  write_json(writer.key("trace"), show_folded(report.system, trace));
   writer.end();
   writer.end();
   writer.end();

@@ -26,9 +26,9 @@ std::string code_span(const std::string& text) {
   return fence + padding + printable(text) + padding + fence;
 }
 
-std::string walk_heading(const SuiteReport& report, size_t index) {
+std::string walk_heading(const SuiteReport& report, size_t index, const ShownTrace& walk) {
   return fmt::format("{} of {}: {}", with_commas(index + 1), with_commas(report.suite.walks.size()),
-                     counted(report.suite.walks[index].size() - 1, "step"));
+                     counted(walk.length, "step"));
 }
 
 /// Calls `write` with a heading, a goal and the reason, for what is not covered.
@@ -64,6 +64,7 @@ std::vector<std::string> summary_lines(const SuiteReport& report) {
   }
   if (std::string conditions = conditions_line(report.conditions); !conditions.empty())
     lines.push_back(std::move(conditions));
+  if (!report.conditions.cuts.empty()) lines.push_back(cuts_line(report.conditions));
   lines.push_back(fmt::format("seed {}", report.seed));
   return lines;
 }
@@ -81,8 +82,8 @@ void write_summary(std::ostream& out, const SuiteReport& report, Palette palette
 }
 
 void write_text(std::ostream& out, const SuiteReport& report, Palette palette) {
-  report.for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
-    out << palette.bold("walk " + walk_heading(report, index)) << '\n';
+  report.for_each_folded_walk(out, [&](size_t index, const ShownTrace& walk) {
+    out << palette.bold("walk " + walk_heading(report, index, walk)) << '\n';
     write_trace(out, walk, palette, SIZE_MAX);
     out << '\n';
   });
@@ -101,8 +102,8 @@ void write_checklist(std::ostream& out, const SuiteReport& report) {
   if (report.cut_short) out << "- not explored: " << code_span(*report.cut_short) << '\n';
   if (report.result() == Result::Incomplete || !report.unreached.empty()) out << '\n';
   out << "Take each step, and tick it if you see what it expects. Whatever it does not mention must stay as it was.\n";
-  report.for_each_walk(out, [&](size_t index, const ShownTrace& walk) {
-    out << "\n## Walk " << walk_heading(report, index) << "\n\n";
+  report.for_each_folded_walk(out, [&](size_t index, const ShownTrace& walk) {
+    out << "\n## Walk " << walk_heading(report, index, walk) << "\n\n";
     std::optional<Value> before;
     for (size_t position = 0; position <= walk.length && out; ++position) {
       ShownStep step = walk.step(position);

@@ -12,7 +12,7 @@ void write_failure(JsonWriter& writer, const TestResult& result, const FailingRu
                    const TestContext& context) {
   constexpr std::array causes{"difference", "error", "crash", "hang", "bad reply", "model"};
   const Mismatch& mismatch = failure.mismatch;
-  const ShownTrace trace = shown_with(context, failure.trace);
+  const ShownTrace trace = shown_with(context, failure);
   writer.begin_object({{"message", json_text(headline(result))},
                        {"cause", causes[static_cast<size_t>(mismatch.cause)]},
                        {"flaky", failure.flaky},
@@ -42,6 +42,7 @@ void write_json(std::ostream& out, const TestResult& result, const TestContext& 
                        {"transitions", result.transitions},
                        {"never_ran", texts_to_json(result.never_ran)},
                        {"never_compared", texts_to_json(result.never_compared)}});
+  write_assumptions(writer, context.conditions);
   if (result.counts_are_partial) writer.key("counts_are_partial").value(true);
   if (const auto& cover = result.cover) {
     json::array missed;

@@ -21,6 +21,8 @@ struct TestContext {
   Conditions conditions;
   /// The values of the model's `as` types, if it can have any.
   const ConcreteValues* concrete = nullptr;
+  /// The step in which time passes, if the model has one.
+  StepId elapse = no_step;
   /// Once this is set, a long trace in JSON is cut short.
   const std::atomic<bool>* stop = nullptr;
 };
@@ -34,7 +36,7 @@ void print_seed_notice(const Location& test, uint64_t seed);
 
 /// One line that says why the test did not pass, or nothing.
 std::string headline(const TestResult& result);
-/// The trace with the concrete values of `as` types.
-ShownTrace shown_with(const TestContext& context, ShownTrace trace);
+/// The trace with the concrete values of `as` types, and its waiting folded.
+ShownTrace shown_with(const TestContext& context, const FailingRun& failure);
 
 }  // namespace vervet

@@ -59,7 +59,7 @@ void write_side_by_side(std::ostream& out, std::span<const Mismatch::Row> rows, 
 void write_failure(std::ostream& out, const TestResult& result, const FailingRun& failure, const TestContext& context,
                    Palette palette) {
   out << palette.as(Result::Violated, "violated") << "  " << palette.bold(printable(headline(result))) << '\n';
-  write_trace(out, shown_with(context, failure.trace), palette);
+  write_trace(out, shown_with(context, failure), palette);
   if (!failure.mismatch.rows.empty()) write_side_by_side(out << '\n', failure.mismatch.rows, palette);
   write_log(out, failure.log, palette);
   out << '\n';
@@ -94,8 +94,12 @@ std::string headline(const TestResult& result) {
   return (result.failure->flaky ? "flaky, as it did not repeat: " : "") + result.failure->mismatch.message;
 }
 
-ShownTrace shown_with(const TestContext& context, ShownTrace trace) {
-  return context.concrete != nullptr ? context.concrete->rewritten(std::move(trace)) : trace;
+ShownTrace shown_with(const TestContext& context, const FailingRun& failure) {
+  ShownTrace trace = context.concrete != nullptr ? context.concrete->rewritten(failure.trace) : failure.trace;
+  if (context.elapse == no_step || failure.run.size() != trace.length + 1) return trace;
+  std::vector<StepId> steps;
+  for (const Request& request : failure.run) steps.push_back(request.has_step() ? request.step : no_step);
+  return fold_waiting(std::move(trace), shown_positions(steps, context.elapse));
 }
 
 void write_text(std::ostream& out, const TestResult& result, const TestContext& context, Palette palette) {

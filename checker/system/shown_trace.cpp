@@ -1,5 +1,7 @@
 #include "system/shown_trace.hpp"
 
+#include <algorithm>
+
 #include "support/text.hpp"
 
 namespace vervet {
@@ -41,6 +43,24 @@ ShownTrace show_trace(const System& system, const Trace& trace) {
     return shown;
   };
   return {trace.length(), step_at, trace.loop(), trace.is_shortest_in_doubt()};
+}
+
+ShownTrace fold_waiting(ShownTrace trace, std::vector<size_t> positions) {
+  if (trace.loop)
+    trace.loop = static_cast<size_t>(std::ranges::lower_bound(positions, *trace.loop) - positions.begin());
+  trace.length = positions.size() - 1;
+  trace.step = [kept = std::move(positions), step_at = std::move(trace.step)](size_t position) {
+    ShownStep step = step_at(kept[position]);
+    const size_t waits = position > 0 ? kept[position] - kept[position - 1] : 1;
+    if (waits > 1) step.arguments[0].second.number *= static_cast<int64_t>(waits);
+    return step;
+  };
+  return trace;
+}
+
+ShownTrace show_folded(const System& system, const Trace& trace) {
+  ShownTrace shown = show_trace(system, trace);
+  return system.signature().elapse() == no_step ? shown : fold_waiting(std::move(shown), trace.shown_positions());
 }
 
 }  // namespace vervet

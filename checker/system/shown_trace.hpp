@@ -37,5 +37,9 @@ struct ShownTrace {
 ShownStep show_step(const TransitionSystem& system, const Word* state, StepId step);
 /// It refers to both arguments.
 ShownTrace show_trace(const System& system, const Trace& trace);
+/// Keeps only these positions, which come from `shown_positions`. Each `elapse` takes on the time of those left out.
+ShownTrace fold_waiting(ShownTrace trace, std::vector<size_t> positions);
+/// The trace as reports show it, with its waiting folded.
+ShownTrace show_folded(const System& system, const Trace& trace);
 
 }  // namespace vervet

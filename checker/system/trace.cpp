@@ -7,9 +7,19 @@
 
 namespace vervet {
 
+std::vector<size_t> shown_positions(std::span<const StepId> steps, StepId elapse, std::optional<size_t> loop) {
+  std::vector<size_t> positions;
+  for (size_t position = 0; position < steps.size(); ++position) {
+    const bool waits_on = steps[position] == elapse && position + 1 < steps.size() && steps[position + 1] == elapse;
+    if (!waits_on || loop == position) positions.push_back(position);
+  }
+  return positions;
+}
+
 Trace Trace::replay(const TransitionSystem& system, std::span<const StepId> steps, const std::atomic<bool>* stop) {
   const ModelSignature& signature = system.signature();
   Trace trace;
+  trace.elapse_ = signature.elapse();
   trace.words_ = signature.words();
   trace.result_words_ = signature.result_words;
   trace.steps_.assign(steps.begin(), steps.end());

@@ -9,6 +9,10 @@
 
 namespace vervet {
 
+/// The positions of a run that are shown. Consecutive steps of `elapse` are shown as one, at the position of the last,
+/// unless the run's loop starts between them.
+std::vector<size_t> shown_positions(std::span<const StepId> steps, StepId elapse, std::optional<size_t> loop = {});
+
 class Trace {
  public:
   /// Takes `steps`, of which the first is a start. The last may be an error. Throws std::logic_error if they are no
@@ -33,10 +37,13 @@ class Trace {
   /// The error, if the last step is one.
   const std::optional<Fault>& fault() const { return fault_; }
   std::optional<size_t> loop() const { return loop_; }
+  std::vector<size_t> shown_positions() const { return vervet::shown_positions(steps_, elapse_, loop_); }
+  size_t shown_length() const { return elapse_ == no_step ? length() : shown_positions().size() - 1; }
 
  private:
   Trace() = default;
 
+  StepId elapse_ = no_step;
   size_t words_ = 0;
   size_t result_words_ = 0;
   std::vector<StepId> steps_;

@@ -46,10 +46,15 @@ class CtlCounterexampleBuilder {
   bool is_here(const StateSet& states) const { return states[number_of(here())] != 0; }
   StateSet where(const Formula& formula, bool truth) { return evaluator_.where(formula, truth, instance_); }
 
+  size_t shown_length() const {
+    std::vector<StepId> steps;
+    for (const Edge& edge : run_.edges) steps.push_back(edge.step);
+    return shown_positions(steps, kripke_.signature.elapse()).size() - 1;
+  }
+
   void note(const Formula& formula, bool truth, const std::string& why = {}) {
     if (!formula.text.empty())
-      notes_.push_back(
-          fmt::format("in state {}, {} is {}{}", run_.edges.size() - 1, formula.text, word_for(truth), why));
+      notes_.push_back(fmt::format("in state {}, {} is {}{}", shown_length(), formula.text, word_for(truth), why));
   }
 
   /// Extends the run to show that the formula has this value where the run now ends.

@@ -17,6 +17,7 @@ class CoverageModel {
   /// Loads the state that a node other than the root stands for.
   void load_state(Node node, Word* state) const;
   bool hit_limit() const { return explored_.hit_limit; }
+  const std::vector<CutCount>& cuts() const { return explored_.cuts; }
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite) const;
 
   const System& system;

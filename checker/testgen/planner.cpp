@@ -97,6 +97,7 @@ Planner::~Planner() = default;
 const std::optional<Violated>& Planner::error() const { return impl_->model.error; }
 bool Planner::saw_everything() const { return !impl_->model.steps_to_hidden; }
 bool Planner::hit_limit() const { return impl_->model.hit_limit(); }
+const std::vector<CutCount>& Planner::cuts() const { return impl_->model.cuts(); }
 void Planner::set_why_limited(std::string why) { impl_->model.cut_short = std::move(why); }
 const CoverageGraph& Planner::graph() const { return impl_->model.graph; }
 const std::vector<bool>& Planner::enabled_actions() const { return impl_->model.is_enabled; }

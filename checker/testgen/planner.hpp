@@ -79,6 +79,8 @@ class Planner {
   bool saw_everything() const;
   /// Whether the search ran out of states or memory.
   bool hit_limit() const;
+  /// How many steps each assumption cut.
+  const std::vector<CutCount>& cuts() const;
   /// Replaces the reason that `cut_short` gives, for a caller that chose the limit itself.
   void set_why_limited(std::string why);
   const CoverageGraph& graph() const;

@@ -27,7 +27,9 @@ std::optional<StepId> Session::play(Request request) {
   }
   before_.assign(model_.state().begin(), model_.state().end());
   const Pending played{request, model_.apply(request)};
-  if (played.outcome == Outcome::Cut) return std::nullopt;
+  // A program cannot refuse to let time pass, so `elapse` is never sent as a forbidden action.
+  const bool is_forbidden_wait = played.outcome == Outcome::Disabled && request.step == signature_.elapse();
+  if (played.outcome == Outcome::Cut || is_forbidden_wait) return std::nullopt;
   if (played.outcome == Outcome::Fault) {
     if (compares_ && !model_.fault_of(request).is_imposed_bound) {
       settle();
@@ -60,8 +62,8 @@ std::optional<StepId> Session::play_open(Request request) {
   const bool was_uncertain = is_uncertain();
   if (!was_uncertain) possible_.reset(model_.state());
   const Ways all = possible_.ways(request);
-  if (all.empty() ||
-      (was_uncertain && !risks_forbidden && std::ranges::count(all, Outcome::Disabled, &Way::outcome) > 0))
+  const bool must_be_enabled = (was_uncertain && !risks_forbidden) || request.step == signature_.elapse();
+  if (all.empty() || (must_be_enabled && std::ranges::count(all, Outcome::Disabled, &Way::outcome) > 0))
     return std::nullopt;
   request.step = all[0].step;
   connection_.send(request, possible_.state(0));

@@ -29,7 +29,7 @@ std::string CheckedFile::evidence_for(const PropertyResult& property, size_t mos
   const Trace* trace = trace_of(property.verdict);
   if (trace == nullptr) return {};
   std::ostringstream text;
-  write_trace(text, show_trace(*system, *trace), {}, most_steps);
+  write_trace(text, show_folded(*system, *trace), {}, most_steps);
   write_notes(text, notes_of(property.verdict));
   return text.str();
 }
@@ -82,7 +82,7 @@ std::string describe_outcome(const PropertyResult& property) {
   std::string message = property.heading.name + " " + verbs[static_cast<size_t>(verdict)];
   std::vector<std::string> notes = notes_of(property.verdict);
   if (const Trace* trace = trace_of(property.verdict); trace != nullptr && verdict == Result::Violated) {
-    message += trace->loop() ? " by a run that goes on for ever" : " after " + counted(trace->length(), "step");
+    message += trace->loop() ? " by a run that goes on for ever" : " after " + counted(trace->shown_length(), "step");
     if (trace->fault()) notes.insert(notes.begin(), trace->fault()->message);
   }
   const Result expected = property.heading.expected;

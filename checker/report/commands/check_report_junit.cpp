@@ -24,6 +24,7 @@ JunitSuite suite_for(const CheckedFile& file, const Conditions& conditions) {
   }
   suite.properties.emplace_back("states", std::to_string(file.result.states));
   suite.properties.emplace_back("transitions", std::to_string(file.result.transitions));
+  for (auto& cut : conditions_to_junit({.cuts = file.result.cuts})) suite.properties.push_back(std::move(cut));
   constexpr size_t most_steps = 1000;
   for (const PropertyResult& property : file.result.properties) {
     suite.cases.push_back({property.heading.name, property.outcome(), file.place_of(property),

@@ -69,6 +69,9 @@ void write_summary(std::ostream& out, const CheckReport& report, Palette palette
       << '\n';
   for (const CheckedFile& file : report.files) write_file_row(out, file, width, palette);
   out << '\n';
+  for (const CheckedFile& file : report.files) {
+    if (!file.result.cuts.empty()) out << printable(file.path) << ": " << cuts_line({.cuts = file.result.cuts}) << '\n';
+  }
   write_conditions(out, report.conditions);
   out << palette.as(report.result().value_or(Result::Violated), report.status())
       << fmt::format(": {}, {:.2f} s\n", report.tally(), seconds);

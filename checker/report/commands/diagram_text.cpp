@@ -40,6 +40,7 @@ Lines lines_of(const Diagram::Node& node) {
 Lines caption_of(const Diagram& diagram, const Conditions& conditions) {
   Lines lines;
   if (const std::string line = conditions_line(conditions); !line.empty()) lines.push_back(line);
+  if (!conditions.cuts.empty()) lines.push_back(cuts_line(conditions));
   if (diagram.cut_short) lines.push_back("states are missing: " + *diagram.cut_short);
   return lines;
 }

@@ -11,8 +11,8 @@ namespace {
 
 /// The run in the new model, unless only the old one can take its last step.
 ShownTrace differing_run(const DiffReport& report, const Difference& difference) {
-  return difference.new_run ? show_trace(report.new_system, *difference.new_run)
-                            : show_trace(report.old_system, *difference.old_run);
+  return difference.new_run ? show_folded(report.new_system, *difference.new_run)
+                            : show_folded(report.old_system, *difference.old_run);
 }
 
 std::string conclusion_of(const DiffReport& report) {
@@ -61,6 +61,7 @@ void write_json(JsonWriter& writer, const DiffReport& report) {
                        {"states", comparison.states},
                        {"depth", comparison.depth},
                        {"uncompared", texts_to_json(report.comparison.uncompared)}});
+  write_assumptions(writer, report.conditions);
   if (comparison.unfinished) writer.key("not_finished").value(json_text(*comparison.unfinished));
   if (comparison.result() == Result::Vacuous) writer.key("reason").value(json_text(conclusion_of(report)));
   writer.key("seconds").decimal(comparison.seconds);

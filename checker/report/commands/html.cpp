@@ -80,21 +80,24 @@ class ModelData {
 
   json::object run(const PropertyResult& property, const Trace& trace) {
     json::array steps;
+    const ShownTrace folded = show_folded(*file_.system, trace);
+    const std::vector<size_t> positions = trace.shown_positions();
     const auto add = [&](size_t position, const ShownStep& step, const std::optional<Value>& before) {
-      json::object entry = step.state ? state(*step.state, trace.state(position)) : json::object{{"failed", true}};
+      json::object entry =
+          step.state ? state(*step.state, trace.state(positions[position])) : json::object{{"failed", true}};
       entry["position"] = position;
       entry["label"] = json_text(step.label());
       entry["effects"] = json_text(join(describe_effects(step, before)));
       entry["place"] = place(step.fault && step.fault->where.line > 0 ? step.fault->where : step.where);
       steps.emplace_back(std::move(entry));
     };
-    for_each_in_excerpt(show_trace(*file_.system, trace), most_html_steps, add);
+    for_each_in_excerpt(folded, most_html_steps, add);
     json::object object{{"name", json_text(property.heading.name)},
                         {"outcome", to_string(property.outcome())},
                         {"message", json_text(describe_outcome(property))},
                         {"place", place(property.heading.where)},
                         {"steps", std::move(steps)}};
-    if (trace.loop()) object["loop"] = *trace.loop();
+    if (folded.loop) object["loop"] = *folded.loop;
     return object;
   }
 
@@ -137,6 +140,7 @@ void write_verdicts(std::ostream& out, const CheckedFile& file) {
   }
   out << "</table>\n";
   if (!result.never_enabled.empty()) out << "<p>Never enabled: " << escaped(join(result.never_enabled)) << "</p>\n";
+  if (!result.cuts.empty()) out << "<p>" << escaped(cuts_line({.cuts = result.cuts})) << "</p>\n";
   // Some CI servers show artifacts with scripts switched off.
   for (const PropertyResult& property : result.properties) {
     if (trace_of(property.verdict) == nullptr) continue;

@@ -93,6 +93,7 @@ void write_properties(std::ostream& out, const CheckedFile& file) {
         plain(heading.name), to_string(heading.kind), plain(to_string(heading.where)));
   }
   if (!file.result.never_enabled.empty()) out << "\nNever enabled: " << plain(join(file.result.never_enabled)) << '\n';
+  if (!file.result.cuts.empty()) out << '\n' << plain(cuts_line({.cuts = file.result.cuts})) << '\n';
   out << '\n';
 }
 

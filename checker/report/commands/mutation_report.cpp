@@ -80,6 +80,7 @@ void write_text(std::ostream& out, const MutationReport& report, Palette palette
                palette.as(Result::Violated, "survived") + ": no property catches these", palette);
   if (!result.caught_nothing.empty()) out << "caught nothing: " << printable(join(result.caught_nothing)) << '\n';
   for (const std::string& line : vacuous_parts(result)) out << "vacuous: " << printable(line) << '\n';
+  write_conditions(out, {.cuts = result.baseline.cuts});
   write_conditions(out, report.conditions);
   out << fmt::format("{}: {} killed, {} survived, {} equivalent, {} undecided, {:.2f} s\n",
                      counted(result.mutants.size(), "mutant"), with_commas(result.count(MutantStatus::Killed)),
@@ -101,6 +102,7 @@ void write_json(JsonWriter& writer, const MutationReport& report) {
                        {"undecided", result.count(MutantStatus::Undecided)},
                        {"caught_nothing", texts_to_json(result.caught_nothing)},
                        {"vacuous", texts_to_json(vacuous_parts(result))}});
+  write_assumptions(writer, {.cuts = result.baseline.cuts});
   if (const std::optional<double> score = result.score()) {
     writer.key("score").decimal(rounded_down(*score));
   } else {

@@ -60,15 +60,16 @@ json::array array_of(json::object item) {
 
 json::object code_flow(const CheckedFile& file, const Trace& trace) {
   json::array steps;
+  const ShownTrace shown = show_folded(*file.system, trace);
   const auto add = [&](size_t position, const ShownStep& step, const std::optional<Value>& before) {
     std::string text = fmt::format("{}: {}", step.label(), join(describe_effects(step, before)));
     if (position > 0 && !before) text = fmt::format("step {}, after some that are left out; {}", position, text);
-    if (trace.loop() == position) text += position < trace.length() ? " (the loop starts here)" : " (for ever)";
+    if (shown.loop == position) text += position < shown.length ? " (the loop starts here)" : " (for ever)";
     json::object place = location(step.where, file);
     place["message"] = message(text);
     steps.emplace_back(json::object{{"location", std::move(place)}, {"executionOrder", position}});
   };
-  for_each_in_excerpt(show_trace(*file.system, trace), most_sarif_steps, add);
+  for_each_in_excerpt(shown, most_sarif_steps, add);
   return {{"threadFlows", array_of({{"locations", std::move(steps)}})}};
 }
 
@@ -81,6 +82,11 @@ class SarifRun {
       notifications.emplace_back(json::object{{"level", "warning"},
                                               {"message", message(file.path + " was not checked: " + file.skipped)},
                                               {"locations", array_of(location({}, file))}});
+    }
+    for (const auto& [assumption, steps] : file.result.cuts) {
+      const std::string text = fmt::format("the assumption {} cut {}", assumption.name, counted(steps, "step"));
+      notifications.emplace_back(json::object{
+          {"level", "note"}, {"message", message(text)}, {"locations", array_of(location(assumption.where, file))}});
     }
     for (const Diagnostic& error : file.errors) {
       results.emplace_back(result(rule("invalid-model", "The file must be a valid model."), "error",

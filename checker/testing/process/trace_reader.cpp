@@ -7,6 +7,7 @@
 #include <boost/json/stream_parser.hpp>
 #include <filesystem>
 #include <memory_resource>
+#include <numeric>
 
 #include "support/text.hpp"
 #include "testing/oracle.hpp"
@@ -86,6 +87,13 @@ void find_traces(const json::value& value, std::vector<Steps>& traces) {
   }
 }
 
+/// How long the step waits, if it is an `elapse` for a positive time.
+std::optional<int64_t> wait_in(const json::value& step) {
+  const json::value* arguments = text_field(step, "action") == "elapse" ? field(step, "args") : nullptr;
+  const json::value* time = arguments != nullptr ? field(*arguments, "n") : nullptr;
+  return time != nullptr && time->is_int64() && time->get_int64() > 0 ? std::optional(time->get_int64()) : std::nullopt;
+}
+
 class TraceReader {
  public:
   /// What a trace says beside its steps is held against the model in one of these ways.
@@ -156,8 +164,12 @@ class TraceReader {
         check_form(step);
         if (!run.empty() && run.back().kind == Request::Kind::Close) throw InputError("no step can follow 'close'");
         const bool starts = is_start(trace, &step);
-        run.push_back(starts || text_field(step, "op").empty() ? read_step(step, starts) : read_op(step));
-        outcome = model_.apply(run.back());
+        if (!starts && signature_.elapse() != no_step && text_field(step, "action") == "elapse") {
+          outcome = read_wait(step, run);
+        } else {
+          run.push_back(starts || text_field(step, "op").empty() ? read_step(step, starts) : read_op(step));
+          outcome = model_.apply(run.back());
+        }
         if (checking_ != Checking::Nothing && outcome != Outcome::Fault)
           check_outcome(model_, step, run.back(), outcome);
       } catch (const InputError& error) {
@@ -282,6 +294,28 @@ class TraceReader {
       return {kind};
     }
     throw InputError(fmt::format("unknown op {}", serialize(*field(step, "op"))));
+  }
+
+  /// A wait is as many requests as it has steps of the model.
+  Outcome read_wait(const json::value& step, Requests& run) {
+    constexpr int64_t most_steps = 10'000'000;
+    const Request request{Request::Kind::Step, signature_.elapse()};
+    const int64_t unit = signature_.action_of(request.step).traits.duration;
+    const int64_t time = wait_in(step).value_or(0);
+    if (time == 0 || time % unit != 0 || time / unit > most_steps) {
+      throw InputError(fmt::format("elapse needs the argument 'n', a multiple of {} from {} to {} times that", unit,
+                                   unit, with_commas(most_steps)));
+    }
+    for (int64_t passed = 0; passed < time; passed += unit) {
+      budget_.throw_if_stopped();
+      run.push_back(request);
+      const Outcome outcome = model_.apply(request);
+      if (outcome == Outcome::Fault) return outcome;
+      if (outcome == Outcome::Taken) continue;
+      throw InputError(fmt::format("the model lets only {} pass here, because then {}", passed,
+                                   outcome == Outcome::Cut ? "an assumption cuts the wait" : "an action is urgent"));
+    }
+    return Outcome::Taken;
   }
 
   Request read_step(const json::value& step, bool starts) {
@@ -424,6 +458,24 @@ bool is_check_of_other_constants(const json::value& file, const ModelOrigin& ori
 }
 
 }  // namespace
+
+int64_t common_wait(const std::string& path, Limits limits) {
+  // A pipe can be read only once.
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return 0;
+  if (read_file(path).find("\"elapse\"") == std::string::npos) return 0;
+  limits.on_progress = nullptr;
+  Budget budget(std::move(limits));
+  BudgetedMemory memory(budget.memory());
+  json::monotonic_resource storage(1024, &memory);
+  const json::value file = parse_file(path, &storage, budget);
+  std::vector<Steps> traces;
+  find_traces(file, traces);
+  int64_t divisor = 0;
+  for (const Steps& trace : traces) {
+    for (const json::value* step : trace) divisor = std::gcd(divisor, wait_in(*step).value_or(0));
+  }
+  return divisor;
+}
 
 SavedRuns read_saved_runs(const std::string& path, const System& system, ConcreteValues& concrete,
                           const ModelOrigin& origin, Budget& budget, std::span<const Observable> observables) {

@@ -27,4 +27,7 @@ struct ModelOrigin {
 SavedRuns read_saved_runs(const std::string& path, const System& system, ConcreteValues& concrete,
                           const ModelOrigin& origin, Budget& budget, std::span<const Observable> observables = {});
 
+/// The greatest common divisor of the waits in the file's traces, or 0. A model must count time so as to take them.
+int64_t common_wait(const std::string& path, Limits limits);
+
 }  // namespace vervet::testing::process

@@ -179,8 +179,11 @@ Comparison compare(const codegen::CompiledModel& old_system, const codegen::Comp
   Exploration found = explore(pair, search, budget);
   found.store.reset();
 
-  Comparison comparison{
-      .differs = first.has_value(), .uncompared = alignment.unshared, .states = found.states, .depth = found.depth};
+  Comparison comparison{.differs = first.has_value(),
+                        .uncompared = alignment.unshared,
+                        .states = found.states,
+                        .depth = found.depth,
+                        .cuts = found.cuts};
   if (!first) {
     comparison.unfinished = why_unfinished(found, pair);
   } else if (!first->trace) {

@@ -30,6 +30,8 @@ struct Comparison {
   /// The number of pairs of states.
   uint64_t states = 0;
   uint64_t depth = 0;
+  /// The steps that both models cut, by the old one's assumptions.
+  std::vector<CutCount> cuts;
   double seconds = 0;
 
   Result result() const;

@@ -57,7 +57,9 @@ class ClockUses {
     for (size_t index = 0, written = model.functions.size(); index < written; ++index) {
       if (const Node* body = model.functions[index].body) check(*body);
     }
-    errors_.throw_if_failed();
+    ErrorLog log;
+    for (const auto& entry : errors_) log.record(entry.second);
+    log.throw_if_failed();
   }
 
   /// The values that an integer can have, if they all come from constants.
@@ -204,15 +206,15 @@ class ClockUses {
 
   /// Code may have been copied, so a place is blamed once. Returns false.
   bool refuse(const Span& span, std::string message, std::string hint) {
-    if (blamed_.emplace(span.file, span.begin).second) errors_.record({span, std::move(message), std::move(hint)});
+    errors_.try_emplace({span.location().file, span.begin}, span, std::move(message), std::move(hint));
     return false;
   }
 
   ir::Builder build_;
   const ir::Evaluator& evaluator_;
-  ErrorLog errors_;
   std::set<const Node*> visited_;
-  std::set<std::pair<const SourceFile*, uint32_t>> blamed_;
+  /// By their file and their position in it.
+  std::map<std::pair<std::string, uint32_t>, InputError> errors_;
   std::map<const Type*, const Type*> merged_into_;
   std::map<const Type*, int64_t> largest_;
   int64_t divisor_ = 0;
