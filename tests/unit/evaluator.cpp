@@ -272,9 +272,12 @@ class Interpreter {
 
   Datum payload(const Node& node) {
     const ir::Type& variant = *node[0].type->required();
-    const Datum whole = convert(*node[0].type, value(node[0]), variant);
-    return whole.items.at(
-        static_cast<size_t>(node.number - first_field_of(variant, static_cast<size_t>(whole.number))));
+    const size_t member = payload_field(variant, node.number).member;
+    const Datum whole = value(node[0]);
+    if (!is_member(node[0], whole, static_cast<int64_t>(member)))
+      return datum_of(*node.type, unpack(*node.type, PackedState(words_for(node.type->bits)).data()));
+    return convert(*node[0].type, whole, variant)
+        .items[static_cast<size_t>(node.number - first_field_of(variant, member))];
   }
 
   static size_t position(const ir::Type& type, const Datum& whole, const Datum& index) {

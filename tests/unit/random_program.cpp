@@ -15,7 +15,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 struct Shape {
-  enum Kind : uint8_t { Bool, Range, Enum, Optional, Record, Array, List, Set };
+  enum Kind : uint8_t { Bool, Range, Enum, Optional, Variant, Record, Array, List, Set };
 
   Kind kind = Bool;
   std::string name = "bool";
@@ -101,6 +101,13 @@ class Writer {
         definition = fmt::format("list[{}] of {}", shape.high, inner);
         break;
       default: shape.parts.push_back(any_shape(1e60)); shape.count = inner_count * shape.parts[1]->count;
+    }
+    if (shape.kind == Shape::Variant) {
+      text_ += fmt::format("enum {0} {{ {0}a(f0: {1}), {0}b, {0}c(f0: {1}, f1: {2}) }}\n", shape.name, inner,
+                           shape.parts[1]->name);
+      shape.count += inner_count + 1;
+      shapes_.push_back(std::move(shape));
+      return;
     }
     text_ += shape.kind == Shape::Record
                  ? fmt::format("record {} {{ f0: {}, f1: {} }}\n", shape.name, inner, shape.parts[1]->name)
@@ -253,6 +260,7 @@ class Writer {
   std::string condition(int depth) {
     const auto operand = [&] { return condition(depth - 1); };
     const Named some = place(depth);
+    if (depth > 0 && some.shape->kind == Shape::Variant && !dice_.one_in(4)) return member_test(some, depth);
     switch (depth <= 0 ? dice_.below(2) : dice_.below(8)) {
       case 0:
         return fill("(@ @ @)",
@@ -271,6 +279,25 @@ class Writer {
     }
   }
 
+  /// A pattern for the member with two fields, whose names are left in scope.
+  std::string pattern(const Shape& variant) {
+    for (const Shape* field : variant.parts) places_.push_back({fresh("b"), field});
+    return fmt::format("{}c({}, {})", variant.name, places_[places_.size() - 2].text, places_.back().text);
+  }
+
+  std::string member_test(const Named& subject, int depth) {
+    const Shape& variant = *subject.shape;
+    const std::string other = condition(depth - 1);
+    const size_t scope = places_.size();
+    const std::string member = pattern(variant);
+    const std::string first = with_effect(condition(depth - 1), shapes_[0], root_of(subject), 3);
+    const Named field = places_[scope + static_cast<size_t>(dice_.below(2))];
+    const std::string rest = fill("(@ or @ != @)", {first, field.text, value(*field.shape, depth - 1)});
+    places_.resize(scope);
+    if (dice_.one_in(2)) return fill("(@ is @ @ @)", {subject.text, member, dice_.pick(Texts{"and", "implies"}), rest});
+    return fill("(match @ { @b => @, @ => @, else => false })", {subject.text, variant.name, other, member, rest});
+  }
+
   std::string literal(const Shape& shape, int depth) {
     const auto part = [&](size_t index) {
       return depth <= 0 ? literal(*shape.parts[index], 0) : value(*shape.parts[index], depth - 1);
@@ -281,6 +308,9 @@ class Writer {
       case Shape::Range: return number_in(shape.low, shape.high, depth);
       case Shape::Enum: return dice_.pick(Texts{"A", "B", "E.C"});
       case Shape::Optional: return dice_.one_in(3) ? "none" : part(0);
+      case Shape::Variant:
+        if (dice_.one_in(2)) return shape.name + fill("c(@, @)", {part(0), part(1)});
+        return shape.name + (dice_.one_in(3) ? "b" : fill("a(f0: @)", {part(0)}));
       case Shape::Record: return shape.name + fill("(f0: @, f1: @)", {part(0), part(1)});
       default:
         for (int64_t i = shape.kind == Shape::Array
