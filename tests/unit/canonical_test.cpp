@@ -7,12 +7,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ir/combinations.hpp"
 #include "ir/multiset.hpp"
 #include "support.hpp"
 
 namespace vervet::symmetry {
 namespace {
 
+using test_support::affordable;
 using test_support::Dice;
 using Kind = Type::Kind;
 using Permutations = std::map<const Type*, std::vector<uint64_t>>;
@@ -39,7 +41,7 @@ class ValueMaker {
         if (type.is(Kind::Multiset)) set_bits(words, offset + (i * type.stride()), 1, 1);
         write(*type.element, words, offset + type.header_bits() + (i * type.stride()));
       }
-      if (type.is(Kind::Multiset)) ir::sort_multiset(words, offset, type);
+      if (type.is(Kind::Multiset) || type.is_sorted()) ir::sort_multiset(words, offset, type);
     }
   }
 
@@ -69,6 +71,11 @@ class ValueMaker {
       std::vector<uint64_t> digits(type.length);
       for (uint64_t i = 0; i < type.length; ++i) digits[permuted(*type.index, i)] = rank(*type.element);
       for (const uint64_t digit : digits) total = (total * type.element->count) + digit;
+    } else if (type.is_sorted()) {
+      std::vector<uint64_t> members(draw(type.length + 1));
+      for (uint64_t& member : members) member = rank(*type.element);
+      std::ranges::sort(members);
+      total = ir::rank_of_combination(type, members);
     } else {
       for (uint64_t left = draw(type.is(Kind::Set) ? 4 : type.length + 1); left > 0; --left) {
         const uint64_t element = rank(*type.element);
@@ -89,7 +96,7 @@ const Type* random_type(Dice& dice, ir::Types& types, const std::vector<const Ty
   switch (dice.below(8)) {
     case 0: return types.optional(inner);
     case 1: return types.list(2, inner);
-    case 2: return types.multiset(3, inner);
+    case 2: return dice.below(2) == 0 ? types.multiset(3, inner) : types.list(3, inner, ir::ListKind::Bag);
     case 3: return types.new_record("R", {"a", "b"}, {inner, random_type(dice, types, scalars, depth - 1)});
     case 4:
     case 5: return inner->count <= 512 ? types.set(inner) : inner;
