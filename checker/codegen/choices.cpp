@@ -10,8 +10,10 @@ namespace vervet::codegen {
 using ir::Node;
 
 Emitter::Emitted Emitter::pick(const Node& node) {
-  llvm::Value* most = code_.word(node.type->count);
-  llvm::Value* count = node.args.empty() ? most : value(node[0]).value;
+  llvm::Value* count = node.args.empty() ? code_.word(node.type->count) : value(node[0]).value;
+  if (node.type->is_unbounded()) code_.when(code_.CreateICmpSLE(count, code_.word(0)), [&] { discard(); });
+  // Shares that do not depend on the state let a whole batch skip the same numbers.
+  llvm::Value* most = node.type->is_unbounded() ? count : code_.word(node.type->count);
   llvm::Value* share_field = code_.field(offsetof(Runtime, share));
   llvm::Value* choice_field = code_.field(offsetof(Runtime, choice));
   llvm::Value* share = code_.CreateUDiv(code_.get(share_field), most);

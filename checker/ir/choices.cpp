@@ -45,13 +45,13 @@ const Node* take_leading_waits(Builder& build, const Node& statement, Nodes& con
     // Other code may call the function too, so it keeps its own test.
     Nodes inside;
     take_leading_waits(build, *call->function->body, inside);
-    const auto is_plain = [](const Node* given) { return given->op == Op::Read || given->is_literal(); };
-    const auto& parameters = call->function->parameters;
+    const Function& callee = *statement.function;
+    // The condition is shared and not copied, so that a mutation of it changes both tests.
     for (const Node* condition : inside) {
       conditions.push_back(
-          std::ranges::all_of(call->args, is_plain)
-              ? substitute(build.model(), *condition, parameters, call->args)
-              : build.call(build.returning(call->function->name, condition, parameters), {}, call->args));
+          callee.parameters.empty()
+              ? condition
+              : build.call(build.returning(callee.name, condition, callee.parameters), {}, statement.args));
     }
   }
   if (statement.op != Op::Block) return &statement;
@@ -71,7 +71,12 @@ class OutcomeCounter {
     if (node.op == Op::If || node.op == Op::Choose)
       return saturating_multiply(count(node[0]), std::max(count(node[1]), count(node[2])));
     const bool repeats = is_loop(node.op) || node.op == Op::Tabulate;
-    uint64_t once = node.op == Op::Pick ? node.type->count : node.op == Op::Call ? count(*node.function) : 1;
+    uint64_t once = node.op == Op::Call ? count(*node.function) : 1;
+    if (node.op == Op::Pick && node.type->is_unbounded()) {
+      is_open_ended_ = true;
+    } else if (node.op == Op::Pick) {
+      once = node.type->count;
+    }
     uint64_t each_round = 1;
     for (size_t i = 0; i < node.args.size(); ++i) {
       uint64_t& product = repeats && (node.op == Op::While || i + 1 == node.args.size()) ? each_round : once;
@@ -85,7 +90,7 @@ class OutcomeCounter {
     return once;
   }
 
-  /// Whether some loop that picks has no bound on its rounds, and so was counted for one.
+  /// Whether some pick has no bound on its values, or some loop that picks none on its rounds. Those count for one.
   bool is_open_ended() const { return is_open_ended_; }
 
  private:

@@ -14,7 +14,7 @@ inline constexpr uint64_t set_values = 4'096;
 inline constexpr uint64_t argument_lists = uint64_t{1} << 24;
 /// The argument lists of a `fair` line, and of a property that is decided once for each of them.
 inline constexpr uint64_t separate_instances = uint64_t{1} << 16;
-/// The outcomes of one step that chooses in a loop with no bound on its rounds.
+/// The outcomes of one step where the text gives them no bound, as when it chooses in a `while` loop.
 inline constexpr uint64_t open_ended_outcomes = uint64_t{1} << 16;
 /// The constants that clocks are compared with, and deadlines.
 inline constexpr int64_t longest_time = 1'000'000'000'000'000;

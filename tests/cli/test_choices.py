@@ -198,3 +198,38 @@ class AgainstAnInterpreter(Case):
                 counts = [f"states={len(seen)}", f"transitions={transitions}"]
                 self.assert_report(json.loads(run.stdout), [*counts, "errors=holds", "agrees=holds"])
         self.assertGreater(compared, 20)
+
+
+class FairnessAgainstATwin(Case):
+    """The twin gives each constraint steps of its own, so that no constraint depends on the state."""
+
+    @staticmethod
+    def models(rng):
+        def test():
+            return f"x {rng.choice(['==', '!=', '<', '>='])} {rng.randrange(1, 3)}"
+
+        def fair():
+            return rng.choice(["fair", "strong fair"])
+        guard, condition, effect = test(), test(), f"x = (x + {rng.randrange(1, 3)}) % 3"
+        taking = f"and (m != 0 or {test()}) {{ q = [y for y in q if y != m] }}"
+        shared = ["var x: 0..2", "var q: list[2] of 0..2", "action put(v: 0..2) when len(q) < 2 { q.push(v) }",
+                  f"action turn when {test()} {{ x = (x + 1) % 3 }}", rng.choice(["", "fair turn"])]
+        properties = [*(f"ltl leaves_{v}: leads_to({v} in q, {v} not in q)" for v in range(3)),
+                      *(f"ltl moves_{v}: leads_to(x == {v}, x != {v})" for v in range(3)),
+                      "ctl stays: AG(0 in q implies EG(0 in q))"]
+        first, second, only = fair(), fair(), rng.choice(["true", "m != 1"])
+        model = [f"action move when {guard} {{ {effect} }}", f"action take(m in q) when true {taking}",
+                 f"{first} move when {condition}", f"{second} take(m) when {only}"]
+        twin = [f"action move(b: bool) when {guard} and b == ({condition}) {{ {effect} }}",
+                f"action take(m: 0..2) when m in q {taking}", f"{first} move(true)",
+                *(f"{second} take({v})" for v in range(3) if only == "true" or v != 1)]
+        return ["\n".join(shared + own + properties) for own in (model, twin)]
+
+    def test_verdicts_agree(self):
+        seen = set()
+        for seed in range(25):
+            reports = [self.check(self.write(text)) for text in self.models(random.Random(seed))]
+            results = [[(one["name"], one["result"]) for one in report["properties"]] for report in reports]
+            self.assertEqual(*results, seed)
+            seen.update(results[0])
+        self.assertLessEqual({("leaves_0", "holds"), ("leaves_0", "violated"), ("moves_1", "holds")}, seen)

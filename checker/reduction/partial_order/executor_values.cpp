@@ -80,6 +80,10 @@ Symbolic Executor::unfollowed(const Node& node) {
 }
 
 Symbolic Executor::pick(const Node& node) {
+  if (node.type->is_unbounded()) {
+    path_.end_as(Path::End::Unknown);
+    return {};
+  }
   const auto most = static_cast<int64_t>(node.type->count);
   const Symbolic count = node.args.empty() ? Symbolic::constant(most) : peek(node[0]);
   share_ /= node.type->count;

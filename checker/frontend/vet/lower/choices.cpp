@@ -41,7 +41,7 @@ uint64_t most_values(const Node& first, const Node& last) {
 /// A domain whose values have positions. The nodes that are made here have no text, so they are never mutated.
 class Slots {
  public:
-  /// `operands` are a list, or the ends of a range.
+  /// `operands` are a list, a set of bits, or the ends of a range.
   Slots(ir::Builder& build, Nodes operands, uint64_t most)
       : build_(build), operands_(std::move(operands)), most_(most) {}
 
@@ -57,13 +57,14 @@ class Slots {
 
   const Node* value_at(const Node* slot) const {
     if (is_range()) return sum(Op::Add, operands_[0], slot);
+    if (operands_[0]->type->is(Type::Kind::Set)) return build_.call(nth_member(), {}, {operands_[0], slot});
     return build_.make(Op::Index, operands_[0]->type->element, {}, {operands_[0], slot});
   }
 
   /// Whether no earlier slot has the same value.
   const Node* is_first(const Node* slot) const {
     const Type& whole = *operands_[0]->type;
-    if (is_range() || most_ <= 1 || (whole.is_sorted() && !whole.is_bag())) return build_.boolean(true);
+    if (is_range() || most_ <= 1 || (whole.is_unordered() && !whole.is_bag())) return build_.boolean(true);
     const auto differs_from = [&](const Node* other) {
       return build_.equality(Op::NotEqual, {}, value_at(other), value_at(slot));
     };
@@ -78,6 +79,24 @@ class Slots {
   }
 
  private:
+  const ir::Function* nth_member() const {
+    const Variable* set = build_.variable("set", operands_[0]->type, {});
+    const Variable* slot = build_.variable("slot", type(), {});
+    const Variable* member = build_.variable("member", set->type->element, {});
+    const Variable* passed = build_.variable("passed", build_.types().integer(), {}, Variable::Storage::Mutable);
+    const Node* is_there = build_.test(Op::Equal, {}, {build_.read(passed, {}), build_.read(slot, {})});
+    const Node* round =
+        build_.statement(Op::Block, {},
+                         {build_.when(is_there, build_.statement(Op::Return, {}, {build_.read(member, {})})),
+                          build_.assign(passed, sum(Op::Add, build_.read(passed, {}), build_.integer(1)))});
+    ir::Function* function = build_.function("member", operands_[0]->span, {set, slot});
+    function->result = member->type;
+    define(*function, build_.statement(Op::Block, {},
+                                       {build_.binding(Op::Let, passed, {}, {build_.integer(0)}),
+                                        build_.binding(Op::ForEach, member, {}, {build_.read(set, {}), round})}));
+    return function;
+  }
+
   bool is_range() const { return operands_.size() == 2; }
   const Node* sum(Op op, const Node* left, const Node* right) const { return build_.arithmetic(op, {}, left, right); }
 
@@ -107,7 +126,8 @@ struct ChoiceDomain {
     if (loop.op == Op::ForRange) slots = most_values(*operands[0], *operands[1]);
     if (loop.op == Op::ForEach && operands[0]->type->is(Type::Kind::List)) slots = operands[0]->type->length;
     // A parameter that is its own value is simpler, where it costs no more.
-    if (loop.op == Op::ForRange && *slots >= loop.variable->type->count) slots.reset();
+    if (loop.op == Op::ForRange && loop.variable->type->count <= std::min(*slots, ir::limits::argument_lists))
+      slots.reset();
   }
 
   /// For a domain without slots.
@@ -129,6 +149,11 @@ struct ChoiceDomain {
 const Node* Lowering::choice(const Term& term) {
   const Variable* variable = term[0].variable;
   ChoiceDomain domain(*this, term[0]);
+  // A pick by slot stops after the last member. That pays for a large set of bits, but gives its members an order.
+  constexpr uint64_t few_values = 64;
+  const Type* whole = term[0].op == Op::ForEach ? domain.operands[0]->type : nullptr;
+  if (whole != nullptr && whole->is(Type::Kind::Set) && whole->bits > few_values && !whole->has_symmetry)
+    domain.slots = whole->bits;
   Nodes steps;
   const auto let = [&](const Variable* name, const Node* value) {
     steps.push_back(build_.binding(Op::Let, name, term.span, {value}));
@@ -148,7 +173,8 @@ const Node* Lowering::choice(const Term& term) {
   }
   if (domain.slots) {
     const Slots slots(build_, domain.operands, *domain.slots);
-    const Node* slot = held(build_.make(Op::Pick, slots.type(), term.span, {slots.count()}));
+    const Type* positions = *domain.slots > ir::limits::argument_lists ? build_.types().integer() : slots.type();
+    const Node* slot = held(build_.make(Op::Pick, positions, term.span, {slots.count()}));
     wait_for(slots.is_first(slot));
     let(variable, build_.convert(slots.value_at(slot), variable->type));
   } else {
