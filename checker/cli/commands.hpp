@@ -13,5 +13,6 @@ Command graph_command();
 Command mutate_command();
 Command diff_command();
 Command fmt_command();
+Command lsp_command();
 
 }  // namespace vervet::cli

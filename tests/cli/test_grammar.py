@@ -35,3 +35,12 @@ class Grammar(unittest.TestCase):
     def test_words_that_are_not_reserved_can_be_names(self):
         self.assertEqual(scopes("  step = count + set"), {"=": "keyword", "+": "keyword"})
         self.assertEqual(scopes("when on and ready"), {"when": "keyword", "and": "keyword"})
+        self.assertEqual(scopes("  loop = match + await + clock + bag"), {"=": "keyword", "+": "keyword"})
+
+    def test_processes_time_and_annotations(self):
+        self.assertEqual(scopes("urgent action go(c: channel[N] of clock) assume b urgent when m is A"), {
+            "urgent action": "storage", "go": "entity", "channel": "support", "of": "support", "clock": "support",
+            "assume": "keyword", "urgent": "keyword", "when": "keyword", "is": "keyword"})
+        self.assertEqual(scopes("@weight loop { match m { A => await at(p)"), {
+            "@weight": "entity", "loop": "keyword", "match": "keyword", "=>": "keyword", "await": "keyword",
+            "at": "support"})

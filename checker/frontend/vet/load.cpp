@@ -8,8 +8,8 @@ namespace vervet::vet {
 
 namespace {
 
-Resolution read_with_scale(const ir::LoadOptions& options, TimeScale scale) {
-  Resolution resolution = resolve(options, SourceProvider(), std::move(scale));
+Resolution read_with_scale(const ir::LoadOptions& options, const SourceProvider& provider, TimeScale scale) {
+  Resolution resolution = resolve(options, provider, std::move(scale));
   resolution.errors.throw_if_failed();
   lower_program(resolution.program, *resolution.model, options.evaluator);
   return resolution;
@@ -17,11 +17,13 @@ Resolution read_with_scale(const ir::LoadOptions& options, TimeScale scale) {
 
 }  // namespace
 
-std::unique_ptr<ir::Model> load(const ir::LoadOptions& options) {
-  Resolution first = read_with_scale(options, {});
+std::unique_ptr<ir::Model> load(const ir::LoadOptions& options) { return load_from(options, SourceProvider()); }
+
+std::unique_ptr<ir::Model> load_from(const ir::LoadOptions& options, const SourceProvider& provider) {
+  Resolution first = read_with_scale(options, provider, {});
   if (!first.program.time.first_use) return std::move(first.model);
   const TimeScale scale = find_time_scale(first.program, *first.model, options);
-  std::unique_ptr<ir::Model> model = read_with_scale(options, scale).model;
+  std::unique_ptr<ir::Model> model = read_with_scale(options, provider, scale).model;
   model->warnings.insert(model->warnings.end(), scale.warnings.begin(), scale.warnings.end());
   return model;
 }

@@ -8,7 +8,11 @@
 
 namespace vervet::vet {
 
+class SourceProvider;
+
 /// Throws InputError, with every error that it finds.
 std::unique_ptr<ir::Model> load(const ir::LoadOptions& options);
+/// The same, with the text of each file from `provider`.
+std::unique_ptr<ir::Model> load_from(const ir::LoadOptions& options, const SourceProvider& provider);
 
 }  // namespace vervet::vet

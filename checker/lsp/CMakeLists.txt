@@ -1,0 +1,1 @@
+vervet_component(lsp USES check codegen frontend report LIBRARIES Boost::json)
