@@ -153,8 +153,8 @@ struct Program {
     PropertyHeading heading;
     const Term* body = nullptr;
     std::vector<ir::Scenario::Stop> stops;
-    /// The positions of the stops that are assertions, with their conditions.
-    std::vector<std::pair<size_t, const Term*>> assertions;
+    /// The positions of the stops that are assertions.
+    std::vector<size_t> assertions;
     /// These hand arguments to steps, and results back. They are the fields of its progress after the first.
     std::vector<const Variable*> variables;
   };

@@ -1,6 +1,4 @@
 // A scenario is lowered as a process with one copy is. Each of its stops is a label, and one function joins the steps.
-#include <algorithm>
-
 #include "frontend/vet/lower/lower.hpp"
 #include "frontend/vet/lower/process.hpp"
 
@@ -25,9 +23,9 @@ void lower_scenario(Lowering& lowering, const Program::Scenario& checked, const 
   code.state->offset = words_for(build.model().state_bits) * 64;
 
   // The code after the label of an assertion begins with an Assert, which by now reads its locals from `progress`.
-  for (const auto& assertion : checked.assertions) {
-    const Node& again = (*lowered.steps[assertion.first + 1].body)[0];
-    scenario.stops[assertion.first].condition = build.returning("assertion", again.args[0]);
+  for (const size_t assertion : checked.assertions) {
+    const Node& again = (*lowered.steps[assertion + 1].body)[0];
+    scenario.stops[assertion].condition = build.returning("assertion", again.args[0]);
   }
   Nodes steps;
   for (size_t label = 1; label < lowered.steps.size(); ++label) {

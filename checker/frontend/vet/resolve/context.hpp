@@ -191,7 +191,6 @@ bool binds_a_name(const Context& context, const Syntax& argument);
 void refuse_ambiguous_names(Context& context, const Syntax& declaration);
 
 // properties.cpp
-PropertyHeading resolve_heading(Context& context, const Syntax& syntax, PropertyKind kind);
 PropertyHeading heading_of(const Context& context, const Syntax& declaration, PropertyKind kind);
 Program::Property resolve_property(Context& context, const Syntax& syntax);
 bool is_temporal_operator(std::string_view name);

@@ -173,12 +173,7 @@ class Resolver {
       case Declaration::Action: resolve_action(syntax, *symbol); break;
       case Declaration::After: resolve_after(syntax); break;
       case Declaration::Fair: resolve_fairness(syntax); break;
-      case Declaration::Property:
-        if (syntax.name() == "deadlock" || syntax.name() == "errors")
-          throw InputError(syntax.word,
-                           fmt::format("'{}' is the name of a property that is always there", syntax.name()));
-        program_.properties.push_back(resolve_property(context_, syntax));
-        break;
+      case Declaration::Property: program_.properties.push_back(resolve_property(context_, syntax)); break;
       case Declaration::Process: resolve_process(context_, syntax, *symbol); break;
       case Declaration::Assume: resolve_named_assumption(context_, syntax); break;
       case Declaration::Scenario: resolve_scenario(context_, syntax); break;

@@ -197,6 +197,8 @@ bool is_temporal_operator(std::string_view name) {
 }
 
 PropertyHeading heading_of(const Context& context, const Syntax& declaration, PropertyKind kind) {
+  if (const std::string_view name = declaration.name(); name == "deadlock" || name == "errors")
+    throw InputError(declaration.word, fmt::format("'{}' is the name of a property that is always there", name));
   return {context.names.qualified(declaration.name()), declaration.text, kind, declaration.word.location(),
           expected_result(declaration.modifier())};
 }

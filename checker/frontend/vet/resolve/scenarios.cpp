@@ -85,7 +85,7 @@ const Term* resolve_step(Context& context, const Syntax& call, bool needs_result
 
 const Term* resolve_scenario_assertion(Context& context, const Syntax& syntax) {
   const Term* condition = resolve_condition(context, syntax.condition());
-  context.may.scenario->assertions.emplace_back(context.may.scenario->stops.size(), condition);
+  context.may.scenario->assertions.push_back(context.may.scenario->stops.size());
   std::string text = fmt::format("{} is false", syntax.condition().span.quote());
   if (syntax.message().present()) text = fmt::format("{}: {}", syntax.message().text, text);
   // The code is never resumed there. It reads the condition again so that the locals which explain it are kept.
@@ -97,16 +97,8 @@ const Term* resolve_scenario_assertion(Context& context, const Syntax& syntax) {
 
 }  // namespace
 
-PropertyHeading resolve_heading(Context&, const Syntax& syntax, PropertyKind kind) {
-  if (syntax.name() == "deadlock" || syntax.name() == "errors")
-    throw InputError(syntax.word, fmt::format("'{}' is the name of a property that is always there", syntax.name()));
-  const Result expected = syntax.modifier().name() == "vacuous" ? Result::Vacuous : Result::Violated;
-  return {std::string(syntax.name()), syntax.text, kind, syntax.word.location(),
-          syntax.modifier().present() ? expected : Result::Holds};
-}
-
 void resolve_scenario(Context& context, const Syntax& declaration) {
-  Program::Scenario scenario{.heading = resolve_heading(context, declaration, PropertyKind::Scenario)};
+  Program::Scenario scenario{.heading = heading_of(context, declaration, PropertyKind::Scenario)};
   context.may = {.must_not_assign = "a scenario",
                  .enabled = true,
                  .function = context.build.function(scenario.heading.name, declaration.word),
