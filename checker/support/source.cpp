@@ -101,7 +101,12 @@ void ErrorLog::record(const InputError& error) {
 void ErrorLog::note(const InputError& error) {
   failed_ = true;
   for (const Diagnostic& diagnostic : error.diagnostics()) {
-    if (!is_full()) diagnostics_.push_back(diagnostic);
+    // Code that is read twice, as a file is for each copy of it, has the same mistakes twice.
+    const auto is_same = [&](const Diagnostic& known) {
+      return known.message == diagnostic.message && known.where.file == diagnostic.where.file &&
+             known.where.line == diagnostic.where.line && known.where.column == diagnostic.where.column;
+    };
+    if (!is_full() && std::ranges::none_of(diagnostics_, is_same)) diagnostics_.push_back(diagnostic);
   }
 }
 

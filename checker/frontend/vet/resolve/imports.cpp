@@ -103,6 +103,9 @@ void Imports::add_init(const Program::Action& init) {
     if (other_space == space) fail_redeclared(init.function->span, other.function->span);
   }
   inits_.emplace_back(space, init);
+  for (Variable& variable : context_.build.model().variables) {
+    if (std::ranges::count(init.function->parameters, &variable) > 0) variable.name.insert(0, space->prefix);
+  }
   if (inits_.size() == 1) {
     context_.program.init = init;
     return;

@@ -241,25 +241,28 @@ const Symbol& Names::use(const Span& name, const Symbol& symbol) {
   // In a dotted name, only the last part is the symbol's own.
   const size_t dot = name.text().rfind('.');
   const auto prefix = static_cast<uint32_t>(dot == std::string_view::npos ? 0 : dot + 1);
-  symbols_.add_use({name.file, name.begin + prefix, name.end}, symbol);
+  // The symbols of a guest do not live as long as the table.
+  if (guest_ == nullptr) symbols_.add_use({name.file, name.begin + prefix, name.end}, symbol);
   return symbol;  // NOLINT(bugprone-return-const-ref-from-parameter): the table owns every symbol
 }
 
 void Names::salvage(const Syntax& syntax) {
   std::optional<Scope> scope;
   const bool is_comprehension = syntax.is(Expression::Comprehension);
-  if (is_comprehension || syntax.is(Statement::Block) || syntax.is(Statement::For)) scope.emplace(*this);
+  if (is_comprehension || syntax.is(Statement::Block) || syntax.is(Statement::For) || syntax.is(Part::Arm))
+    scope.emplace(*this);
   if (syntax.is(Expression::Name) || syntax.is(Expression::Call)) salvage_use(syntax);
   // The element of a comprehension is written before the clauses that it depends on.
   for (const Syntax& child : std::span(syntax.children).subspan(is_comprehension ? 1 : 0)) {
     if (syntax.is(Statement::For) && child.role == Syntax::Role::Body) salvage_local(syntax);
     const Symbol* named_action = syntax.is(Part::Pattern) ? visible(&Tables::actions, child.name()) : nullptr;
     if (named_action != nullptr) use(child.word, *named_action);
+    if (syntax.is(Statement::Choose) && child.role == Syntax::Role::Condition) salvage_local(syntax);
     salvage(child);
   }
   if (is_comprehension) salvage(syntax.value());
   if (syntax.is(Statement::Let) || syntax.is(Statement::Var) || syntax.is(Part::Parameter) || syntax.is(Part::Clause) ||
-      syntax.is(Part::Binder)) {
+      syntax.is(Part::Binder) || syntax.is(Statement::Choose)) {
     salvage_local(syntax);
   }
 }

@@ -98,6 +98,7 @@ class RefinementResolver final : public Refiner {
   static void keep_machine_and_fairness(ir::Model& model) {
     model.properties.clear();
     model.predicates.clear();
+    model.scenarios.clear();
     for (ir::Action& action : model.actions) {
       std::erase_if(action.hooks,
                     [](const ir::Function* hook) { return std::ranges::any_of(hook->writes, &Variable::history); });
