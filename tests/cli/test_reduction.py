@@ -12,6 +12,73 @@ def verdicts(report):
             **{entry["name"]: entry["result"] for entry in report["properties"]}}
 
 
+WORKERS = """
+const N = 6
+const BUG = false
+var done: array[N] of 0..9
+action work(w: 0..N-1) when done[w] < 9 { done[w] += 1 }
+final over: true
+invariant behind: not (BUG and done[N - 1] == 9 and done[N - 2] == 9)
+"""
+SERVER = """
+const N = 5
+var requests: channel[N] of 0..N-1
+var waiting: array[N] of bool
+var thought: array[N] of 0..3
+var served: 0..40
+action think(c: 0..N-1) when thought[c] < 3 { thought[c] += 1 }
+action ask(c: 0..N-1) when thought[c] == 3 and not waiting[c] { requests.send(c); waiting[c] = true }
+action serve when served < 40 { let c = requests.receive(); waiting[c] = false; thought[c] = 0; served += 1 }
+"""
+
+
+class Automatic(Case):
+    def test_a_small_model_keeps_its_counts(self):
+        self.assert_report(self.check(self.write(WORKERS), "-DN=5"), ["reduction=False", "states=100000"])
+
+    def test_a_large_model_is_reduced(self):
+        model = self.write(WORKERS)
+        self.assert_report(self.check(model, "-DN=40"), ["result=holds", "reduction=True", "states=361"])
+        self.assertIn("361 states after reduction", vervet("check", model, "-DN=40").stdout)
+
+    @large
+    def test_off_gives_the_full_search(self):
+        report = self.check(self.write(WORKERS), "--reduction", "off", "-DBUG=true")
+        self.assert_report(report, ["reduction=False", "states=1000000", "behind=violated@18"])
+        self.assertNotIn("shortest", report["properties"][-1]["trace"])
+
+    def test_a_trace_is_shortened_and_says_so(self):
+        report = self.check(self.write(WORKERS), "-DN=40", "-DBUG=true")
+        self.assert_report(report, ["reduction=True", "behind=violated@18"])
+        self.assertIs(report["properties"][-1]["trace"]["shortest"], False)
+        self.assertIn("--reduction off finds the shortest", report["properties"][-1]["notes"][-1])
+
+    def test_an_early_violation_keeps_its_shortest_trace(self):
+        report = self.check(self.write(WORKERS + "invariant early: done[3] < 2"), "-DN=40")
+        self.assert_report(report, ["reduction=True", "early=violated@2"])
+        self.assertNotIn("shortest", report["properties"][-1]["trace"])
+
+    def test_a_reduction_that_saves_nothing_is_given_up(self):
+        dials = "var dial: array[6] of 0..7\naction turn(d: 0..5) { dial[d] = (dial[d] + 1) % 8 }\n"
+        self.assert_report(self.check(self.write(dials)), ["reduction=False", "states=262144"])
+
+    def test_threads_change_nothing(self):
+        model = self.write(SERVER)
+        for mode in ("on", "auto"):
+            reports = [self.check(model, "-DN=6", "--reduction", mode, "--threads", n) for n in (1, 3)]
+            for report in reports:
+                del report["seconds"]
+            self.assertEqual(reports[0], reports[1])
+            self.assert_report(reports[0], ["reduction=True", "deadlock=violated"])
+
+    def test_a_limit_on_depth_needs_the_full_search(self):
+        model = self.write(WORKERS)
+        self.assert_report(self.check(model, "-DN=40", "--max-depth", 4), ["reduction=False", "states=135751"])
+        run = vervet("check", model, "--reduction", "on", "--max-depth", 4)
+        self.assertEqual(run.returncode, 2)
+        self.assertIn("do not work together", run.stderr)
+
+
 class Comparison(Case):
     def reports(self, paths, *options):
         run = vervet("check", "--format", "json", *options, *paths, timeout=3000)

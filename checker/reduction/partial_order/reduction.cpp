@@ -30,7 +30,7 @@ bool fairness_ignores_order(const ModelSignature& signature) {
 bool is_preserved(const PropertyInfo& property, const ModelSignature& signature) {
   constexpr std::array safety{PropertyKind::Invariant, PropertyKind::Step,      PropertyKind::Reachable,
                               PropertyKind::Final,     PropertyKind::Initially, PropertyKind::Disabled};
-  if (property.heading.kind != PropertyKind::Ltl) return std::ranges::count(safety, property.heading.kind) > 0;
+  if (property.heading.kind != PropertyKind::Ltl) return !property.is_temporal() && std::ranges::count(safety, property.heading.kind) > 0;
   const auto is_fit = [&](const Formula& formula) { return ignores_stuttering(formula, signature); };
   return is_fit(property.formula) && std::ranges::all_of(property.triggers, is_fit) &&
          fairness_ignores_order(signature);
