@@ -67,7 +67,7 @@ CheckResult check_model(const codegen::CompiledModel& system, CheckOptions optio
     print_warning(warning);
   });
   if (arguments.symmetry) options.symmetry = symmetry.get();
-  const auto partial_order = partial_order::partial_order_of(system);
+  const auto partial_order = partial_order::stubborn_set_reduction();
   options.partial_order = partial_order.get();
   options.how_to_allow_an_end = system.model().dialect.how_to_allow_an_end;
   CheckResult result = check(system, options);

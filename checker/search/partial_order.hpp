@@ -29,9 +29,9 @@ class PartialOrder {
   PartialOrder& operator=(const PartialOrder&) = delete;
   virtual ~PartialOrder() = default;
 
-  /// Works out what is independent, given these properties. Returns false if a reduced search could change the verdict
-  /// on one of them, if the model is too large to analyse, or if the budget stops it.
-  virtual bool prepare(std::span<const size_t> properties, const Budget& budget) = 0;
+  /// Works out what is independent in a system, which must outlive the selectors. Returns false if a reduced search
+  /// could change the verdict on one of the properties, if the system cannot be analysed, or if the budget stops it.
+  virtual bool prepare(const TransitionSystem& system, std::span<const size_t> properties, const Budget& budget) = 0;
   /// `known` may change between rounds. A predicate that has no more to show then stops holding the reduction back.
   virtual std::unique_ptr<StepSelector> selector(const SearchStatus& known, const std::atomic<bool>& stop) const = 0;
 };

@@ -35,6 +35,8 @@ class Symmetry {
   virtual bool prepare(std::span<const size_t> properties, Budget& budget) = 0;
   /// The system to search. It takes the model's own steps, and tests the claim on the way.
   virtual const TransitionSystem& instrumented_system() const = 0;
+  /// The code of that system, in which a failed test is only an error. It lasts until the next `prepare`.
+  virtual const TransitionSystem& instrumented_code() const = 0;
   /// Whether the claim failed in a state that `instrumented_system` was asked about. The search must then start again.
   virtual bool is_refuted() const = 0;
 

@@ -21,14 +21,16 @@ final over: true
 invariant behind: not (BUG and done[N - 1] == 9 and done[N - 2] == 9)
 """
 SERVER = """
-const N = 5
+const N = 6
 var requests: channel[N] of 0..N-1
 var waiting: array[N] of bool
 var thought: array[N] of 0..3
-var served: 0..40
+var served: 0..4
 action think(c: 0..N-1) when thought[c] < 3 { thought[c] += 1 }
-action ask(c: 0..N-1) when thought[c] == 3 and not waiting[c] { requests.send(c); waiting[c] = true }
-action serve when served < 40 { let c = requests.receive(); waiting[c] = false; thought[c] = 0; served += 1 }
+action ask(c: 0..N-1) when thought[c] == 3 and not waiting[c] {
+  requests.send(c); waiting[c] = true; thought[c] = 0
+}
+action serve when served < 4 { let c = requests.receive(); waiting[c] = false; served += 1 }
 """
 
 
@@ -65,7 +67,7 @@ class Automatic(Case):
     def test_threads_change_nothing(self):
         model = self.write(SERVER)
         for mode in ("on", "auto"):
-            reports = [self.check(model, "-DN=6", "--reduction", mode, "--threads", n) for n in (1, 3)]
+            reports = [self.check(model, "--reduction", mode, "--threads", n) for n in (1, 3)]
             for report in reports:
                 del report["seconds"]
             self.assertEqual(reports[0], reports[1])

@@ -98,7 +98,11 @@ Symbolic Executor::reduce(const Node& node) {
 }
 
 Executor::Flow Executor::yield(const Node& value) {
-  if (reduction_.is_split) return shows(value, reduction_.op == Op::Any) ? Flow::Decided : Flow::Next;
+  if (reduction_.is_split) {
+    const bool decides =
+        reduction_.op == Op::Sum ? shows(value[0], value[1].number != 0) : shows(value, reduction_.op == Op::Any);
+    return decides ? Flow::Decided : Flow::Next;
+  }
   if (reduction_.op == Op::All || reduction_.op == Op::Any)
     return holds(value) == (reduction_.op == Op::Any) ? Flow::Decided : Flow::Next;
   const ir::Interval range = path_.range_of(evaluate(value));

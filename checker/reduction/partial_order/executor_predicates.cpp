@@ -20,6 +20,26 @@ bool has_independent_parts(const Node& code) {
   return is_independent;
 }
 
+/// Whether each value that a reduction's statement yields is 1 if some condition is true, or if it is false, and else
+/// 0.
+bool yields_counts(const Node& statement) {
+  if (statement.op != Op::Yield)
+    return std::ranges::all_of(statement.args,
+                               [](const Node* part) { return part->type != nullptr || yields_counts(*part); });
+  const Node& value = statement[0];
+  return value.op == Op::Choose && value[1].is_literal() && value[2].is_literal() &&
+         std::min(value[1].number, value[2].number) == 0 && std::max(value[1].number, value[2].number) == 1;
+}
+
+/// The reduction of which one round can give the condition this value, if there is one. The test of a symmetry turns
+/// an `all` or an `any` into a count that is compared with 0.
+const Node* decided_by_one_round(const Node& condition, bool wanted) {
+  if (condition.op == (wanted ? Op::Any : Op::All)) return &condition;
+  const bool is_count = condition.op == (wanted ? Op::NotEqual : Op::Equal) && condition[0].op == Op::Sum &&
+                        condition[1].is_literal() && condition[1].type->is_scalar() && condition[1].number == 0;
+  return is_count && yields_counts(condition[0][0]) ? condition.args[0] : nullptr;
+}
+
 }  // namespace
 
 bool Executor::run_predicate(const ir::Function& predicate, uint64_t instance, std::optional<bool> wanted) {
@@ -35,11 +55,12 @@ bool Executor::shows(const Node& condition, bool wanted) {
   const Op op = condition.op;
   if (op == Op::Not) return shows(condition[0], !wanted);
   if (is_junction(op)) return shows_in_junction(condition, wanted);
-  if (op == (wanted ? Op::Any : Op::All) && are_parts_independent(condition)) {
-    const Node* round = condition.args[0];
+  const Node* reduction = decided_by_one_round(condition, wanted);
+  if (reduction != nullptr && are_parts_independent(*reduction)) {
+    const Node* round = reduction->args[0];
     for (; round->op == Op::ForType; round = round->args[0])
       locals_[round->variable] = {value_at(*round->variable->type, path_.one_of(round->variable->type->count)), {}};
-    const Reduction outer = std::exchange(reduction_, {.op = op, .is_split = true});
+    const Reduction outer = std::exchange(reduction_, {.op = reduction->op, .is_split = true});
     const Flow flow = run(*round);
     reduction_ = outer;
     if (flow == Flow::Return) path_.end_as(Path::End::Unknown);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "codegen/compiled_model.hpp"
 #include "reduction/partial_order/cases.hpp"
 #include "reduction/partial_order/stubborn_sets.hpp"
 
@@ -30,7 +31,8 @@ bool fairness_ignores_order(const ModelSignature& signature) {
 bool is_preserved(const PropertyInfo& property, const ModelSignature& signature) {
   constexpr std::array safety{PropertyKind::Invariant, PropertyKind::Step,      PropertyKind::Reachable,
                               PropertyKind::Final,     PropertyKind::Initially, PropertyKind::Disabled};
-  if (property.heading.kind != PropertyKind::Ltl) return !property.is_temporal() && std::ranges::count(safety, property.heading.kind) > 0;
+  if (property.heading.kind != PropertyKind::Ltl)
+    return !property.is_temporal() && std::ranges::count(safety, property.heading.kind) > 0;
   const auto is_fit = [&](const Formula& formula) { return ignores_stuttering(formula, signature); };
   return is_fit(property.formula) && std::ranges::all_of(property.triggers, is_fit) &&
          fairness_ignores_order(signature);
@@ -100,7 +102,7 @@ class TableBuilder {
     if (predicate.scope != Scope::State)
       watch_in_steps(signature_.properties[owner.property], splitter.of_all_instances(function));
     if (predicate.scope == Scope::Transition) return;
-    owner.can_fail = sought.is_error = predicate.can_fail && owner.kind != Owner::Kind::Trigger;
+    owner.can_fail = sought.is_error = predicate.can_fail;
     for (uint32_t instance = 0; instance < predicate.instances && has_room(); ++instance) {
       if (owner.kind == Owner::Kind::Witness) owner.number = instance;
       table_.add(owner, splitter.of_instance(function, instance, sought));
@@ -128,34 +130,32 @@ class TableBuilder {
 
 class StubbornReduction final : public PartialOrder {
  public:
-  explicit StubbornReduction(const codegen::CompiledModel& system) : system_(system) {}
-
-  bool prepare(std::span<const size_t> properties, const Budget& budget) override {
+  bool prepare(const TransitionSystem& system, std::span<const size_t> properties, const Budget& budget) override {
+    system_ = dynamic_cast<const codegen::CompiledModel*>(&system);
+    if (system_ == nullptr) return false;
     constexpr uint32_t most_steps = 250'000;
-    const ModelSignature& signature = system_.signature();
+    const ModelSignature& signature = system_->signature();
     const auto is_fit = [&](size_t index) { return is_preserved(signature.properties[index], signature); };
-    if (signature.steps.size() > most_steps || !system_.model().has_sound_bounds ||
+    if (signature.steps.size() > most_steps || !system_->model().has_sound_bounds ||
         !std::ranges::all_of(properties, is_fit))
       return false;
     table_.reset();
-    table_.emplace(slots_.emplace(system_.model()));
-    return TableBuilder(system_, *slots_, *table_, budget).build(properties);
+    table_.emplace(slots_.emplace(system_->model()));
+    return TableBuilder(*system_, *slots_, *table_, budget).build(properties);
   }
 
   std::unique_ptr<StepSelector> selector(const SearchStatus& known, const std::atomic<bool>& stop) const override {
-    return stubborn_set_selector(table_.value(), system_, known, stop);
+    return stubborn_set_selector(table_.value(), *system_, known, stop);
   }
 
  private:
-  const codegen::CompiledModel& system_;
+  const codegen::CompiledModel* system_ = nullptr;
   std::optional<Slots> slots_;
   std::optional<CaseTable> table_;
 };
 
 }  // namespace
 
-std::unique_ptr<PartialOrder> partial_order_of(const codegen::CompiledModel& system) {
-  return std::make_unique<StubbornReduction>(system);
-}
+std::unique_ptr<PartialOrder> stubborn_set_reduction() { return std::make_unique<StubbornReduction>(); }
 
 }  // namespace vervet::partial_order

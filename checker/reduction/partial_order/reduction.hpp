@@ -1,12 +1,11 @@
-// Partial-order reduction for a compiled model.
+// Partial-order reduction for compiled models.
 #pragma once
 
-#include "codegen/compiled_model.hpp"
 #include "search/partial_order.hpp"
 
 namespace vervet::partial_order {
 
-/// This does no work until it is prepared. The system must outlive the result.
-std::unique_ptr<PartialOrder> partial_order_of(const codegen::CompiledModel& system);
+/// This does no work until it is prepared.
+std::unique_ptr<PartialOrder> stubborn_set_reduction();
 
 }  // namespace vervet::partial_order

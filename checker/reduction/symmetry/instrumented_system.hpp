@@ -17,6 +17,8 @@ class InstrumentedSystem final : public TransitionSystem {
   /// The first break whose condition has failed, if any has. No thread may be searching.
   const SymmetryBreak* confirmed_break() const { return confirmed_ < breaks_.size() ? &breaks_[confirmed_] : nullptr; }
 
+  const System& code() const { return *system_; }
+
   const ModelSignature& signature() const override { return system_->signature(); }
   void expand(StateBatch states, Range& steps, Successors& out) const override;
   void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const override;

@@ -131,6 +131,7 @@ class SymmetryReduction final : public Symmetry {
     if (instrumented_) return *instrumented_;
     return system_;
   }
+  const TransitionSystem& instrumented_code() const override { return instrumented_ ? instrumented_->code() : system_; }
   bool is_refuted() const override { return instrumented_ && instrumented_->confirmed_break() != nullptr; }
   std::unique_ptr<Canonicaliser> canonicaliser(const std::atomic<bool>* stop,
                                                std::pmr::memory_resource* memory) const override {

@@ -8,11 +8,13 @@ namespace {
 /// The depth that a breadth-first search reaches with so many states, or the most that there is if it needs no more.
 uint64_t depth_with(uint64_t states, const TransitionSystem& system, const SearchOptions& search,
                     const PartialOrder* partial_order, const Budget& budget) {
+  // The search that is waiting for the trial must be the only one that can refute its symmetry.
+  const bool is_proved = search.symmetry != nullptr && &search.symmetry->instrumented_system() == &system;
   Budget trial({.max_states = states, .max_memory = budget.limits().max_memory, .interrupt = &budget.stop_flag()});
   const Exploration found = explore(system,
                                     {.properties = search.properties,
                                      .keep_graph = search.keep_graph,
-                                     .symmetry = search.symmetry,
+                                     .symmetry = is_proved ? search.symmetry : nullptr,
                                      .partial_order = partial_order},
                                     trial);
   budget.throw_if_stopped();
@@ -48,22 +50,29 @@ Exploration explore_reduced(const TransitionSystem& system, SearchOptions& searc
   // A state may lie deeper in a reduced search, so a limit on depth would hide what it is meant to show.
   ReductionMode mode = partial_order == nullptr || budget.limits().max_depth ? ReductionMode::Off : reductions.mode;
   std::optional<bool> is_usable;
+  const auto prepare_symmetry = [&] {
+    search.symmetry = symmetry != nullptr && symmetry->prepare(search.properties, budget) ? symmetry : nullptr;
+    is_usable.reset();
+  };
+  // A reduced search meets every kind of error, and so every failure of a symmetry that is tested as it goes.
   const auto prepare = [&] {
-    return is_usable ? *is_usable : is_usable.emplace(partial_order->prepare(search.properties, budget));
+    const TransitionSystem& code = search.symmetry != nullptr ? search.symmetry->instrumented_code() : system;
+    return is_usable ? *is_usable : is_usable.emplace(partial_order->prepare(code, search.properties, budget));
   };
   const auto pays = [&](uint64_t states) {
     return prepare() && passes_trial(system, search, *partial_order, states, budget);
   };
+  search.must_pay = mode == ReductionMode::Auto;
+  prepare_symmetry();
   while (true) {
-    search.symmetry = symmetry != nullptr && symmetry->prepare(search.properties, budget) ? symmetry : nullptr;
-    // A symmetry that is tested as the search goes must be tested in every state.
-    const bool may_reduce = search.symmetry == nullptr || &search.symmetry->instrumented_system() == &system;
-    search.partial_order = may_reduce && mode == ReductionMode::On && prepare() ? partial_order : nullptr;
-    search.must_pay = reductions.mode == ReductionMode::Auto;
-    search.should_abandon_large = may_reduce && mode == ReductionMode::Auto ? std::function(pays) : nullptr;
+    search.partial_order = mode == ReductionMode::On && prepare() ? partial_order : nullptr;
+    search.should_abandon_large = mode == ReductionMode::Auto ? std::function(pays) : nullptr;
     Exploration found = explore(system, search, budget);
     search.should_abandon_large = nullptr;
-    if (search.symmetry != nullptr && search.symmetry->is_refuted()) continue;
+    if (search.symmetry != nullptr && search.symmetry->is_refuted()) {
+      prepare_symmetry();
+      continue;
+    }
     if (!found.is_abandoned && (search.partial_order == nullptr || !may_hide_verdict(found))) return found;
     mode = mode == ReductionMode::Auto ? ReductionMode::On : ReductionMode::Off;
   }

@@ -1,5 +1,5 @@
 -- Both reductions at once. Each worker's own steps need no others.
--- expect: --reduction on => result=holds symmetry=True reduction=True states=17
+-- expect: --reduction on => result=holds symmetry=True reduction=True states=14
 -- expect: --reduction off => result=holds symmetry=True reduction=False
 type Worker: scalarset(4);
 var phase: array [Worker] of 0..4; locked: boolean;
