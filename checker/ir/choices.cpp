@@ -45,13 +45,13 @@ const Node* take_leading_waits(Builder& build, const Node& statement, Nodes& con
     // Other code may call the function too, so it keeps its own test.
     Nodes inside;
     take_leading_waits(build, *call->function->body, inside);
-    const Function& callee = *statement.function;
+    const Function& callee = *call->function;
     // The condition is shared and not copied, so that a mutation of it changes both tests.
     for (const Node* condition : inside) {
       conditions.push_back(
           callee.parameters.empty()
               ? condition
-              : build.call(build.returning(callee.name, condition, callee.parameters), {}, statement.args));
+              : build.call(build.returning(callee.name, condition, callee.parameters), {}, call->args));
     }
   }
   if (statement.op != Op::Block) return &statement;
