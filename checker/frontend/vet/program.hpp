@@ -125,9 +125,10 @@ struct Program {
     std::vector<const Type*> clocks;
     /// Integers that the unit must divide: deadlines, and the waits of scenarios.
     Terms durations;
-    /// Which action `elapse` is, and the first pattern that names it.
+    /// Which action `elapse` is, the first place that names it, and a pattern that matches it.
     std::optional<size_t> elapse;
     std::optional<Span> named_elapse;
+    std::optional<Span> pattern_with_elapse;
     /// The line `expect violated time`.
     std::optional<Span> expectation;
   };

@@ -157,7 +157,8 @@ class DigitisationJudge {
   }
 
   Digitisation run() && {
-    if (program_.time.named_elapse) object(*program_.time.named_elapse, "this pattern sees each step of 'elapse'");
+    if (const auto& pattern = program_.time.pattern_with_elapse)
+      object(*pattern, "this pattern sees each step of 'elapse'");
     for (const ir::Action& start : model_.starts) judge_action(start);
     for (size_t index = 0; index < program_.count_written_actions(); ++index) {
       judge_action(model_.actions[index]);

@@ -97,6 +97,7 @@ Pattern resolve_alternatives(Context& context, const Span& span, const SyntaxLis
       pattern.matches_all = true;
     } else {
       const Pattern::Alternative first = resolve_alternative(context, alternative, names);
+      if (first.action == context.program.time.elapse) context.program.time.pattern_with_elapse = alternative.span;
       const Range actions = actions_named(alternative, action_of(context, alternative));
       for (size_t action = actions.begin; action < actions.end; ++action)
         pattern.alternatives.push_back({action, first.arguments});
