@@ -23,6 +23,8 @@ struct SymmetricType {
   std::string name;
   uint32_t size = 0;
   std::optional<ValueGenerator> generator;
+  /// Whether the program under test invents the values.
+  bool is_opaque = false;
 };
 
 /// Its pointers lead into the System that made it.

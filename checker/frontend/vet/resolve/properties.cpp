@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "frontend/vet/resolve/annotations.hpp"
 #include "frontend/vet/resolve/clocks.hpp"
 #include "frontend/vet/resolve/context.hpp"
 #include "frontend/vet/resolve/payloads.hpp"
@@ -199,8 +200,12 @@ bool is_temporal_operator(std::string_view name) {
 PropertyHeading heading_of(const Context& context, const Syntax& declaration, PropertyKind kind) {
   if (const std::string_view name = declaration.name(); name == "deadlock" || name == "errors")
     throw InputError(declaration.word, fmt::format("'{}' is the name of a property that is always there", name));
-  return {context.names.qualified(declaration.name()), declaration.text, kind, declaration.word.location(),
-          expected_result(declaration.modifier())};
+  return {.name = context.names.qualified(declaration.name()),
+          .description = declaration.text,
+          .kind = kind,
+          .where = declaration.word.location(),
+          .expected = expected_result(declaration.modifier()),
+          .requirements = requirements_of(declaration)};
 }
 
 Program::Property resolve_property(Context& context, const Syntax& syntax) {

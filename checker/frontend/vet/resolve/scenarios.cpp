@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/vet/resolve/annotations.hpp"
 #include "frontend/vet/resolve/clocks.hpp"
 #include "frontend/vet/resolve/processes.hpp"
 
@@ -103,7 +104,7 @@ void resolve_scenario(Context& context, const Syntax& declaration) {
                  .enabled = true,
                  .function = context.build.function(scenario.heading.name, declaration.word),
                  .scenario = &scenario};
-  const Term* body = resolve_block(context, declaration.body());
+  const Term* body = with_requirement_marks(context, declaration, resolve_block(context, declaration.body()));
   context.may = {};
   scenario.body = context.statement(Op::Block, declaration.word, {label_after(context, 0), body});
   context.program.properties.push_back({.heading = scenario.heading});

@@ -73,7 +73,7 @@ ValueGenerator resolve_generator(Context& context, const Syntax& call, uint64_t 
   constexpr int64_t longest_text = 100'000;
   const bool is_text = call.is(Expression::Call, "text");
   if (!is_text && !call.is(Expression::Call, "number")) {
-    throw InputError(call.span, "expected text(ALPHABET, LO..HI) or number(LO..HI)");
+    throw InputError(call.span, "expected text(ALPHABET, LO..HI), number(LO..HI) or opaque");
   }
   const SyntaxList arguments = expect_arguments(call, is_text ? 2 : 1);
   const Syntax& alphabet = arguments.front();
@@ -101,7 +101,8 @@ ValueGenerator resolve_generator(Context& context, const Syntax& call, uint64_t 
 const Type* resolve_symmetric(Context& context, const Syntax& syntax, std::string_view name) {
   SymmetricType symmetric_type{name.empty() ? "symmetric" : std::string(name),
                                static_cast<uint32_t>(resolve_size(context, syntax.size(), 1))};
-  if (syntax.generator().present())
+  symmetric_type.is_opaque = syntax.generator().is(Expression::Name, "opaque");
+  if (syntax.generator().present() && !symmetric_type.is_opaque)
     symmetric_type.generator = resolve_generator(context, syntax.generator(), symmetric_type.size);
   return context.types().new_symmetric(std::move(symmetric_type));
 }
