@@ -100,6 +100,7 @@ struct Program {
     const Term* body = nullptr;
     /// While this is true and the action is enabled, no time passes. It is null if the action is never urgent.
     const Term* urgency = nullptr;
+    ActionTraits traits;
     /// Which of the model's declarations it is, or is inside.
     size_t position = 0;
   };

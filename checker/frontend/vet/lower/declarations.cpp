@@ -87,6 +87,7 @@ void lower_program(const Program& program, ir::Model& model, const ir::Evaluator
     define(*action.function, lowering.lower(*action.body));
     const ir::Action written{action.description, action.function, lowering.lower(*action.guard)};
     model.actions.push_back(with_choices(lowering.build(), lowering.with_domains(written)));
+    model.actions.back().traits = action.traits;
   }
   if (program.time.elapse) lower_elapse(lowering, program);
   for (const Program::After& after : program.after_blocks) lower_after(lowering, after);

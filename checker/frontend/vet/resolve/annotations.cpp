@@ -81,7 +81,7 @@ void resolve_annotations(Context& context, const Syntax& declaration) {
     if (annotation.name() == "weight" && is_action) {
       if (has_weight) throw InputError(annotation.span, "this action has a weight already");
       has_weight = true;
-      resolve_weight(context, annotation);
+      context.program.actions.back().traits.weight = resolve_weight(context, annotation);
     } else if (annotation.name() != "requirement" || !takes_requirements) {
       refuse_annotation(annotation);
     }
@@ -89,6 +89,7 @@ void resolve_annotations(Context& context, const Syntax& declaration) {
   if (!is_action) return;
   Program::Action& action = context.program.actions.back();
 
+  action.traits.is_spontaneous = declaration.modifier("spontaneous").present();
   action.body = with_requirement_marks(context, declaration, action.body);
 }
 
