@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <tuple>
 
 #include "codegen/compiled_model.hpp"
 #include "lsp/positions.hpp"
@@ -28,6 +29,52 @@ void add_models(const std::string& folder, bool with_subfolders, std::vector<std
     if (name.ends_with(".vet")) paths.push_back(entry->path());
   }
 }
+
+/// The checker knows a process's labels and variables by their positions, so it keeps no table of their uses.
+class ProcessParts {
+ public:
+  explicit ProcessParts(Analysis& analysis) : analysis_(analysis) {}
+
+  void add_uses() {
+    for (const vet::SyntaxTree& tree : analysis_.resolution.trees) {
+      for (const vet::Syntax& declaration : tree.root.children) {
+        if (declaration.is(vet::Declaration::Process)) declare(declaration, declaration.body());
+      }
+    }
+    for (const vet::SyntaxTree& tree : analysis_.resolution.trees) find_uses(tree.root, false);
+  }
+
+ private:
+  void declare(const vet::Syntax& process, const vet::Syntax& node) {
+    for (const vet::Syntax& child : node.children) {
+      if (child.is(vet::Statement::Label))
+        parts_[{&process, child.name(), true}] = &analysis_.resolution.symbols.add(vet::Symbol::Kind::Field, child, 0);
+      if (child.is(vet::Statement::Var) && &node == &process.body())
+        parts_.try_emplace({&process, child.name(), false}, analysis_.declared_by(child));
+      declare(process, child);
+    }
+  }
+
+  /// `worker.x` is a label where a step is expected, and a variable anywhere else.
+  void find_uses(const vet::Syntax& node, bool is_step) {
+    const bool has_dot = node.is(vet::Expression::Field) || node.is(vet::Expression::Method);
+    if (const vet::Symbol* owner = has_dot ? analysis_.symbol_at(node.base().word) : nullptr) {
+      auto part = parts_.find({owner->declaration, node.name(), is_step});
+      if (part == parts_.end()) part = parts_.find({owner->declaration, node.name(), !is_step});
+      if (part != parts_.end() && part->second != nullptr)
+        analysis_.resolution.symbols.add_use(node.word, *part->second);
+    }
+    const bool holds_steps = node.is(vet::Part::Pattern) || node.is(vet::Statement::Call) ||
+                             node.is(vet::Expression::Call, "at") || node.is(vet::Expression::Call, "taken") ||
+                             node.is(vet::Expression::Call, "enabled") ||
+                             (is_step && (node.is(vet::Expression::Binary) || node.is(vet::Expression::Unary)));
+    for (const vet::Syntax& child : node.children) find_uses(child, holds_steps);
+  }
+
+  Analysis& analysis_;
+  /// By the process, the name, and whether it is a label.
+  std::map<std::tuple<const vet::Syntax*, std::string_view, bool>, const vet::Symbol*> parts_;
+};
 
 vet::Resolution resolve_file(const Workspace& workspace, const std::string& path, Constants constants) {
   if (constants == Constants::Folded) return vet::resolve({.paths = {path}}, workspace);
@@ -99,7 +146,9 @@ std::vector<std::string> Workspace::models_around(const std::string& path) const
 }
 
 Analysis::Analysis(const Workspace& workspace, const std::string& path, Constants constants)
-    : resolution(resolve_file(workspace, path, constants)) {}
+    : resolution(resolve_file(workspace, path, constants)) {
+  if (constants == Constants::Evaluated) ProcessParts(*this).add_uses();
+}
 
 const vet::Symbol* Analysis::symbol_at(const Span& word) const {
   if (word.begin == word.end) return nullptr;

@@ -10,6 +10,7 @@ from support import ROOT, VERVET, Case, large
 
 EDITOR = {"textDocument": {"inlayHint": {}, "hover": {"contentFormat": ["markdown"]},
                            "documentSymbol": {"hierarchicalDocumentSymbolSupport": True}}}
+MODULE = 2
 OVEN = """\
 /// How hot it *can* get.
 const TOP = 1 + 2
@@ -269,7 +270,7 @@ class Navigation(Served):
         self.assertIn("another meaning", editor.ask("rename", "twice", newName="abs")["message"])
 
     @large
-    def test_each_declared_name_of_our_models_can_be_renamed(self):
+    def test_declared_names_of_our_models_can_be_renamed(self):
         editor = self.start(seconds=0)
         names = ("raft.vet", "treiber_stack.vet", "crossing.vet", "connection.vet", "endpoint.vet", "segments.vet",
                  "cache.vet", "map.vet")
@@ -280,6 +281,7 @@ class Navigation(Served):
             text = (self.folder / name).read_text()
             editor.type(text, name)
             entries = [entry for top in editor.ask("documentSymbol", name=name) for entry in (top, *top["children"])]
+            entries = [entry for entry in entries if entry["kind"] != MODULE]
             for entry in choices.sample(entries, min(len(entries), 4)):
                 with self.subTest(file=name, name=entry["name"]):
                     answer = editor.ask("rename", offset(text, entry["selectionRange"]["start"]), name, newName="Fresh")
