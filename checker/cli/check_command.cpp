@@ -1,3 +1,5 @@
+#include "cli/check_command.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -39,8 +41,9 @@ std::vector<Destination> destinations_from(const Arguments& arguments) {
 
 class CheckRun {
  public:
-  explicit CheckRun(const Arguments& arguments)
+  CheckRun(const Arguments& arguments, const ModelCheck& check_one)
       : arguments_(arguments),
+        check_one_(check_one),
         destinations_(destinations_from(arguments)),
         options_(check_options(arguments)),
         specs_(frontend::find_specs(arguments.files)),
@@ -128,7 +131,7 @@ class CheckRun {
         std::cout.flush();
       };
     }
-    file.result = check_model(*system, options, arguments_);
+    file.result = check_one_(*system, options);
     has_stopped_ = options.fail_fast && file.result.result() == Result::Violated;
     if (wants_html())
       illustrations_.back() =
@@ -146,6 +149,7 @@ class CheckRun {
   }
 
   const Arguments& arguments_;
+  const ModelCheck& check_one_;
   std::vector<Destination> destinations_;
   CheckOptions options_;
   std::vector<Spec> specs_;
@@ -154,23 +158,38 @@ class CheckRun {
   bool has_stopped_ = false;
 };
 
+int run_check(const Arguments& arguments) {
+  return check_and_report(arguments, [&](const codegen::CompiledModel& system, CheckOptions options) {
+    options.searches_ahead = true;
+    return check_model(system, std::move(options), arguments);
+  });
+}
+
 }  // namespace
 
-Command check_command() {
+int check_and_report(const Arguments& arguments, const ModelCheck& check_one) {
+  return CheckRun(arguments, check_one).run();
+}
+
+Options check_report_options() {
   const std::vector formats{Format::Text, Format::Json, Format::Junit, Format::Sarif, Format::Markdown, Format::Html};
+  return {format_option(formats, "the form of the report"),
+          output_option(),
+          {"report", report_files(formats), "write this report too; may be given again"}};
+}
+
+Command check_command() {
   return {"check",
           "FILE…",
           "visit every reachable state, and decide each property",
           {"vervet check specs/microwave.vet", "vervet check specs/microwave.vet -D BORROW_BUG=true --format json",
            "vervet check specs/ --report junit=vervet.xml --report html=vervet.html"},
-          joined({{format_option(formats, "the form of the report"),
-                   output_option(),
-                   {"report", report_files(formats), "write this report too; may be given again"},
-                   {"view", text(&Arguments::view, "'EXPR, ...'"),
+          joined({check_report_options(),
+                  {{"view", text(&Arguments::view, "'EXPR, ...'"),
                     "group the states in an html report's diagram by these"}},
                   search_options(),
                   model_options()}),
-          [](const Arguments& arguments) { return CheckRun(arguments).run(); }};
+          run_check};
 }
 
 }  // namespace vervet::cli

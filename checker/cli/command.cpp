@@ -25,7 +25,7 @@ int report_bug(const std::string& what) {
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
       "vervet checks a state machine in every state, and turns it into tests.\n\nusage: vervet COMMAND …\n\n";
-  for (const Command& command : commands) text += fmt::format("  {:<8}{}\n", command.name, command.summary);
+  for (const Command& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.summary);
   text += "\nexamples:\n";
   for (const Command& command : commands) text += fmt::format("  {}\n", command.examples.at(0));
   return text +
@@ -45,8 +45,8 @@ int print(const std::string& text) {
 }
 
 int dispatch(std::vector<std::string> words) {
-  std::vector<Command> commands{check_command(),  walk_command(), test_command(), seeds_command(), graph_command(),
-                                mutate_command(), diff_command(), fmt_command(),  lsp_command()};
+  std::vector<Command> commands{check_command(), simulate_command(), walk_command(), test_command(), seeds_command(),
+                                graph_command(), mutate_command(),   diff_command(), fmt_command(),  lsp_command()};
   if (words.empty()) {
     std::cerr << overview(commands);
     return bad_usage;

@@ -6,6 +6,7 @@
 namespace vervet::cli {
 
 Command check_command();
+Command simulate_command();
 Command walk_command();
 Command test_command();
 Command seeds_command();

@@ -18,18 +18,20 @@ std::string full_path(const std::string& file) {
   return fs::weakly_canonical(fs::absolute(file, error), error);
 }
 
-bool is_from_command_line(const SeedRecord& record) {
-  return record.command.size() > 2 && record.command[1] == "test" && !record.files.empty();
+bool is_run_of(const Command& command, const SeedRecord& record) {
+  return record.command.size() > 2 && record.command[1] == command.name && !record.files.empty();
 }
 
 Arguments arguments_of(const Options& options, const SeedRecord& record) {
   return parse_arguments(options, std::span(record.command).subspan(2));
 }
 
-SeedRecord last_run(const std::vector<std::string>& files) {
+SeedRecord last_run(const Command& command, const std::vector<std::string>& files) {
   std::vector<SeedRecord> records = read_seed_log(print_warning);
-  std::erase_if(records, std::not_fn(is_from_command_line));
-  if (records.empty()) throw InputError("--seed last: no test has run yet", "the log is " + seed_log_path().string());
+  std::erase_if(records, [&](const SeedRecord& record) { return !is_run_of(command, record); });
+  if (records.empty())
+    throw InputError(fmt::format("--seed last: no {} has run yet", command.name == "test" ? "test" : "simulation"),
+                     "the log is " + seed_log_path().string());
   const std::string model = files.empty() ? "" : full_path(files[0]);
   const auto own = std::find_if(records.rbegin(), records.rend(),
                                 [&](const SeedRecord& record) { return record.files[0] == model; });
@@ -56,19 +58,35 @@ std::vector<std::string> words_of(const Options& options, Arguments arguments, c
       }
     }
   }
-  words.emplace_back("--");
+  if (!arguments.command.empty()) words.emplace_back("--");
   words.insert(words.end(), arguments.command.begin(), arguments.command.end());
   return words;
 }
 
+void warn_if_model_changed(const Command& command, const SeedRecord& record) {
+  const std::vector<SeedRecord> log = read_seed_log();
+  const auto earlier = std::find_if(log.rbegin(), log.rend(), [&](const SeedRecord& other) {
+    return other.seed == record.seed && is_run_of(command, other) && !record.files.empty() &&
+           other.files[0] == record.files[0];
+  });
+  if (earlier == log.rend()) return;
+  if (earlier->fingerprint != record.fingerprint ||
+      arguments_of(command.options, *earlier).defines != arguments_of(command.options, record).defines) {
+    print_warning(
+        {Location{},
+         fmt::format("the model has changed since this seed last ran, at {}, so the steps may differ", earlier->time)});
+  }
+}
+
 }  // namespace
 
-Arguments with_seed(const Options& options, const Arguments& arguments) {
+Arguments with_seed(const Command& command, const Arguments& arguments) {
+  const Options& options = command.options;
   if (!arguments.seed_is_last) {
     const std::string seed = std::to_string(arguments.seed.value_or(fresh_seed()));
     return parse_arguments(options, words_of(options, arguments, {{"seed", {seed}}}));
   }
-  const SeedRecord record = last_run(arguments.files);
+  const SeedRecord record = last_run(command, arguments.files);
   const Arguments last = arguments_of(options, record);
   Arguments given = arguments;
   OptionValues changes{{"seed", {std::to_string(record.seed)}}};
@@ -90,15 +108,16 @@ Arguments with_seed(const Options& options, const Arguments& arguments) {
   return parse_arguments(options, words_of(options, given, changes));
 }
 
-std::vector<std::string> repeat_words(const Options& options, const Arguments& arguments, OptionValues changes) {
+std::vector<std::string> repeat_words(const Command& command, const Arguments& arguments, OptionValues changes) {
   if (arguments.output) changes.insert({{"output", {}}, {"format", {}}});
-  std::vector<std::string> words = words_of(options, arguments, changes);
-  words.insert(words.begin(), {program_invocation_name, "test"});
+  if (!arguments.reports.empty()) changes.insert({"report", {}});
+  std::vector<std::string> words = words_of(command.options, arguments, changes);
+  words.insert(words.begin(), {program_invocation_name, command.name});
   return words;
 }
 
-SeedRecord record_of(const Options& options, const Arguments& arguments, const ir::Model& model) {
-  SeedRecord record{.seed = *arguments.seed, .command = repeat_words(options, arguments)};
+SeedRecord record_of(const Command& command, const Arguments& arguments, const ir::Model& model) {
+  SeedRecord record{.seed = *arguments.seed, .command = repeat_words(command, arguments)};
   std::vector<std::string> files = arguments.files;
   for (const SourceFile& source : model.sources) files.push_back(source.path());
   for (const std::string& file : files) {
@@ -110,18 +129,17 @@ SeedRecord record_of(const Options& options, const Arguments& arguments, const i
   return record;
 }
 
-void warn_if_model_changed(const Options& options, const SeedRecord& record) {
-  const std::vector<SeedRecord> log = read_seed_log();
-  const auto earlier = std::find_if(log.rbegin(), log.rend(), [&](const SeedRecord& other) {
-    return other.seed == record.seed && is_from_command_line(other) && !record.files.empty() &&
-           other.files[0] == record.files[0];
-  });
-  if (earlier == log.rend()) return;
-  if (earlier->fingerprint != record.fingerprint ||
-      arguments_of(options, *earlier).defines != arguments_of(options, record).defines) {
-    print_warning(
-        {Location{},
-         fmt::format("the model has changed since this seed last ran, at {}, so the steps may differ", earlier->time)});
+/// A log that cannot be kept is no reason not to run: the seed is printed too.
+void log_seed(const Command& command, const SeedRecord& record, bool was_given, std::optional<SeedLogEntry>& entry) {
+  try {
+    if (was_given) warn_if_model_changed(command, record);
+  } catch (const InputError& error) {
+    print_warning(error.diagnostics()[0]);
+  }
+  try {
+    entry.emplace(record);
+  } catch (const InputError& error) {
+    print_warning(error.diagnostics()[0]);
   }
 }
 

@@ -1,7 +1,8 @@
-// The seed of a test: `--seed last`, the command that repeats a run, and whether the model is still the same.
+// The seed of a test or a simulation: `--seed last`, the command that repeats a run, and whether the model is still the
+// same.
 #pragma once
 
-#include "cli/options.hpp"
+#include "cli/command.hpp"
 #include "ir/model.hpp"
 #include "testing/seed_log.hpp"
 
@@ -12,12 +13,12 @@ using OptionValues = std::map<std::string, std::vector<std::string>>;
 
 /// Gives the arguments a numeric --seed. `last` also brings what they leave out from the last test of their model.
 /// Where they name no model, it is the last test of all, and this moves to its folder.
-Arguments with_seed(const Options& options, const Arguments& arguments);
+Arguments with_seed(const Command& command, const Arguments& arguments);
 /// The whole command line, without what would write over a file.
-std::vector<std::string> repeat_words(const Options& options, const Arguments& arguments, OptionValues changes = {});
+std::vector<std::string> repeat_words(const Command& command, const Arguments& arguments, OptionValues changes = {});
 
-SeedRecord record_of(const Options& options, const Arguments& arguments, const ir::Model& model);
-/// Warns if the seed's last run had other files or constants.
-void warn_if_model_changed(const Options& options, const SeedRecord& record);
+SeedRecord record_of(const Command& command, const Arguments& arguments, const ir::Model& model);
+/// Adds the run to the seed log. If the user gave the seed, it warns if that last ran with other files or constants.
+void log_seed(const Command& command, const SeedRecord& record, bool was_given, std::optional<SeedLogEntry>& entry);
 
 }  // namespace vervet::cli

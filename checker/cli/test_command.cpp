@@ -66,26 +66,12 @@ testing::process::ProcessOptions program_from(const Arguments& arguments, const 
   return options;
 }
 
-/// A log that cannot be kept is no reason not to test: the seed is printed too.
-void log_seed(const SeedRecord& record, bool was_given, std::optional<SeedLogEntry>& entry) {
-  try {
-    if (was_given) warn_if_model_changed(test_options(), record);
-  } catch (const InputError& error) {
-    print_warning(error.diagnostics()[0]);
-  }
-  try {
-    entry.emplace(record);
-  } catch (const InputError& error) {
-    print_warning(error.diagnostics()[0]);
-  }
-}
-
 /// A monkey that ran by the clock is repeated by the count.
 std::string repeat_command(const Arguments& arguments, const TestResult& result, Shard shard) {
   OptionValues changes{{"timeout", {}}};
   if (arguments.monkey && arguments.timeout && !arguments.steps)
     changes["steps"] = {std::to_string((result.steps + 1) * shard.count)};
-  return shell_command(repeat_words(test_options(), arguments, changes));
+  return shell_command(repeat_words(test_command(), arguments, changes));
 }
 
 void write_reports(const Arguments& arguments, const Output& output, const TestResult& result,
@@ -104,7 +90,7 @@ void write_reports(const Arguments& arguments, const Output& output, const TestR
 
 int run_test(const Arguments& given) {
   const Output output(given);
-  const Arguments arguments = with_seed(test_options(), given);
+  const Arguments arguments = with_seed(test_command(), given);
   protect_inputs(arguments);
   refuse_conflicts(arguments);
   const Shard shard = arguments.shard.value_or(Shard{});
@@ -148,7 +134,8 @@ int run_test(const Arguments& given) {
   treat_hangup_as_interrupt();
   std::optional<testing::process::ProcessUnderTest> program(std::in_place, system, concrete, process, budget);
   std::optional<SeedLogEntry> entry;
-  log_seed(record_of(test_options(), arguments, system.model()), given.seed || given.seed_is_last, entry);
+  log_seed(test_command(), record_of(test_command(), arguments, system.model()), given.seed || given.seed_is_last,
+           entry);
   std::cerr << fmt::format("seed {}\n", context.seed);
   TestResult result = test(*program);
   program.reset();

@@ -48,6 +48,15 @@ std::string reductions_of(const CheckResult& result) {
   return std::string(result.symmetry ? " up to symmetry" : "") + (result.reduction ? " after reduction" : "");
 }
 
+std::string counts_of(const CheckResult& result) {
+  if (const auto& simulation = result.simulation) {
+    return fmt::format("{} in {} of up to {}, seed {}", counted(simulation->steps, "step"),
+                       counted(simulation->runs, "random run"), counted(result.depth, "step"), simulation->seed);
+  }
+  return fmt::format("{}{}, {}, depth {}", counted(result.states, "state"), reductions_of(result),
+                     counted(result.transitions, "transition"), with_commas(result.depth));
+}
+
 bool is_unexpected_violation(const PropertyResult& property) {
   return result_of(property.verdict) == Result::Violated && property.heading.expected != Result::Violated;
 }
@@ -83,11 +92,15 @@ void write_summary(std::ostream& out, const System& system, const CheckResult& r
         fmt::format("{} ({}{})", variable.variable, with_commas(variable.values), variable.sampled ? " or more" : ""));
   }
   if (!widest.empty()) out << "the variables that took the most values: " << printable(join(widest)) << '\n';
+  if (result.suggests_simulation && result.result() == Result::Incomplete)
+    out << "'vervet simulate' looks for violations in a model of any size\n";
   if (!result.cuts.empty()) out << cuts_line({.cuts = result.cuts}) << '\n';
   write_conditions(out, conditions);
-  out << palette.as(result.result(), to_string(result.result()))
-      << fmt::format(": {}{}, {}, depth {}, {:.2f} s\n", counted(result.states, "state"), reductions_of(result),
-                     counted(result.transitions, "transition"), with_commas(result.depth), result.seconds);
+  if (result.simulation && result.result() == Result::Violated)
+    out << "repeat with:\n  " << printable(result.simulation->repeat) << '\n';
+  out << palette.as(result.result(),
+                    result.is_clean_simulation() ? "no violation found, which is no proof" : to_string(result.result()))
+      << fmt::format(": {}, {:.2f} s\n", counts_of(result), result.seconds);
 }
 
 void write_text(std::ostream& out, const System& system, const CheckResult& result, const Conditions& conditions,

@@ -23,14 +23,21 @@ void write_property(JsonWriter& writer, const System* system, const PropertyResu
 void write_json(JsonWriter& writer, const System* system, const CheckResult& result, const Conditions& conditions,
                 const json::object& first_members) {
   writer.begin_object(first_members);
-  writer.members({{"result", to_string(result.result())},
-                  {"conditions", conditions_to_json(conditions)},
-                  {"states", result.states},
-                  {"transitions", result.transitions},
-                  {"depth", result.depth},
-                  {"symmetry", result.symmetry},
-                  {"reduction", result.reduction},
-                  {"never_enabled", texts_to_json(result.never_enabled)}});
+  writer.members({{"result", to_string(result.result())}, {"conditions", conditions_to_json(conditions)}});
+  if (const auto& simulation = result.simulation) {
+    writer.members({{"seed", simulation->seed},
+                    {"steps", simulation->steps},
+                    {"runs", simulation->runs},
+                    {"depth", result.depth},
+                    {"repeat", json_text(simulation->repeat)}});
+  } else {
+    writer.members({{"states", result.states},
+                    {"transitions", result.transitions},
+                    {"depth", result.depth},
+                    {"symmetry", result.symmetry},
+                    {"reduction", result.reduction},
+                    {"never_enabled", texts_to_json(result.never_enabled)}});
+  }
   if (result.cut_short) writer.key("not_finished").value(json_text(*result.cut_short));
   write_assumptions(writer, {.cuts = result.cuts});
   json::array unreduced;

@@ -301,6 +301,9 @@ class Search {
     if (options_.strategy == Strategy::DepthFirst || (!ended_ && findings_.can_afford_traces())) {
       findings_.report(store_, levels_, pool_);
     }
+    states_expanded_ += states;
+    if (ended_ || !options_.after_round) return;
+    if (auto why = options_.after_round(states_expanded_, found_.status, pool_)) end(std::move(*why), false);
   }
 
   void add_workers(size_t count) {
@@ -434,6 +437,7 @@ class Search {
   Findings findings_;
   CycleProviso proviso_;
   SkippedStates skipped_;
+  uint64_t states_expanded_ = 0;
   /// These three serve `should_abandon_large`.
   std::atomic<uint64_t> states_added_ = 0;
   std::atomic<uint64_t> next_question_ = most_states_of_small_model;

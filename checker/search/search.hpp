@@ -57,6 +57,9 @@ struct SearchOptions {
   bool must_pay = false;
   /// This is asked when the model proves not to be small, and again each time that the count of states has grown much.
   std::function<bool(uint64_t states)> should_abandon_large;
+  /// This is called between rounds, and may use the search's threads. It returns why the search should end, if it
+  /// should.
+  std::function<std::optional<std::string>(uint64_t states_expanded, const SearchStatus&, ThreadPool&)> after_round;
   /// Whether the search ends with the first round that finds a violation which is not expected.
   bool fail_fast = false;
   /// Whether findings come with their traces, which costs up to one more pass over the states.

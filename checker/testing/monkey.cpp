@@ -149,9 +149,7 @@ TestResult test_with_monkey(const System& system, SystemUnderTest& sut, const Mo
   const testing::TestRules rules{.compares = options.monkey != Monkey::Dumb,
                                  .allows_disabled = options.monkey != Monkey::Smart,
                                  .runs_until_timeout = !options.steps};
-  const auto [index, count] = options.shard;
-  const uint64_t steps =
-      options.steps ? (*options.steps / count) + (index < *options.steps % count ? 1 : 0) : UINT64_MAX;
+  const uint64_t steps = options.steps ? options.shard.share_of(*options.steps) : UINT64_MAX;
   testing::TestRun test(system, sut, rules, budget);
   budget.report_activity("testing");
   TestResult result = test.run([&](TestResult& so_far) {
@@ -160,7 +158,7 @@ TestResult test_with_monkey(const System& system, SystemUnderTest& sut, const Mo
     std::optional<std::string>& reason = so_far.steps == 0 ? so_far.vacuous : so_far.incomplete;
     reason = "the monkey found no start that enables an action";
   });
-  if (count == 1) testing::require_actions_to_have_run(result, test.unexcused_actions_not_run());
+  if (options.shard.count == 1) testing::require_actions_to_have_run(result, test.unexcused_actions_not_run());
   return result;
 }
 

@@ -17,6 +17,8 @@ class Planner;
 struct Shard {
   uint32_t index = 0;
   uint32_t count = 1;
+
+  uint64_t share_of(uint64_t steps) const { return (steps / count) + (index < steps % count ? 1 : 0); }
 };
 
 enum class Monkey : uint8_t { Dumb, VaguelySmart, Smart };

@@ -50,6 +50,7 @@ std::string_view CheckReport::status() const {
 
 int CheckReport::exit_code() const {
   constexpr int bad_input = 2;
+  if (!is_list && files[0].result.is_clean_simulation()) return 0;
   const std::optional<Result> worst = result();
   return worst ? vervet::exit_code(*worst) : bad_input;
 }

@@ -22,12 +22,21 @@ JunitSuite suite_for(const CheckedFile& file, const Conditions& conditions) {
         {.name = "was not checked", .where = {file.path}, .message = file.skipped, .is_skipped = true});
     return suite;
   }
-  suite.properties.emplace_back("states", std::to_string(file.result.states));
-  suite.properties.emplace_back("transitions", std::to_string(file.result.transitions));
+  const auto& simulation = file.result.simulation;
+  if (simulation) {
+    suite.properties.emplace_back("seed", std::to_string(simulation->seed));
+    suite.properties.emplace_back("steps", std::to_string(simulation->steps));
+  } else {
+    suite.properties.emplace_back("states", std::to_string(file.result.states));
+    suite.properties.emplace_back("transitions", std::to_string(file.result.transitions));
+  }
   for (auto& cut : conditions_to_junit({.cuts = file.result.cuts})) suite.properties.push_back(std::move(cut));
   constexpr size_t most_steps = 1000;
   for (const PropertyResult& property : file.result.properties) {
-    suite.cases.push_back({property.heading.name, property.outcome(), file.place_of(property),
+    // A simulation is asked only to look for violations, so its case passes if it finds none.
+    const bool passes = simulation && !file.result.cut_short && property.outcome() == Result::Incomplete;
+    const std::string name = property.heading.name + (simulation ? " (random runs)" : "");
+    suite.cases.push_back({name, passes ? Result::Holds : property.outcome(), file.place_of(property),
                            describe_outcome(property), file.evidence_for(property, most_steps)});
   }
   return suite;

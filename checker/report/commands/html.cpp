@@ -126,8 +126,7 @@ class ModelData {
 
 void write_verdicts(std::ostream& out, const CheckedFile& file) {
   const CheckResult& result = file.result;
-  out << fmt::format("<p class=\"quiet\">{}{}, {}, depth {}</p>\n", counted(result.states, "state"),
-                     reductions_of(result), counted(result.transitions, "transition"), with_commas(result.depth))
+  out << fmt::format("<p class=\"quiet\">{}</p>\n", counts_of(result))
       << "<table "
          "class=\"verdicts\"><thead><tr><th>result</th><th>property</th><th>kind</th><th>why</th></tr></thead>\n";
   for (const PropertyResult& property : result.properties) {

@@ -49,6 +49,10 @@ std::string_view mark_for(std::string_view status) {
 }
 
 void write_overview(std::ostream& out, std::span<const CheckedFile> files) {
+  if (files.size() == 1 && files[0].result.simulation) {
+    out << fmt::format("{}: {}. Random runs are no proof.\n\n", plain(files[0].path), counts_of(files[0].result));
+    return;
+  }
   out << "| result | file | states | transitions | seconds |\n|---|---|--:|--:|--:|\n";
   for (const CheckedFile& file : files) {
     const CheckResult& result = file.result;
@@ -71,7 +75,8 @@ void write_problems(std::ostream& out, const CheckedFile& file) {
   if (file.result.cut_short)
     out << fmt::format("### ⚠️ {} was not finished\n\nWhy: {}\n\n", plain(file.path), plain(*file.result.cut_short));
   for (const PropertyResult& property : file.result.properties) {
-    if (property.outcome() == Result::Holds || (property.outcome() == Result::Incomplete && file.result.cut_short))
+    if (property.outcome() == Result::Holds ||
+        (property.outcome() == Result::Incomplete && (file.result.cut_short || file.result.simulation)))
       continue;
     out << fmt::format("### {} {} in {}\n\nAt {}: {}\n\n", mark_for(to_string(property.outcome())),
                        plain(property.heading.name), plain(file.path), plain(to_string(file.place_of(property))),

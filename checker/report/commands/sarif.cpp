@@ -97,6 +97,7 @@ class SarifRun {
       const PropertyHeading& heading = property.heading;
       const size_t index = rule(heading.name, description_of(heading));
       if (property.outcome() == Result::Holds) continue;
+      if (property.outcome() == Result::Incomplete && file.result.simulation && !file.result.cut_short) continue;
       json::object entry = result(index, property.outcome() == Result::Violated ? "error" : "warning",
                                   describe_outcome(property), location(file.place_of(property), file));
       if (const Trace* trace = trace_of(property.verdict)) entry["codeFlows"] = array_of(code_flow(file, *trace));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -12,24 +13,11 @@
 #include "verify/check/explain_finding.hpp"
 #include "verify/check/reduced_search.hpp"
 #include "verify/check/refinement_parts.hpp"
+#include "verify/check/selection.hpp"
+#include "verify/check/side_search.hpp"
 
 namespace vervet {
 namespace {
-
-bool is_selected(const std::string& name, const CheckOptions& options) {
-  return options.only.empty() || std::ranges::count(options.only, name) > 0;
-}
-
-void refuse_unknown_names(const ModelSignature& signature, const CheckOptions& options) {
-  std::vector<std::string> known{signature.deadlock.name, signature.errors.name};
-  for (const PropertyInfo& property : signature.properties) {
-    if (property.heading.kind != PropertyKind::Final) known.push_back(property.heading.name);
-  }
-  for (const std::string& name : options.only) {
-    if (std::ranges::count(known, name) == 0)
-      throw InputError(fmt::format("there is no property '{}' to check", name), suggest(name, known));
-  }
-}
 
 void note_reduction(Evidence& evidence) {
   if (!evidence.trace) return;
@@ -51,7 +39,7 @@ class Check {
     const SearchOptions search = explore_states();
     result_.reduction = search.partial_order != nullptr;
     if (search.deadlock) add_result(signature_.deadlock, [&] { return deadlock_verdict(); });
-    if (is_selected(signature_.errors.name, options_) || found_by_search_.contains(&signature_.errors))
+    if (is_selected(signature_.errors.name, options_) || is_found(signature_.errors))
       add_result(signature_.errors, [&] { return inconclusive().value_or(Holds{}); });
     for (size_t index = 0; index < signature_.properties.size(); ++index) {
       const PropertyInfo& property = signature_.properties[index];
@@ -70,6 +58,7 @@ class Check {
     result_.depth = exploration_.depth;
     result_.symmetry = search.symmetry != nullptr;
     result_.cut_short = exploration_.cut_short;
+    result_.suggests_simulation = options_.searches_ahead && exploration_.hit_limit && !budget_.interrupted();
     result_.cuts = exploration_.cuts;
     result_.seconds = budget_.seconds();
     return std::move(result_);
@@ -109,20 +98,16 @@ class Check {
   SearchOptions explore_states() {
     SearchOptions search{.strategy = options_.strategy,
                          .threads = options_.threads,
-                         .deadlock = options_.deadlock && is_selected(signature_.deadlock.name, options_),
+                         .properties = properties_to_monitor(signature_, options_),
+                         .deadlock = checks_deadlock(signature_, options_),
                          .fail_fast = options_.fail_fast,
                          .traces = presenter_ != nullptr,
                          .on_finding = [&](Finding finding) { record(std::move(finding), search); }};
-    for (size_t index = 0; index < signature_.properties.size(); ++index) {
-      const PropertyInfo& property = signature_.properties[index];
-      const PropertyHeading& heading = property.heading;
-      const bool is_needed =
-          heading.kind == PropertyKind::Final ? search.deadlock : is_selected(heading.name, options_);
-      if (!is_needed || heading.kind == PropertyKind::Scenario || (heading.is_about_deadlock && !options_.deadlock))
-        continue;
-      search.properties.push_back(index);
-      if (property.is_temporal()) TemporalChecker::refuse_oversized(property);
-      search.keep_graph |= property.is_temporal();
+    for (const size_t index : search.properties) search.keep_graph |= signature_.properties[index].is_temporal();
+    // A random run may go deeper than a limit on depth allows.
+    if (options_.searches_ahead && options_.reduction != ReductionMode::Off && !budget_.limits().max_depth) {
+      side_search_.emplace(system_, presenter_, options_, std::bind_front(&Check::record_ahead, this), budget_);
+      search.after_round = std::bind_front(&SideSearch::after_round, &*side_search_);
     }
     // Any step may matter to a refined model, and the reduction cannot see into that.
     const bool refines = std::ranges::any_of(search.properties, [&](size_t index) {
@@ -148,8 +133,29 @@ class Check {
     if (search.partial_order != nullptr) note_reduction(evidence);
     Verdict verdict =
         kind == Target::Kind::Witness ? Verdict(Holds{std::move(evidence)}) : Violated{std::move(evidence)};
-    announce(
-        found_by_search_.emplace(&heading, as_refinement({heading, std::move(verdict)}, presenter_)).first->second);
+    announce(found_by_search_.emplace(&heading, best_result(heading, std::move(verdict))).first->second);
+  }
+
+  void record_ahead(const PropertyHeading& heading, Verdict verdict) {
+    announce(found_ahead_.emplace(&heading, as_refinement({heading, std::move(verdict)}, presenter_)).first->second);
+  }
+
+  /// A violation that was found ahead of the search stands, unless the search has a run that is at least as short.
+  PropertyResult best_result(const PropertyHeading& heading, Verdict verdict) {
+    auto ahead = found_ahead_.extract(&heading);
+    if (ahead) {
+      const Trace* early = trace_of(ahead.mapped().verdict);
+      const Trace* late = result_of(verdict) == Result::Violated ? trace_of(verdict) : nullptr;
+      if (late == nullptr || (early != nullptr && late->is_shortest_in_doubt() && early->length() <= late->length()))
+        return std::move(ahead.mapped());
+      // The longer run has been shown, so this one is shown too.
+      if (early == nullptr || late->length() != early->length()) announced_.erase(heading.name);
+    }
+    return as_refinement({heading, std::move(verdict)}, presenter_);
+  }
+
+  bool is_found(const PropertyHeading& heading) const {
+    return found_by_search_.contains(&heading) || found_ahead_.contains(&heading);
   }
 
   void announce(const PropertyResult& result) {
@@ -164,7 +170,7 @@ class Check {
       result_.properties.push_back(std::move(found->second));
       return;
     }
-    result_.properties.push_back(as_refinement({heading, decide()}, presenter_));
+    result_.properties.push_back(best_result(heading, decide()));
     announce(result_.properties.back());
   }
 
@@ -172,10 +178,10 @@ class Check {
     const PropertyHeading& heading = property.heading;
     if (heading.kind == PropertyKind::Final) return;
     // The built-in `disabled` is listed only if it fails, or was asked for by name.
-    const bool is_found = found_by_search_.contains(&heading);
-    if (heading.kind == PropertyKind::Disabled && !is_found && !status.failed && options_.only.empty()) return;
+    const bool was_found = is_found(heading);
+    if (heading.kind == PropertyKind::Disabled && !was_found && !status.failed && options_.only.empty()) return;
     add_result(heading, [&] { return verdict_on(property, status); });
-    if (heading.kind != PropertyKind::Reachable || !is_found) return;
+    if (heading.kind != PropertyKind::Reachable || !was_found) return;
     // A witness shows little if the property is true there only because a trigger is never true.
     if (const auto vacuous = vacuity_of(property, status))
       result_.properties.back().verdict = inconclusive().value_or(*vacuous);
@@ -254,6 +260,9 @@ class Check {
   std::optional<TemporalChecker> temporal_;
   /// The violations and witnesses that the search itself found.
   std::map<const PropertyHeading*, PropertyResult> found_by_search_;
+  std::optional<SideSearch> side_search_;
+  /// The violations that it found, until the search has its own.
+  std::map<const PropertyHeading*, PropertyResult> found_ahead_;
   std::map<std::string, Verdict> of_scenarios_;
   /// The parts of a refinement share a name, which is announced once.
   std::set<std::string> announced_;

@@ -30,9 +30,20 @@ struct CheckOptions {
   /// If this is set, `reduction` says when it is used, as far as that is sound for the properties.
   PartialOrder* partial_order = nullptr;
   ReductionMode reduction = ReductionMode::Auto;
+  /// Whether a large search also takes random runs, and ends once all that was asked for is decided.
+  bool searches_ahead = false;
   Limits limits;
   /// This is called with each violation that is not expected, as soon as it is known.
   std::function<void(const PropertyResult&)> on_violation;
+};
+
+/// What a simulation did, in place of the counts of a search.
+struct SimulationSummary {
+  uint64_t seed = 0;
+  uint64_t steps = 0;
+  uint64_t runs = 0;
+  /// The command that takes the same runs.
+  std::string repeat;
 };
 
 struct CheckResult {
@@ -49,12 +60,19 @@ struct CheckResult {
   double seconds = 0;
   /// Why the search ended early, if it did.
   std::optional<std::string> cut_short;
+  /// Whether a limit ended a search that random runs could go beyond.
+  bool suggests_simulation = false;
   /// The variables that took the most values. They are given only after a limit.
   std::vector<Cardinality> widest_variables;
   /// The actions that were never enabled, excused or not. They are given only after a complete search.
   std::vector<std::string> never_enabled;
   std::vector<CutCount> cuts;
+  std::optional<SimulationSummary> simulation;
 
+  /// Whether this is a simulation that did all that it was asked to, and found nothing wrong.
+  bool is_clean_simulation() const {
+    return simulation && !cut_short && result() <= Result::Incomplete && result() != Result::Vacuous;
+  }
   Result result() const;
 };
 
