@@ -109,14 +109,19 @@ void Emitter::assign(const Node& node) {
   if (changes_few_members(node)) {
     const Node& change = unconverted(source);
     const ir::Type& type = *node[0].type;
-    const Place members = snapshot(change[1]);
+    // One member, as in `s |= {x}`, need not be put in a set of its own first.
+    const Node& operand = unconverted(change[1]);
+    const bool is_one = operand.op == Op::Make && operand.args.size() == 1 && operand[0].type == type.element;
+    const Place members = snapshot(is_one ? operand[0] : change[1]);
     prepare_write(node, target);
     cost_.work += type.length;
-    for_each_element(code_, *change[1].type, members, false, [&](Place member) {
+    const auto apply = [&](Place member) {
       if (change.op == Op::Union) return insert_member(code_, source, type, target.place, member);
       llvm::Value* was_there = erase_member(code_, type, target.place, member);
       if (change.number != 0) code_.check(was_there, change, Failure::Assertion);
-    });
+    };
+    if (is_one) return apply(members);
+    for_each_element(code_, *change[1].type, members, false, apply);
   } else if (changes_one_member && source.type->is(Kind::Set)) {
     const Place bit = bit_of(code_, *source.type, target.place, place(source[1][0]));
     prepare_write(node, target);
