@@ -16,6 +16,7 @@ endfunction()
 # NAME_test.cpp is the CTest test library.NAME.
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 vervet_library_program(vervet_library_tests ${sources} $<TARGET_OBJECTS:vervet_doctest_main>)
+vervet_unity_build(vervet_library_tests)
 foreach(source IN LISTS sources)
   string(REGEX MATCH "([^/]+)_test\\.cpp$" file ${source})
   add_test(NAME library.${CMAKE_MATCH_1} COMMAND vervet_library_tests --source-file=*/${file})
