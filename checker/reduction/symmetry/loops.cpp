@@ -63,7 +63,8 @@ class LoopProof {
   LoopProof(const ir::ReachableCode& code, const LoopInContext& context, const Budget& budget)
       : code_(code), context_(context), budget_(budget), loop_(context.loop), body_(*loop_.args.back()) {
     condition_.node = &loop_;
-    find_exits_and_yields(body_, false);
+    // What the element of an array yields belongs to a reduction of its own.
+    if (body_.type == nullptr) find_exits_and_yields(body_, false);
   }
 
   std::optional<SymmetryBreak> run() && {
