@@ -178,6 +178,8 @@ struct Fairness {
   /// If the constraints of a step depend on the state that it leaves, there is one of these for each alternative. It
   /// asks about the step, and returns the values of the names, or else discards.
   std::vector<const Function*> matchers;
+  /// Evaluates the line's condition for a step, so that the search can find where that is an error.
+  std::optional<PredicateId> condition;
 };
 
 /// How the model's language writes the few things that messages suggest.
@@ -218,6 +220,9 @@ struct Model {
   std::vector<Diagnostic> warnings;
   Dialect dialect;
   std::vector<CoverageGoal> goals;
+  /// The first and the last end of each range that a parameter or a `choose` goes through. Their bounds decide how many
+  /// steps the action has.
+  std::vector<std::pair<Span, Span>> choice_ranges;
   /// In a model that is a graph, the variable that says at which vertex a run is.
   const Variable* control = nullptr;
   /// In such a model, lists the vertices and edges that a run passes.

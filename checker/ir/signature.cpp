@@ -83,8 +83,9 @@ PatternNames match(const Fairness::Alternative& pattern, const ActionInfo& actio
 void add_fairness_constraints(ModelSignature& signature, const Fairness& fairness, size_t starts) {
   const size_t line = signature.state_fairness.size();
   for (size_t i = 0; i < fairness.matchers.size(); ++i) {
-    signature.state_fairness.push_back(
-        {fairness.strong, line, starts + fairness.alternatives[i].action, fairness.matchers[i]->span.location()});
+    signature.state_fairness.push_back({fairness.strong, line, starts + fairness.alternatives[i].action,
+                                        fairness.matchers[i]->span.location(),
+                                        i == 0 ? fairness.condition : std::nullopt});
   }
   if (!fairness.matchers.empty()) return;
   std::map<std::map<size_t, std::string>, size_t> constraint_for;

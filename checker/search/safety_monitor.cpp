@@ -79,6 +79,9 @@ SafetyMonitor::SafetyMonitor(const TransitionSystem& system, std::span<const siz
       // Temporal properties are decided later, but their errors are found here, where the shortest trace is.
       std::set<PredicateId> atoms;
       property.formula.for_each_atom([&](const Formula& atom) { atoms.insert(atom.predicate); });
+      for (const StateFairness& rule : signature_.state_fairness) {
+        if (rule.condition) atoms.insert(*rule.condition);
+      }
       for (const PredicateId atom : atoms) add_obligation({Role::MustNotFail, index, atom});
       continue;
     }

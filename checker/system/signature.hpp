@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -158,6 +159,8 @@ struct StateFairness {
   size_t line = 0;
   size_t action = 0;
   Location where;
+  /// The first rule of a line with a condition has this. It is an error wherever the condition is, and else true.
+  std::optional<PredicateId> condition;
 };
 
 struct ModelSignature {

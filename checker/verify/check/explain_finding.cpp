@@ -7,6 +7,7 @@
 
 #include "support/text.hpp"
 #include "system/expansion.hpp"
+#include "system/shown_trace.hpp"
 #include "system/verdict.hpp"
 
 namespace vervet {
@@ -43,12 +44,14 @@ std::vector<std::string> explain_predicate(const TransitionSystem& system, const
     const uint32_t instance = first_instance_with(system, predicate, one, Truth::Error);
     const Fault fault = presenter.predicate_fault(predicate, instance, one);
     throw_if_set(one.stop);
+    if (std::ranges::count(system.signature().state_fairness, std::optional(predicate), &StateFairness::condition) > 0)
+      return {fmt::format("{}: in the condition of a 'fair' line: {}", to_string(fault.where), fault.message)};
     return {fmt::format("{}: in the property {}: {}", to_string(fault.where),
                         property.show(instance % property.instances), fault.message)};
   }
   if (property.heading.kind == PropertyKind::Disabled) {
     const StepId step = first_enabled_among(system, one, property.steps);
-    return {system.signature().show(step) + " is enabled here, but is expected to be disabled"};
+    return {show_step(system, one.states, step).label() + " is enabled here, but is expected to be disabled"};
   }
   const uint32_t instance = first_instance_with(system, predicate, one, Truth::False);
   std::vector<std::string> notes;

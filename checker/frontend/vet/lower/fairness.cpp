@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/vet/lower/lower.hpp"
+#include "ir/analysis/may_fail.hpp"
 #include "ir/limits.hpp"
 #include "support/text.hpp"
 
@@ -40,6 +41,13 @@ const Node* values_of_names(ir::Builder& build, const Pattern& pattern) {
   return build.make(Op::Make, record, pattern.span, std::move(values));
 }
 
+PredicateId evaluation_of(Lowering& lowering, const Pattern& pattern, const Node* condition) {
+  ir::Builder& build = lowering.build();
+  const Node* yes = build.statement(Op::Yield, condition->span, {build.boolean(true)});
+  const Node* matches = lowering.for_each_match(pattern, build.when(condition, yes));
+  return build.atom(build.test(Op::All, condition->span, {matches}), {}, PredicateInfo::Scope::StateAction).predicate;
+}
+
 }  // namespace
 
 std::vector<ir::Fairness::Alternative> constant_alternatives(const Pattern& pattern) {
@@ -66,7 +74,11 @@ ir::Fairness lower_fairness(Lowering& lowering, const Program::Fairness& line) {
   }
   const Node* values = values_of_names(build, pattern);
   const Node* answer = build.statement(Op::Return, pattern.span, {values});
-  if (line.condition != nullptr) answer = build.when(lowering.lower(*line.condition), answer);
+  if (line.condition != nullptr) {
+    const Node* condition = lowering.lower(*line.condition);
+    answer = build.when(condition, answer);
+    if (may_fail(*condition)) fairness.condition = evaluation_of(lowering, pattern, condition);
+  }
   for (const Pattern::Alternative& alternative : pattern.alternatives) {
     ir::Function* matcher = build.function("fair", pattern.span);
     matcher->result = values->type;
