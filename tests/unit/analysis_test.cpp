@@ -9,6 +9,7 @@
 #include "frontend/murphi/load.hpp"
 #include "ir/analysis/footprint.hpp"
 #include "ir/analysis/may_fail.hpp"
+#include "ir/choices.hpp"
 #include "random_program.hpp"
 #include "support.hpp"
 
@@ -109,7 +110,9 @@ TEST_CASE("bounds, may-fail and footprints hold in the interpreter") {
     INFO("seed ", seed, "\n", text);
     const std::shared_ptr<ir::Model> model = load_text(text);
     const auto step = [&](const ir::Action& action, uint64_t list, const PackedState& state) {
-      return interpret(*model, action, list, state, check_bounds_and_failure);
+      const uint64_t choices = count_outcomes(*action.effect);
+      const std::vector<Outcome> outcomes = interpret(*model, action, list / choices, state, check_bounds_and_failure);
+      return outcomes[list % outcomes.size()];
     };
     const auto repair = [&](const PackedState& state) { return canonical_form(*model, state); };
     compared += FootprintCheck(*model, step, repair).run(Dice(seed));

@@ -1,6 +1,7 @@
 // Generated code, unoptimised and optimised, against the interpreter. VERVET_PROGRAMS=N tries more programs.
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <set>
 #include <utility>
@@ -52,6 +53,7 @@ class Comparison {
     for (Range rest = steps; !rest.empty();) {
       system_.expand({pack(batch).data(), static_cast<uint32_t>(batch.size())}, rest, out);
       for (const TransitionSource& fault : out.faults) outcomes[{fault.source, fault.step}] = {Outcome::Failed};
+      for (const Cut& cut : out.cuts) outcomes[{cut.origin.source, cut.origin.step}] = {Outcome::Cut};
       for (size_t i = 0; i < out.count; ++i, ++taken_) {
         const auto [source, step] = out.origins[i];
         const ir::Type* type = action_of(step).effect->result;
@@ -65,13 +67,29 @@ class Comparison {
       }
     }
     for (uint32_t source = 0; source < batch.size(); ++source) {
-      for (uint32_t step = steps.begin; step < steps.end; ++step) {
-        INFO(signature_.show(StepId{step}), " in ", to_string(system_.show_state(batch[source].data())));
-        const uint32_t list = step - signature_.action_of(StepId{step}).steps.begin;
-        const Outcome expected = interpret(model_, action_of(StepId{step}), list, batch[source]);
-        REQUIRE(outcomes[{source, StepId{step}}].kind == expected.kind);
-        REQUIRE((outcomes[{source, StepId{step}}] == expected));
+      for (uint32_t step = steps.begin; step < steps.end; step += signature_.action_of(StepId{step}).outcomes) {
+        const ActionInfo& action = signature_.action_of(StepId{step});
+        const uint32_t list = (step - action.steps.begin) / action.outcomes;
+        INFO(action.name, " with argument list ", list, " in ", to_string(system_.show_state(batch[source].data())));
+        std::vector<Outcome> found;
+        const auto end = outcomes.lower_bound({source, StepId{step + action.outcomes}});
+        for (auto next = outcomes.lower_bound({source, StepId{step}}); next != end; ++next)
+          found.push_back(next->second);
+        compare_outcomes(found, interpret(model_, action_of(StepId{step}), list, batch[source]));
       }
+    }
+  }
+
+  static void compare_outcomes(std::vector<Outcome> found, std::vector<Outcome> expected) {
+    // An error before the first pick may be reported for several choices.
+    if (expected.size() == 1 && expected[0].kind == Outcome::Failed)
+      found.erase(std::unique(found.begin(), found.end()), found.end());
+    std::erase_if(expected,
+                  [](const Outcome& one) { return one.kind == Outcome::Disabled || one.kind == Outcome::Discarded; });
+    REQUIRE(found.size() == expected.size());
+    for (size_t i = 0; i < found.size(); ++i) {
+      REQUIRE(found[i].kind == expected[i].kind);
+      REQUIRE((found[i] == expected[i]));
     }
   }
 

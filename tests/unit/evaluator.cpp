@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ir/builder.hpp"
+#include "ir/choices.hpp"
 #include "ir/unpack.hpp"
 #include "ir/variant.hpp"
 
@@ -15,22 +16,13 @@ namespace {
 using ir::Node;
 using ir::Op;
 using Kind = ir::Type::Kind;
-using Data = std::vector<Datum>;
 __extension__ using Wide = __int128;
 using Variables = std::map<const ir::Variable*, Datum>;
 
-struct ModelError {};
-
-/// In value order.
-Data all_values(const ir::Type& type) {
-  Data values;
-  for (uint64_t rank = 0; rank < type.count; ++rank) values.push_back(datum_of(type, value_at_rank(type, rank)));
-  return values;
-}
-
-void require(bool condition) {
-  if (!condition) throw ModelError();
-}
+/// The step is discarded, or cut.
+struct StepEnds {
+  Outcome::Kind kind;
+};
 
 Datum truth(bool value) { return {value ? 1 : 0}; }
 
@@ -39,69 +31,10 @@ Datum narrow(Wide value) {
   return {static_cast<int64_t>(value)};
 }
 
-bool has(const Data& items, const Datum& item) { return std::ranges::find(items, item) != items.end(); }
-
-Datum set_of(const ir::Type& type, const std::function<bool(const Datum&)>& is_member) {
-  Datum set;
-  if (!type.element->is(Kind::Nothing))
-    std::ranges::copy_if(all_values(*type.element), std::back_inserter(set.items), is_member);
-  return set;
-}
-
-Datum collection(const ir::Type& type, const Data& items) {
-  if (type.is(Kind::Set)) return set_of(type, [&](const Datum& item) { return has(items, item); });
-  require(!type.is(Kind::List) || items.size() <= type.length);
-  return {0, items};
-}
-
-Datum convert(const ir::Type& from, const Datum& value, const ir::Type& to) {
-  if (&from == &to) return value;
-  if (from.is(Kind::Optional) && !to.is(Kind::Optional)) {
-    require(!value.items.empty());
-    return convert(*from.element, value.items[0], to);
-  }
-  if (to.is(Kind::Optional) && !from.is(Kind::Optional)) return {0, {convert(from, value, *to.element)}};
-  if (to.is_scalar()) {
-    require(to.values.contains(value.number));
-    return value;
-  }
-  Data items;
-  for (const Datum& item : value.items) items.push_back(convert(*from.element, item, *to.element));
-  return collection(to, items);
-}
-
 Wide floor_divide(Wide a, Wide b) {
   require(b != 0);
   const Wide quotient = a / b;
   return (b > 0 ? quotient * b > a : quotient * b < a) ? quotient - 1 : quotient;
-}
-
-/// Writes a value over zeros, by the rules at the top of ir/type.hpp.
-void pack(const ir::Type& type, const Datum& value, Word* words, uint64_t offset) {
-  const auto code_of = [](const ir::Type& scalar, const Datum& datum) {
-    return static_cast<Word>(datum.number) - static_cast<Word>(scalar.bias());
-  };
-  if (type.is_scalar()) return set_bits(words, offset, type.bits, code_of(type, value));
-  if (type.is_dense_optional())
-    return set_bits(words, offset, type.bits, value.items.empty() ? 0 : 1 + code_of(*type.element, value.items[0]));
-  if (type.is(Kind::Variant)) {
-    set_bits(words, offset, type.header_bits(), static_cast<Word>(value.number));
-    return pack(*type.parts[static_cast<size_t>(value.number)], value, words, offset + type.header_bits());
-  }
-  if (type.is(Kind::Set)) {
-    for (const Datum& member : all_values(*type.element))
-      set_bits(words, offset++, 1, has(value.items, member) ? 1 : 0);
-    return;
-  }
-  if (type.is(Kind::List) || type.is(Kind::Optional)) {
-    set_bits(words, offset, type.header_bits(), value.items.size());
-    offset += type.header_bits();
-  }
-  for (size_t i = 0; i < value.items.size(); ++i) {
-    const ir::Type& part = type.is(Kind::Record) ? *type.parts[i] : *type.element;
-    pack(part, value.items[i], words, offset);
-    offset += part.bits;
-  }
 }
 
 class Interpreter {
@@ -120,25 +53,70 @@ class Interpreter {
   }
 
   /// A null guard always passes.
-  Outcome attempt(const Node* guard, const ir::Function& function, uint64_t list) {
-    for (size_t i = function.parameters.size(); i-- > 0;) {
+  std::vector<Outcome> attempt(const Node* guard, const ir::Function& function, uint64_t list) {
+    for (size_t i = function.parameters.size() - (choice_of(function) != nullptr ? 1 : 0); i-- > 0;) {
       const ir::Type& type = *function.parameters[i]->type;
       variables_[function.parameters[i]] = datum_of(type, value_at_rank(type, list % type.count));
       list /= type.count;
     }
-    try {
+    return outcomes_of([&]() -> Outcome {
       if (guard != nullptr && !is_true(*guard)) return {};
       const Datum result = run_body(function);
       return {Outcome::Taken, state(), result};
-    } catch (const ModelError&) {
-      return {Outcome::Failed};
-    }
+    });
   }
 
  private:
   enum class Flow : uint8_t { On, Break, Return };
   /// Finds a place again each time, because a write may have moved or removed it.
   using Place = std::function<Datum&()>;
+
+  struct Pick {
+    int64_t rank = 0;
+    int64_t count = 0;
+  };
+
+  /// Runs the code again for each way in which its picks can go, depth first. It leaves everything as it was.
+  std::vector<Outcome> outcomes_of(const std::function<Outcome()>& run) {
+    const Interpreter before = *this;
+    std::vector<Outcome> outcomes;
+    picks_.clear();
+    do {
+      picks_made_ = 0;
+      try {
+        outcomes.push_back(run());
+      } catch (const ModelError&) {
+        outcomes.push_back({Outcome::Failed});
+      } catch (const StepEnds& end) {
+        outcomes.push_back({end.kind});
+      }
+      variables_ = before.variables_;
+      flow_ = before.flow_;
+      while (!picks_.empty() && ++picks_.back().rank == picks_.back().count) picks_.pop_back();
+    } while (!picks_.empty());
+    picks_ = before.picks_;
+    picks_made_ = before.picks_made_;
+    on_yield_ = before.on_yield_;
+    return outcomes;
+  }
+
+  Datum pick(const Node& node) {
+    const int64_t count = node.args.empty() ? static_cast<int64_t>(node.type->count) : value(node[0]).number;
+    if (count <= 0) throw StepEnds{Outcome::Discarded};
+    if (picks_made_ == picks_.size()) picks_.push_back({0, count});
+    const int64_t rank = picks_[picks_made_++].rank;
+    return node.args.empty() ? datum_of(*node.type, value_at_rank(*node.type, static_cast<uint64_t>(rank)))
+                             : Datum{rank};
+  }
+
+  bool completes(const Node& node) {
+    if (node.variable != nullptr) variables_[node.variable] = {};
+    const std::vector<Outcome> outcomes = outcomes_of([&] {
+      value(node[0]);
+      return Outcome{Outcome::Taken};
+    });
+    return std::ranges::any_of(outcomes, [](const Outcome& outcome) { return outcome.kind != Outcome::Discarded; });
+  }
 
   Datum value(const Node& node) {
     try {
@@ -165,11 +143,15 @@ class Interpreter {
     return narrow(operation(Wide{both.front().number}, Wide{both.back().number}));
   }
 
-  template <class Operation>
-  Datum on_sets(const Node& node, const Operation& operation) {
+  Datum on_sets(const Node& node) {
     const Data both = operands(node);
-    return set_of(*node[0].type,
-                  [&](const Datum& item) { return operation(has(both[0].items, item), has(both[1].items, item)); });
+    const Data& left = both[0].items;
+    const Data& right = both[1].items;
+    if (node.op == Op::Subset) return truth(without(left, right).empty());
+    if (node.op == Op::Union) return collection(*node.type, concatenate(both).items);
+    if (node.op == Op::Intersection) return collection(*node.type, without(left, without(left, right)));
+    require(node.number == 0 || without(right, left).empty());
+    return collection(*node.type, without(left, right));
   }
 
   Datum evaluate(const Node& node) {
@@ -208,10 +190,10 @@ class Interpreter {
       case Op::Abs: return on_numbers(node, [](Wide a, Wide) { return a < 0 ? -a : a; });
       case Op::Length: return {std::ssize(value(node[0]).items)};
       case Op::Contains: return contains(operands(node));
-      case Op::Union: return on_sets(node, std::logical_or());
-      case Op::Intersection: return on_sets(node, std::logical_and());
-      case Op::Difference: return on_sets(node, std::greater());
-      case Op::Subset: return truth(on_sets(node, std::greater()).items.empty());
+      case Op::Union:
+      case Op::Intersection:
+      case Op::Difference:
+      case Op::Subset: return on_sets(node);
       case Op::Concatenate: return concatenate(operands(node));
       case Op::Call: return call(node);
       case Op::Isolated: return isolated(node);
@@ -235,7 +217,12 @@ class Interpreter {
       case Op::Return: leave(node); return {};
       case Op::Yield: on_yield_(value(node[0])); return {};
       case Op::Assert: require(is_true(node[0])); return {};
-      case Op::Mark: return value(node[0]);
+      case Op::Mark:
+      case Op::Chosen: return value(node[0]);
+      case Op::Pick: return pick(node);
+      case Op::Completes: return truth(completes(node));
+      case Op::Discard: throw StepEnds{Outcome::Discarded};
+      case Op::Assume: return is_true(node[0]) ? Datum{} : throw StepEnds{Outcome::Cut};
       // Random programs have none of these.
       case Op::Quotient:
       case Op::Remainder:
@@ -250,12 +237,7 @@ class Interpreter {
       case Op::Argument:
       case Op::Result:
       case Op::Trial:
-      case Op::Assume:
       case Op::Sort:
-      case Op::Discard:
-      case Op::Pick:
-      case Op::Completes:
-      case Op::Chosen:
       case Op::Note: break;
     }
     throw std::logic_error("the test's interpreter does not know this operation");
@@ -334,8 +316,16 @@ class Interpreter {
   }
 
   Datum call(const Node& node) {
-    const Data arguments = operands(node);
-    for (size_t i = 0; i < arguments.size(); ++i) variables_[node.function->parameters[i]] = arguments[i];
+    Variables arguments;
+    for (size_t i = 0; i < node.args.size(); ++i) {
+      const ir::Variable* parameter = node.function->parameters[i];
+      if (parameter->storage == ir::Variable::Storage::Reference) {
+        references_[parameter] = place(node[i]);
+      } else {
+        arguments[parameter] = value(node[i]);
+      }
+    }
+    for (const auto& [parameter, argument] : arguments) variables_[parameter] = argument;
     return run_body(*node.function);
   }
 
@@ -361,7 +351,10 @@ class Interpreter {
   Datum reduce(const Node& node) {
     Data yielded;
     const auto outer = std::exchange(on_yield_, [&](const Datum& item) {
-      yielded.push_back(item);
+      if (node.type->list_kind != ir::ListKind::Set || !has(yielded, item)) yielded.push_back(item);
+      // An overflow is an error at once, even if a later round would wait.
+      if (node.op == Op::Collect && node.type->is(Kind::List) && yielded.size() > node.type->length)
+        flow_ = Flow::Return;
       if ((node.op == Op::All && item.number == 0) || (node.op == Op::Any && item.number != 0)) flow_ = Flow::Return;
     });
     value(node[0]);
@@ -424,37 +417,25 @@ class Interpreter {
   std::map<const ir::Variable*, Place> references_;
   Flow flow_ = Flow::On;
   Datum returned_;
+  /// The picks of this run, as far as they are decided.
+  std::vector<Pick> picks_;
+  size_t picks_made_ = 0;
   std::function<void(const Datum&)> on_yield_;
 };
 
 }  // namespace
 
-Datum datum_of(const ir::Type& type, const Value& value) {
-  if (type.is(Kind::Optional))
-    return value.kind == Value::Kind::None ? Datum{} : Datum{0, {datum_of(*type.element, value)}};
-  if (type.is(Kind::Enum)) return {std::ranges::find(type.names, value.text) - type.names.begin()};
-  if (type.is(Kind::Variant)) {
-    const Value& fields = value.kind == Value::Kind::Name ? value : value.items[0];
-    const int64_t member = std::ranges::find(type.names, fields.text) - type.names.begin();
-    return {member, datum_of(*type.parts[static_cast<size_t>(member)], fields).items};
-  }
-  Datum datum{type.is_scalar() ? value.number : 0};
-  for (const Value& item : value.items)
-    datum.items.push_back(datum_of(type.is(Kind::Record) ? *type.parts[datum.items.size()] : *type.element, item));
-  return datum;
-}
-
 PackedState canonical_form(const ir::Model& model, const PackedState& state) {
   return Interpreter(model, state).state();
 }
 
-Outcome interpret(const ir::Model& model, const ir::Action& action, uint64_t list, const PackedState& state,
-                  const Observer& observer) {
+std::vector<Outcome> interpret(const ir::Model& model, const ir::Action& action, uint64_t list,
+                               const PackedState& state, const Observer& observer) {
   return Interpreter(model, state, observer).attempt(action.guard, *action.effect, list);
 }
 
 Outcome interpret(const ir::Model& model, const ir::Function& function, const PackedState& state) {
-  return Interpreter(model, state).attempt(nullptr, function, 0);
+  return Interpreter(model, state).attempt(nullptr, function, 0)[0];
 }
 
 }  // namespace vervet::test_support

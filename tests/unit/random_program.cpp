@@ -15,16 +15,19 @@ namespace {
 using Texts = std::vector<std::string>;
 
 struct Shape {
-  enum Kind : uint8_t { Bool, Range, Enum, Optional, Variant, Record, Array, List, Set };
+  enum Kind : uint8_t { Bool, Range, Enum, Optional, Variant, Record, Array, List, Channel, Set, SizedSet, Bag };
 
   Kind kind = Bool;
   std::string name = "bool";
-  /// Of a range, or of an array's indices. `high` is also a list's capacity.
+  /// Of a range, or of an array's indices. `high` is also the capacity of a collection that has one.
   int64_t low = 0;
   int64_t high = 0;
   std::vector<const Shape*> parts;
   /// About how many values it has.
   double count = 2;
+
+  bool is_unordered() const { return kind >= Set; }
+  const char* brackets() const { return is_unordered() ? "{@}" : "[@]"; }
 };
 
 struct Named {
@@ -37,6 +40,10 @@ struct Named {
   bool may_vanish = false;
 };
 
+const char* word_for(Shape::Kind kind) {
+  return kind == Shape::List ? "list" : kind == Shape::Channel ? "channel" : kind == Shape::Bag ? "bag" : "set";
+}
+
 class Writer {
  public:
   explicit Writer(uint64_t seed) : dice_(seed), shapes_(1) {}
@@ -44,7 +51,7 @@ class Writer {
   std::string program() {
     text_ = "enum E { A, B, C }\n";
     shapes_.push_back({Shape::Enum, "E", 0, 0, {}, 3});
-    for (int i = 0; i < 10; ++i) add_shape(i < 3);
+    for (int i = 0; i < 11; ++i) add_shape(i < 3);
     for (int i = 0; i < 7; ++i) {
       places_.push_back({fresh("v"), any_shape(), true});
       text_ += fmt::format("var {}: {} = {}\n", places_.back().text, places_.back().shape->name,
@@ -53,6 +60,8 @@ class Writer {
     for (int i = 0; i < 3; ++i) add_function(false, i == 2);
     for (int i = 0; i < 4; ++i) add_function(true, true);
     for (int i = 0; i < 2; ++i) add_risky_write();
+    const std::string choosing = add_choosing_action();
+    text_ += fmt::format("invariant {}: enabled({})\n", fresh("p"), choosing);
     for (int i = 0; i < 3; ++i) text_ += fmt::format("invariant {}: {}\n", fresh("p"), condition(3));
     return text_;
   }
@@ -68,7 +77,7 @@ class Writer {
   }
 
   void add_shape(bool is_range) {
-    Shape shape{is_range ? Shape::Range : static_cast<Shape::Kind>(dice_.between(Shape::Optional, Shape::Set)),
+    Shape shape{is_range ? Shape::Range : static_cast<Shape::Kind>(dice_.between(Shape::Optional, Shape::Bag)),
                 fresh("T")};
     shape.low = dice_.one_in(2) ? 0 : dice_.between(-3, 2);
     shape.high = shape.low + dice_.below(5);
@@ -96,9 +105,12 @@ class Writer {
         definition = fmt::format("array[{}..{}] of {}", shape.low, shape.high, inner);
         break;
       case Shape::List:
+      case Shape::Channel:
+      case Shape::SizedSet:
+      case Shape::Bag:
         shape.high = dice_.between(1, 4);
         shape.count = std::pow(inner_count + 1, shape.high);
-        definition = fmt::format("list[{}] of {}", shape.high, inner);
+        definition = fmt::format("{}[{}] of {}", word_for(shape.kind), shape.high, inner);
         break;
       default: shape.parts.push_back(any_shape(1e60)); shape.count = inner_count * shape.parts[1]->count;
     }
@@ -135,6 +147,32 @@ class Writer {
     may_assign_state_ = false;
     places_.resize(scope);
     if (!is_action) functions_.push_back(std::move(function));
+  }
+
+  /// An action that picks twice, perhaps for each member of a collection. Returns its name.
+  std::string add_choosing_action() {
+    const size_t scope = places_.size();
+    std::string name = fresh("f");
+    std::string text = "action " + name;
+    if (dice_.one_in(2)) text += "(" + clause(1) + ")";
+    if (dice_.one_in(4)) text += " assume " + condition(1);
+    result_ = nullptr;
+    may_assign_state_ = true;
+    const std::string body = choice(1);
+    text_ += text + " {\n" + body + "}\n";
+    may_assign_state_ = false;
+    places_.resize(scope);
+    return name;
+  }
+
+  std::string choice(int depth) {
+    const size_t scope = places_.size();
+    const auto rest = [&] { return depth > 0 ? choice(depth - 1) : statements(0, false); };
+    std::string text = dice_.one_in(3) ? statement(0, false) + "\n" : "";
+    text += dice_.one_in(3) ? fill("either {\n@} or {\n@}\n", {rest(), rest()})
+                            : fill("choose @@\n@", {clause(1), dice_.one_in(3) ? " if " + condition(1) : "", rest()});
+    places_.resize(scope);
+    return text;
   }
 
   /// An action with one write, whose operand is likely to remove its target. Longer ones seldom get that far.
@@ -209,7 +247,7 @@ class Writer {
     const Shape* type = any_shape(10);
     const int kind = dice_.below(whole ? 4 : 2);
     std::string domain = kind == 0   ? type->name
-                         : kind == 1 ? number_in(-1, 2, depth) + ".." + number_in(0, 3, depth)
+                         : kind == 1 ? fill("max(-9, @)..min(@, 9)", {number_in(-1, 2, depth), number_in(0, 3, depth)})
                                      : whole->text;
     if (dice_.one_in(4)) domain = "reversed(" + domain + ")";
     places_.push_back({fresh("x"), kind == 0 ? type : kind == 1 ? &integer_ : whole->shape->parts[0]});
@@ -270,7 +308,7 @@ class Writer {
       case 2: return fill("(not @)", {operand()});
       case 3: return fill("@(@)", {dice_.pick(Texts{"all", "any"}), comprehension(depth, operand)});
       case 4:
-        if (some.shape->kind == Shape::Set && dice_.one_in(2))
+        if (some.shape->is_unordered() && dice_.one_in(2))
           return fill("(@ <= @)", {some.text, operand_for(some, *some.shape, depth - 1)});
         if (some.shape->kind >= Shape::Array)
           return fill("(@ in @)", {value(*some.shape->parts[0], depth - 1), some.text});
@@ -315,10 +353,10 @@ class Writer {
       default:
         for (int64_t i = shape.kind == Shape::Array
                              ? shape.high - shape.low + 1
-                             : dice_.below(shape.kind == Shape::List ? static_cast<int>(shape.high) + 1 : 4);
+                             : dice_.below(shape.kind == Shape::Set ? 4 : static_cast<int>(shape.high) + 1);
              i > 0; --i)
           items.push_back(part(0));
-        return fill(shape.kind == Shape::Set ? "{@}" : "[@]", {fmt::format("{}", fmt::join(items, ", "))});
+        return fill(shape.brackets(), {fmt::format("{}", fmt::join(items, ", "))});
     }
   }
 
@@ -328,6 +366,12 @@ class Writer {
       return found.shape == &shape || (shape.kind == Shape::Optional && found.shape == shape.parts[0]);
     });
     if (same && dice_.one_in(2)) return same->text;
+    if (may_assign_state_ && depth > 0) {
+      const auto channel = place_where(depth, [&](const Named& found) {
+        return found.assignable && found.shape->kind == Shape::Channel && found.shape->parts[0] == &shape;
+      });
+      if (channel) return channel->text + ".receive()";
+    }
     for (const Named& function : functions_) {
       if (depth <= 0 || function.shape != &shape || (function.has_effects && !may_assign_state_) || dice_.one_in(3))
         continue;
@@ -337,13 +381,13 @@ class Writer {
     }
     const auto element = [&] { return value(*shape.parts[0], depth - 1); };
     if (depth > 0 && same && dice_.one_in(2)) {
-      if (shape.kind == Shape::Set)
+      if (shape.is_unordered())
         return fill("(@ @ @)", {same->text, dice_.pick(Texts{"|", "&", "-"}), operand_for(*same, shape, depth - 1)});
       if (shape.kind == Shape::List && dice_.one_in(2)) return fill("(@ + [@])", {same->text, element()});
       return fill("(if @ then @ else @)", {condition(depth - 1), same->text, value(shape, depth - 1)});
     }
     if (depth > 0 && shape.kind >= Shape::List && dice_.one_in(4))
-      return fill(shape.kind == Shape::Set ? "{@}" : "[@]", {comprehension(depth, element)});
+      return fill(shape.brackets(), {comprehension(depth, element)});
     return literal(shape, depth);
   }
 
@@ -356,6 +400,8 @@ class Writer {
   std::string statement(int depth, bool in_loop) {
     const auto target = place_where(
         2, [&](const Named& found) { return found.assignable && (may_assign_state_ || found.text[0] != 'v'); });
+    if (may_assign_state_ && dice_.one_in(12))
+      return fill("@ @ or @", {dice_.pick(Texts{"await", "await", "assume"}), condition(0), condition(1)});
     switch (dice_.below(depth > 0 ? 10 : 7)) {
       case 0: {
         const Shape* shape = any_shape();
@@ -394,7 +440,11 @@ class Writer {
     };
     const auto element = [&] { return operand(value(*shape.parts[0], depth - 1), *shape.parts[0]); };
     const auto small_number = [&] { return operand(number_in(0, 1, dice_.below(2)), integer_); };
-    if (shape.kind == Shape::Set && dice_.one_in(2))
+    if (shape.kind == Shape::Channel && may_assign_state_ && !dice_.one_in(4))
+      return dice_.one_in(3) ? target.text + ".receive()" : fill("@.send(@)", {target.text, element()});
+    if (shape.kind == Shape::Bag && dice_.one_in(2))
+      return fill("@.@(@)", {target.text, dice_.pick(Texts{"add", "add", "remove"}), element()});
+    if (shape.is_unordered() && dice_.one_in(2))
       return fill("@ @= {@}", {target.text, dice_.pick(Texts{"|", "|", "-", "&"}), element()});
     if (shape.kind == Shape::List && dice_.one_in(4)) return fill("@.push(@)", {target.text, element()});
     if (shape.kind == Shape::List && dice_.one_in(3)) return fill("@.remove(@)", {target.text, small_number()});
