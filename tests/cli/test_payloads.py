@@ -121,6 +121,14 @@ class Payloads(Case):
         self.assertIn("Bye", sent)
         self.assertEqual([run(index, "--replay", suite).returncode for index in (1, 0)], [0, 1])
 
+    def test_a_wrong_member_is_shown_as_the_model_would_write_it(self):
+        model = self.write("enum E { Idle, A(i: 0..1), B(j: 0..1) }\nvar e: list[3] of E = [Idle, A(0), A(1)]\n"
+                           "action clear { e = [] }")
+        reply = json.dumps({"state": {"e": [{"A": {"i": 0}}, "Idle", {"B": {"j": 1}}]}})
+        adapter = self.write(f"import sys\nfor _ in sys.stdin: print({reply!r}, flush=True)", "adapter.py")
+        run = vervet("test", model, "--", sys.executable, adapter, cwd=self.folder)
+        self.assertIn("e is [A(i: 0), Idle, B(j: 1)] where", run.stdout)
+
     def test_diff_matches_members_and_fields_by_name(self):
         model = self.write(MODEL)
         reordered = MODEL.replace("Hello(name: Name), Ack(index: 0..1, last: bool), Bye",

@@ -96,11 +96,15 @@ std::string to_string_like(const json::value& json, const Value& like) {
     return like.kind == Kind::Set ? "{" + join(parts) + "}" : "[" + join(parts) + "]";
   }
   if (json.is_object()) {
-    const json::value* fields =
-        like.kind == Kind::Variant ? json.get_object().if_contains(like.items[0].text) : nullptr;
-    if (fields != nullptr && fields->is_object() && json.get_object().size() == 1)
-      return to_string_like(*fields, like.items[0]);
-    for (const auto& [key, item] : json.get_object()) {
+    const json::object& object = json.get_object();
+    const bool is_enum = like.kind == Kind::Variant || like.kind == Kind::Name;
+    if (is_enum && object.size() == 1 && object.begin()->value().is_object()) {
+      const std::vector<std::string> no_keys;
+      const Value other{.kind = Kind::Record, .text = object.begin()->key(), .keys = &no_keys};
+      const bool is_same_member = like.kind == Kind::Variant && like.items[0].text == other.text;
+      return to_string_like(object.begin()->value(), is_same_member ? like.items[0] : other);
+    }
+    for (const auto& [key, item] : object) {
       const Value* field = &unknown;
       for (size_t i = 0; like.keys != nullptr && i < like.items.size(); ++i) {
         if ((*like.keys)[i] == key) field = &like.items[i];
@@ -113,7 +117,9 @@ std::string to_string_like(const json::value& json, const Value& like) {
   if (json.is_null()) return "none";
   if (!json.is_string()) return serialize(json);
   const std::string text(json.get_string());
-  return like.kind == Kind::Name && !text.empty() ? text : to_string(Value::string(text));
+  // A string with brackets must not look like the member that was expected.
+  const bool is_member = like.kind == Kind::Name || (like.kind == Kind::Variant && text.find('(') == std::string::npos);
+  return is_member && !text.empty() ? text : to_string(Value::string(text));
 }
 
 std::optional<uint32_t> ArgumentIndex::find(const Parameter& parameter, const json::value& json) {

@@ -2,6 +2,7 @@
 // its first error.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -136,6 +137,9 @@ const Term* resolve_required(Context& context, const Syntax& syntax, Expected ex
 const Term* resolve_integer(Context& context, const Syntax& syntax);
 /// Resolves values that must have one type, each with the others' as a hint.
 Terms resolve_alike(Context& context, const SyntaxList& all, Expected expected = {});
+/// For values that have scopes of their own: `resolve_one` resolves the value at a position.
+Terms resolve_alike(Context& context, const SyntaxList& all, Expected expected,
+                    const std::function<const Term*(size_t, Expected)>& resolve_one);
 const Term* coerce(Context& context, const Term* value, const Type* type);
 /// Converts values to the least type that holds them all, and returns that type.
 const Type* unify(Context& context, Terms& values, Expected expected);
@@ -161,6 +165,7 @@ const Term* resolve_reduction(Context& context, const Syntax& call, Expected exp
 
 // calls.cpp
 const Term* resolve_call(Context& context, const Syntax& call, Expected expected, bool needs_value = true);
+const Term* resolve_record(Context& context, const Syntax& call, const Type* record);
 /// The arguments of a call, of which there must be `count`.
 SyntaxList expect_arguments(const Syntax& call, size_t count);
 [[noreturn]] void fail_action_as_value(const Context& context, const Syntax& syntax);
@@ -170,6 +175,8 @@ const Term* resolve_statement(Context& context, const Syntax& syntax);
 const Term* resolve_statements(Context& context, const SyntaxList& list, const Span& span);
 const Term* resolve_block(Context& context, const Syntax& block);
 const Term* resolve_loop_body(Context& context, const Syntax& block);
+/// The same term, once it is checked to be a place that may be assigned.
+const Term* assignable(Context& context, const Term* place);
 /// The condition above a block. An error in it is recorded, so that the block is still checked.
 const Term* resolve_head(Context& context, const Syntax& condition);
 

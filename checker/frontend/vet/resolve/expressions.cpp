@@ -185,6 +185,11 @@ const Term* resolve_value(Context& context, const Syntax& syntax, Expected expec
 const Term* coerce(Context& context, const Term* value, const Type* type) {
   if (value->type == type) return value;
   if (type->is(Type::Kind::Nothing)) fail_type(*value, "a value");
+  if (type->is_unordered() && value->type->is_unordered() && type->is_bag() != value->type->is_bag() &&
+      !convertible(*value->type, *type)) {
+    throw InputError(value->span, fmt::format("expected {}, found {}", to_string(*type), to_string(*value->type)),
+                     fmt::format("to turn one into the other, write {{x for x in {}}}", value->span.quote()));
+  }
   if (!convertible(*value->type, *type)) fail_type(*value, type->is_unbounded() ? "an integer" : to_string(*type));
   return context.add({.kind = Term::Kind::Conversion, .type = type, .span = value->span, .operands = {value}});
 }

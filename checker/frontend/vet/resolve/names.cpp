@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <variant>
 
 #include "frontend/vet/advice.hpp"
 #include "support/text.hpp"
@@ -249,7 +250,10 @@ const Symbol& Names::use(const Span& name, const Symbol& symbol) {
 void Names::salvage(const Syntax& syntax) {
   std::optional<Scope> scope;
   const bool is_comprehension = syntax.is(Expression::Comprehension);
-  if (is_comprehension || syntax.is(Statement::Block) || syntax.is(Statement::For) || syntax.is(Part::Arm))
+  // The names that an `is` binds end with their statement, unless that waits for the test.
+  const bool ends_names =
+      std::holds_alternative<Statement>(syntax.kind) && !syntax.is(Statement::Await) && !syntax.is(Statement::Choose);
+  if (is_comprehension || ends_names || syntax.is(Part::Arm) || syntax.is(Expression::Conditional))
     scope.emplace(*this);
   if (syntax.is(Expression::Name) || syntax.is(Expression::Call)) salvage_use(syntax);
   // The element of a comprehension is written before the clauses that it depends on.
@@ -261,6 +265,7 @@ void Names::salvage(const Syntax& syntax) {
     salvage(child);
   }
   if (is_comprehension) salvage(syntax.value());
+  scope.reset();
   if (syntax.is(Statement::Let) || syntax.is(Statement::Var) || syntax.is(Part::Parameter) || syntax.is(Part::Clause) ||
       syntax.is(Part::Binder) || syntax.is(Statement::Choose)) {
     salvage_local(syntax);

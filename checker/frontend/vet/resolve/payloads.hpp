@@ -7,14 +7,6 @@
 
 namespace vervet::vet {
 
-// expressions.cpp
-/// For values that have scopes of their own: `resolve_one` resolves the value at a position.
-Terms resolve_alike(Context& context, const SyntaxList& all, Expected expected,
-                    const std::function<const Term*(size_t, Expected)>& resolve_one);
-
-// calls.cpp
-const Term* resolve_record(Context& context, const Syntax& call, const Type* record);
-
 // payloads.cpp
 /// The enum that is expected, with payloads or without, if any.
 const Type* expected_enum(Expected expected);

@@ -10,8 +10,6 @@ namespace vervet::vet {
 const Type* as_unordered(Expected expected);
 /// The Union, Intersection or Difference of two sets or two bags, of any capacities. The result always has room.
 const Term* combine_members(Context& context, Op op, const Span& span, Terms sides);
-/// The same term, once it is checked to be a place that may be assigned.
-const Term* assignable(Context& context, const Term* place);
 /// A method of a `set[N]`, a bag or a channel, as a statement.
 const Term* resolve_collection_method(Context& context, const Syntax& call, const Term* collection);
 /// A method whose result is used, which can only be `receive`.

@@ -284,6 +284,7 @@ void Parser::named_condition(std::string_view keyword) {
 void Parser::pattern() {
   const Start start = here();
   if (in_.at("not")) leaf(Part::Keyword, Role::Modifier);
+  if (in_.at("(")) in_.fail("a name", "a pattern needs no brackets: 'not a or b' leaves out both");
   alternative();
   while (in_.accept("or")) alternative();
   finish(start, Part::Pattern, Role::Pattern);
