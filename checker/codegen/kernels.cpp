@@ -71,14 +71,6 @@ bool guarded(Code& code, llvm::BasicBlock* done, llvm::function_ref<void()> atte
   return can_fail;
 }
 
-void add_conjuncts(const Node* condition, Nodes& conjuncts) {
-  if (condition->op == Op::And) {
-    for (const Node* operand : condition->args) add_conjuncts(operand, conjuncts);
-  } else if (!condition->is_literal() || condition->number == 0) {
-    conjuncts.push_back(condition);
-  }
-}
-
 /// The words of a state, from the first to the last, that an action may change.
 Range words_written_by(const Unit& unit, const ir::Action& action) {
   const auto words = static_cast<uint32_t>(unit.signature().words());
@@ -265,6 +257,14 @@ class ActionWriter {
 }  // namespace
 
 static_assert(std::endian::native == std::endian::little, "a TransitionSource is written as one word");
+
+void add_conjuncts(const Node* condition, Nodes& conjuncts) {
+  if (condition->op == Op::And) {
+    for (const Node* operand : condition->args) add_conjuncts(operand, conjuncts);
+  } else if (!condition->is_literal() || condition->number == 0) {
+    conjuncts.push_back(condition);
+  }
+}
 
 Kernel action_kernel(Unit& unit, const ir::Action& action) { return ActionWriter(unit, action).write(); }
 

@@ -16,4 +16,7 @@ Kernel action_kernel(Unit& unit, const ir::Action& action);
 Kernel predicate_kernel(Unit& unit, const ir::Predicate& predicate);
 Kernel value_kernel(Unit& unit, std::span<const ir::Function* const> functions);
 
+/// Appends the operands of a condition's `and`s, without those that are always true.
+void add_conjuncts(const ir::Node* condition, std::vector<const ir::Node*>& conjuncts);
+
 }  // namespace vervet::codegen

@@ -18,7 +18,7 @@ def twins():
     heading("two-phase commit, one thread", "states", ".vet", "C++", "C++ / .vet", ".vet memory", "C++ memory")
     for size in (8, 9):
         model = measure(VERVET, "check", ROOT / "models" / "commit.vet", "-D", f"N={size}", "--threads", 1,
-                        "--symmetry", "off", "--format", "json", repeat=2)
+                        "--symmetry", "off", "--reduction", "off", "--format", "json", repeat=2)
         twin = measure(OURS, "commit", size, repeat=2)
         require(counts(twin) == counts(model), "the twins have different counts")
         row(f"N = {size}", counts(twin)[0], f"{model.cpu_seconds:.2f} s", f"{twin.cpu_seconds:.2f} s",

@@ -14,7 +14,7 @@ LARGEST_FILES = 2
 
 def run_vervet(model, symmetry, repeat=3):
     run = measure(VERVET, "check", CORPUS / model["file"], "--format", "json", "--threads", 1, "--symmetry", symmetry,
-                  "--deadlock", model["deadlock"], repeat=repeat)
+                  "--reduction", "off", "--deadlock", model["deadlock"], repeat=repeat)
     report = json.loads(run.output)
     states = int(model["states" if symmetry == "off" else "states_symmetric"])
     require(report["states"] == states, f"{model['file']} has {states} states, not {report['states']}")

@@ -29,7 +29,8 @@ def commit_orbits(workers):
 
 
 def run(name, model, size, states, *options, code=0):
-    result = measure(VERVET, "check", model, f"-DN={size}", "--threads", 1, "--format", "json", *options, codes=(code,))
+    result = measure(VERVET, "check", model, f"-DN={size}", "--threads", 1, "--reduction", "off", "--format", "json",
+                     *options, codes=(code,))
     # A long trace may follow the counts.
     counts = json.loads(result.output.split(',"properties"')[0] + "}")
     require(counts["states"] == states, f"{name}, N={size}: {counts['states']} states")

@@ -26,7 +26,8 @@ def write_twin(folder, family, size, language, *live):
 
 
 def run_vervet(model, threads, repeat=3):
-    run = measure(VERVET, "check", model, "--threads", threads, "--format", "json", repeat=repeat)
+    run = measure(VERVET, "check", model, "--threads", threads, "--reduction", "off", "--format", "json",
+                  repeat=repeat)
     return run, json.loads(run.output)["states"]
 
 
