@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "codegen/argument_solver.hpp"
 #include "codegen/compiled_scenarios.hpp"
 #include "codegen/kernel_set.hpp"
 #include "codegen/refinement_mapping.hpp"
@@ -105,6 +106,14 @@ class JitModel final : public CompiledModel {
     for (const ir::Variable* variable : model_->state) names_.push_back(variable->name);
     required_.resize(model_->starts.size());
     for (const ir::Action& action : model_->actions) required_.push_back(ir::required_bits(*action.guard));
+    solvers_.resize(model_->starts.size());
+    for (const ir::Action& action : model_->actions) {
+      solvers_.push_back(ArgumentSolver::for_action(*model_, action, [&](const ir::Function& solution) {
+        const std::vector functions{&solution};
+        return std::make_unique<CompiledProjection>(functions,
+                                                    kernels_.extra(functions, Tier::Quick).as<ValueKernel>());
+      }));
+    }
     for (const ir::Refinement& refinement : model_->refinements) {
       const auto kernel = kernels_.extra(refinement.mapping, Tier::Optimised).as<ValueKernel>();
       refinements_.emplace_back(*this, refinement, std::make_unique<CompiledProjection>(refinement.mapping, kernel),
@@ -127,23 +136,28 @@ class JitModel final : public CompiledModel {
     runtime.keep_self_loops = out.keep_self_loops ? 1U : 0U;
     // Even where none is enabled, one call does only so much work, so that the caller can look at its limits.
     uint32_t allowance = std::max(1U, (1U << 20) / states.count);
+    ArgumentSolver::Batch solved(states, signature_.words(), out.stop);
     for (size_t action = signature_.action_index(StepId{steps.begin}); !steps.empty() && allowance > 0;) {
       const Range own = signature_.actions[action].steps;
-      if (is_ruled_out(action, states)) {
-        steps.begin = std::min(steps.end, own.end);
+      Range next{steps.begin, std::min(steps.end, own.end)};
+      const uint32_t end = next.end;
+      if (solvers_[action] != nullptr) next = solved.next_steps(*solvers_[action], own.begin, next);
+      if (next.empty() || is_ruled_out(action, states)) {
+        steps.begin = end;
         ++action;
         continue;
       }
+      steps.begin = next.begin;
       const uint32_t room = out.capacity - out.count;
       const unsigned weight = kernels_.log_weight(action);
-      uint32_t tried = std::min({steps.end - steps.begin, own.end - steps.begin, std::max(1U, allowance >> weight)});
+      uint32_t tried = std::min(next.size(), std::max(1U, allowance >> weight));
       if (uint64_t{tried} * states.count > room) tried = room / states.count;
       if (tried == 0 || out.faults.size() + out.cuts.size() > out.capacity) break;
       run_action(kernels_[action], runtime, own, {steps.begin, steps.begin + tried}, states, out);
       profiler.charge(action);
       out.fired[action] += runtime.fired;
       const bool skips_the_rest = std::exchange(runtime.enabled_nowhere, 0) != 0;
-      steps.begin = skips_the_rest ? std::min(steps.end, own.end) : steps.begin + tried;
+      steps.begin = skips_the_rest ? end : steps.begin + tried;
       const auto resume_at = static_cast<uint32_t>(std::exchange(runtime.resume_at, 0));
       steps.begin = std::clamp(own.begin + resume_at, steps.begin, steps.end);
       allowance -= std::min(allowance, tried << weight);
@@ -302,6 +316,7 @@ class JitModel final : public CompiledModel {
   std::vector<std::string> names_;
   /// For each of the signature's actions.
   std::vector<ir::RequiredBits> required_;
+  std::vector<std::unique_ptr<ArgumentSolver>> solvers_;
   std::deque<RefinementMapping> refinements_;
   mutable std::mutex explaining_;
   mutable std::map<PredicateId, CompiledKernel> explanations_;
