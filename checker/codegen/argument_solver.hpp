@@ -2,8 +2,12 @@
 // many values, it is quicker to work that one out than to try them all.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "ir/model.hpp"
 #include "system/projection.hpp"

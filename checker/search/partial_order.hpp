@@ -2,7 +2,10 @@
 // which independent steps could happen.
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "search/safety_monitor.hpp"
 #include "support/budget.hpp"

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <span>
+#include <vector>
 
 #include "search/cycle_proviso.hpp"
 #include "search/partial_order.hpp"

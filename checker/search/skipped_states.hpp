@@ -2,6 +2,9 @@
 // round a cycle by itself. So this keeps a sample of such targets, and looks for them once the search has grown.
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "search/batch_buffers.hpp"
 
 namespace vervet {

@@ -2,6 +2,9 @@
 // made (Laarman, Pater, van de Pol and Hansen, "Guard-based partial-order reduction", 2013).
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "reduction/partial_order/path.hpp"
 
 namespace vervet::partial_order {

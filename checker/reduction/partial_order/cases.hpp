@@ -3,6 +3,10 @@
 // Wherever a step is enabled, is cut or is an error, it takes a path of one of its cases.
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <vector>
+
 #include "ir/analysis/bounds.hpp"
 #include "reduction/partial_order/executor.hpp"
 

@@ -2,6 +2,9 @@
 // as a value is only a read of its slots. At an operation that it does not know, the path ends as Unknown.
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <span>
 #include <unordered_map>
 
 #include "reduction/partial_order/path.hpp"

@@ -41,7 +41,7 @@ struct Symbolic {
   /// Otherwise it lies in here.
   ir::Interval range;
 
-  static Symbolic within(ir::Interval range) { return {.range = range}; }
+  static Symbolic within(ir::Interval bounds) { return {.range = bounds}; }
   static Symbolic constant(int64_t number) { return within({number, number}); }
 };
 

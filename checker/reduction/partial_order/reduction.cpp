@@ -1,6 +1,7 @@
 #include "reduction/partial_order/reduction.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "codegen/compiled_model.hpp"

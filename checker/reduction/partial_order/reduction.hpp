@@ -1,6 +1,8 @@
 // Partial-order reduction for compiled models.
 #pragma once
 
+#include <memory>
+
 #include "search/partial_order.hpp"
 
 namespace vervet::partial_order {

@@ -10,6 +10,9 @@
 // temporal formula is refused, which is condition C2.
 #pragma once
 
+#include <atomic>
+#include <memory>
+
 #include "reduction/partial_order/case_table.hpp"
 #include "search/partial_order.hpp"
 

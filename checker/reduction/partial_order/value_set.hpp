@@ -1,7 +1,9 @@
 // A set of the packed values of one slot. It is exact below 64, and one interval above.
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "ir/interval.hpp"
 #include "support/bits.hpp"
