@@ -1,6 +1,7 @@
 // Completion. The text around the cursor is usually half written, and then has no scopes or types. So a name is put at
 // the cursor, and the declaration is finished in the simplest way that parses. That text is then resolved as any other.
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "lsp/queries.hpp"

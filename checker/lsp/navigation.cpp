@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <optional>
 
 #include "ir/unpack.hpp"
 #include "lsp/positions.hpp"

@@ -1,6 +1,8 @@
 #include "lsp/server.hpp"
 
 #include <algorithm>
+#include <mutex>
+#include <optional>
 #include <set>
 #include <utility>
 

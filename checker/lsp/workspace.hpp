@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "frontend/vet/resolve/resolve.hpp"
 #include "lsp/connection.hpp"

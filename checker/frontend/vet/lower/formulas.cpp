@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "frontend/vet/lower/lower.hpp"
+#include "frontend/vet/syntax/tree.hpp"
 #include "ir/analysis/may_fail.hpp"
 #include "ir/limits.hpp"
 #include "support/text.hpp"
@@ -89,7 +90,7 @@ class FormulaLowering {
 
   Formula atom(const Node* condition, const Nodes& preconditions) {
     const auto [entry, is_new] =
-        atoms_.try_emplace({condition->span.text(), condition->op, parameters_, preconditions});
+        atoms_.try_emplace({spelling_of(condition->span), condition->op, parameters_, preconditions});
     if (!is_new) return entry->second;
     if (!preconditions.empty()) {
       // This is a choice, and not an `and`, so that the triggers in a precondition do not count as this atom's.
@@ -214,7 +215,7 @@ class FormulaLowering {
   std::vector<const Variable*> parameters_;
   /// What must be true for the next atom to matter. The atom is not evaluated otherwise, so it is no error there.
   Nodes preconditions_;
-  std::map<std::tuple<std::string_view, Op, std::vector<const Variable*>, Nodes>, Formula> atoms_;
+  std::map<std::tuple<std::string, Op, std::vector<const Variable*>, Nodes>, Formula> atoms_;
 };
 
 /// A deadline must be one of the things that a property requires of every run, whichever state that starts in.

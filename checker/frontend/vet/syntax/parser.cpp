@@ -147,6 +147,15 @@ bool is_name(std::string_view text) {
   return is_one_word && !is_reserved(text);
 }
 
+std::string spelling_of(const Span& span) {
+  ErrorLog errors;
+  std::string spelling;
+  for (const Token& token : scan(span, parsing::lexicon, errors)) {
+    if (!token.is_trivia()) spelling.append(token.text()).push_back(' ');
+  }
+  return spelling;
+}
+
 SyntaxTree parse_file(const SourceFile& file, ErrorLog& errors) { return parsing::Parser(file, errors).file(); }
 
 SyntaxTree parse_expressions(const SourceFile& file) {

@@ -201,6 +201,8 @@ struct SyntaxTree {
 
 bool is_reserved(std::string_view word);
 bool is_name(std::string_view text);
+/// The tokens of a span, with one space after each. Formatting never changes it.
+std::string spelling_of(const Span& span);
 /// Notes the errors in the log, and never throws. Once the log is full, the rest of the file is one broken declaration.
 SyntaxTree parse_file(const SourceFile& file, ErrorLog& errors);
 /// Reads expressions with commas between them, such as a command line gives, as the root's items. Throws InputError.
