@@ -56,6 +56,10 @@ class Fmt(Case):
             self.assertEqual(path.read_text(), textwrap.dedent(wanted) + "\n")
         self.assertEqual(vervet("fmt", "--check", self.folder).returncode, 0)
 
+    def test_our_own_models_are_formatted(self):
+        run = vervet("fmt", "--check", "models", "specs", "docs/examples")
+        self.assertEqual((run.returncode, run.stdout), (0, ""), "run: vervet fmt models specs docs/examples")
+
     def test_check_changes_nothing(self):
         path = self.write("var  x:bool")
         self.write("var y: bool\n", "good.vet")
