@@ -24,6 +24,7 @@ add_subdirectory(verify/mutation)
 
 add_subdirectory(testgen/compiled)
 add_subdirectory(testing/process)
+add_subdirectory(testing/conformance)
 add_subdirectory(report/commands)
 add_subdirectory(lsp)
 add_subdirectory(cli)

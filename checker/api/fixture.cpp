@@ -96,6 +96,7 @@ class FixtureUnderTest final : public SystemUnderTest {
       case Request::Kind::Undo: return spec_.undo(object_.get());
       case Request::Kind::Redo: return spec_.redo(object_.get());
       case Request::Kind::Step:
+      case Request::Kind::Observe:
       case Request::Kind::Close: return;
     }
   }

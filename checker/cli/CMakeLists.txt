@@ -1,6 +1,6 @@
 vervet_component(cli
   USES
-    codegen commands compiled diff frontend lsp mutation partial_order process report symmetry testgen testing
+    codegen commands compiled conformance diff frontend lsp mutation partial_order process report symmetry testgen testing
   LIBRARIES Boost::json Boost::program_options)
 target_compile_definitions(vervet_cli PRIVATE VERVET_VERSION="${PROJECT_VERSION}")
 

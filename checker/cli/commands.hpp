@@ -9,6 +9,7 @@ Command check_command();
 Command simulate_command();
 Command walk_command();
 Command test_command();
+Command conform_command();
 Command seeds_command();
 Command graph_command();
 Command mutate_command();

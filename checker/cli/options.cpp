@@ -153,6 +153,10 @@ Binding names(Field<std::vector<std::string>> field) {
   return [=](Arguments& arguments) { return po::value(&(arguments.*field))->value_name("NAME"); };
 }
 
+Binding as_typed(const std::string& value_name, bool repeats) {
+  return compound(value_name, repeats, [](Arguments&, const std::string&) {});
+}
+
 Binding defines(Field<Defines> field) {
   return compound("NAME=VALUE", true, [=](Arguments& arguments, const std::string& given) {
     const size_t sign = given.find('=');

@@ -32,6 +32,8 @@ Binding flag(Field<bool> field);
 Binding text(Field<std::optional<std::string>> field, const std::string& value_name);
 /// The option may be given many times.
 Binding names(Field<std::vector<std::string>> field);
+/// The values are kept only in `Arguments::typed`.
+Binding as_typed(const std::string& value_name, bool repeats);
 Binding defines(Field<Defines> field);
 Binding number(Field<std::optional<uint64_t>> field, uint64_t least = 0, uint64_t most = UINT64_MAX);
 Binding seconds(Field<std::optional<double>> field);

@@ -7,12 +7,14 @@
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
+#include "cli/regressions.hpp"
 #include "cli/seeding.hpp"
 #include "cli/walking.hpp"
 #include "ir/generated_types.hpp"
 #include "report/commands/junit.hpp"
 #include "report/test_report.hpp"
 #include "support/text.hpp"
+#include "testing/conformance/log_ids.hpp"
 #include "testing/process/process_under_test.hpp"
 #include "testing/process/trace_reader.hpp"
 
@@ -28,6 +30,7 @@ Options test_options() {
       {"steps", number(&Arguments::steps, 1), "how many steps the monkey takes (default: 100,000, or until --timeout)"},
       {"replay", text(&Arguments::replay, "TRACE.json"),
        "run a saved trace, or those in a report of check, walk or test"},
+      {"regressions", as_typed("FOLDER", false), "first replay the failures in this folder, and save a new one there"},
       {"seed", seed_number(true), "a number, or 'last' to repeat the last test (default: random)"},
       {"shard", shard_number(), "run only part I of N, counted from 1"},
       {"step-timeout", seconds(&Arguments::step_timeout), "how long a reply may take (default: 10)"},
@@ -49,6 +52,16 @@ void refuse_conflicts(const Arguments& arguments) {
     throw InputError("--steps needs --monkey", "a cover or a trace takes the steps that it needs");
   if (arguments.command.empty())
     throw InputError("no program is named", "put its command after '--', as in: vervet test oven.vet -- ./oven");
+}
+
+void refuse_opaque_types(const ir::Model& model) {
+  for (const ir::Type* type : testing::id_types(model)) {
+    if (!type->symmetric_type.is_opaque) continue;
+    throw InputError(
+        fmt::format("test cannot follow the values that a program invents for the opaque type {}",
+                    type->symmetric_type.name),
+        "leave out 'as opaque', and have the adapter number the ids; or check a log with 'vervet conform'");
+  }
 }
 
 MonkeyOptions monkey_from(const Arguments& arguments, Shard shard) {
@@ -88,6 +101,32 @@ void write_reports(const Arguments& arguments, const Output& output, const TestR
     std::cerr << "repeat with:\n  " << context.repeat << '\n';
 }
 
+/// Replays each saved failure in a process of its own. If one fails again, `context` is made to describe it, and
+/// `values` are those of its file. Otherwise this returns one that could not be followed, if there is any.
+std::optional<TestResult> replay_regressions(const std::string& folder, const Arguments& arguments,
+                                             const codegen::CompiledModel& system, TestContext& context,
+                                             ConcreteValues& values, Budget& budget) {
+  const testing::process::ProcessOptions process = program_from(arguments, system);
+  const std::vector<std::string> files = regressions_in(folder);
+  std::optional<TestResult> unfinished;
+  for (const std::string& file : files) {
+    values = *context.concrete;
+    const testing::process::SavedRuns saved = testing::process::read_saved_runs(
+        file, system, values, {context.model, arguments.defines}, budget, process.observables);
+    testing::process::ProcessUnderTest program(system, values, process, budget);
+    TestResult result = test_with_runs(system, program, saved.runs, {}, budget);
+    if (result.failure) {
+      result.failure->notes.push_back("this is the regression " + file);
+      context.driver = "replay";
+      context.concrete = &values;
+      return result;
+    }
+    if (result.incomplete) unfinished = TestResult{.incomplete = file + ": " + *result.incomplete};
+  }
+  if (!files.empty()) std::cerr << fmt::format("replayed {}\n", counted(files.size(), "regression"));
+  return unfinished;
+}
+
 int run_test(const Arguments& given) {
   const Output output(given);
   const Arguments arguments = with_seed(test_command(), given);
@@ -97,6 +136,7 @@ int run_test(const Arguments& given) {
   const MonkeyOptions monkey = monkey_from(arguments, shard);
   const testgen::CompiledMachine machine = load_machine(arguments);
   const codegen::CompiledModel& system = machine.exact();
+  refuse_opaque_types(system.model());
   ConcreteValues concrete(monkey.seed, ir::generated_types(system.model()));
   TestContext context{
       .seed = monkey.seed, .model = arguments.files[0], .conditions = conditions_of(arguments), .concrete = &concrete};
@@ -132,16 +172,25 @@ int run_test(const Arguments& given) {
   if (shard.count > 1) context.driver += fmt::format(", shard {}/{}", shard.index + 1, shard.count);
 
   treat_hangup_as_interrupt();
-  std::optional<testing::process::ProcessUnderTest> program(std::in_place, system, concrete, process, budget);
+  const std::vector<std::string>& folder = arguments.typed.at("regressions");
+  ConcreteValues saved_values = concrete;
+  std::optional<TestResult> regression;
+  if (!folder.empty()) regression = replay_regressions(folder[0], arguments, system, context, saved_values, budget);
+  const bool has_regressed = regression && regression->failure;
+  std::optional<testing::process::ProcessUnderTest> program;
+  if (!has_regressed) program.emplace(system, concrete, process, budget);
   std::optional<SeedLogEntry> entry;
   log_seed(test_command(), record_of(test_command(), arguments, system.model()), given.seed || given.seed_is_last,
            entry);
   std::cerr << fmt::format("seed {}\n", context.seed);
-  TestResult result = test(*program);
+  TestResult result = has_regressed ? *regression : test(*program);
   program.reset();
+  if (regression && !result.incomplete) result.incomplete = regression->incomplete;
   if (entry) entry->finish(result.result());
   context.repeat = repeat_command(arguments, result, shard);
   write_reports(arguments, output, result, context);
+  if (!folder.empty() && !has_regressed && result.failure && result.failure->mismatch.cause != Mismatch::Cause::Model)
+    std::cerr << fmt::format("saved as {}\n", printable(save_regression(folder[0], result, context)));
   return exit_code(result.result());
 }
 

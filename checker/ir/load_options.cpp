@@ -23,9 +23,16 @@ void account_for_defines(const LoadOptions& request, const std::vector<std::stri
 void keep_only_the_machine(Model& model) {
   model.properties.clear();
   model.predicates.clear();
-  model.fairness.clear();
   model.refinements.clear();
   const auto is_history = [](const Variable* variable) { return variable->history; };
+  // A test holds a program to the fairness of what it does by itself.
+  std::erase_if(model.fairness, [&](const Fairness& line) {
+    const auto is_spontaneous = [&](const Fairness::Alternative& alternative) {
+      return model.actions[alternative.action].traits.is_spontaneous;
+    };
+    const auto reads_history = [&](const Function* matcher) { return std::ranges::any_of(matcher->reads, is_history); };
+    return std::ranges::none_of(line.alternatives, is_spontaneous) || std::ranges::any_of(line.matchers, reads_history);
+  });
   const auto is_assumption = [](const Function* hook) { return hook->body->op == Op::Assume; };
   // History that bounds the model decides which steps there are, so it has to stay.
   for (const Function* hook : model.starts.empty() ? std::vector<const Function*>() : model.starts[0].hooks) {

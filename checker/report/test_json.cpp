@@ -38,6 +38,7 @@ void write_json(std::ostream& out, const TestResult& result, const TestContext& 
                        {"conditions", conditions_to_json(context.conditions)},
                        {"steps", result.steps},
                        {"runs", result.runs},
+                       {"forbidden_steps", result.forbidden_steps},
                        {"states", result.states},
                        {"transitions", result.transitions},
                        {"never_ran", texts_to_json(result.never_ran)},

@@ -81,6 +81,10 @@ void write_coverage(std::ostream& out, const TestResult& result) {
     out << fmt::format("visited: {}{} and {}\n", result.counts_are_partial ? "at least " : "",
                        counted(result.states, "state"), counted(result.transitions, "transition"));
   }
+  if (result.cover && result.forbidden_steps > 0)
+    out << "tried: " << counted(result.forbidden_steps, "forbidden action") << '\n';
+  if (result.skipped_refusals && !result.failure)
+    out << "forbidden actions were not tried, as the program does not support refusals\n";
   constexpr size_t most_names = 40;
   if (!result.never_ran.empty()) out << "never ran: " << printable(in_words(result.never_ran, most_names)) << '\n';
   if (!result.never_compared.empty())

@@ -7,6 +7,8 @@
 
 #include "support/text.hpp"
 #include "testgen/planner.hpp"
+#include "testing/refusal_tester.hpp"
+#include "testing/spontaneous_cover.hpp"
 #include "testing/strategies.hpp"
 #include "testing/test_run.hpp"
 
@@ -21,11 +23,12 @@ Request request_for(const ModelSignature& signature, StepId step) {
 }
 
 /// Returns false as soon as the system under test chooses another way.
-bool follow(const testgen::Suite& suite, const ModelSignature& signature, Session& session, Budget& budget) {
+bool follow(const testgen::Suite& suite, const ModelSignature& signature, Session& session, Budget& budget,
+            const std::function<bool()>& on_arrival) {
   for (const testgen::Walk& planned : suite.walks) {
     for (const StepId step : planned) {
       budget.throw_if_stopped();
-      if (session.play(request_for(signature, step)) != step) return false;
+      if (session.play(request_for(signature, step)) != step || !on_arrival()) return false;
     }
   }
   return true;
@@ -52,18 +55,9 @@ class ChoiceCounter {
   std::unordered_map<uint64_t, uint32_t> last_chosen_;
 };
 
-/// Why goals may have been left.
-struct GivenUp {
-  /// The program never chose some outcome, which is its right.
-  bool outcome = false;
-  bool observed_argument = false;
-  /// The replies did not show whether a step was allowed, or had passed a bound.
-  bool uncertain_step = false;
-};
-
 /// Heads for one open goal after another, from wherever the choices of the system under test lead.
 GivenUp cover_on_the_fly(testgen::Planner& planner, testgen::Coverage& coverage, const ModelSignature& signature,
-                         Session& session, Budget& budget) {
+                         Session& session, Budget& budget, const std::function<bool()>& on_arrival) {
   ChoiceCounter choices(signature);
   GivenUp given_up;
   const auto next_route = [&] {
@@ -88,7 +82,7 @@ GivenUp cover_on_the_fly(testgen::Planner& planner, testgen::Coverage& coverage,
             was_held_back || (!chosen && coverage.length() != length && session.run().back().step == step);
         (is_observed ? given_up.observed_argument : is_uncertain ? given_up.uncertain_step : given_up.outcome) = true;
       }
-      if (chosen != step) break;
+      if (!chosen || !on_arrival() || chosen != step) break;
     }
     session.settle();
   }
@@ -104,10 +98,14 @@ class SettledCoverage {
     if (is_start) finish();
     run_.push_back(step);
   }
-  /// The last of `requests` has not passed yet. `current` is moved to where the others lead.
-  void revise(const Requests& requests, testgen::Coverage& current) {
+  /// `current` is moved to where the requests lead.
+  void revise(const System& system, std::span<const Request> requests, testgen::Coverage& current) {
     run_.clear();
-    for (const Request request : std::span(requests).first(requests.size() - 1)) run_.push_back(request.step);
+    Oracle model(system);
+    model.keep_history(false);
+    for (const Request request : requests) {
+      if (model.apply(request) == Outcome::Taken) run_.push_back(request.step);
+    }
     for (const StepId step : run_) current.take(step);
     was_revised = true;
   }
@@ -134,6 +132,8 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
   std::optional<testgen::Coverage> coverage;
   std::vector<bool> own_goals;
   std::optional<testing::SettledCoverage> settled;
+  std::optional<testing::SpontaneousCover> spontaneous;
+  std::optional<testing::RefusalTester> refusals;
   testing::GivenUp given_up;
   bool reached_the_end = false;
   TestResult result = test.run([&](TestResult& so_far) {
@@ -155,16 +155,38 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
     testing::Session& session = test.session();
     session.model().keep_history(false);
     const ModelSignature& signature = system.signature();
-    if (std::ranges::any_of(signature.actions, [](const ActionInfo& action) { return action.outcomes > 1; }))
+    const auto on_arrival = [&] {
+      if (options.cover != testgen::Cover::Transitions) return true;
+      if (so_far.runs == 0) session.settle();
+      if (!refusals && sut.capabilities().refusals) {
+        refusals.emplace(signature, session, budget);
+        test.allow_disabled();
+      }
+      // Only a program in another process can say what it supports.
+      so_far.skipped_refusals = !refusals && sut.capabilities().close;
+      return !refusals || refusals->try_here();
+    };
+    if (session.has_spontaneous_actions())
+      spontaneous.emplace(*planner, *coverage, signature, session, budget, on_arrival);
+    if (spontaneous ||
+        std::ranges::any_of(signature.actions, [](const ActionInfo& action) { return action.outcomes > 1; }))
       settled.emplace(*planner);
     test.on_step = [&](StepId step) {
       coverage->take(step);
       if (settled) settled->take(step, system.signature().starts.contains(number_of(step)));
+      if (spontaneous) spontaneous->note_step(step);
     };
-    session.on_revised = [&] { settled->revise(test.session().run(), *coverage); };
-    const bool kept_to_plan = testing::follow(suite, signature, session, budget);
+    session.on_revised = [&](std::span<const Request> passed) {
+      settled->revise(system, passed, *coverage);
+      if (spontaneous) spontaneous->note_revision();
+    };
+    const bool kept_to_plan = !spontaneous && testing::follow(suite, signature, session, budget, on_arrival);
     session.settle();
-    if (!kept_to_plan) given_up = testing::cover_on_the_fly(*planner, *coverage, signature, session, budget);
+    if (spontaneous) {
+      given_up = spontaneous->run();
+    } else if (!kept_to_plan) {
+      given_up = testing::cover_on_the_fly(*planner, *coverage, signature, session, budget, on_arrival);
+    }
     reached_the_end = true;
   });
   if (own_goals.empty() && !reached_the_end) return result;
@@ -174,7 +196,8 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
                               !given_up.uncertain_step;
   const char* const why_left = given_up.uncertain_step
                                    ? "the replies do not show whether it may be sent; report more state"
-                               : left_by_choice ? "the program never chose an outcome that it needs"
+                               : left_by_choice ? (spontaneous ? "the program never acted so that it could happen"
+                                                               : "the program never chose an outcome that it needs")
                                                 : "the program never offered the choices that it needs";
   GoalCount& count = result.cover.emplace(GoalCount{.kind = options.cover});
   uint64_t owed = 0;

@@ -151,6 +151,7 @@ TestResult test_with_monkey(const System& system, SystemUnderTest& sut, const Mo
                                  .runs_until_timeout = !options.steps};
   const uint64_t steps = options.steps ? options.shard.share_of(*options.steps) : UINT64_MAX;
   testing::TestRun test(system, sut, rules, budget);
+  test.session().rations_waiting = true;
   budget.report_activity("testing");
   TestResult result = test.run([&](TestResult& so_far) {
     so_far.is_empty_shard = steps == 0 && options.steps > 0;

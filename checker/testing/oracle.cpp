@@ -120,7 +120,8 @@ std::optional<StepId> Oracle::first_outcome(StepId step, Outcome sought) {
 
 bool Oracle::must_not_send(StepId step) {
   if (!names_members(step)) return true;
-  if (step == signature_.elapse() && probe(step) == Outcome::Disabled) return true;
+  const bool cannot_be_refused = step == signature_.elapse() || signature_.action_of(step).traits.is_spontaneous;
+  if (cannot_be_refused && probe(step) == Outcome::Disabled) return true;
   if (signature_.assumptions.empty() || enabled_like(step)) return false;
   const uint32_t choices = count_choices(signature_.action_of(step));
   for (uint32_t choice = 0; choice < choices; ++choice) {

@@ -37,7 +37,8 @@ class Oracle {
   Outcome probe(StepId step);
   /// An enabled step that differs from this one only in the program's choices. It prefers the step itself.
   std::optional<StepId> enabled_like(StepId step);
-  /// Whether the step names no member here, is a wait that is not enabled, or is allowed only in ways that are cut.
+  /// Whether the step names no member here, is a wait or a spontaneous step that is not enabled, or is allowed only in
+  /// ways that are cut.
   bool must_not_send(StepId step);
   bool names_members(StepId step) const {
     return !any_slots_ || !signature_.action_of(step).has_slots() || system_.members(state_.data(), step);

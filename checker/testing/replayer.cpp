@@ -74,7 +74,8 @@ bool Replayer::mend(Oracle& model, Request& request) const {
   if (!request.has_step()) return true;
   const std::optional<StepId> enabled = model.enabled_like(request.step);
   request.step = enabled.value_or(request.step);
-  return enabled || (rules_.allows_disabled && request.kind == Request::Kind::Step);
+  return enabled ||
+         (rules_.allows_disabled && request.kind == Request::Kind::Step && !model.must_not_send(request.step));
 }
 
 }  // namespace vervet::testing

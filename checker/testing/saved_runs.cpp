@@ -32,7 +32,7 @@ std::optional<Departure> follow_saved_run(const Requests& run, const System& sys
   for (size_t position = 0; position < run.size(); ++position) {
     const Request request = run[position];
     budget.throw_if_stopped();
-    if (!request.has_step()) {
+    if (!request.has_step() && request.kind != Request::Kind::Observe) {
       session.settle();
       if (request.kind == Request::Kind::Close) break;
       const bool is_supported =
@@ -42,10 +42,16 @@ std::optional<Departure> follow_saved_run(const Requests& run, const System& sys
             fmt::format("the trace has '{}', which the program does not support", to_string(request.kind))};
     }
     const std::optional<StepId> taken = session.play(request);
-    if (!taken && session.is_uncertain() && !session.is_lost())
+    if (session.waited_in_vain()) {
+      return Departure{fmt::format("the program did not do step {}, {}, by itself", position,
+                                   system.signature().action_of(request.step).name)};
+    }
+    // Spontaneous steps that the trace lacks may have made this one impossible.
+    const bool was_overtaken = !taken && !session.is_lost() && session.has_spontaneous_actions();
+    if (!taken && !was_overtaken && session.is_uncertain() && !session.is_lost())
       return Departure{fmt::format("the replies do not show whether the program allows step {}", position)};
-    if (!taken) return Departure{"the trace ends where the model does"};
-    if (*taken == request.step) continue;
+    if (!taken && !was_overtaken) return Departure{"the trace ends where the model does"};
+    if (taken == request.step) continue;
     // A failure's trace may end with a forbidden choice, which a mended program does not make.
     if (position + 1 == run.size() && last_disabled(system, run, budget) == position) break;
     return Departure{fmt::format("the program chose otherwise in all {} tries, the last time at step {}, {}",

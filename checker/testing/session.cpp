@@ -13,17 +13,24 @@ Session::Session(const System& system, SystemUnderTest& sut, bool compares, cons
       connection_(sut.connection()),
       compares_(compares),
       model_(system, &stop),
-      possible_(system, &stop) {}
+      possible_(system, &stop),
+      stop_(stop),
+      obligations_(system, &stop) {}
 
 std::optional<StepId> Session::play(Request request) {
   using enum Request::Kind;
   if (request.kind == Start && (is_lost_ || is_uncertain())) possible_.reset(model_.state());
   is_lost_ &= request.kind != Start;
+  waited_in_vain_ = false;
   if (request.kind != Close) {
     if (is_lost_ || (request.kind == Undo && !model_.can_undo()) || (request.kind == Redo && !model_.can_redo()))
       return std::nullopt;
+    if (request.kind == Observe) return has_spontaneous_actions() ? watch() : request.step;
+    if (has_spontaneous_actions() && request.kind == Step && is_spontaneous(signature_, request.step))
+      return await(request.step);
     if (request.has_step() && !model_.names_members(request.step)) return std::nullopt;
-    if (is_uncertain() || (request.has_step() && model_.leaves_a_choice(request.step))) return play_open(request);
+    if (has_spontaneous_actions() || is_uncertain() || (request.has_step() && model_.leaves_a_choice(request.step)))
+      return play_open(request);
   }
   before_.assign(model_.state().begin(), model_.state().end());
   const Pending played{request, model_.apply(request)};
@@ -58,14 +65,39 @@ std::optional<StepId> Session::play(Request request) {
 std::optional<StepId> Session::play_open(Request request) {
   using Way = PossibleStates::Way;
   settle();
-  if (request.kind == Request::Kind::Start) model_.jump_to(std::vector<Word>(signature_.words()).data());
+  const bool starts = request.kind == Request::Kind::Start;
+  if (starts) model_.jump_to(std::vector<Word>(signature_.words()).data());
   const bool was_uncertain = is_uncertain();
-  if (!was_uncertain) possible_.reset(model_.state());
-  const Ways all = possible_.ways(request);
-  const bool must_be_enabled = (was_uncertain && !risks_forbidden) || request.step == signature_.elapse();
-  if (all.empty() || (must_be_enabled && std::ranges::count(all, Outcome::Disabled, &Way::outcome) > 0))
-    return std::nullopt;
+  if (starts || !(was_uncertain || has_spontaneous_actions())) possible_.reset(model_.state());
+  Ways all = possible_.ways(request);
+  const bool is_wait = request.step == signature_.elapse();
+  const bool must_be_enabled = is_wait || (!risks_forbidden && (was_uncertain || has_spontaneous_actions()));
+  if (all.empty() || (must_be_enabled && possible_.may_be_forbidden(all))) return std::nullopt;
+  if (is_wait) {
+    // Time stands still until an urgent spontaneous step has come. If the urgent step is the tester's, it cannot wait.
+    const auto is_stuck = [&](const Way& way) {
+      return way.outcome == Outcome::Disabled &&
+             (way.source == 0 ||
+              std::ranges::count(possible_.states().edges(), way.source, &StateSet::Edge::source) == 0);
+    };
+    if (std::ranges::any_of(all, is_stuck)) return std::nullopt;
+    std::erase_if(all, [](const Way& way) { return way.outcome == Outcome::Disabled; });
+  }
   request.step = all[0].step;
+  const bool has_strayed = !starts && !ahead_.empty();
+  ahead_.clear();
+  if (starts) {
+    for (auto& entry : spontaneous_) entry.second.is_assumed = false;
+  }
+  const std::optional<bool> is_revised = exchange(request, all);
+  if (!is_revised) return std::nullopt;
+  // What an undo must bring back differs from one possible state to another.
+  if (was_uncertain || is_uncertain() || has_spontaneous_actions()) model_.forget_history();
+  return *is_revised || has_strayed ? no_step : taken_;
+}
+
+std::optional<bool> Session::exchange(Request request, const Ways& all) {
+  using Way = PossibleStates::Way;
   connection_.send(request, possible_.state(0));
   const Reply reply = perform(request);
 
@@ -75,6 +107,8 @@ std::optional<StepId> Session::play_open(Request request) {
     chosen = {chosen.empty() ? all[0] : chosen[0]};
     if (is_disallowed && all[0].outcome != Outcome::Disabled) chosen[0].step = reply.step;
   }
+  const size_t direct = chosen.size();
+  if (compares_) possible_.add_spontaneous_steps(chosen);
   bool may_be_cut = false;
   Ways agreeing;
   for (const Way& way : chosen) {
@@ -93,21 +127,44 @@ std::optional<StepId> Session::play_open(Request request) {
       agreeing.push_back(way);
     }
   }
-  if (agreeing.empty() && !may_be_cut) reject(all, chosen, reply);
+  if (agreeing.empty() && !may_be_cut) {
+    chosen.resize(direct);
+    reject(all, chosen, reply);
+  }
   // Only a reply with the whole state shows that the program has not gone beyond a bound.
   is_lost_ = may_be_cut && (agreeing.empty() || !sut_.variables_never_compared().empty());
   if (agreeing.empty()) return std::nullopt;
 
-  const bool is_revised = follow(std::move(agreeing));
-  request = run_.back();
-  const Outcome outcome = model_.apply(request);
-  // What an undo must bring back differs from one possible state to another.
-  if (was_uncertain || is_uncertain()) model_.forget_history();
-  judge({request, outcome}, reply, model_.state().data(), model_.result());
-  overflowed_ |= possible_.size() > PossibleStates::most_states;
+  const std::vector<Word> before = possible_.states()[0];
+  const size_t length = run_.size() - 1;
+  taken_ = agreeing[0].step;
+  const auto [position, is_revised] = follow(std::move(agreeing));
+  const bool is_observe = request.kind == Request::Kind::Observe;
+  // Steps that came before the request were not asked for.
+  if (!is_observe && position > length) taken_ = no_step;
+  if (is_revised) ahead_.clear();
+  for (size_t i = position; i < run_.size(); ++i) pass(run_[i], i == position ? reply.refused : std::nullopt);
+  if (!is_observe && taken_ == no_step) ahead_.clear();
+  if (possible_.states().roots() == 1 || (is_observe && !possible_.states().has_root(before))) {
+    for (auto& entry : spontaneous_) entry.second.was_shown |= entry.second.is_assumed;
+  }
   is_lost_ |= possible_.is_full();
-  if (is_lost_) return std::nullopt;
-  return is_revised ? no_step : request.step;
+  return is_lost_ ? std::nullopt : std::optional(is_revised);
+}
+
+void Session::pass(Request request, std::optional<bool> refused) {
+  const Outcome outcome = model_.apply(request);
+  Expectation expected{model_.state().data(), nullptr, request.step};
+  if (request.kind == Request::Kind::Step && is_spontaneous(signature_, request.step)) {
+    SpontaneousAction& action = spontaneous_[signature_.action_index(request.step)];
+    action.was_followed = action.is_assumed = true;
+    ahead_.push_back(request.step);
+    refused.reset();
+  } else if (compares_ && request.kind == Request::Kind::Step && outcome == Outcome::Taken &&
+             signature_.action_of(request.step).has_result) {
+    expected.result = model_.result();
+  }
+  if (on_passed) on_passed({request, outcome, expected, refused});
 }
 
 Session::Ways Session::ways_chosen(const Ways& ways, Request request, const Reply& reply) {
@@ -120,17 +177,28 @@ Session::Ways Session::ways_chosen(const Ways& ways, Request request, const Repl
                          [](const Way& way) { return way.outcome == Outcome::Disabled; });
     std::ranges::stable_sort(chosen, {}, &Way::source);
   }
+  if (request.kind == Request::Kind::Observe) return chosen;
   std::erase_if(chosen, [&](const Way& way) { return reply.refused == (way.outcome != Outcome::Disabled); });
   return chosen;
 }
 
-bool Session::follow(Ways ways) {
-  run_.back().step = ways[0].step;
-  model_.jump_to(possible_.state(ways[0].source));
-  const std::vector<StepId> revised = possible_.advance(std::move(ways));
-  for (size_t i = 0; i < revised.size(); ++i) run_[run_.size() - 1 - revised.size() + i].step = revised[i];
-  if (!revised.empty() && on_revised) on_revised();
-  return !revised.empty();
+PossibleStates::Change Session::follow(Ways ways) {
+  const std::vector<Word> source = possible_.states()[ways[0].source];
+  const size_t length = run_.size() - 1;
+  const PossibleStates::Change change = possible_.advance(std::move(ways), run_);
+  const auto passed = std::span(run_).first(change.position);
+  if (change.is_revised) {
+    for (auto& [index, action] : spontaneous_) {
+      action.is_assumed = std::ranges::any_of(passed, [&, steps = signature_.actions[index].steps](Request request) {
+        return request.has_step() && steps.contains(number_of(request.step));
+      });
+    }
+    if (on_revised) on_revised(passed);
+  } else {
+    for (const Request request : passed.subspan(length)) pass(request);
+  }
+  model_.jump_to(source.data());
+  return change;
 }
 
 /// Fails for a reply that no way explains. It is held against the likeliest one.
@@ -145,14 +213,21 @@ void Session::reject(const Ways& all, const Ways& chosen, const Reply& reply) {
   }
   const PossibleStates::Way& way = chosen.empty() ? all[0] : chosen[0];
   follow({way});
+  if (way.step == no_step && way.then.empty()) run_.push_back({Request::Kind::Observe});
   // A refusal is wrong for any step that is enabled, even one that is an error.
   const Outcome outcome = model_.apply(run_.back()) == Outcome::Disabled ? Outcome::Disabled : Outcome::Taken;
   try {
+    if (way.step == no_step) sut_.compare({model_.state().data()});
+    if (way.step == no_step && way.outcome == Outcome::Disabled && reply.refused == false)
+      throw TestFailure(Mismatch::Cause::Difference, "the program accepted an action on a member that is gone");
     judge({run_.back(), outcome}, reply, model_.state().data(), model_.result());
   } catch (TestFailure& failed) {
-    if (chosen.size() > 1 && failed.mismatch.cause == Mismatch::Cause::Difference)
+    if (chosen.size() > 1 && failed.mismatch.cause == Mismatch::Cause::Difference) {
       failed.mismatch.message +=
-          fmt::format("; none of the {} outcomes that it allows fits", with_commas(chosen.size()));
+          has_spontaneous_actions()
+              ? "; no other state that the program may be in fits either"
+              : fmt::format("; none of the {} outcomes that it allows fits", with_commas(chosen.size()));
+    }
     throw;
   }
   throw TestFailure(Mismatch::Cause::Difference, "the program gave two answers to the same comparison");
@@ -174,6 +249,7 @@ Requests Session::abandon(bool restart) {
   Requests unanswered;
   for (size_t i = answered_; i < pending_.size(); ++i) unanswered.push_back(pending_[i].request);
   run_.clear();
+  ahead_.clear();
   pending_.clear();
   expected_.clear();
   answered_ = 0;
@@ -188,7 +264,10 @@ Reply Session::perform(Request request) {
     run_.clear();
   }
   run_.push_back(request);
-  return sut_.perform(request);
+  Reply reply = sut_.perform(request);
+  if (request.kind == Request::Kind::Start) says_refusals_ = sut_.capabilities().refusals;
+  if (request.kind == Request::Kind::Step && says_refusals_ && !reply.refused) reply.refused = false;
+  return reply;
 }
 
 void Session::judge(const Pending& played, const Reply& reply, const Word* state, const Word* result) {

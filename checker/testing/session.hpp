@@ -2,7 +2,10 @@
 // and what it expects of each waits in a queue for the reply. So the requests never depend on how fast replies come.
 #pragma once
 
+#include <map>
+
 #include "support/budget.hpp"
+#include "testing/obligations.hpp"
 #include "testing/possible_states.hpp"
 
 namespace vervet::testing {
@@ -25,6 +28,8 @@ class Session {
   /// Returns the step that was taken, which differs only in the program's choices. That is `no_step` if the reply shows
   /// that the program chose otherwise at an earlier step, which `run()` then has. Returns nothing if the request must
   /// not be sent, or if the run `is_lost`. After an error in the model, `model_error` has the first such run.
+  /// A spontaneous step is waited for, and nothing is returned if it does not come. The answer is also `no_step` after
+  /// spontaneous steps that were not asked for.
   std::optional<StepId> play(Request request);
   /// Waits for every reply.
   void settle() { settle(pending_.size()); }
@@ -42,13 +47,24 @@ class Session {
   /// Whether the program may have gone where the model cannot follow, so that the next request must be a Start.
   bool is_lost() const { return is_lost_; }
   /// Whether a run was given up because the program may have been in too many states.
-  bool overflowed() const { return overflowed_; }
+  bool overflowed() const { return possible_.overflowed(); }
   /// Whether the replies so far leave more than one state in which the program may be.
   bool is_uncertain() const { return possible_.size() > 1; }
+  bool has_spontaneous_actions() const { return possible_.states().has_hidden_steps(); }
+  /// Whether the last request was a spontaneous step that did not come.
+  bool waited_in_vain() const { return waited_in_vain_; }
+  /// Says that the caller knows of the spontaneous steps so far, and will not ask for them.
+  void catch_up() { ahead_.clear(); }
+  /// The fair spontaneous actions that runs have had, although no reply showed that they happened.
+  std::vector<std::string> fair_actions_never_shown() const;
 
   std::function<void(const Passed&)> on_passed;
-  /// This is called when earlier steps of `run()` have been replaced, before its last request has passed.
-  std::function<void()> on_revised;
+  /// This is given the requests that have passed, when some of them have been replaced.
+  std::function<void(std::span<const Request>)> on_revised;
+  /// How many seconds a spontaneous step is given, if no reply can show it at once.
+  double unseen_delay = 0;
+  /// Whether to spend only about half of the time on waiting for spontaneous steps.
+  bool rations_waiting = false;
   /// Whether to send a request that is forbidden in some of the states in which the program may be.
   bool risks_forbidden = false;
   bool lockstep = false;
@@ -62,13 +78,33 @@ class Session {
     Outcome outcome;
   };
 
+  struct SpontaneousAction {
+    bool is_fair = false;
+    bool was_awaited_in_vain = false;
+    bool was_followed = false;
+    bool was_shown = false;
+    /// Whether the present run has it, and no reply has shown that yet.
+    bool is_assumed = false;
+    double longest_delay = 0;
+  };
+
   using Ways = std::vector<PossibleStates::Way>;
 
   std::optional<StepId> play_open(Request request);
+  std::optional<StepId> await(StepId step);
+  std::optional<StepId> watch();
+  /// Asks for the state once, and returns whether `run()` changed, unless the run is lost. If the reply fits both with
+  /// and without the awaited step, `assumes_it` says which to follow.
+  std::optional<bool> observe(StepId awaited, bool assumes_it);
+  /// Sends the request, and follows the ways that fit the reply. Returns whether `run()` was revised, unless it is
+  /// lost.
+  std::optional<bool> exchange(Request request, const Ways& all);
   /// Leaves the ways that have the `observed` arguments of the reply, and are enabled or not as it says.
   Ways ways_chosen(const Ways& ways, Request request, const Reply& reply);
-  /// Makes `run()` and the model follow the first of the ways, up to its source. Returns whether they did not before.
-  bool follow(Ways ways);
+  /// Makes `run()` follow the first of the ways, and the model too, up to the way's own steps.
+  PossibleStates::Change follow(Ways ways);
+  /// Takes a request of `run()` that a reply has been found to fit.
+  void pass(Request request, std::optional<bool> refused = {});
   [[noreturn]] void reject(const Ways& all, const Ways& chosen, const Reply& reply);
   void settle(size_t count);
   Reply perform(Request request);
@@ -83,8 +119,20 @@ class Session {
   bool compares_;
   Oracle model_;
   PossibleStates possible_;
+  const std::atomic<bool>& stop_;
+  Obligations obligations_;
   bool is_lost_ = false;
-  bool overflowed_ = false;
+  /// Whether a reply that does not say `refused` means that the action was accepted.
+  bool says_refusals_ = false;
+  /// The step of the last request, as the reply showed it.
+  StepId taken_{};
+  /// The spontaneous steps since the last request that nobody has asked for.
+  std::vector<StepId> ahead_;
+  /// The key is an action's index.
+  std::map<size_t, SpontaneousAction> spontaneous_;
+  bool waited_in_vain_ = false;
+  double seconds_waited_ = 0;
+  Instant created_ = std::chrono::steady_clock::now();
   Requests run_;
   Requests past_;
   std::vector<Pending> pending_;

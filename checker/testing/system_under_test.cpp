@@ -5,7 +5,7 @@
 namespace vervet {
 
 std::string_view to_string(Request::Kind kind) {
-  constexpr std::array names{"reset", "step", "reopen", "undo", "redo", "close"};
+  constexpr std::array names{"reset", "step", "reopen", "undo", "redo", "close", "observe"};
   return names[static_cast<size_t>(kind)];
 }
 

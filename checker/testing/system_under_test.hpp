@@ -14,10 +14,11 @@ namespace vervet {
 
 /// One thing that the system under test is asked to do.
 struct Request {
-  enum class Kind : uint8_t { Start, Step, Reopen, Undo, Redo, Close };
+  enum class Kind : uint8_t { Start, Step, Reopen, Undo, Redo, Close, Observe };
 
   Kind kind = Kind::Step;
   /// The step of a Start or a Step. Its `observed` arguments and its outcome are a guess, which is not passed on.
+  /// In a run, a spontaneous Step is waited for, and an Observe watches the program for a while.
   StepId step{};
 
   bool has_step() const { return kind == Kind::Start || kind == Kind::Step; }
@@ -25,7 +26,7 @@ struct Request {
 };
 using Requests = std::vector<Request>;
 
-/// "reset", "step", "reopen", "undo", "redo" or "close".
+/// "reset", "step", "reopen", "undo", "redo", "close" or "observe".
 std::string_view to_string(Request::Kind kind);
 
 /// What went wrong in a test. A failure is shrunk only to others with the same cause.
@@ -78,6 +79,8 @@ struct Capabilities {
   bool reopen = false;
   bool undo = false;
   bool close = false;
+  /// Forbidden actions, which it then says that it refuses.
+  bool refusals = false;
 };
 
 /// The channel to a system under test that runs outside this process. The defaults suit one that runs inside it.
@@ -98,6 +101,8 @@ class Connection {
   virtual void expect_silence(double /*seconds*/) {}
   /// While a failure is shrunk, a hang or a silence may be decided sooner than usual.
   virtual void set_impatient(bool /*impatient*/) {}
+  /// How many seconds a reply or a spontaneous step may take.
+  virtual double patience() const { return 0; }
   /// From now on, a wait throws Stopped once this flag is set.
   virtual void stop_waiting_at(const std::atomic<bool>& /*flag*/) {}
   /// Tries simpler values for the `as` types, and keeps each change after which `still_fails`.
@@ -106,6 +111,9 @@ class Connection {
   virtual std::optional<std::string> unchecked() const { return std::nullopt; }
   /// The end of what the process wrote to standard error.
   virtual std::string log() { return {}; }
+
+  /// The most seconds that a spontaneous step has been waited for before it came.
+  double longest_delay = 0;
 };
 
 class SystemUnderTest {

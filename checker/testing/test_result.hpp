@@ -47,6 +47,10 @@ struct TestResult {
   /// The requests other than Start and Close, up to any failure. Shrinking is not counted.
   uint64_t steps = 0;
   uint64_t runs = 0;
+  /// How many of the steps the model forbids.
+  uint64_t forbidden_steps = 0;
+  /// The cover would have tried forbidden actions, if the program had supported refusals.
+  bool skipped_refusals = false;
   /// The distinct states and transitions of the model that the test went through.
   uint64_t states = 0;
   uint64_t transitions = 0;

@@ -93,7 +93,8 @@ std::vector<std::string> TestRun::unexcused_actions_not_run() const {
   std::vector<std::string> names;
   for (size_t i = 0; i < signature_.actions.size(); ++i) {
     const ActionInfo& action = signature_.actions[i];
-    if (!ran_[i] && !signature_.is_start(action) && !action.is_excused()) names.push_back(action.name);
+    if (!ran_[i] && !signature_.is_start(action) && !action.is_excused() && !action.traits.is_spontaneous)
+      names.push_back(action.name);
   }
   return names;
 }
@@ -129,6 +130,7 @@ void TestRun::count(const Passed& passed) {
   uint64_t& counter = request.kind == Request::Kind::Start ? result_.runs : result_.steps;
   ++counter;
   if (request.kind == Request::Kind::Step && refused) (*refused ? said_refused_ : said_accepted_) = true;
+  if (outcome == Outcome::Disabled && request.kind == Request::Kind::Step) ++result_.forbidden_steps;
   if (outcome != Outcome::Taken) return;
   if (request.has_step() && on_step) on_step(request.step);
   if (expected.result != nullptr && !results_vary_) {
@@ -168,6 +170,10 @@ void TestRun::judge_a_pass() {
   if (session_.overflowed()) {
     result_.incomplete = "the program may have been in more than " + with_commas(PossibleStates::most_states) +
                          " states; have it report more of what it chooses";
+  }
+  if (const std::vector<std::string> unseen = session_.fair_actions_never_shown(); rules_.compares && !unseen.empty()) {
+    result_.incomplete = "no reply showed whether the program does " + in_words(unseen) +
+                         "; have it report something that changes then, or excuse the action";
   }
   if (result_.incomplete || result_.is_empty_shard) return;
   if (result_.runs == 0) {

@@ -23,6 +23,8 @@ class TestRun {
   TestRun(const System& system, SystemUnderTest& sut, TestRules rules, Budget& budget);
 
   Session& session() { return session_; }
+  /// Says that the strategy sends forbidden actions from now on.
+  void allow_disabled() { rules_.allows_disabled = session_.risks_forbidden = true; }
   /// Runs `strategy`, which plays on the session and may note in the result that it is incomplete or vacuous.
   TestResult run(const std::function<void(TestResult&)>& strategy);
   std::vector<std::string> unexcused_actions_not_run() const;

@@ -40,6 +40,7 @@ class Triage {
 
   /// Returns whether the shrunk failure repeats. `past` has the runs that came before it.
   bool shrink_and_confirm(std::span<const Request> past) {
+    if (replayer_.session().has_spontaneous_actions()) look_for_a_late_effect();
     const FailingRun original = failure_;
     ModelShrinker shrinker(system_, replayer_, failure_, budget_);
     const bool has_shortcut = shrinker.try_shortest_runs();
@@ -65,6 +66,20 @@ class Triage {
     original_ = replayer_.strayed() ? Replay::Strayed : Replay::Passed;
     if (found) original_ = Replay::Failed;
     return found;
+  }
+
+  /// A difference that comes by itself shows in whichever reply is next. Only a run that waits for it is sure to fail.
+  void look_for_a_late_effect() {
+    if (failure_.mismatch.cause != Mismatch::Cause::Difference || failure_.run.size() < 2) return;
+    replayer_.set_patience(failure_.mismatch.cause, Patience::ForVerdict);
+    Requests run = failure_.run;
+    run.back() = {Request::Kind::Observe};
+    std::optional<FailingRun> found = replayer_.attempt(run, true, tries_to_shrink);
+    if (!found) {
+      run.insert(run.end() - 1, failure_.run.back());
+      found = replayer_.attempt(run, true, tries_to_shrink);
+    }
+    if (found && found->mismatch.cause == failure_.mismatch.cause) failure_.replace_with(std::move(*found));
   }
 
   /// What a reset leaves behind may have made short runs fail, or an earlier run may be the real cause. This starts

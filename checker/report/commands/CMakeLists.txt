@@ -1,5 +1,5 @@
 # The reports that only the command line writes. They are apart, so that the C++ library links no IR, LLVM or XML.
-vervet_component(report/commands USES report diff mutation codegen LIBRARIES Boost::json pugixml::pugixml)
+vervet_component(report/commands USES report conformance diff mutation codegen LIBRARIES Boost::json pugixml::pugixml)
 
 # The parts of an HTML page become string literals, so that the program needs no files beside it.
 foreach(part page.css page.js explorer.html)

@@ -139,7 +139,8 @@ Reply ProcessUnderTest::perform(Request request) {
 }
 
 double ProcessUnderTest::patience() const {
-  return impatient_ ? std::min(options_.step_timeout, std::max(least_patience, 10 * slowest_)) : options_.step_timeout;
+  if (!impatient_) return options_.step_timeout;
+  return std::min(options_.step_timeout, std::max({least_patience, 10 * slowest_, 10 * longest_delay}));
 }
 
 double ProcessUnderTest::seconds_left() const {
@@ -207,10 +208,12 @@ void ProcessUnderTest::read_capabilities(const json::object& reply) {
   if (!supports->is_array()) reject_reply("\"supports\" in a reply must be an array", reply);
   for (const json::value& name : supports->get_array()) {
     // A slip of the pen here would leave a whole kind of test out.
-    if (name != "reopen" && name != "undo" && name != "redo")
-      reject_reply(fmt::format(R"("supports" may list "reopen" and "undo", not {})", quote(serialize(name))), reply);
+    if (name != "reopen" && name != "undo" && name != "redo" && name != "refusals")
+      reject_reply(
+          fmt::format(R"("supports" may list "reopen", "undo" and "refusals", not {})", quote(serialize(name))), reply);
     capabilities_.reopen |= name == "reopen";
     capabilities_.undo |= name == "undo";
+    capabilities_.refusals |= name == "refusals";
   }
 }
 

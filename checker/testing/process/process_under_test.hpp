@@ -48,13 +48,13 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
   void abandon(bool restart) override;
   void expect_silence(double seconds) override;
   void set_impatient(bool impatient) override { impatient_ = impatient; }
+  double patience() const override;
   void stop_waiting_at(const std::atomic<bool>& flag) override;
   void shrink_values(const std::function<bool()>& still_fails) override;
   std::optional<std::string> unchecked() const override;
   std::string log() override { return child_ ? child_->errors() : ""; }
 
   std::string line_for(Request request, const Word* state) const;
-  double patience() const;
   double seconds_left() const;
   std::string_view await_line();
   const boost::json::object& parse(std::string_view line);

@@ -287,7 +287,7 @@ class TraceReader {
 
   Request read_op(const json::value& step) const {
     using enum Request::Kind;
-    for (const Request::Kind kind : {Reopen, Undo, Redo, Close}) {
+    for (const Request::Kind kind : {Reopen, Undo, Redo, Close, Observe}) {
       if (to_string(kind) != text_field(step, "op")) continue;
       if ((kind == Undo && !model_.can_undo()) || (kind == Redo && !model_.can_redo()))
         throw InputError(fmt::format("there is nothing to {}", to_string(kind)));

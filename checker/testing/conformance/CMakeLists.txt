@@ -1,0 +1,1 @@
+vervet_component(testing/conformance USES codegen process symmetry LIBRARIES Boost::json)

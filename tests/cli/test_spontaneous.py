@@ -1,0 +1,158 @@
+"""`vervet test` on programs that act by themselves, refuse forbidden actions, or have failed before."""
+from driving import COUNTER, COUNTING, PYTHON, DrivingCase, calls
+from support import ROOT, large
+
+SHOP_MODEL = ROOT / "docs" / "examples" / "shop.vet"
+SHOP = [*PYTHON, ROOT / "docs" / "examples" / "shop_adapter.py"]
+
+JOBS = """
+var queued: 0..2
+var done: 0..2
+action submit when queued + done < 2 { queued += 1 }
+action withdraw -> 0..2 when queued > 0 {
+  queued -= 1
+  return done
+}
+action collect when done > 0 { done -= 1 }
+spontaneous action finish when queued > 0 {
+  queued -= 1
+  done += 1
+}
+"""
+FAIR_JOBS = JOBS + "fair finish\n"
+# The program needs no threads: it tosses a coin before and after each request.
+WORKER = """
+import random
+random.seed({seed})
+def work():
+    global queued, done
+    while queued and random.random() < {chance}: queued, done = queued - 1, done + 1
+"""
+WORKING = """
+if op == "reset": queued = done = 0
+assert action != "finish"
+work()
+if action == "submit" and queued + done < 2: queued += 1
+elif action == "withdraw" and queued: queued, reply["returns"] = queued - 1, done
+elif action == "collect" and done: done -= 1
+elif action: reply["refused"] = True
+work()
+reply["state"] = {"queued": queued, "done": done}
+"""
+
+
+class Spontaneous(DrivingCase):
+    def worker(self, *more, chance=0.3, seed=1):
+        return self.program(WORKING, *more, before=WORKER.format(seed=seed, chance=chance))
+
+    def test_a_correct_program_passes_whenever_it_acts(self):
+        for seed, chance in enumerate((0.05, 0.3, 0.7, 1)):
+            for options in ((), *(("--monkey", monkey, "--steps", 300) for monkey in ("smart", "vaguely-smart"))):
+                with self.subTest(chance=chance, options=options):
+                    program = self.worker(chance=chance, seed=seed)
+                    report = self.drive(FAIR_JOBS, program, *options)
+                    self.assertNotIn("failure", report)
+                    if not options:
+                        self.assertEqual(report["result"], "holds", report)
+                        if chance <= 0.3 or chance == 1:
+                            self.assertEqual(report["covered"] == report["goals"], chance < 1, report)
+
+    def test_a_program_that_reports_part_of_its_state(self):
+        for options in ((), ("--monkey", "smart", "--steps", 300)):
+            self.drive(FAIR_JOBS, self.worker('del reply["state"]["queued"]'), *options, result="holds")
+
+    def test_only_a_fair_action_must_come(self):
+        idle = self.worker(chance=0)
+        self.assert_fails(FAIR_JOBS, idle, "--step-timeout", 0.3, steps=["submit", "finish"], message="finish is fair")
+        report = self.drive(JOBS, idle, "--step-timeout", 0.3, result="holds")
+        self.assertIn("finish", report["never_ran"])
+        self.assertLess(report["covered"], report["goals"])
+
+    def test_other_steps_do_not_hide_that_a_fair_one_never_comes(self):
+        model = FAIR_JOBS + "var beat: bool\nspontaneous action pulse { beat = not beat }"
+        program = self.worker('reply["state"]["beat"] = random.random() < 0.5', chance=0)
+        failure = self.drive(model, program, "--step-timeout", 0.3, result="violated")["failure"]
+        self.assertIn("finish is fair", failure["message"])
+
+    def test_a_fair_cycle_that_no_reply_catches_is_no_failure(self):
+        model = COUNTER + """
+            var busy: bool
+            spontaneous action wake when not busy { busy = true }
+            spontaneous action rest when busy { busy = false }
+            fair wake
+            fair rest"""
+        program = self.program(COUNTING, 'reply["state"]["busy"] = False')
+        self.drive(model, program, "--step-timeout", 0.3, result="holds")
+
+    def test_a_fair_action_that_no_reply_shows_is_incomplete(self):
+        model = COUNTER + "var saved: bool\nspontaneous action save when not saved { saved = true }\nfair save"
+        self.assertIn("save", self.drive(model, self.program(COUNTING), result="incomplete")["reason"])
+
+    def test_a_member_may_be_gone_before_its_request_arrives(self):
+        model = """
+            var jobs: set[2] of 0..1
+            action submit(j: 0..1) when j not in jobs { jobs |= {j} }
+            action withdraw(j in jobs) { jobs -= {j} }
+            spontaneous action finish(j in jobs) { jobs -= {j} }
+            fair finish(j)"""
+        program = self.program("""
+            if op == "reset": jobs = set()
+            jobs = {job for job in jobs if random.random() < 0.8}
+            if action == "submit": jobs.add(args["j"])
+            if action == "withdraw": reply["refused"] = args["j"] not in jobs; jobs.discard(args["j"])
+            reply["state"] = {"jobs": list(jobs)}""", before="import random; random.seed(1)")
+        self.drive(model, program, result="holds")
+        self.drive(model, program, "--monkey", "smart", "--steps", 500, result="holds")
+
+    @large
+    def test_the_shop(self):
+        self.assertGreater(self.drive(SHOP_MODEL, SHOP, result="holds")["forbidden_steps"], 0)
+        for fault, steps in (("--never-settles", ["pay", "settle"]),
+                             ("--settles-cancelled", ["pay", "cancel", "observe"]),
+                             ("--cancels-anything", ["cancel", "cancel"])):
+            failure = self.drive(SHOP_MODEL, [*SHOP, fault], "--step-timeout", 0.5, result="violated")["failure"]
+            self.assertEqual([call.split("(")[0] for call in calls(failure["trace"])], steps, failure)
+            self.assertFalse(failure["flaky"], failure)
+
+    def test_an_opaque_type_is_refused(self):
+        model = self.write("type Id = symmetric(2) as opaque\nvar last: optional Id\naction use(i: Id) { last = i }")
+        self.assert_refused("test", model, "--", *self.program(COUNTING), message="opaque type Id")
+
+
+REFUSING = """
+if op == "reset": n, reply["supports"] = 0, ["refusals"]
+if (action, n) in (("up", 5), ("down", 0)): reply["refused"] = True
+"""
+
+
+class Refusals(DrivingCase):
+    def test_the_default_cover_tries_each_forbidden_action(self):
+        report = self.drive(COUNTER, self.program(REFUSING, COUNTING), result="holds")
+        self.assertEqual((report["forbidden_steps"], report["covered"]), (2, 10))
+
+    def test_leaving_refused_out_is_to_accept(self):
+        program = self.program(REFUSING, COUNTING, 'if action == "up": reply.pop("refused", None)')
+        self.assert_fails(COUNTER, program, steps=["up"] * 6, message="accepted up")
+
+    def test_what_an_assumption_cuts_is_never_sent(self):
+        model = COUNTER.replace("when n < 5", "assume n < 5")
+        program = self.program(REFUSING, 'assert (action, n) != ("up", 5)', COUNTING)
+        self.assertEqual(self.drive(model, program, result="holds")["forbidden_steps"], 1)
+
+    def test_the_report_says_when_none_was_tried(self):
+        run = self.vervet("test", self.write(COUNTER), "--", *self.program(COUNTING))
+        self.assertIn("forbidden actions were not tried", run.stdout)
+
+
+class Regressions(DrivingCase):
+    def test_a_failure_is_saved_once_and_replayed_first(self):
+        folder = self.folder / "regressions"
+        fault = 'if n == 3: reply["state"]["n"] = 0'
+        self.assert_fails(COUNTER, self.program(COUNTING, fault), "--regressions", folder, steps=["up"] * 3)
+        too_short = ("--monkey", "smart", "--steps", 1, "--regressions", folder)
+        failure = self.assert_fails(COUNTER, self.program(COUNTING, fault), *too_short, steps=["up"] * 3)
+        [saved] = folder.iterdir()
+        self.assertIn(f"this is the regression {saved}", failure["notes"])
+        self.drive(COUNTER, self.program(COUNTING), "--regressions", folder, result="holds")
+        self.assert_refused("test", self.write(COUNTER.replace("up", "rise")), "--regressions", folder, "--",
+                            *self.program(COUNTING), message="no action 'up'")
