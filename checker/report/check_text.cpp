@@ -42,11 +42,11 @@ void write_table(std::ostream& out, const CheckResult& result, Palette palette) 
   }
 }
 
-}  // namespace
-
 std::string reductions_of(const CheckResult& result) {
   return std::string(result.symmetry ? " up to symmetry" : "") + (result.reduction ? " after reduction" : "");
 }
+
+}  // namespace
 
 std::string counts_of(const CheckResult& result) {
   if (const auto& simulation = result.simulation) {

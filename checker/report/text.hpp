@@ -31,8 +31,6 @@ void write_trace(std::ostream& out, const ShownTrace& trace, Palette palette = {
 void write_notes(std::ostream& out, const std::vector<std::string>& notes);
 
 bool is_unexpected_violation(const PropertyResult& property);
-/// What follows a count of states to say how it was reduced, as in " up to symmetry".
-std::string reductions_of(const CheckResult& result);
 /// As in "12 states, 30 transitions, depth 4", or the steps and runs of a simulation.
 std::string counts_of(const CheckResult& result);
 /// A property's heading, trace and notes.

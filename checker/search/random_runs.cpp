@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <map>
 #include <utility>
 
 #include "search/batch_buffers.hpp"
@@ -64,40 +66,55 @@ Bias random_bias(const ModelSignature& signature, SplitMix& random) {
   return bias;
 }
 
-/// A choice among steps that come one at a time, by reservoir sampling: first of an action, and then of its steps.
-struct Pick {
-  StepId step = no_step;
-  bool is_starved = true;
-  bool is_action_picked = false;
-  uint32_t action = UINT32_MAX;
-  uint32_t steps_of_action = 0;
-  uint64_t total_weight = 0;
+/// Logarithms are to base 2, in units of 1/256.
+constexpr uint64_t log_of_two = 256;
+uint64_t fixed_log(double value) { return static_cast<uint64_t>((std::log2(value) + 8) * log_of_two); }
+
+/// Quantiles of the Gumbel distribution. If one is added to the logarithm of each weight, the greatest sum belongs to
+/// each choice in proportion to its weight.
+using GumbelTable = std::array<uint16_t, 4096>;
+const GumbelTable& gumbel_table() {
+  static const GumbelTable table = [] {
+    GumbelTable quantiles{};
+    for (size_t i = 0; i < quantiles.size(); ++i) {
+      const double share = (static_cast<double>(i) + 0.5) / static_cast<double>(quantiles.size());
+      quantiles[i] = static_cast<uint16_t>(fixed_log(-1 / std::log(share)));
+    }
+    return quantiles;
+  }();
+  return table;
+}
+
+/// What the choice needs to know of a step. The product of a word and a walker's salt is a random draw.
+struct StepOffer {
+  uint64_t action_word = 0;
+  uint64_t step_word = 0;
+  uint64_t log_weight = 0;
 };
 
 struct Walker {
+  static constexpr uint32_t no_row = UINT32_MAX;
+
   SplitMix random;
   Bias bias;
-  Pick pick;
+  uint64_t salt_of_round = 0;
+  /// The highest priority in this round, its step, and its row while that is in the buffer of successors.
+  uint64_t best = 0;
+  StepId step = no_step;
+  uint32_t row = no_row;
   /// The round in which its present run started.
   uint32_t first_round = 0;
 
-  /// Returns whether the step replaces the one that was picked so far.
-  bool offer(StepId step, uint32_t action, uint64_t weight) {
-    const uint64_t of_action = SplitMix::mix(bias.salt - action - 1);
-    const bool is_starved =
-        weight == 0 || (of_action >> 32) < bias.starved_actions ||
-        (bias.starved_steps != 0 && (SplitMix::mix(bias.salt + number_of(step)) >> 32) < bias.starved_steps);
-    if (is_starved && !pick.is_starved) return false;
-    if (is_starved != pick.is_starved) pick = {.is_starved = false};
-    if (action != pick.action || bias.counts_each_step) {
-      weight = std::max<uint64_t>(weight, 1) << (of_action & bias.most_doublings);
-      pick.action = action;
-      pick.total_weight += weight;
-      pick.steps_of_action = 1;
-      pick.is_action_picked = random.below(pick.total_weight) < weight;
-      return pick.is_action_picked;
-    }
-    return pick.is_action_picked && random.below(++pick.steps_of_action) == 0;
+  /// Its parts are whether the step is not starved, a draw for its action, and one for the step. It is never zero.
+  /// There are no branches here, because none could be predicted.
+  uint64_t priority(const StepOffer& offer, const GumbelTable& gumbel) const {
+    const uint64_t of_action = (bias.salt * offer.action_word) >> 32;
+    const uint64_t of_step = (bias.salt * offer.step_word) >> 32;
+    const uint64_t is_fed = uint64_t{of_action >= bias.starved_actions} & uint64_t{of_step >= bias.starved_steps};
+    const uint64_t word = offer.action_word + ((offer.step_word << 1) * uint64_t{bias.counts_each_step});
+    const uint64_t draw =
+        gumbel[(salt_of_round * word) >> 52] + offer.log_weight + ((of_action & bias.most_doublings) * log_of_two);
+    return (is_fed << 63) | (draw << 32) | ((salt_of_round * offer.step_word) >> 32) | 1;
   }
 };
 
@@ -134,6 +151,8 @@ class Walkers {
         next_states_(count_ * words_),
         taken_((size_t{length_} + 1) * count_) {
     successors_.stop = &stop;
+    for (const ActionInfo& action : signature_.actions)
+      log_weights_.push_back(fixed_log(std::max(action.traits.weight, 1U)));
     for (Walker& walker : walkers_) walker.random = SplitMix(random_.bits());
   }
 
@@ -180,7 +199,9 @@ class Walkers {
   void advance() {
     for (uint32_t i = 0; i < count_; ++i) {
       Walker& walker = walkers_[i];
-      StepId step = std::exchange(walker.pick, {}).step;
+      StepId step = std::exchange(walker.step, no_step);
+      walker.best = 0;
+      walker.salt_of_round = walker.random.bits();
       if (step == no_step) {
         const size_t start = round_ == 0 ? i % starts_.size() : walker.random.below(starts_.size());
         std::copy_n(&start_states_[start * words_], words_, &next_states_[i * words_]);
@@ -214,26 +235,30 @@ class Walkers {
   }
 
   void offer_successors() {
-    Range steps;
-    uint32_t action = 0;
-    uint32_t weight = 0;
-    for (uint32_t row = 0; row < successors_.count; ++row) {
-      const auto [source, step] = successors_.origins[row];
-      if (!steps.contains(number_of(step))) {
-        action = static_cast<uint32_t>(signature_.action_index(step));
-        steps = signature_.actions[action].steps;
-        weight = signature_.actions[action].traits.weight;
+    const GumbelTable& gumbel = gumbel_table();
+    const uint32_t rows = successors_.count;
+    const TransitionSource* origins = successors_.origins.data();
+    size_t action = 0;
+    for (uint32_t row = 0; row < rows;) {
+      const StepId step = origins[row].step;
+      if (!signature_.actions[action].steps.contains(number_of(step))) action = signature_.action_index(step);
+      const StepOffer offer{SplitMix::mix(~action) | 1, SplitMix::mix(uint64_t{number_of(step)} + 1) | 1,
+                            log_weights_[action]};
+      for (; row < rows && origins[row].step == step; ++row) {
+        const uint32_t source = origins[row].source;
+        if (successors_.keep_self_loops && is_same(successors_.state(row), &states_[source * words_])) continue;
+        Walker& walker = walkers_[source];
+        const uint64_t priority = walker.priority(offer, gumbel);
+        const uint32_t if_better = 0U - uint32_t{priority > walker.best};
+        walker.row ^= (walker.row ^ row) & if_better;
+        walker.best = std::max(walker.best, priority);
       }
-      const Word* target = successors_.state(row);
-      if (successors_.keep_self_loops && is_same(target, &states_[source * words_])) continue;
-      Walker& walker = walkers_[source];
-      if (!walker.offer(step, action, weight)) continue;
-      walker.pick.step = step;
-      if (words_ == 1) {
-        next_states_[source] = *target;
-      } else {
-        std::copy_n(target, words_, &next_states_[source * words_]);
-      }
+    }
+    for (uint32_t i = 0; i < count_; ++i) {
+      const uint32_t row = std::exchange(walkers_[i].row, Walker::no_row);
+      if (row == Walker::no_row) continue;
+      walkers_[i].step = origins[row].step;
+      std::copy_n(successors_.state(row), words_, &next_states_[i * words_]);
     }
   }
 
@@ -284,6 +309,7 @@ class Walkers {
   Successors successors_;
   SplitMix random_;
   std::vector<Walker> walkers_;
+  std::vector<uint64_t> log_weights_;
   std::vector<StepId> starts_;
   std::vector<Word> start_states_;
   std::vector<Word> states_;

@@ -146,10 +146,9 @@ class Check {
     if (ahead) {
       const Trace* early = trace_of(ahead.mapped().verdict);
       const Trace* late = result_of(verdict) == Result::Violated ? trace_of(verdict) : nullptr;
-      if (late == nullptr || (early != nullptr && late->is_shortest_in_doubt() && early->length() <= late->length()))
-        return std::move(ahead.mapped());
-      // The longer run has been shown, so this one is shown too.
-      if (early == nullptr || late->length() != early->length()) announced_.erase(heading.name);
+      if (late == nullptr || (early != nullptr && early->length() < late->length())) return std::move(ahead.mapped());
+      // A longer run has been shown, so this one is shown too.
+      if (early == nullptr || late->length() < early->length()) announced_.erase(heading.name);
     }
     return as_refinement({heading, std::move(verdict)}, presenter_);
   }
