@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """vervet beside SPIN as people run them: both with their defaults, and so with partial-order reduction.
 
-usage: bench_races.py [spin] [large] [irreducible]     (default: all)
+usage: bench_races.py [spin] [large] [irreducible] [bugs] [simulation]     (default: all)
 """
 import json
 import math
@@ -10,10 +10,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import SHARED, VERVET, heading, measure, require, row
+from harness import ROOT, SHARED, VERVET, heading, measure, require, row
 
 AGAINST_SPIN = ["leader 100", "sort 80", "ring 30", "ring 20 live", "peterson 4", "window 7", "server 5", "bank 7"]
 LARGE = ["leader 250", "sort 120", "ring 63"]
+BUGS = ["leader 30", "sort 30", "ring 20", "window 40", "peterson 6", "server 12", "bank 12"]
 IRREDUCIBLE = ["bank 7", "bank 8"]
 
 
@@ -24,9 +25,9 @@ def write_model(folder, name, language):
     return path
 
 
-def run_vervet(folder, name, *options):
+def run_vervet(folder, name, *options, codes=(0,)):
     run = measure(VERVET, "check", write_model(folder, name, "vet"), "--threads", 1, "--format", "json", *options,
-                  repeat=3)
+                  repeat=3, codes=codes)
     return run, json.loads(run.output)
 
 
@@ -69,8 +70,25 @@ def irreducible(folder):
             f"{auto.seconds / off.seconds - 1:.0%}")
 
 
+def bugs(folder):
+    heading("model", "states", "steps in the trace", "check --fail-fast")
+    for name in BUGS:
+        run, report = run_vervet(folder, f"{name} bug", "--fail-fast", codes=(1,))
+        traces = [entry["trace"] for entry in report["properties"] if entry["result"] == "violated"]
+        require(traces, f"the bug in {name} was not found")
+        row(name, report["states"], len(traces[0]["steps"]), f"{run.seconds:.2f} s")
+
+
+def simulation(_):
+    steps = 50_000_000
+    heading("model", "steps", "simulate", "steps a second")
+    for name in ("models/microwave.vet", "specs/microwave.vet"):
+        run = measure(VERVET, "simulate", ROOT / name, "--seed", 1, "--steps", steps, "--threads", 1, repeat=3)
+        row(name, steps, f"{run.seconds:.2f} s", round(steps / run.seconds))
+
+
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (spin, large, irreducible)}
+    PARTS = {part.__name__: part for part in (spin, large, irreducible, bugs, simulation)}
     with tempfile.TemporaryDirectory() as scratch:
         for part in sys.argv[1:] or PARTS:
             PARTS[part](Path(scratch))

@@ -17,6 +17,10 @@ class Faults(Case):
     def test_limits(self):
         self.run_cases("limits")
 
+    @large
+    def test_search(self):
+        self.run_cases("search")
+
     def run_cases(self, kind):
         with open(FAULTS / "cases.tsv", encoding="utf-8") as table:
             rows = [row for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE) if row["kind"] == kind]
