@@ -51,13 +51,13 @@ class ScenarioSearch {
   ScenarioSearch(const Scenarios& scenarios, size_t scenario, Budget& budget)
       : scenarios_(scenarios), scenario_(scenario), budget_(budget) {}
 
-  ScenarioResult run() && {
+  ScenarioResult run(bool wants_walk) && {
     for_each_beginning(scenarios_, budget_, [&](ScenarioStep start) { arrive({no_parent, start.step}, start); });
     for (size_t next = 0; next < visits_.size() && !violation_; ++next) follow(next);
     if (violation_) return {std::move(*violation_)};
     if (visits_.empty()) return {Vacuous{"there is no initial state"}};
     if (!end_) return {Vacuous{"no run reaches its end"}};
-    return {Holds{}, steps_to(visits_[*end_])};
+    return {Holds{}, wants_walk ? steps_to(visits_[*end_]) : std::vector<StepId>()};
   }
 
  private:
@@ -125,8 +125,11 @@ class ScenarioSearch {
       const ScenarioStep last = std::move(steps[0]);
       steps = matching_steps(scenarios_, last.position.data(), request, budget_);
       if (steps.empty()) {
-        return violate({from, last.step, done}, {fmt::format("{}: {} is not enabled{}", to_string(request.where),
-                                                             request.text, done > 0 ? " to its end" : "")});
+        const bool waits = scenarios_.system().signature().actions[request.actions.begin].traits.duration > 0;
+        return violate(
+            {from, last.step, done},
+            {fmt::format("{}: {} is not enabled{}{}", to_string(request.where), request.text,
+                         done > 0 ? " to its end" : "", waits ? ", because an urgent action must happen first" : "")});
       }
       done = steps[0].position == last.position ? request.repeats : done + 1;
     }
@@ -167,9 +170,9 @@ std::vector<ScenarioStep> matching_steps(const Scenarios& scenarios, const Word*
   return steps;
 }
 
-ScenarioResult decide_scenario(const Scenarios& scenarios, size_t scenario, Budget& budget) {
+ScenarioResult decide_scenario(const Scenarios& scenarios, size_t scenario, Budget& budget, bool wants_walk) {
   ScenarioResult result;
-  const auto limit = budget.attempt([&] { result = ScenarioSearch(scenarios, scenario, budget).run(); });
+  const auto limit = budget.attempt([&] { result = ScenarioSearch(scenarios, scenario, budget).run(wants_walk); });
   return limit ? ScenarioResult{Incomplete{*limit}} : result;
 }
 

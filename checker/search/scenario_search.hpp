@@ -25,11 +25,11 @@ std::vector<ScenarioStep> matching_steps(const Scenarios& scenarios, const Word*
 
 struct ScenarioResult {
   Verdict verdict;
-  /// If it holds, a shortest run to its end.
+  /// If it holds, a shortest run to its end. A long wait makes that large, so it is there only on request.
   std::vector<StepId> walk;
 };
 
 /// A limit of the budget on time or memory makes the verdict Incomplete. Those on states and depth do not apply.
-ScenarioResult decide_scenario(const Scenarios& scenarios, size_t scenario, Budget& budget);
+ScenarioResult decide_scenario(const Scenarios& scenarios, size_t scenario, Budget& budget, bool wants_walk = false);
 
 }  // namespace vervet

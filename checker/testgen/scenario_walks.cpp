@@ -10,7 +10,7 @@ std::vector<ScenarioWalk> scenario_walks(const Scenarios& scenarios, Budget& bud
   for (size_t scenario = 0; scenario < scenarios.headings().size(); ++scenario) {
     const PropertyHeading& heading = scenarios.headings()[scenario];
     if (heading.expected != Result::Holds) continue;
-    ScenarioResult decided = decide_scenario(scenarios, scenario, budget);
+    ScenarioResult decided = decide_scenario(scenarios, scenario, budget, true);
     budget.throw_if_stopped();
     ScenarioWalk& planned = walks.emplace_back(ScenarioWalk{scenario, heading.name, std::move(decided.walk)});
     const Result result = result_of(decided.verdict);

@@ -122,6 +122,7 @@ void fail_action_as_value(const Context& context, const Syntax& syntax) {
   std::string hint = is_call ? "move what is shared into a def" : "";
   if (context.may.enabled)
     hint = fmt::format("write {}({})", context.may.taken ? "taken" : "enabled", syntax.span.quote());
+  if (context.may.scenario != nullptr) hint += fmt::format(", or take the step first: let r = {}", syntax.span.quote());
   throw InputError(
       syntax.word,
       fmt::format("'{}' is an action, and {}", syntax.name(), is_call ? "cannot be called" : "not a value"), hint);

@@ -257,6 +257,7 @@ class Resolver {
     symbol.type = type;
     symbol.place = imports_.replaced_variable(type);
     if (symbol.place != nullptr) {
+      symbol.type = symbol.place->type;
       symbol.variable = root_of(context_.lowered(symbol.place));
       return;
     }

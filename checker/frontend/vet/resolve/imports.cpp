@@ -14,6 +14,13 @@ bool is_fixed_place(const Node& node) {
   return node[0].type->index->values.contains(node[1].number) && is_fixed_place(node[0]);
 }
 
+/// Each `clock` in the text is a type of its own, because each stops at its own largest constant.
+bool differ_only_in_clocks(const Type* a, const Type* b) {
+  if (a == b || (a->is_clock && b->is_clock)) return true;
+  return a->element != nullptr && a->kind == b->kind && a->length == b->length && a->list_kind == b->list_kind &&
+         a->index == b->index && differ_only_in_clocks(a->element, b->element);
+}
+
 bool are_same_literal(const Node& a, const Node& b) { return a.type == b.type && packed_form(a) == packed_form(b); }
 
 /// Whether each name in a type's declaration means here what it did in another namespace.
@@ -73,7 +80,7 @@ const Term* Imports::replaced_variable(const Type* type) {
     throw InputError(place->span, fmt::format("'{}' is a variable, and this is not one", name),
                      "give a variable, one of its fields, or an array's element at a constant index");
   }
-  if (place->type == type) return place;
+  if (differ_only_in_clocks(place->type, type)) return place;
   const std::string wanted = to_string(*type);
   const std::string found = to_string(*place->type);
   throw InputError(place->span,

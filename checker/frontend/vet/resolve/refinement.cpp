@@ -27,6 +27,17 @@ std::string as_source(const Node& literal) {
   return to_string(value);
 }
 
+/// Two files may each have a type of one name, so the name alone does not say how they differ.
+std::string with_parts(const Type& type) {
+  const Type* innermost = &type;
+  while (innermost->element != nullptr) innermost = innermost->element;
+  if (innermost->names.empty()) return to_string(type);
+  std::vector<std::string> parts = innermost->names;
+  for (size_t i = 0; innermost->is(Type::Kind::Record) && i < parts.size(); ++i)
+    parts[i] += ": " + with_parts(*innermost->parts[i]);
+  return fmt::format("{} {{ {} }}", to_string(type), join(parts));
+}
+
 class RefinementResolver final : public Refiner {
  public:
   RefinementResolver(Context& context, const Syntax& declaration, const SourceProvider& provider)
@@ -122,9 +133,10 @@ class RefinementResolver final : public Refiner {
     if (may_mean_the_same(*value->type, *variable.type)) return value;
     throw InputError(
         value->span,
-        fmt::format("'{}' has the type {} in {}, and is given {}", variable.name, to_string(*variable.type), path_,
-                    value->type->is(Type::Kind::Integer) ? "an integer" : to_string(*value->type)),
-        fmt::format("write 'with {} = …', with a value of that type", variable.name));
+        fmt::format("'{}' has the type {} in {}, and is given {}", variable.name, with_parts(*variable.type), path_,
+                    value->type->is(Type::Kind::Integer) ? "an integer" : with_parts(*value->type)),
+        fmt::format("write 'with {} = …', with a value of that type, or of one of your own that has the same parts",
+                    variable.name));
   }
 
   /// A value of our own types is matched by meaning. Only one that we cannot express needs the other file's types.
