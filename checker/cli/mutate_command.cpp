@@ -33,7 +33,9 @@ int run_mutate(const Arguments& arguments) {
   const Output output(arguments);
   const MutateOptions options{
       .check = check_options(arguments), .mutant_timeout = arguments.mutant_timeout, .on_progress = progress_lines()};
-  const std::shared_ptr<ir::Model> model = load_model(request_for(arguments.files, arguments));
+  ir::LoadOptions request = request_for(arguments.files, arguments);
+  request.has_spare_time_step = true;
+  const std::shared_ptr<ir::Model> model = load_model(request);
   const MutationReport report{mutate(model, options), arguments.min_score, conditions_of(arguments)};
   write_text_or_data(
       arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, report, palette); },

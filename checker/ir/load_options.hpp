@@ -37,6 +37,8 @@ struct LoadOptions {
   /// A timed model must be able to wait for exactly this long, and its clocks must count at least that far.
   int64_t multiple_of_time_unit = 0;
   int64_t least_largest_time = 0;
+  /// Whether each clock must count one step of time further than its constants need, so that those can be raised.
+  bool has_spare_time_step = false;
 };
 
 /// Reports the defines that are among `constants`, or refuses those that are not, as the options ask.

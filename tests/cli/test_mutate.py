@@ -115,6 +115,41 @@ class Mutate(Case):
             spec = self.write(f'import "models/{name}.vet"\n')
             self.assertGreater(self.assert_agrees_with_edits(spec, ROOT / f"models/{name}.vet")["killed"], 3)
 
+    def test_an_edit_changes_every_copy_of_a_file(self):
+        copies = 'import "{0}" as a\nimport "{0}" as b\n'
+        self.write(COUNTER, "part.vet")
+        self.write(COUNTER, "kept.vet")
+        spec = self.write(copies.format("part.vet") + "step adds on a.up: a.n == old(a.n) + 1\n"
+                          "step clears on b.reset: b.n == 0\nreachable top: a.n == 3\n")
+        report = self.assert_agrees_with_edits(spec, self.write(copies.format("kept.vet"), "original.vet"))
+        self.assertEqual(report["survivors"], [])
+
+    def test_durations_change_by_one_step_of_time(self):
+        text = """var on: bool
+            var t: clock
+            action start when not on and t <= 3 * UNIT { on = true; t = 0 }
+            urgent action ring when on and t >= 2 * UNIT { on = false; t = 0 }
+            final late: not on
+            step not_early on ring: old(t) >= 2 * UNIT
+            """
+        for unit in 1, 1000:
+            model = f"const UNIT = {unit}\n{text}"
+            report = self.mutate(self.write(model))
+            statuses = {mutant["change"]: status for key, status in LISTS.items() for mutant in report[key]}
+            self.assertEqual(statuses[f"`t >= 2 * UNIT` becomes `t >= ((2 * UNIT) - {unit})`"], "killed")
+            self.assertEqual(statuses[f"`t <= 3 * UNIT` becomes `t <= ((3 * UNIT) + {unit})`"], "survived")
+            self.assertNotIn("`t = 0` becomes `t = 1`", statuses)
+
+    def test_the_largest_duration_can_be_raised(self):
+        text = """var on: bool
+            var t: clock
+            action start when not on and t <= 3 { on = true }
+            final late: true
+            ctl time_runs_out: AG(on or EF(not on and not enabled(start)))
+            """
+        survivors = [mutant["change"] for mutant in self.mutate(self.write(text))["survivors"]]
+        self.assertIn("`t <= 3` becomes `t <= 4`", survivors)
+
     def test_murphi(self):
         report = self.assert_agrees_with_edits(self.write(MURPHI, "m.m"), self.write(MURPHI, "original.m"))
         self.assertGreater(report["mutants"], 15)

@@ -91,11 +91,25 @@ struct Context {
   bool is_stored = false;
   /// Whether it goes into a collection whose type was made to fit, so that another value might not.
   bool is_fitted = false;
+  /// Whether a clock is compared with it.
+  bool is_duration = false;
 };
+
+bool compares_a_clock(const Node& node) {
+  return ir::is_comparison(node.op) && (node[0].type->required()->is_clock || node[1].type->required()->is_clock);
+}
+
+/// Whether the two differ only where their operands are equal, as `<` and `<=` do.
+bool have_same_direction(Op a, Op b) {
+  const auto is_upper_bound = [](Op op) { return op == Op::Less || op == Op::LessEqual; };
+  return !ir::is_equality(a) && is_upper_bound(a) == is_upper_bound(b);
+}
 
 class MutationGenerator {
  public:
-  explicit MutationGenerator(ir::Model& model) : build_(model), dialect_(model.dialect) {}
+  explicit MutationGenerator(ir::Model& model) : build_(model), dialect_(model.dialect) {
+    for (const ir::Action& action : model.actions) time_unit_ = std::max(time_unit_, action.traits.duration);
+  }
 
   void visit_guard(const Node& guard) {
     // A front end may have joined the user's guard to conditions of its own, which have no text.
@@ -135,6 +149,7 @@ class MutationGenerator {
     const bool is_scalar_test = ir::is_comparison(parent.op) || (parent.op == Op::Index && index == 1);
     Context inner{outer.phrase, stores || (passes_on && outer.is_stored),
                   is_collection ? outer.is_fitted || is_used_as_it_is : outer.is_fitted && !is_scalar_test};
+    inner.is_duration = compares_a_clock(parent) || (outer.is_duration && (passes_on || ir::is_arithmetic(parent.op)));
     if (parent.op == Op::If || ir::is_loop(parent.op)) inner.phrase = node.span;
     if (parent.op == Op::ForRange && index < 2) {
       const auto [first, last] = std::minmax(
@@ -176,6 +191,7 @@ class MutationGenerator {
   void swap_operator(const Node& node, const Context& context) {
     for (const OperatorSwap& swap : operator_swaps) {
       if (swap.from != node.op || swap.written != node.operator_span.text()) continue;
+      if (time_unit_ > 1 && compares_a_clock(node) && have_same_direction(swap.from, swap.to)) continue;
       const std::string_view text = swap.replacement.empty() ? dialect_.equal : swap.replacement;
       add(node, with_op(node, swap.to), node.operator_span, std::string(text), context.phrase);
     }
@@ -185,14 +201,17 @@ class MutationGenerator {
     const ir::Type& type = *node.type;
     const std::string_view text = node.span.text();
     if (type.is(Kind::Integer)) {
+      // A clock can be set only to 0.
+      if (type.is_clock && !context.is_duration) return;
       const bool is_number = text == std::to_string(node.number);
+      const int64_t difference = context.is_duration ? time_unit_ : 1;
       for (const Op op : {Op::Add, Op::Subtract}) {
         // A value outside its type would be refused, not checked.
-        const auto value = ir::calculate(op, node.number, 1);
+        const auto value = ir::calculate(op, node.number, difference);
         if (!value || !type.values.contains(*value)) continue;
         add(node, build_.make(Op::Literal, &type, node.span, {}, *value), node.span,
             is_number ? std::to_string(*value)
-                      : fmt::format("({} {} 1)", as_operand(node.span), op == Op::Add ? '+' : '-'),
+                      : fmt::format("({} {} {})", as_operand(node.span), op == Op::Add ? '+' : '-', difference),
             context.phrase);
       }
     } else if (context.is_stored && type.is(Kind::Bool) && boost::iequals(text, node.number != 0 ? "true" : "false")) {
@@ -243,7 +262,9 @@ class MutationGenerator {
 
   void drop_condition(const Node& condition, bool neutral, std::string_view what) {
     if (condition.is_literal() || binds_names(condition)) return;
-    record({&condition, build_.boolean(neutral, condition.span), condition.span, neutral ? "true" : "false",
+    record({{{&condition, build_.boolean(neutral, condition.span)}},
+            condition.span,
+            neutral ? "true" : "false",
             fmt::format("{} `{}` is dropped", what, condition.span.quote())});
   }
 
@@ -251,11 +272,14 @@ class MutationGenerator {
     // A channel's wait is a statement of its own, which stays.
     if ((node.op == Op::Push || node.op == Op::Remove) && node[0].type->is_channel()) {
       const std::string limit = node.op == Op::Push ? fmt::format("< {}", node[0].type->length) : "> 0";
-      return record({&node, build_.statement(Op::Block, node.span), node.span,
+      return record({{{&node, build_.statement(Op::Block, node.span)}},
+                     node.span,
                      fmt::format("await len({}) {}", node[0].span.text(), limit),
                      fmt::format("`{}` waits, but changes nothing", node.span.quote())});
     }
-    record({&node, build_.statement(Op::Block, node.span), node.span, "",
+    record({{{&node, build_.statement(Op::Block, node.span)}},
+            node.span,
+            "",
             fmt::format("`{}` is dropped", node.span.quote())});
   }
 
@@ -266,7 +290,7 @@ class MutationGenerator {
     const SourceFile edited("", std::string(Span{span.file, phrase.begin, span.begin}.text()) + text +
                                     std::string(Span{span.file, span.end, phrase.end}.text()));
     const std::string after = Span{&edited, 0, static_cast<uint32_t>(edited.text().size())}.quote();
-    record({&site, replacement, span, std::move(text), fmt::format("`{}` becomes `{}`", phrase.quote(), after)});
+    record({{{&site, replacement}}, span, std::move(text), fmt::format("`{}` becomes `{}`", phrase.quote(), after)});
   }
 
   void record(Mutation mutation) {
@@ -275,6 +299,8 @@ class MutationGenerator {
 
   ir::Builder build_;
   const ir::Dialect& dialect_;
+  /// Time passes in steps of this, so a mutant cannot show a smaller change to a duration.
+  int64_t time_unit_ = 1;
   std::set<const Node*> visited_;
   std::vector<Mutation> found_;
 };
@@ -291,12 +317,19 @@ std::vector<Mutation> list_mutations(ir::Model& model) {
   }
   for (const ir::Function* function : with_callees(roots)) generator.visit(*function->body, {});
 
-  std::vector<Mutation> mutations = generator.take_mutations();
+  std::vector<Mutation> found = generator.take_mutations();
   const auto key = [](const Mutation& mutation) {
     return std::tie(mutation.span.file->path(), mutation.span.begin, mutation.span.end, mutation.text);
   };
-  std::ranges::sort(mutations, {}, key);
-  mutations.erase(std::ranges::unique(mutations, {}, key).begin(), mutations.end());
+  std::ranges::stable_sort(found, {}, key);
+  std::vector<Mutation> mutations;
+  for (Mutation& mutation : found) {
+    if (!mutations.empty() && key(mutations.back()) == key(mutation)) {
+      mutations.back().replacements.merge(mutation.replacements);
+    } else {
+      mutations.push_back(std::move(mutation));
+    }
+  }
   return mutations;
 }
 
@@ -306,8 +339,9 @@ std::shared_ptr<ir::Model> make_mutant(const ir::Model& original, const Mutation
   bool is_replacing = false;
   const auto replace_site = [&](const ir::Node& node, ir::Rewriter& rewriter) {
     // The replacement may hold the site itself, and calls that must now lead to the copy of a recursive function.
-    if (&node != mutation.site || std::exchange(is_replacing, true)) return rewriter.rewrite_parts(node);
-    const ir::Node* replacement = rewriter.rewrite(*mutation.replacement);
+    const auto site = mutation.replacements.find(&node);
+    if (site == mutation.replacements.end() || std::exchange(is_replacing, true)) return rewriter.rewrite_parts(node);
+    const ir::Node* replacement = rewriter.rewrite(*site->second);
     is_replacing = false;
     return replacement;
   };

@@ -1,14 +1,16 @@
-// The mutations of a model: small faults. Each replaces one node of the IR, and is also an edit of the source,
-// so that a person can make the same change and see the same verdict.
+// The mutations of a model: small faults. Each is an edit of the source, and replaces the nodes that stand for that
+// text, so that a person can make the same change and see the same verdict.
 #pragma once
+
+#include <map>
 
 #include "ir/model.hpp"
 
 namespace vervet {
 
 struct Mutation {
-  const ir::Node* site = nullptr;
-  const ir::Node* replacement = nullptr;
+  /// By the node that each replaces. There are several where the text is read more than once, as in copies of a file.
+  std::map<const ir::Node*, const ir::Node*> replacements;
   /// The edit: the text to replace, and what takes its place.
   Span span;
   std::string text;
@@ -21,7 +23,7 @@ struct Mutation {
 /// nodes.
 std::vector<Mutation> list_mutations(ir::Model& model);
 
-/// Only the path from the mutated node up to each action and predicate is copied. The rest is shared with the original,
+/// Only the path from a mutated node up to each action and predicate is copied. The rest is shared with the original,
 /// and so is its machine code, so the original must outlive the mutant. Several threads may call this at once.
 std::shared_ptr<ir::Model> make_mutant(const ir::Model& original, const Mutation& mutation);
 

@@ -220,16 +220,10 @@ class ClockUses {
   int64_t divisor_ = 0;
 };
 
-}  // namespace
-
-TimeScale find_time_scale(const Program& program, ir::Model& model, const ir::LoadOptions& options) {
-  ClockUses uses(model, options.evaluator);
-  uses.check_model();
+/// A scale with the longest step of time that changes no verdict, and as yet no largest constants.
+TimeScale choose_time_unit(const Program& program, ir::Model& model, ClockUses& uses, int64_t multiple_of_unit) {
   TimeScale scale{.is_known = true};
-  for (const Type* clock : program.time.clocks)
-    scale.largest_constants.push_back(std::max(uses.largest_constant(clock), options.least_largest_time));
-
-  int64_t divisor = std::gcd(uses.common_divisor(), options.multiple_of_time_unit);
+  int64_t divisor = std::gcd(uses.common_divisor(), multiple_of_unit);
   Lowering lowering(program, model);
   for (const Term* duration : program.time.durations) {
     for (const int64_t value : uses.constants_of(*lowering.lower(*duration)).value_or(Constants{1}))
@@ -245,6 +239,18 @@ TimeScale find_time_scale(const Program& program, ir::Model& model, const ir::Lo
     warning.message = fmt::format("time passes 1 unit at a time, not {}, because {}",
                                   with_commas(static_cast<uint64_t>(divisor)), warning.message);
   }
+  return scale;
+}
+
+}  // namespace
+
+TimeScale find_time_scale(const Program& program, ir::Model& model, const ir::LoadOptions& options) {
+  ClockUses uses(model, options.evaluator);
+  uses.check_model();
+  TimeScale scale = choose_time_unit(program, model, uses, options.multiple_of_time_unit);
+  const int64_t spare = options.has_spare_time_step ? scale.unit : 0;
+  for (const Type* clock : program.time.clocks)
+    scale.largest_constants.push_back(std::max(uses.largest_constant(clock), options.least_largest_time) + spare);
   return scale;
 }
 
