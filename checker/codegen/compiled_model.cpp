@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "codegen/argument_solver.hpp"
@@ -105,7 +107,11 @@ class JitModel final : public CompiledModel {
       signature_.predicates[i].can_fail = kernels_.can_fail(kernel_of(PredicateId{i}));
     for (const ir::Variable* variable : model_->state) names_.push_back(variable->name);
     required_.resize(model_->starts.size());
-    for (const ir::Action& action : model_->actions) required_.push_back(ir::required_bits(*action.guard));
+    required_members_.resize(model_->starts.size());
+    for (const ir::Action& action : model_->actions) {
+      required_.push_back(ir::required_bits(*action.guard));
+      required_members_.push_back(ir::RequiredMember::of(action));
+    }
     solvers_.resize(model_->starts.size());
     for (const ir::Action& action : model_->actions) {
       solvers_.push_back(ArgumentSolver::for_action(*model_, action, [&](const ir::Function& solution) {
@@ -137,11 +143,13 @@ class JitModel final : public CompiledModel {
     // Even where none is enabled, one call does only so much work, so that the caller can look at its limits.
     uint32_t allowance = std::max(1U, (1U << 20) / states.count);
     ArgumentSolver::Batch solved(states, signature_.words(), out.stop);
+    boost::dynamic_bitset<Word> set_somewhere;
     for (size_t action = signature_.action_index(StepId{steps.begin}); !steps.empty() && allowance > 0;) {
       const Range own = signature_.actions[action].steps;
       Range next{steps.begin, std::min(steps.end, own.end)};
       const uint32_t end = next.end;
-      if (solvers_[action] != nullptr) next = solved.next_steps(*solvers_[action], own.begin, next);
+      next = solvers_[action] != nullptr ? solved.next_steps(*solvers_[action], own.begin, next)
+                                         : possible_steps(action, next, states, set_somewhere);
       if (next.empty() || is_ruled_out(action, states)) {
         steps.begin = end;
         ++action;
@@ -288,6 +296,23 @@ class JitModel final : public CompiledModel {
     return true;
   }
 
+  /// The first run of these steps whose required members are in some state of the batch. It is empty if there is none.
+  /// `set_somewhere` keeps the bits that are set in some state of the batch, once they are needed.
+  Range possible_steps(size_t action, Range steps, StateBatch states,
+                       boost::dynamic_bitset<Word>& set_somewhere) const {
+    const std::optional<ir::RequiredMember>& member = required_members_[action];
+    if (!member || steps.size() == 1) return steps;
+    if (set_somewhere.empty()) {
+      std::vector<Word> all(signature_.words());
+      for (const Word* state = states.words; state != states.words + (states.count * all.size()); state += all.size())
+        std::transform(all.begin(), all.end(), state, all.begin(), std::bit_or());
+      set_somewhere.append(all.begin(), all.end());
+    }
+    const uint32_t first = signature_.actions[action].steps.begin;
+    const Range lists = member->first_possible({steps.begin - first, steps.end - first}, set_somewhere);
+    return {first + lists.begin, first + lists.end};
+  }
+
   void diagnose_step(const Word* state, StepId step, Runtime runtime) const {
     const size_t action = signature_.action_index(step);
     Successors out(signature_, 1);
@@ -317,6 +342,7 @@ class JitModel final : public CompiledModel {
   /// For each of the signature's actions.
   std::vector<ir::RequiredBits> required_;
   std::vector<std::unique_ptr<ArgumentSolver>> solvers_;
+  std::vector<std::optional<ir::RequiredMember>> required_members_;
   std::deque<RefinementMapping> refinements_;
   mutable std::mutex explaining_;
   mutable std::map<PredicateId, CompiledKernel> explanations_;
