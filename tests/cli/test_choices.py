@@ -122,6 +122,32 @@ class Comparing(Case):
             self.assertIn("deliver(6)", vervet(command, model).stdout)
 
 
+class Mutating(Case):
+    def test_a_range_is_narrowed_but_never_widened(self):
+        model = self.write("""var n: 1..2 = 2
+            var x: 0..3
+            def last() = n - 1
+            action by_value(i in 0..n - 1) { x = i }
+            action by_slot(i in x..x + 1) when i < 3 { x = i }
+            action chosen { choose i in 0..last(); x = i }
+            """)
+        report = json.loads(vervet("mutate", model, "--format", "json").stdout)
+        self.assertEqual(report["equivalent_mutants"], [])
+        changes = {mutant["change"] for mutant in report["survivors"] + report["killed_mutants"]}
+        self.assertLessEqual({"`n - 1` becomes `n - 2`", "`x + 1` becomes `x + 0`", "`0` becomes `1`"}, changes)
+        self.assertNotIn("`x + 1` becomes `x + 2`", changes)
+
+    def test_what_a_step_waits_for_is_dropped_wherever_it_stands(self):
+        model = self.write("""var x: 0..2
+            action a { x = (x + 1) % 3; await x != 2 }
+            action b { choose k in 0..2 if k != 2; x = k }
+            invariant small: x < 2
+            """)
+        report = json.loads(vervet("mutate", model, "--format", "json").stdout)
+        self.assertLessEqual({"the condition `x != 2` is dropped", "the condition `k != 2` is dropped"},
+                             {mutant["change"] for mutant in report["killed_mutants"]})
+
+
 class RandomAction:
     """The text of an action over `x` and `q`, and a function from a state to the list of its outcomes."""
 

@@ -11,6 +11,7 @@
 #include <set>
 #include <utility>
 
+#include "ir/analysis/bounds.hpp"
 #include "ir/builder.hpp"
 #include "ir/rewrite.hpp"
 #include "support/text.hpp"
@@ -117,8 +118,7 @@ class MutationGenerator {
       for (const Node* part : guard.args) visit_guard(*part);
       return;
     }
-    // The parts of an `and` are dropped one at a time instead.
-    if (guard.op != Op::And || !is_written_junction(guard)) drop_condition(guard, true, "the guard");
+    drop_whole(guard, "the guard");
     visit(guard, {guard.span});
   }
 
@@ -170,6 +170,8 @@ class MutationGenerator {
     if (node.op == Op::Not && is_inside(node[0].span, node.span) && node[0].span.begin > node.span.begin) {
       add(node, node.args[0], node.span, as_operand(node[0].span), node.span);
     }
+    // A Discard that has text is an assumption of Murphi's, and no wait.
+    if (node.op == Op::If && node[2].op == Op::Discard && !has_text(node[2].span)) drop_whole(node[0], "the condition");
     if (node.op == Op::If || node.op == Op::Choose) negate(node[0], node.span);
     if (node.op == Op::Assign || node.op == Op::Push || node.op == Op::Remove) drop_statement(node);
     if (node.op == Op::Assign) add_one(node[1], node.span);
@@ -268,6 +270,11 @@ class MutationGenerator {
             fmt::format("{} `{}` is dropped", what, condition.span.quote())});
   }
 
+  /// Drops what a step waits for. The parts of an `and` are dropped one at a time instead.
+  void drop_whole(const Node& condition, std::string_view what) {
+    if (condition.op != Op::And || !is_written_junction(condition)) drop_condition(condition, true, what);
+  }
+
   void drop_statement(const Node& node) {
     // A channel's wait is a statement of its own, which stays.
     if ((node.op == Op::Push || node.op == Op::Remove) && node[0].type->is_channel()) {
@@ -305,6 +312,41 @@ class MutationGenerator {
   std::vector<Mutation> found_;
 };
 
+/// The nodes of the actions that stand for this text.
+ir::Nodes integers_written_at(const ir::Model& model, const Span& span) {
+  ir::Nodes found;
+  const auto note = [&](const Node& node) {
+    if (node.type != nullptr && node.type->is(Kind::Integer) && is_inside(node.span, span) &&
+        is_inside(span, node.span))
+      found.push_back(&node);
+  };
+  for (const ir::Action& action : model.actions) {
+    for_each_node_and_callee(*action.guard, note);
+    for_each_node_and_callee(*action.effect->body, note);
+  }
+  return found;
+}
+
+/// An action has steps only for the values that its ranges can reach. A mutant that went further would lack the steps
+/// that make it differ, so it is left out.
+void drop_mutations_past_end(const ir::Model& model, const Span& end, bool is_last, std::vector<Mutation>& mutations) {
+  const ir::Nodes written = integers_written_at(model, end);
+  if (written.empty()) return;
+  std::set<const Node*> parts;
+  for (const Node* node : written) for_each_node_and_callee(*node, [&](const Node& part) { parts.insert(&part); });
+  ir::Interval reach = close_bounds_of(*written[0]);
+  for (const Node* node : written) reach = reach.hull(close_bounds_of(*node));
+  const auto goes_further = [&](const Node* changed) {
+    const ir::Interval bounds = close_bounds_of(*changed);
+    return is_last ? bounds.high > reach.high : bounds.low < reach.low;
+  };
+  std::erase_if(mutations, [&](const Mutation& mutation) {
+    const auto is_part = [&](const auto& replacement) { return parts.contains(replacement.first); };
+    return std::ranges::any_of(mutation.replacements, is_part) &&
+           std::ranges::any_of(integers_written_at(*make_mutant(model, mutation), end), goes_further);
+  });
+}
+
 }  // namespace
 
 std::vector<Mutation> list_mutations(ir::Model& model) {
@@ -329,6 +371,10 @@ std::vector<Mutation> list_mutations(ir::Model& model) {
     } else {
       mutations.push_back(std::move(mutation));
     }
+  }
+  for (const auto& [first, last] : model.choice_ranges) {
+    drop_mutations_past_end(model, first, false, mutations);
+    drop_mutations_past_end(model, last, true, mutations);
   }
   return mutations;
 }

@@ -123,7 +123,10 @@ struct ChoiceDomain {
   ChoiceDomain(Lowering& lowering, const Term& loop) {
     for (const Term* operand : loop.operands) operands.push_back(lowering.lower(*operand));
     if (loop.op == Op::ForEach) operands[0] = as_set_or_list(lowering.build(), operands[0]);
-    if (loop.op == Op::ForRange) slots = most_values(*operands[0], *operands[1]);
+    if (loop.op == Op::ForRange) {
+      slots = most_values(*operands[0], *operands[1]);
+      lowering.build().model().choice_ranges.emplace_back(operands[0]->span, operands[1]->span);
+    }
     if (loop.op == Op::ForEach && operands[0]->type->is(Type::Kind::List)) slots = operands[0]->type->length;
     // A parameter that is its own value is simpler, where it costs no more.
     if (loop.op == Op::ForRange && loop.variable->type->count <= std::min(*slots, ir::limits::argument_lists))
