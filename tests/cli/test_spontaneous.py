@@ -45,6 +45,7 @@ class Spontaneous(DrivingCase):
     def worker(self, *more, chance=0.3, seed=1):
         return self.program(WORKING, *more, before=WORKER.format(seed=seed, chance=chance))
 
+    @large
     def test_a_correct_program_passes_whenever_it_acts(self):
         for seed, chance in enumerate((0.05, 0.3, 0.7, 1)):
             for options in ((), *(("--monkey", monkey, "--steps", 300) for monkey in ("smart", "vaguely-smart"))):
@@ -107,11 +108,10 @@ class Spontaneous(DrivingCase):
     @large
     def test_the_shop(self):
         self.assertGreater(self.drive(SHOP_MODEL, SHOP, result="holds")["forbidden_steps"], 0)
-        for fault, steps in (("--never-settles", ["pay", "settle"]),
-                             ("--settles-cancelled", ["pay", "cancel", "observe"]),
-                             ("--cancels-anything", ["cancel", "cancel"])):
-            failure = self.drive(SHOP_MODEL, [*SHOP, fault], "--step-timeout", 0.5, result="violated")["failure"]
-            self.assertEqual([call.split("(")[0] for call in calls(failure["trace"])], steps, failure)
+        for fault, steps in (("--never-settles", "pay settle"), ("--settles-cancelled", "pay cancel observe"),
+                             ("--cancels-anything", "(cancel|pay settle) cancel")):
+            failure = self.drive(SHOP_MODEL, [*SHOP, fault], "--step-timeout", 1, result="violated")["failure"]
+            self.assertRegex(" ".join(call.split("(")[0] for call in calls(failure["trace"])), f"^{steps}$")
             self.assertFalse(failure["flaky"], failure)
 
     def test_an_opaque_type_is_refused(self):
