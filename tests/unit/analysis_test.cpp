@@ -95,12 +95,22 @@ class FootprintCheck {
   size_t compared_ = 0;
 };
 
+/// What a reference stands for can vanish only if it lies in a list or an optional. The analysis charges that to the
+/// statement that binds the reference, and not to each read.
+bool reads_a_reference(const ir::Node& code) {
+  bool found = false;
+  for_each_node(code, [&](const ir::Node& node) {
+    found |= node.op == ir::Op::Read && node.variable->storage == ir::Variable::Storage::Reference;
+  });
+  return found;
+}
+
 void check_bounds_and_failure(const ir::Node& node, const Datum* value) {
   const bool is_foreseen =
-      value == nullptr ? may_fail(node)
+      value == nullptr ? may_fail(node) || reads_a_reference(node)
                        : node.type == nullptr || !node.type->is_scalar() ||
                              (bounds_of(node).contains(value->number) && close_bounds_of(node).contains(value->number));
-  if (!is_foreseen) FAIL(node.span.quote(), value == nullptr ? " fails" : " is outside its bounds");
+  if (!is_foreseen) FAIL(node.span.quote(), std::string(value == nullptr ? " fails" : " is outside its bounds"));
 }
 
 TEST_CASE("bounds, may-fail and footprints hold in the interpreter") {
