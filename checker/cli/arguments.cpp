@@ -25,7 +25,9 @@ Conditions conditions_of(const Arguments& arguments) {
           .deadlock_off = !arguments.deadlock,
           .bound = arguments.bound,
           .start_element = arguments.start_element.value_or(""),
-          .excused = arguments.excused};
+          .excused = arguments.excused,
+          .strength = arguments.strength,
+          .step_budget = arguments.step_budget};
 }
 
 void refuse_together(const Arguments& arguments, const std::string& one, const std::string& other,

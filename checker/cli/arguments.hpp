@@ -81,6 +81,8 @@ struct Arguments {
   std::optional<testgen::Cover> cover;
   std::optional<uint64_t> restart_cost;
   std::optional<uint64_t> max_length;
+  std::optional<uint64_t> strength;
+  std::optional<uint64_t> step_budget;
   std::vector<std::string> excused;
   std::optional<uint64_t> seed;
 

@@ -70,6 +70,8 @@ class WalkCommand {
 
   testgen::Options choose_options() const {
     testgen::Options options = cover_options(machine_, arguments_, testgen::Cover::States);
+    if (arguments_.step_budget && options.cover == testgen::Cover::Scenarios)
+      throw InputError("--budget and --cover scenarios do not work together: a scenario takes the steps that it names");
     for (const ActionInfo& action : machine_.exact().signature().actions) {
       if (format_ != Format::Doctest || action.outcomes == 1) continue;
       throw InputError(action.where,
@@ -194,6 +196,8 @@ class WalkCommand {
 
 Command walk_command() {
   const Options own{excuse_option(),
+                    {"budget", number(&Arguments::step_budget, 1),
+                     "the most steps in all; every action comes first, then the most goals"},
                     {"seed", seed_number(false), "the seed for the values of 'as' types (default: a random seed)"},
                     format_option({Format::Text, Format::Json, Format::Markdown, Format::Doctest, Format::Fixture,
                                    Format::Summary, Format::GraphWalker, Format::AltWalker},

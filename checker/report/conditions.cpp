@@ -34,6 +34,8 @@ std::vector<Setting> settings_of(const Conditions& conditions) {
   if (!conditions.start_element.empty())
     settings.push_back({"start-element", conditions.start_element, "start_element"});
   for (const std::string& name : conditions.excused) settings.push_back({"excuse", name, "excused", "", true});
+  if (conditions.strength) settings.push_back({"strength", std::to_string(*conditions.strength), "strength"});
+  if (conditions.step_budget) settings.push_back({"budget", std::to_string(*conditions.step_budget), "budget"});
   return settings;
 }
 

@@ -33,6 +33,8 @@ struct Conditions {
   std::optional<uint64_t> bound;
   std::string start_element;
   std::vector<std::string> excused;
+  std::optional<uint64_t> strength;
+  std::optional<uint64_t> step_budget;
   /// The model's assumptions. How many steps each cut is known only where the model was searched.
   std::vector<CutCount> cuts;
   bool has_counts = true;

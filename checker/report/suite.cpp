@@ -46,8 +46,9 @@ void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t mos
     report.budget.throw_if_stopped();
     constexpr size_t bytes_per_name = 512;
     if (report.missed.size() * bytes_per_name > report.budget.memory().left()) throw std::bad_alloc();
-    report.missed.push_back({planner.describe(goal, [&](Value& value) { report.drawn.rewrite(value); }),
-                             planner.obstacle(goal).value_or("the walks miss it")});
+    report.missed.push_back(
+        {planner.describe(goal, [&](Value& value) { report.drawn.rewrite(value); }),
+         planner.obstacle(goal).value_or(report.suite.is_abridged ? "--budget leaves it out" : "the walks miss it")});
   }
   report.unreached = planner.unreached();
 }

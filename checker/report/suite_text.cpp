@@ -13,8 +13,9 @@ namespace {
 
 std::string_view goal_noun(const SuiteReport& report) {
   if (report.cover == testgen::Cover::Actions && testgen::has_vertices(report.system.signature())) return "edge";
-  constexpr std::array nouns{"state",         "transition", "action",      "pair",
-                             "argument pair", "vertex",     "requirement", "scenario"};
+  if (report.conditions.strength > 2U) return "argument combination";
+  constexpr std::array nouns{"state",  "transition",  "action",   "pair",  "argument pair",
+                             "vertex", "requirement", "scenario", "branch"};
   return nouns[static_cast<size_t>(report.cover)];
 }
 
@@ -57,10 +58,15 @@ std::vector<std::string> summary_lines(const SuiteReport& report) {
   } else {
     const std::string than = suite.cost == suite.lower_bound ? "" : " than " + with_commas(suite.lower_bound);
     lines = {fmt::format("{} of {} covered by {}, {} in all", with_commas(report.covered),
-                         counted(report.goals, noun, noun == "vertex" ? "vertices" : ""),
+                         counted(report.goals, noun,
+                                 noun == "vertex"   ? "vertices"
+                                 : noun == "branch" ? "branches"
+                                                    : ""),
                          counted(suite.walks.size(), "walk"), counted(suite.steps, "step")),
              fmt::format("cost {} at {} a restart; no suite costs less{}", with_commas(suite.cost),
                          with_commas(report.restart_cost), than)};
+    // Nothing is known of the cheapest way to meet just those goals.
+    if (suite.is_abridged) lines[1].erase(lines[1].find(';'));
   }
   if (std::string conditions = conditions_line(report.conditions); !conditions.empty())
     lines.push_back(std::move(conditions));

@@ -4,23 +4,41 @@
 #include <array>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "system/projection.hpp"
 
 namespace vervet::testgen {
 
-enum class Cover : uint8_t { States, Transitions, Actions, Pairs, Pairwise, Vertices, Requirements, Scenarios };
+enum class Cover : uint8_t {
+  States,
+  Transitions,
+  Actions,
+  Pairs,
+  Pairwise,
+  Vertices,
+  Requirements,
+  Scenarios,
+  Branches
+};
 
-inline constexpr std::array<std::string_view, 8> cover_names{"states",   "transitions", "actions",      "pairs",
-                                                             "pairwise", "vertices",    "requirements", "scenarios"};
+inline constexpr std::array<std::string_view, 9> cover_names{
+    "states", "transitions", "actions", "pairs", "pairwise", "vertices", "requirements", "scenarios", "branches"};
 inline std::string_view to_string(Cover cover) { return cover_names[static_cast<size_t>(cover)]; }
 
 /// Whether the model declares the cover's goals, so that they are known before any state is.
 inline bool has_declared_goals(Cover cover) {
-  return cover == Cover::Actions || cover == Cover::Vertices || cover == Cover::Requirements;
+  return cover == Cover::Actions || cover == Cover::Vertices || cover == Cover::Requirements ||
+         cover == Cover::Branches;
 }
 
 inline constexpr uint64_t most_restart_cost = 1'000'000'000;
+inline constexpr uint32_t most_strength = 6;
+
+/// A start and the steps after it, as Trace::replay takes them.
+using Walk = std::vector<StepId>;
+
+struct Part;
 
 struct Options {
   Cover cover = Cover::States;
@@ -28,6 +46,14 @@ struct Options {
   std::shared_ptr<const Projection> view;
   uint64_t restart_cost = 10;
   std::optional<uint32_t> max_length;
+  /// How many parameters a goal of `pairwise` has.
+  uint32_t strength = 2;
+  /// The most steps in a whole suite.
+  std::optional<uint64_t> step_budget;
+  /// Whether a run may leave its plan, because the program under test has choices. A few walks are then not enough.
+  bool may_leave_the_plan = false;
+  /// If this is set, the planner sees nothing else of the model.
+  std::shared_ptr<const Part> part;
 };
 
 }  // namespace vervet::testgen

@@ -8,6 +8,7 @@
 
 #include "support/text.hpp"
 #include "system/expansion.hpp"
+#include "testgen/part.hpp"
 
 namespace vervet::testgen {
 namespace {
@@ -33,6 +34,10 @@ CoverageModel::CoverageModel(const System& model, Options wanted, Budget& limits
   }
   copy_graph();
   inspect_open_states();
+  if (options.part && options.part->why_incomplete) {
+    cut_short = *options.part->why_incomplete + (cut_short ? "; " + *cut_short : "");
+    steps_to_hidden = 0;
+  }
   explored_.graph.reset();
   budget.report_activity("planning");
   label_edges();
@@ -49,7 +54,13 @@ void CoverageModel::reserve_memory(uint64_t nodes, uint64_t edges) {
 
 void CoverageModel::explore_states() {
   const auto on_finding = [&](Finding finding) { error = Violated{{std::move(finding.trace)}}; };
-  explored_ = explore(system, {.keep_graph = true, .fail_fast = true, .on_finding = on_finding}, budget);
+  const SearchOptions search{.keep_graph = true, .fail_fast = true, .on_finding = on_finding};
+  if (options.part) {
+    explored_ = explore(PartialSystem(system, *options.part, budget.memory()), search, budget);
+    if (!options.part->cuts.empty()) explored_.cuts = options.part->cuts;
+  } else {
+    explored_ = explore(system, search, budget);
+  }
   for (size_t action = 0; action < explored_.fired.size(); ++action)
     is_enabled.push_back(explored_.was_enabled(action));
   if (error && error->trace) return;
@@ -93,6 +104,13 @@ void CoverageModel::inspect_open_states() {
     });
   }
   cut_short = join(std::vector(reasons.begin(), reasons.end()), "; ");
+}
+
+bool CoverageModel::is_excused(uint32_t goal) const {
+  // Code that guards against what cannot happen is no fault of a suite.
+  const bool is_infeasible_branch =
+      declared.goals[goal].kind == GoalKind::Statement && steps_to_declared[goal] == none && !steps_to_hidden;
+  return declared.goals[goal].is_excused || is_infeasible_branch;
 }
 
 void CoverageModel::load_state(Node node, Word* state) const {

@@ -18,6 +18,8 @@ class CoverageModel {
   void load_state(Node node, Word* state) const;
   bool hit_limit() const { return explored_.hit_limit; }
   const std::vector<CutCount>& cuts() const { return explored_.cuts; }
+  /// Whether a declared goal is left out of the count if no walk meets it.
+  bool is_excused(uint32_t goal) const;
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite) const;
 
   const System& system;
@@ -40,8 +42,8 @@ class CoverageModel {
   std::vector<uint32_t> declared_as;
 
  private:
-  /// An action, two of its parameters, and the ranks of their values.
-  using ArgumentPair = std::array<uint32_t, 5>;
+  /// An action, and then some of its parameters, each with the rank of its value. The rest is `none`.
+  using Combination = std::array<uint32_t, 1 + (2 * most_strength)>;
 
   void reserve_memory(uint64_t nodes, uint64_t edges);
   void explore_states();
@@ -57,14 +59,14 @@ class CoverageModel {
   void label_states();
   void label_transitions();
   void label_pairs();
-  void label_argument_pairs();
+  void label_combinations();
 
   std::deque<MemoryReservation> reservations_;
   Exploration explored_;
   /// For `pairs`, each node's node in the graph of states. There, a node is its state's id plus one.
   std::vector<Node> state_node_;
-  std::vector<ArgumentPair> argument_pairs_;
-  /// In a pair, the position of a member in this list stands in place of its rank.
+  std::vector<Combination> combinations_;
+  /// In a combination, the position of a member in this list stands in place of its rank.
   std::vector<Value> members_;
 };
 

@@ -25,21 +25,35 @@ DeclaredGoals goals_of_kind(const ModelSignature& signature, GoalKind kind) {
   return declared;
 }
 
-DeclaredGoals actions_as_goals(const ModelSignature& signature) {
-  DeclaredGoals declared;
-  for (const ActionInfo& action : signature.actions) {
-    declared.marks.emplace_back();
+DeclaredGoals with_actions(const ModelSignature& signature, DeclaredGoals declared) {
+  declared.marks.resize(signature.actions.size());
+  declared.index_of.resize(signature.goals.size());
+  for (size_t index = 0; index < signature.actions.size(); ++index) {
+    const ActionInfo& action = signature.actions[index];
     if (signature.is_start(action)) continue;
-    declared.marks.back().always.push_back(static_cast<uint32_t>(declared.goals.size()));
+    declared.marks[index].always.push_back(static_cast<uint32_t>(declared.goals.size()));
     const auto why = [excuse = action.excuse](const std::vector<bool>&) {
       return excuse == Excuse::ConstantSwitch ? "a constant switches it off" : "it is never enabled";
     };
-    declared.goals.push_back({.name = action.name, .is_excused = action.is_excused(), .why_impossible = why});
+    declared.goals.push_back(
+        {.kind = GoalKind::Edge, .name = action.name, .is_excused = action.is_excused(), .why_impossible = why});
   }
   return declared;
 }
 
 }  // namespace
+
+std::vector<uint32_t> DeclaredGoals::met_by(const TransitionSystem& system, const Word* state, StepId step) const {
+  const ActionMarks& own = marks[system.signature().action_index(step)];
+  std::vector<uint32_t> met = own.always;
+  if (own.sometimes.empty()) return met;
+  for (const uint32_t goal : system.goals_marked(state, step)) {
+    if (const auto index = index_of[goal]) met.push_back(*index);
+  }
+  std::ranges::sort(met);
+  met.erase(std::ranges::unique(met).begin(), met.end());
+  return met;
+}
 
 bool has_vertices(const ModelSignature& signature) {
   return std::ranges::count(signature.goals, GoalKind::Vertex, &CoverageGoal::kind) > 0;
@@ -48,7 +62,8 @@ bool has_vertices(const ModelSignature& signature) {
 DeclaredGoals declared_goals(const ModelSignature& signature, Cover cover) {
   if (cover == Cover::Vertices) return goals_of_kind(signature, GoalKind::Vertex);
   if (cover == Cover::Requirements) return goals_of_kind(signature, GoalKind::Requirement);
-  return has_vertices(signature) ? goals_of_kind(signature, GoalKind::Edge) : actions_as_goals(signature);
+  if (cover == Cover::Branches) return with_actions(signature, goals_of_kind(signature, GoalKind::Statement));
+  return has_vertices(signature) ? goals_of_kind(signature, GoalKind::Edge) : with_actions(signature, {});
 }
 
 }  // namespace vervet::testgen

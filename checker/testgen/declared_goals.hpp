@@ -11,6 +11,9 @@ struct DeclaredGoals {
   std::vector<ActionMarks> marks;
   /// For each of the signature's goals, its index in `goals` if it is there.
   std::vector<std::optional<uint32_t>> index_of;
+
+  /// The goals that an enabled step meets from the state, in ascending order.
+  std::vector<uint32_t> met_by(const TransitionSystem& system, const Word* state, StepId step) const;
 };
 
 /// Whether the model is a graph, so that a cover of its actions is a cover of its edges.

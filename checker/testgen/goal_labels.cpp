@@ -10,6 +10,7 @@
 #include "support/text.hpp"
 #include "system/shown_trace.hpp"
 #include "testgen/coverage_model.hpp"
+#include "testgen/covering_array.hpp"
 
 namespace vervet::testgen {
 namespace {
@@ -34,8 +35,9 @@ void CoverageModel::label_edges() {
     case Cover::States: label_states(); break;
     case Cover::Transitions: label_transitions(); break;
     case Cover::Pairs: label_pairs(); break;
-    case Cover::Pairwise: label_argument_pairs(); break;
+    case Cover::Pairwise: label_combinations(); break;
     case Cover::Scenarios: throw std::logic_error("scenarios are followed, and not planned");
+    case Cover::Branches:
     case Cover::Actions:
     case Cover::Vertices:
     case Cover::Requirements: return count_declared_goals(label_with_marks());
@@ -75,13 +77,7 @@ std::vector<uint32_t> CoverageModel::marked_by(EdgeId edge) const {
   if (marks.sometimes.empty()) return marks.always;
   std::vector<Word> state(system.signature().words());
   if (!graph.is_start(edge)) load_state(graph.source[edge], state.data());
-  std::vector<uint32_t> goals;
-  for (const uint32_t goal : system.goals_marked(state.data(), graph.step[edge])) {
-    if (const auto index = declared.index_of[goal]) goals.push_back(*index);
-  }
-  std::ranges::sort(goals);
-  goals.erase(std::ranges::unique(goals).begin(), goals.end());
-  return goals;
+  return declared.met_by(system, state.data(), graph.step[edge]);
 }
 
 /// Every declared goal counts, whether or not a walk can meet it, unless none can and it is excused.
@@ -90,7 +86,7 @@ void CoverageModel::count_declared_goals(const std::vector<std::vector<uint32_t>
   // A model without an initial state has nothing to cover.
   for (uint32_t goal = 0; goal < declared.goals.size() && graph.edges() > 0; ++goal) {
     const bool can_be_met = steps_to_declared[goal] != none && steps_to_declared[goal] <= graph.max_length;
-    if (declared.goals[goal].is_excused && !can_be_met) continue;
+    if (is_excused(goal) && !can_be_met) continue;
     counted_as[goal] = graph.goals++;
     declared_as.push_back(goal);
   }
@@ -179,12 +175,13 @@ void CoverageModel::label_pairs() {
   graph.use_labels_as_goals(distinct + alike.size());
 }
 
-void CoverageModel::label_argument_pairs() {
+void CoverageModel::label_combinations() {
   const ModelSignature& signature = system.signature();
   Numbering<std::pair<uint32_t, uint32_t>> steps;
   Numbering<std::string> members;
   Numbering<std::vector<uint32_t>> lists_with_members;
-  Numbering<ArgumentPair> pairs;
+  Numbering<Combination> numbers;
+  std::vector<std::vector<std::vector<uint32_t>>> subsets(signature.actions.size());
   for (EdgeId edge = graph.first_edge[1]; edge < graph.edges(); ++edge) {
     const auto index = static_cast<uint32_t>(signature.action_index(graph.step[edge]));
     const ActionInfo& action = signature.actions[index];
@@ -204,16 +201,21 @@ void CoverageModel::label_argument_pairs() {
     budget.throw_if_stopped();
     if (graph.label_goals.size() * 2 * sizeof(GoalId) > budget.memory().left()) throw std::bad_alloc();
     if (ranks.empty()) ranks = argument_ranks(action, graph.step[edge]);
-    for (uint32_t i = 0; i < ranks.size(); ++i) {
-      for (uint32_t j = i + 1; j < ranks.size(); ++j) {
-        const ArgumentPair pair{index, i, j, ranks[i], ranks[j]};
-        graph.label_goals.push_back(pairs(pair));
-        if (pairs.size() > argument_pairs_.size()) argument_pairs_.push_back(pair);
+    const auto width = static_cast<uint32_t>(ranks.size());
+    if (subsets[index].empty()) subsets[index] = subsets_of_size(width, std::min(width, options.strength));
+    for (const std::vector<uint32_t>& subset : subsets[index]) {
+      Combination combination{index};
+      std::fill(combination.begin() + 1, combination.end(), none);
+      for (size_t i = 0; i < subset.size(); ++i) {
+        combination[(2 * i) + 1] = subset[i];
+        combination[(2 * i) + 2] = ranks[subset[i]];
       }
+      graph.label_goals.push_back(numbers(combination));
+      if (numbers.size() > combinations_.size()) combinations_.push_back(combination);
     }
     graph.close_label();
   }
-  graph.goals = pairs.size();
+  graph.goals = numbers.size();
   reservations_.emplace_back(budget, graph.label_goals.size() * sizeof(GoalId));
 }
 
@@ -242,14 +244,18 @@ std::string CoverageModel::describe(GoalId goal, const std::function<void(Value&
   const Node from = graph.source[edge];
   if (options.cover == Cover::States) return state(graph.target[edge]);
   if (options.cover == Cover::Pairwise) {
-    const auto [index, i, j, first, second] = argument_pairs_[goal];
-    const ActionInfo& action = system.signature().actions[index];
-    const auto argument = [&](const Parameter& parameter, uint32_t rank) {
-      return fmt::format("{} = {}", parameter.name,
-                         to_string(concrete(parameter.is_slot ? members_[rank] : parameter.value(rank))));
-    };
-    return fmt::format("{} with {} and {}", action.name, argument(action.parameters[i], first),
-                       argument(action.parameters[j], second));
+    const Combination& combination = combinations_[goal];
+    const ActionInfo& action = system.signature().actions[combination[0]];
+    std::vector<std::string> arguments;
+    for (size_t i = 1; i < combination.size() && combination[i] != none; i += 2) {
+      const Parameter& parameter = action.parameters[combination[i]];
+      const uint32_t rank = combination[i + 1];
+      arguments.push_back(fmt::format("{} = {}", parameter.name,
+                                      to_string(concrete(parameter.is_slot ? members_[rank] : parameter.value(rank)))));
+    }
+    const std::string last = std::move(arguments.back());
+    arguments.pop_back();
+    return fmt::format("{} with {} and {}", action.name, join(arguments), last);
   }
   const std::string ending = options.view ? " to " + state(graph.target[edge]) : "";
   if (options.cover == Cover::Transitions) return fmt::format("{} from {}{}", call(edge), state(from), ending);

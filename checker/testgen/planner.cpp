@@ -7,7 +7,9 @@
 
 #include "support/text.hpp"
 #include "testgen/coverage_model.hpp"
+#include "testgen/limited_tour.hpp"
 #include "testgen/nearest_goal.hpp"
+#include "testgen/part.hpp"
 #include "testgen/tour_planning.hpp"
 #include "testgen/tour_splitting.hpp"
 
@@ -24,9 +26,9 @@ Suite suite_of(const CoverageGraph& graph, const Tour& tour, uint64_t lower_boun
   return suite;
 }
 
-Tour tour_of(const CoverageGraph& graph, const Suite& suite) {
+Tour tour_of(const CoverageGraph& graph, const std::vector<Walk>& walks) {
   Tour tour;
-  for (const Walk& walk : suite.walks) {
+  for (const Walk& walk : walks) {
     Node node = root;
     for (const StepId step : walk) node = graph.target[tour.emplace_back(graph.find(node, step))];
   }
@@ -79,6 +81,38 @@ struct Planner::Impl {
     if (model.steps_to_declared[declared] != none) return why_too_long(model.steps_to_declared[declared]);
     if (may_be_hidden[declared]) return "no way to it lies in what was explored";
     return model.declared.goals[declared].why_impossible(is_dead);
+  }
+
+  /// `is_whole` says that no goal was met or given up before.
+  Suite plan(OpenGoals open, bool is_whole) const {
+    const CoverageGraph& graph = model.graph;
+    for (GoalId goal = 0; goal < graph.goals; ++goal) {
+      if (model.nearest[goal] == none || !graph.is_usable(model.nearest[goal])) open[goal] = false;
+    }
+    Plan found = plan_tour(graph, open, model.budget);
+    // A walk through the hidden part might be cheaper, but it must get there first.
+    if (model.steps_to_hidden) found.lower_bound = std::min<uint64_t>(found.lower_bound, *model.steps_to_hidden);
+    if (const auto& part = model.options.part) {
+      found.lower_bound = is_whole ? part->lower_bound : 0;
+      if (is_whole && !part->walks.empty() && !model.hit_limit())
+        keep_if_cheaper(tour_of(graph, part->walks), open, found);
+    }
+    const MemoryReservation reservation(model.budget, found.tour.size() * 3 * sizeof(StepId));
+    Suite suite = suite_of(graph, found.tour, found.lower_bound);
+    const uint64_t most_steps = model.options.step_budget.value_or(suite.steps);
+    if (suite.steps <= most_steps) return suite;
+    suite =
+        suite_of(graph, tour_within(graph, model.system.signature(), open, found.tour, most_steps, model.budget), 0);
+    suite.is_abridged = true;
+    return suite;
+  }
+
+  void keep_if_cheaper(const Tour& other, const OpenGoals& open, Plan& found) const {
+    OpenGoals missed = open;
+    for (const EdgeId edge : other) model.graph.meet(edge, missed);
+    if (found.tour.empty() || std::ranges::count(missed, true) > 0) return;
+    Tour trimmed = split_and_trim(model.graph, other, open, found.lower_bound, model.budget);
+    if (model.graph.cost(trimmed) < model.graph.cost(found.tour)) found.tour = std::move(trimmed);
   }
 
   CoverageModel model;
@@ -141,24 +175,16 @@ std::vector<UnreachedGoal> Planner::unreached() const {
     const CoverageGoal& goal = model.declared.goals[index];
     const uint32_t steps = model.steps_to_declared[index];
     if (steps != none && steps <= graph().max_length) continue;
-    goals.push_back(
-        {goal.name, impl_->why_unreached(index), steps == none && !impl_->may_be_hidden[index], goal.is_excused});
+    goals.push_back({goal.name, impl_->why_unreached(index), steps == none && !impl_->may_be_hidden[index],
+                     model.is_excused(index)});
   }
   return goals;
 }
 
 Suite Planner::plan(const Coverage& coverage) const {
-  const CoverageModel& model = impl_->model;
-  OpenGoals open = coverage.open();
-  if (impl_->whole_suite && std::ranges::count(open, false) == 0) return *impl_->whole_suite;
-  for (GoalId goal = 0; goal < graph().goals; ++goal) {
-    if (model.nearest[goal] == none || !graph().is_usable(model.nearest[goal])) open[goal] = false;
-  }
-  Plan found = plan_tour(graph(), open, model.budget);
-  // A walk through the hidden part might be cheaper, but it must get there first.
-  if (model.steps_to_hidden) found.lower_bound = std::min<uint64_t>(found.lower_bound, *model.steps_to_hidden);
-  const MemoryReservation reservation(model.budget, found.tour.size() * 3 * sizeof(StepId));
-  return suite_of(graph(), found.tour, found.lower_bound);
+  const bool is_whole = std::ranges::count(coverage.open(), false) == 0;
+  if (impl_->whole_suite && is_whole) return *impl_->whole_suite;
+  return impl_->plan(coverage.open(), is_whole);
 }
 
 Suite& Planner::whole_suite() {
@@ -168,7 +194,7 @@ Suite& Planner::whole_suite() {
 
 Suite Planner::shard(const Suite& suite, uint32_t index, uint32_t count, Coverage& coverage) const {
   if (count == 1) return suite;
-  const Tour tour = tour_of(graph(), suite);
+  const Tour tour = tour_of(graph(), suite.walks);
   OpenGoals open = coverage.open();
   std::vector<size_t> stops;
   for (size_t position = 0; position < tour.size(); ++position) {

@@ -10,15 +10,14 @@
 
 namespace vervet::testgen {
 
-/// A start and the steps after it, as Trace::replay takes them.
-using Walk = std::vector<StepId>;
-
 struct Suite {
   std::vector<Walk> walks;
   uint64_t steps = 0;
   uint64_t cost = 0;
   /// No walks that meet the same goals cost less.
   uint64_t lower_bound = 0;
+  /// Whether goals were left out to keep within a number of steps.
+  bool is_abridged = false;
 };
 
 /// A declared goal that no walk can meet. Unless it is excused, the suite is incomplete.

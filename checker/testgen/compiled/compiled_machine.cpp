@@ -1,13 +1,19 @@
 // Declared goals can often be covered from a small part of the states, where flags and counters multiply those past any
 // search. So a model with a control variable is planned in stages, by iterative deepening: first on ever more of the
-// states near the start, and then with ever wider bounds if the imposed ones force restarts.
+// states near the start, and then with ever wider bounds if the imposed ones force restarts. Where the
+// nearest states of any model miss a goal and the rest are too many, a guided search finds the walks.
 #include "testgen/compiled/compiled_machine.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "frontend/front_end.hpp"
+#include "search/search.hpp"
+#include "testgen/argument_lists.hpp"
+#include "testgen/compiled/branch_goals.hpp"
 #include "testgen/compiled/dead_actions.hpp"
+#include "testgen/compiled/relaxation.hpp"
+#include "testgen/guided_search.hpp"
 
 namespace vervet::testgen {
 namespace {
@@ -17,11 +23,14 @@ using SharedPlanner = std::shared_ptr<Planner>;
 constexpr uint64_t few_states = 20'000;
 constexpr uint64_t some_states = 200'000;
 constexpr uint64_t many_states = 2'000'000;
+constexpr uint64_t little_patience = 5'000'000;
+constexpr uint64_t much_patience = 300'000'000;
 
-std::unique_ptr<ir::Model> load_machine(const ir::LoadOptions& options, bool has_assumptions = true) {
+std::unique_ptr<ir::Model> load_machine(const ir::LoadOptions& options, Cover cover) {
   std::unique_ptr<ir::Model> model = frontend::load(options);
-  if (!has_assumptions) ir::drop_assumptions(*model);
+  if (cover == Cover::Scenarios) ir::drop_assumptions(*model);
   ir::keep_only_the_machine(*model);
+  if (cover == Cover::Branches) mark_branches(*model);
   return model;
 }
 
@@ -43,18 +52,25 @@ class StagedPlanning {
     const ir::Model& model = system_.model();
     const bool is_staged = has_declared_goals(cover_.cover);
     try {
-      // Where a step can fail, an error further on would go unseen.
-      if (is_staged && model.is_error_free && !budget_.limits().max_states) plan_near_the_start();
+      if (is_staged && !budget_.limits().max_states) {
+        // Where a step can fail, an error further on would go unseen, so the search goes as far as it can afford.
+        if (model.is_error_free && model.control != nullptr) {
+          plan_near_the_start();
+        } else if (!cover_.may_leave_the_plan && is_large()) {
+          plan_with_guidance();
+        }
+      }
       if (!best_) {
         const auto whole = std::make_shared<Planner>(system_, cover_, budget_);
         best_ = whole;
         settle_hidden_goals(*whole);
-        if (is_staged && !whole->error()) keep_if_better(std::exchange(best_, nullptr));
+        if (is_staged && model.control != nullptr && !whole->error()) keep_if_better(std::exchange(best_, nullptr));
       }
       if (is_staged && loading_.may_merge_states && model.imposed_bound > 0) widen_bounds(*model.imposed_bound);
     } catch (const std::bad_alloc&) {
       // A whole suite is worth more than the hope of a cheaper one.
-      if (!best_ && is_staged) plan_what_fits();
+      if (!best_ && is_complete(guided_)) best_ = guided_;
+      if (!best_ && is_staged && model.control != nullptr) plan_what_fits();
       if (!best_) throw;
     }
     return std::move(best_);
@@ -70,12 +86,64 @@ class StagedPlanning {
         return;
       }
       states_that_fit_ = states;
-      if (planner->hit_limit() && planner->cut_short()) continue;
+      if (planner->hit_limit() && planner->cut_short()) {
+        if (cover_.may_leave_the_plan || states == few_states) continue;
+        if (!is_complete(guided_) && states == some_states) guide(much_patience, planner.get());
+        if (!is_complete(guided_) && states == some_states) continue;
+        return finish_with_guidance(planner.get());
+      }
       keep_if_better(planner);
       const Suite& suite = best_->whole_suite();
       if (!planner->hit_limit()) return;
       if (states == few_states ? suite.cost == suite.lower_bound : has_no_restart_to_spare(suite)) return;
     }
+  }
+
+  bool is_large() {
+    Budget limited(limits_within(budget_, many_states));
+    const bool hit_limit = explore(system_, {.fail_fast = true, .traces = false}, limited).hit_limit;
+    budget_.throw_if_stopped();
+    return hit_limit;
+  }
+
+  /// Whether no search of more states would change the result.
+  static bool is_complete(const SharedPlanner& planner) {
+    return planner && (planner->error() || !planner->cut_short());
+  }
+
+  /// `nearest` may have seen the states near the start, and then lends its ways to the goals there.
+  void guide(uint64_t patience, const Planner* nearest) {
+    const DeclaredGoals declared = declared_goals(system_.signature(), cover_.cover);
+    if (!relaxed_) relaxed_ = relax(system_, declared, budget_);
+    Guidance guidance{.declared = declared, .relaxed = *relaxed_, .is_dead = is_dead_, .patience = patience};
+    for (const EdgeId edge : nearest != nullptr ? nearest->graph().nearest_edges() : Tour()) {
+      if (edge == none || !nearest->graph().is_usable(edge)) continue;
+      Tour tour;
+      nearest->graph().append_walk_to(edge, tour);
+      Walk& walk = guidance.spare_walks.emplace_back();
+      for (const EdgeId taken : tour) walk.push_back(nearest->graph().step[taken]);
+    }
+    Options options = cover_;
+    options.part = std::make_shared<Part>(search_for_goals(system_, cover_, guidance, budget_));
+    guided_ = std::make_shared<Planner>(system_, std::move(options), budget_);
+    if (!guided_->error() && !is_dead_.empty()) guided_->set_dead_actions(is_dead_);
+  }
+
+  void finish_with_guidance(const Planner* nearest) {
+    if (!is_complete(guided_)) guide(much_patience, nearest);
+    if (guided_->error()) {
+      best_ = guided_;
+    } else {
+      keep_if_better(guided_);
+    }
+  }
+
+  void plan_with_guidance() {
+    guide(little_patience, nullptr);
+    settle_hidden_goals(*guided_);
+    const SharedPlanner nearest =
+        is_complete(guided_) ? nullptr : limited_planner({std::shared_ptr<void>(), &system_}, some_states);
+    finish_with_guidance(nearest.get());
   }
 
   /// Covers the goals in as large a part of the model as the memory allows. Leaves `best_` null if none fits.
@@ -106,7 +174,8 @@ class StagedPlanning {
       ir::LoadOptions wider = loading_;
       wider.bound = bound * factor;
       const SharedPlanner planner = limited_planner(
-          codegen::compile(load_machine(wider), codegen::Optimise::WhenItPays, &budget_.stop_flag()), some_states);
+          codegen::compile(load_machine(wider, cover_.cover), codegen::Optimise::WhenItPays, &budget_.stop_flag()),
+          some_states);
       if (!reaches_every_goal(*planner)) return;
       keep_if_better(planner);
       if (planner->hit_limit() || planner->saw_everything()) return;
@@ -130,19 +199,31 @@ class StagedPlanning {
   }
 
   LocalizedSystem& abstraction() {
-    if (!abstraction_) abstraction_.emplace(load_machine(loading_), budget_.stop_flag());
+    if (!abstraction_) abstraction_.emplace(load_machine(loading_, cover_.cover), budget_.stop_flag());
     return *abstraction_;
   }
 
   /// A goal that only dead actions mark cannot lie in what the planner did not see.
   void settle_hidden_goals(Planner& planner) {
     if (planner.error() || !planner.cut_short() || planner.unreached().empty()) return;
-    if (is_dead_.empty()) is_dead_ = prove_actions_dead(abstraction(), planner.enabled_actions(), budget_);
+    if (system_.model().control == nullptr) return;
+    if (is_dead_.empty()) {
+      // To find a way to an action is far cheaper than to fail to prove that there is none.
+      if (!guided_ && planner.hit_limit() && has_declared_goals(cover_.cover) && !budget_.limits().max_states)
+        guide(little_patience, nullptr);
+      std::vector<bool> is_live = planner.enabled_actions();
+      for (size_t action = 0; action < is_live.size() && guided_; ++action)
+        is_live[action] = is_live[action] || guided_->enabled_actions()[action];
+      is_dead_ = std::ranges::count(is_live, false) == 0 ? std::vector<bool>(is_live.size())
+                                                         : prove_actions_dead(abstraction(), is_live, budget_);
+      if (guided_ && !guided_->error()) guided_->set_dead_actions(is_dead_);
+    }
     planner.set_dead_actions(is_dead_);
   }
 
   /// Every walk is also a walk of the control flow alone, so a cover of that costs no more.
   uint64_t lower_bound_by_control_flow(const Planner& planner) {
+    if (system_.model().control == nullptr || cover_.step_budget) return 0;
     std::set<std::string> met;
     for (GoalId goal = 0; goal < planner.graph().goals; ++goal) {
       if (!planner.obstacle(goal)) met.insert(planner.describe(goal));
@@ -161,11 +242,12 @@ class StagedPlanning {
   /// Keeps the cheaper suite, and the highest lower bound, which holds for the model itself.
   void keep_if_better(const SharedPlanner& planner) {
     const Suite& suite = planner->whole_suite();
-    if (!best_ || suite.cost < best_->whole_suite().cost) best_ = planner;
+    const auto rank = [](const Suite& own) { return std::pair(own.is_abridged, own.is_abridged ? 0 : own.cost); };
+    if (!best_ || rank(suite) < rank(best_->whole_suite())) best_ = planner;
     lower_bound_ = std::max(lower_bound_, suite.lower_bound);
     if (!planner->saw_everything() && lower_bound_ < suite.cost && !std::exchange(has_tried_control_flow_, true))
       lower_bound_ = std::max(lower_bound_, lower_bound_by_control_flow(*planner));
-    best_->whole_suite().lower_bound = lower_bound_;
+    if (!best_->whole_suite().is_abridged) best_->whole_suite().lower_bound = lower_bound_;
   }
 
   const codegen::CompiledModel& system_;
@@ -173,6 +255,8 @@ class StagedPlanning {
   const Options& cover_;
   Budget& budget_;
   SharedPlanner best_;
+  SharedPlanner guided_;
+  std::optional<RelaxedModel> relaxed_;
   uint64_t lower_bound_ = 0;
   uint64_t states_that_fit_ = few_states;
   bool has_tried_control_flow_ = false;
@@ -181,11 +265,43 @@ class StagedPlanning {
   std::vector<bool> is_dead_;
 };
 
+/// For each of the signature's actions, whether the same argument lists are enabled in every state.
+std::vector<bool> actions_that_ignore_state(const ir::Model& model) {
+  std::vector<bool> ignores_state(model.starts.size());
+  for (const ir::Action& action : model.actions) {
+    bool depends = action.effect->may_discard || !model.assumptions.empty() || model.imposed_bound;
+    for_each_node_and_callee(*action.guard, [&](const ir::Node& node) {
+      depends |= node.op == ir::Op::Read && node.variable->storage == ir::Variable::Storage::State;
+    });
+    ignores_state.push_back(!depends);
+  }
+  return ignores_state;
+}
+
+/// Plans on the rows of covering arrays. A small model is also planned whole, which may find shorter ways between rows.
+SharedPlanner plan_on_arrays(const codegen::CompiledModel& system, const Options& cover, Budget& budget) {
+  std::optional<ChosenArguments> chosen =
+      choose_argument_lists(system, cover, actions_that_ignore_state(system.model()), budget);
+  if (!chosen) return nullptr;
+  Options options = cover;
+  options.part = std::make_shared<Part>(std::move(chosen->part));
+  SharedPlanner on_rows = std::make_shared<Planner>(system, std::move(options), budget);
+  if (!chosen->is_small || on_rows->error()) return on_rows;
+  SharedPlanner whole = std::make_shared<Planner>(system, cover, budget);
+  const uint64_t lower_bound = std::max(whole->whole_suite().lower_bound, on_rows->whole_suite().lower_bound);
+  const bool is_cheaper = !cover.step_budget && on_rows->whole_suite().cost < whole->whole_suite().cost;
+  // The whole graph has every walk of the other, and also a way on wherever a program leaves the plan.
+  if (is_cheaper || (cover.step_budget && !on_rows->whole_suite().is_abridged))
+    whole->whole_suite() = on_rows->whole_suite();
+  if (!whole->whole_suite().is_abridged) whole->whole_suite().lower_bound = lower_bound;
+  return whole;
+}
+
 }  // namespace
 
-CompiledMachine::CompiledMachine(ir::LoadOptions options, const Limits& limits, bool runs_scenarios)
-    : options_(std::move(options)), finite_(codegen::compile_within(load_machine(options_, !runs_scenarios), limits)) {
-  if (runs_scenarios) {
+CompiledMachine::CompiledMachine(ir::LoadOptions options, const Limits& limits, Cover cover)
+    : options_(std::move(options)), finite_(codegen::compile_within(load_machine(options_, cover), limits)) {
+  if (cover == Cover::Scenarios) {
     whole_ = codegen::compile_within(frontend::load(options_), limits);
     scenarios_ = whole_->scenarios(limits.interrupt);
   }
@@ -194,11 +310,13 @@ CompiledMachine::CompiledMachine(ir::LoadOptions options, const Limits& limits, 
   ir::LoadOptions unbounded = options_;
   unbounded.bound = ir::largest_bound;
   unbounded.may_merge_states = false;
-  exact_ = codegen::compile_within(load_machine(unbounded), limits);
+  exact_ = codegen::compile_within(load_machine(unbounded, cover), limits);
 }
 
 SharedPlanner CompiledMachine::plan(const Options& cover, Budget& budget) const {
-  if (finite_->model().control == nullptr) return std::make_shared<Planner>(*finite_, cover, budget);
+  if (cover.cover == Cover::Pairwise) {
+    if (SharedPlanner planner = plan_on_arrays(*finite_, cover, budget)) return planner;
+  }
   return StagedPlanning(*finite_, options_, cover, budget).run();
 }
 

@@ -9,8 +9,8 @@ namespace vervet::testgen {
 
 class CompiledMachine {
  public:
-  /// Throws InputError, and Stopped at the timeout or the interrupt of `limits`.
-  CompiledMachine(ir::LoadOptions options, const Limits& limits, bool runs_scenarios = false);
+  /// It suits the cover. Throws InputError, and Stopped at the timeout or the interrupt of `limits`.
+  CompiledMachine(ir::LoadOptions options, const Limits& limits, Cover cover);
 
   /// The model to search. Its numbers may have imposed bounds, and some of its states may be merged.
   const codegen::CompiledModel& finite() const { return *finite_; }
