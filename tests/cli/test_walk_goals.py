@@ -57,7 +57,9 @@ class Memory(DrawingCase):
     @large
     def test_the_part_that_fits_is_covered(self):
         flags = [f"f{index}" for index in range(40)]
-        edges = [("a", "a", "", f"{flag} = !{flag}") for flag in flags] + [("a", "b", " && ".join(flags), "")]
+        # Flags change two at a time, so no search finds the state in which only the first is set.
+        edges = [("a", "a", "", f"{one} = !{one}; {other} = !{other}") for one, other in zip(flags, flags[1:] + flags)]
+        edges.append(("a", "b", " && !".join(flags), ""))
         path = self.draw(model(edges, actions=[f"{flag} = false" for flag in flags]))
         report = self.walk(path, "--max-memory", "110M")
         self.assertEqual((report["result"], report["covered"], report["goals"]), ("incomplete", 40, 41))
