@@ -21,6 +21,10 @@ class Faults(Case):
     def test_search(self):
         self.run_cases("search")
 
+    @large
+    def test_covers(self):
+        self.run_cases("covers")
+
     def run_cases(self, kind):
         with open(FAULTS / "cases.tsv", encoding="utf-8") as table:
             rows = [row for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE) if row["kind"] == kind]
