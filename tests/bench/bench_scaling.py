@@ -134,5 +134,6 @@ if __name__ == "__main__":
             cells = []
             for big in (False, True):
                 model.write_text(shape(big))
-                cells += describe(measure(VERVET, "check", model, "--threads", 1, *options, codes=[code]))
+                run = measure(VERVET, "check", model, "--threads", 1, "--reduction", "off", *options, codes=[code])
+                cells += describe(run)
             row(shape.__name__.replace("_", " "), *cells)
