@@ -1,0 +1,64 @@
+"""Answers the requests of the adapter protocol by calling the methods of a user's class."""
+import enum
+import json
+import traceback
+from typing import Any
+
+# These show a mistake in the code, which must not pass for the refusal of a forbidden action.
+MISTAKES = (AssertionError, AttributeError, ImportError, NameError, TypeError)
+
+
+def plain(value: object) -> object:
+    if isinstance(value, enum.Enum):
+        return value.name
+    if isinstance(value, (set, frozenset)):
+        return list(value)
+    raise TypeError(f"a {type(value).__name__} is no value of a model; give a number, string, list or dict")
+
+
+class Adapter:
+    """Holds the instance for the current run."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+        self.instance: Any = None
+
+    def close(self) -> None:
+        instance, self.instance = self.instance, None
+        if hasattr(instance, "teardown"):
+            instance.teardown()
+
+    def answer(self, line: bytes) -> bytes:
+        try:
+            reply = json.dumps(self.perform(json.loads(line)), default=plain)
+        except Exception:
+            reply = json.dumps({"error": traceback.format_exc()})
+        return reply.encode() + b"\n"
+
+    def perform(self, request: dict[str, Any]) -> dict[str, object]:
+        reply: dict[str, object] = {}
+        arguments = request.get("args", {})
+        if request["op"] == "reset":
+            self.close()
+            self.instance = self.cls(**arguments)
+            reply["supports"] = ["refusals"] if self.refusals() else []
+        elif request["op"] == "step":
+            reply = self.step(request["action"], arguments)
+        if hasattr(self.instance, "state"):
+            reply["state"] = self.instance.state()
+        return reply
+
+    def refusals(self) -> Any:
+        return getattr(self.cls, "refusals", Exception)
+
+    def step(self, action: str, arguments: dict[str, object]) -> dict[str, object]:
+        method = getattr(self.instance, action)
+        try:
+            result = method(**arguments)
+        except self.refusals() as error:
+            if isinstance(error, MISTAKES) and not hasattr(self.cls, "refusals"):
+                raise
+            return {"refused": True}
+        # A method that returns nothing cannot be told from one that returns `none`, except by its annotation.
+        has_result = result is not None or getattr(method, "__annotations__", {}).get("return") not in (None, "None")
+        return {"refused": False, "returns": result} if has_result else {"refused": False}

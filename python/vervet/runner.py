@@ -1,0 +1,63 @@
+"""Runs `vervet test` on a class. Its methods run in the calling thread, so debuggers and mocks see them."""
+import contextlib
+import os
+import select
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from .adapter import Adapter
+
+
+class Failure(AssertionError):
+    """The result was not `holds`. The message is Vervet's report."""
+
+
+def serve(cls: type, listener: socket.socket, process: "subprocess.Popen[bytes]") -> None:
+    # Vervet may start a second relay while the first is still there, and each has an instance of its own.
+    adapters: dict[socket.socket, Adapter] = {}
+    with contextlib.ExitStack() as cleanup:
+        while process.poll() is None:
+            for ready in select.select([listener, *adapters], [], [], 0.02)[0]:
+                if ready is listener:
+                    connection = cleanup.enter_context(listener.accept()[0])
+                    adapters[connection] = Adapter(cls)
+                    cleanup.callback(adapters[connection].close)
+                elif not answer(ready, adapters[ready]):
+                    adapters.pop(ready).close()
+                    ready.close()
+
+
+def answer(connection: socket.socket, adapter: Adapter) -> bool:
+    """Answers one request, and says whether the relay is still there. A relay never sends ahead."""
+    with contextlib.suppress(ConnectionError), connection.makefile("rb") as requests:
+        if request := requests.readline():
+            connection.sendall(adapter.answer(request))
+            return True
+    return False
+
+
+def run(cls: type, model: str | os.PathLike[str], *options: str) -> str:
+    """Tests the class with these options of `vervet test`. Returns the report, or raises Failure."""
+    program = shutil.which(os.environ.get("VERVET", "vervet"))
+    if program is None:
+        raise Failure("cannot find the program 'vervet'; put it on PATH, or set VERVET to its path")
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        address, output = Path(folder, "socket"), Path(folder, "report")
+        listener.bind(str(address))
+        listener.listen()
+        relay = [sys.executable, "-I", "-S", str(Path(__file__).with_name("relay.py")), str(address)]
+        command = [program, "test", os.fspath(model), *options, "--", *relay]
+        with output.open("wb") as sink, subprocess.Popen(command, stdout=sink, stderr=sink) as process:
+            try:
+                serve(cls, listener, process)
+            finally:
+                process.kill()
+        # The command that the report offers names a socket that is gone.
+        report = output.read_text("utf-8", "replace").partition("\nrepeat with:\n")[0]
+    if process.returncode != 0:
+        raise Failure(report)
+    return report
