@@ -1,5 +1,6 @@
 """What is sent, what is compared, and how each driver picks its steps."""
 import json
+import time
 from collections import Counter
 
 import drawings
@@ -188,8 +189,9 @@ class Monkeys(DrivingCase):
 
     def test_the_timeout(self):
         program = self.program(COUNTING)
-        report = self.drive(COUNTER, program, "--monkey", "smart", "--timeout", 1.5, result="holds")
-        self.assertGreaterEqual(report["seconds"], 1.5)
+        started = time.monotonic()
+        self.drive(COUNTER, program, "--monkey", "smart", "--timeout", 1.5, result="holds")
+        self.assertGreaterEqual(time.monotonic() - started, 1.5)
         self.drive(COUNTER, program, "--monkey", "smart", "--timeout", 0.3, "--steps", 10**12, result="incomplete")
 
 
