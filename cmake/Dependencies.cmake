@@ -24,3 +24,14 @@ llvm_map_components_to_libnames(llvm_libraries orcjit passes ${LLVM_NATIVE_ARCH}
 add_library(vervet_llvm INTERFACE)
 target_include_directories(vervet_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(vervet_llvm INTERFACE ${llvm_libraries})
+
+# The line editor and what it needs are static where they can be, so that no command starts more slowly.
+add_library(vervet_libedit INTERFACE)
+find_library(VERVET_LIBEDIT NAMES libedit.a edit REQUIRED)
+target_link_libraries(vervet_libedit INTERFACE ${VERVET_LIBEDIT})
+foreach(name tinfo bsd md)
+  find_library(VERVET_LIB_${name} NAMES lib${name}.a ${name})
+  if(VERVET_LIB_${name})
+    target_link_libraries(vervet_libedit INTERFACE ${VERVET_LIB_${name}})
+  endif()
+endforeach()

@@ -45,9 +45,9 @@ int print(const std::string& text) {
 }
 
 int dispatch(std::vector<std::string> words) {
-  std::vector<Command> commands{check_command(),   simulate_command(), walk_command(),  test_command(),
-                                conform_command(), seeds_command(),    graph_command(), mutate_command(),
-                                diff_command(),    fmt_command(),      lsp_command()};
+  std::vector<Command> commands{check_command(),  simulate_command(), step_command(),  walk_command(),
+                                test_command(),   conform_command(),  seeds_command(), graph_command(),
+                                mutate_command(), diff_command(),     fmt_command(),   lsp_command()};
   if (words.empty()) {
     std::cerr << overview(commands);
     return bad_usage;

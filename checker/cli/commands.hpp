@@ -7,6 +7,7 @@ namespace vervet::cli {
 
 Command check_command();
 Command simulate_command();
+Command step_command();
 Command walk_command();
 Command test_command();
 Command conform_command();

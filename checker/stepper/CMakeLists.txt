@@ -1,0 +1,1 @@
+vervet_component(stepper USES codegen process report LIBRARIES Boost::json)
