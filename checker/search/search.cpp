@@ -171,7 +171,10 @@ class Search {
       const bool fitted = store_.insert(worker.writer, successors.states.data(), successors.count, ids);
       const uint32_t added = worker.writer.states_added() - before;
       if (added > 0) budget_.report_more_states(added);
-      if (options_.should_abandon_large && (states_added_ += added) > next_question_) ask_whether_to_abandon();
+      if (options_.should_abandon_large) {
+        const uint64_t in_all = states_added_ += added;
+        if (in_all > next_question_) ask_whether_to_abandon();
+      }
       if (fitted) return;
       wait_for_room();
     }

@@ -205,8 +205,8 @@ class ClockUses {
   }
 
   /// Code may have been copied, so a place is blamed once. Returns false.
-  bool refuse(const Span& span, std::string message, std::string hint) {
-    errors_.try_emplace({span.location().file, span.begin}, span, std::move(message), std::move(hint));
+  bool refuse(const Span& span, const std::string& message, const std::string& hint) {
+    errors_.try_emplace({span.location().file, span.begin}, span, message, hint);
     return false;
   }
 
