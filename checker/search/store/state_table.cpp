@@ -50,8 +50,7 @@ StateTable::Writer& StateTable::new_writer() {
 
 bool StateTable::insert(Writer& writer, const Word* states, size_t count, StateId* ids) {
   if (count == 0) return true;
-  // A state with no likely slot is compared with state 0, so that one must exist first.
-  if (ids_taken_.load(std::memory_order_relaxed) == 0 && !insert(writer, states)) return false;
+  if (!has_first_state_.load(std::memory_order_acquire) && !insert(writer, states)) return false;
   if (writer.recent_.empty() && ids == nullptr) start_cache(writer);
   const bool fitted = with_access(
       [&](const auto& access) { return access.insert(*this, writer, states, static_cast<uint32_t>(count), ids); });
@@ -63,9 +62,13 @@ bool StateTable::insert(Writer& writer, const Word* states, size_t count, StateI
 }
 
 std::optional<StateId> StateTable::insert(Writer& writer, const Word* state) {
+  // A state with no likely slot is compared with state 0, so other threads must wait until that one is written.
+  std::unique_lock first(adding_first_state_, std::defer_lock);
+  if (!has_first_state_.load(std::memory_order_acquire)) first.lock();
   std::optional<StateId> id;
   if (capacity_ > 0) id = with_access([&](const auto& access) { return access.insert(*this, writer, state); });
   if (!id) ran_out_ = true;
+  if (id && first.owns_lock()) has_first_state_.store(true, std::memory_order_release);
   return id;
 }
 

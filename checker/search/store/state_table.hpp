@@ -8,6 +8,7 @@
 #include <atomic>
 #include <deque>
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -121,6 +122,8 @@ class StateTable {
   uint32_t capacity_ = 0;
   bool shared_ = false;
   bool is_half_rewritten_ = false;
+  std::atomic<bool> has_first_state_ = false;
+  std::mutex adding_first_state_;
   std::deque<Writer> writers_;
   /// At the limit on states, the writers' unused ids are handed out one at a time, so that the limit is exact.
   std::vector<uint32_t> spare_ids_;
