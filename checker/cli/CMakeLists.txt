@@ -1,6 +1,7 @@
 vervet_component(cli
   USES
-    codegen commands compiled conformance diff frontend lsp mutation partial_order process report stepper symmetry testgen testing
+    codegen commands compiled conformance diff frontend lsp model_file mutation partial_order process report
+    stepper symmetry testgen testing
   LIBRARIES Boost::json Boost::program_options vervet_libedit)
 target_compile_definitions(vervet_cli PRIVATE VERVET_VERSION="${PROJECT_VERSION}")
 

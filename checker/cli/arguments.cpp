@@ -15,19 +15,12 @@ std::string to_string(Format format) {
 }
 
 Conditions conditions_of(const Arguments& arguments) {
-  const std::optional<Shard>& shard = arguments.shard;
-  return {.defines = arguments.defines,
-          .old_defines = arguments.old_defines,
-          .new_defines = arguments.new_defines,
-          .view = arguments.view.value_or(""),
-          .shard = shard ? fmt::format("{}/{}", shard->index + 1, shard->count) : "",
-          .properties = arguments.properties,
-          .deadlock_off = !arguments.deadlock,
-          .bound = arguments.bound,
-          .start_element = arguments.start_element.value_or(""),
-          .excused = arguments.excused,
-          .strength = arguments.strength,
-          .step_budget = arguments.step_budget};
+  Conditions conditions = model_file::conditions_from(arguments);
+  conditions.old_defines = arguments.old_defines;
+  conditions.new_defines = arguments.new_defines;
+  conditions.properties = arguments.properties;
+  conditions.deadlock_off = !arguments.deadlock;
+  return conditions;
 }
 
 void refuse_together(const Arguments& arguments, const std::string& one, const std::string& other,

@@ -13,8 +13,7 @@
 #include "search/reduction_mode.hpp"
 #include "search/search.hpp"
 #include "support/budget.hpp"
-#include "testgen/cover.hpp"
-#include "testing/strategies.hpp"
+#include "testing/model_file/settings.hpp"
 
 namespace vervet::cli {
 
@@ -36,22 +35,17 @@ enum class Format : uint8_t {
 /// The name that --format takes.
 std::string to_string(Format format);
 
-/// New values for constants, by name.
-using Defines = std::map<std::string, std::string>;
+using model_file::Defines;
 
-struct Arguments {
-  /// The words that are no options, and those that follow `--`.
-  std::vector<std::string> files;
+/// `files` are the words that are no options.
+struct Arguments : model_file::Settings {
+  /// The words that follow `--`.
   std::vector<std::string> command;
   bool help = false;
 
-  // How to read the model.
-  Defines defines;
+  // For diff.
   Defines old_defines;
   Defines new_defines;
-  std::optional<std::string> view;
-  std::optional<std::string> start_element;
-  std::optional<uint64_t> bound;
 
   // Where the result goes.
   Format format = Format::Text;
@@ -77,22 +71,8 @@ struct Arguments {
   std::optional<double> mutant_timeout;
   std::optional<uint64_t> max_nodes;
 
-  // For walk and test.
-  std::optional<testgen::Cover> cover;
-  std::optional<uint64_t> restart_cost;
-  std::optional<uint64_t> max_length;
-  std::optional<uint64_t> strength;
-  std::optional<uint64_t> step_budget;
-  std::vector<std::string> excused;
-  std::optional<uint64_t> seed;
-
   // For test and seeds.
   bool seed_is_last = false;
-  std::optional<Monkey> monkey;
-  std::optional<uint64_t> steps;
-  std::optional<std::string> replay;
-  std::optional<Shard> shard;
-  std::optional<double> step_timeout;
   bool lockstep = false;
   std::optional<uint64_t> last;
 

@@ -2,6 +2,7 @@
 
 #include "cli/console.hpp"
 #include "frontend/front_end.hpp"
+#include "testing/model_file/machine.hpp"
 
 namespace vervet::cli {
 
@@ -14,20 +15,7 @@ Options model_options() {
 }
 
 ir::LoadOptions request_for(std::vector<std::string> paths, const Arguments& arguments) {
-  ir::LoadOptions options{.paths = std::move(paths),
-                          .defines = arguments.defines,
-                          .view = arguments.view.value_or(""),
-                          .evaluator = codegen::evaluator_within(limits_from(arguments)),
-                          .excused = arguments.excused};
-  if (arguments.start_element) {
-    frontend::require_option("start-element", arguments.files);
-    options.format_options["start-element"] = *arguments.start_element;
-  }
-  if (arguments.bound) {
-    frontend::require_option("bound", arguments.files);
-    options.bound = static_cast<int64_t>(*arguments.bound);
-  }
-  return options;
+  return model_file::load_options(std::move(paths), arguments, limits_from(arguments));
 }
 
 std::unique_ptr<ir::Model> load_model(const ir::LoadOptions& options) {

@@ -47,8 +47,8 @@ Binding report_files(const std::vector<Format>& formats);
 Binding one_of(const std::vector<std::string>& choices, const std::function<void(Arguments&, size_t)>& store,
                bool first_is_default);
 /// Without the option, the field keeps its default.
-template <class T>
-Binding choice(Field<T> field, const std::vector<std::pair<std::string, std::type_identity_t<T>>>& choices) {
+template <class T, class Owner>
+Binding choice(T Owner::* field, const std::vector<std::pair<std::string, std::type_identity_t<T>>>& choices) {
   std::vector<std::string> words;
   words.reserve(choices.size());
   for (const auto& [word, value] : choices) words.push_back(word);

@@ -10,11 +10,10 @@
 #include "cli/regressions.hpp"
 #include "cli/seeding.hpp"
 #include "cli/walking.hpp"
-#include "ir/generated_types.hpp"
 #include "report/commands/junit.hpp"
 #include "report/test_report.hpp"
 #include "support/text.hpp"
-#include "testing/conformance/log_ids.hpp"
+#include "testing/model_file/test.hpp"
 #include "testing/process/process_under_test.hpp"
 #include "testing/process/trace_reader.hpp"
 
@@ -54,28 +53,10 @@ void refuse_conflicts(const Arguments& arguments) {
     throw InputError("no program is named", "put its command after '--', as in: vervet test oven.vet -- ./oven");
 }
 
-void refuse_opaque_types(const ir::Model& model) {
-  for (const ir::Type* type : testing::id_types(model)) {
-    if (!type->symmetric_type.is_opaque) continue;
-    throw InputError(
-        fmt::format("test cannot follow the values that a program invents for the opaque type {}",
-                    type->symmetric_type.name),
-        "leave out 'as opaque', and have the adapter number the ids; or check a log with 'vervet conform'");
-  }
-}
-
-MonkeyOptions monkey_from(const Arguments& arguments, Shard shard) {
-  MonkeyOptions options{.seed = *arguments.seed, .shard = shard};
-  options.monkey = arguments.monkey.value_or(options.monkey);
-  if (arguments.steps || arguments.timeout) options.steps = arguments.steps;
-  return options;
-}
-
-testing::process::ProcessOptions program_from(const Arguments& arguments, const codegen::CompiledModel& system) {
-  testing::process::ProcessOptions options{.command = arguments.command, .lockstep = arguments.lockstep};
-  options.step_timeout = arguments.step_timeout.value_or(options.step_timeout);
-  for (const ir::Function* function : system.model().observables)
-    options.observables.push_back({function->name, [&system, function] { return system.projection({function}); }});
+testing::process::ProcessOptions program_from(const Arguments& arguments, const model_file::Test& test) {
+  testing::process::ProcessOptions options = test.adapter_options();
+  options.command = arguments.command;
+  options.lockstep = arguments.lockstep;
   return options;
 }
 
@@ -104,9 +85,10 @@ void write_reports(const Arguments& arguments, const Output& output, const TestR
 /// Replays each saved failure in a process of its own. If one fails again, `context` is made to describe it, and
 /// `values` are those of its file. Otherwise this returns one that could not be followed, if there is any.
 std::optional<TestResult> replay_regressions(const std::string& folder, const Arguments& arguments,
-                                             const codegen::CompiledModel& system, TestContext& context,
-                                             ConcreteValues& values, Budget& budget) {
-  const testing::process::ProcessOptions process = program_from(arguments, system);
+                                             model_file::Test& test, TestContext& context, ConcreteValues& values) {
+  const codegen::CompiledModel& system = test.system();
+  Budget& budget = test.budget();
+  const testing::process::ProcessOptions process = program_from(arguments, test);
   const std::vector<std::string> files = regressions_in(folder);
   std::optional<TestResult> unfinished;
   for (const std::string& file : files) {
@@ -133,57 +115,23 @@ int run_test(const Arguments& given) {
   protect_inputs(arguments);
   refuse_conflicts(arguments);
   const Shard shard = arguments.shard.value_or(Shard{});
-  const MonkeyOptions monkey = monkey_from(arguments, shard);
-  const testgen::CompiledMachine machine = load_machine(arguments);
-  const codegen::CompiledModel& system = machine.exact();
-  refuse_opaque_types(system.model());
-  ConcreteValues concrete(monkey.seed, ir::generated_types(system.model()));
-  TestContext context{
-      .seed = monkey.seed, .model = arguments.files[0], .conditions = conditions_of(arguments), .concrete = &concrete};
-  context.conditions.state_assumptions(system.signature().assumptions);
-  context.elapse = system.signature().elapse();
-  Budget budget(limits_from(arguments));
-  context.stop = &budget.grace_flag();
-
-  const testing::process::ProcessOptions process = program_from(arguments, system);
-  std::function<TestResult(SystemUnderTest&)> test;
-  if (arguments.monkey) {
-    context.driver = fmt::format("{} monkey", to_string(monkey.monkey));
-    test = [&](SystemUnderTest& sut) { return test_with_monkey(system, sut, monkey, budget); };
-  } else if (const auto& trace = arguments.replay) {
-    context.driver = "replay";
-    testing::process::SavedRuns saved = testing::process::read_saved_runs(
-        *trace, system, concrete, {context.model, arguments.defines}, budget, process.observables);
-    for (const std::string& warning : saved.warnings) print_warning({Location{*trace}, warning});
-    test = [&, runs = std::move(saved.runs)](SystemUnderTest& sut) {
-      return test_with_runs(system, sut, runs, shard, budget);
-    };
-  } else {
-    const testgen::Options cover = cover_options(machine, arguments, testgen::Cover::Transitions);
-    context.driver = fmt::format("cover {}", to_string(cover.cover));
-    test = [&, cover](SystemUnderTest& sut) {
-      if (cover.cover == testgen::Cover::Scenarios)
-        return test_with_scenarios(system, machine.scenarios(), sut, shard, budget);
-      return test_with_cover(
-          system, sut, cover, shard, budget, [&](Value& value) { concrete.rewrite(value); },
-          [&] { return machine.plan(cover, budget); });
-    };
-  }
-  if (shard.count > 1) context.driver += fmt::format(", shard {}/{}", shard.index + 1, shard.count);
+  model_file::Test test(arguments, limits_from(arguments), print_warning);
+  const codegen::CompiledModel& system = test.system();
+  TestContext context = test.context();
 
   treat_hangup_as_interrupt();
   const std::vector<std::string>& folder = arguments.typed.at("regressions");
-  ConcreteValues saved_values = concrete;
+  ConcreteValues saved_values = test.concrete();
   std::optional<TestResult> regression;
-  if (!folder.empty()) regression = replay_regressions(folder[0], arguments, system, context, saved_values, budget);
+  if (!folder.empty()) regression = replay_regressions(folder[0], arguments, test, context, saved_values);
   const bool has_regressed = regression && regression->failure;
   std::optional<testing::process::ProcessUnderTest> program;
-  if (!has_regressed) program.emplace(system, concrete, process, budget);
+  if (!has_regressed) program.emplace(system, test.concrete(), program_from(arguments, test), test.budget());
   std::optional<SeedLogEntry> entry;
   log_seed(test_command(), record_of(test_command(), arguments, system.model()), given.seed || given.seed_is_last,
            entry);
   std::cerr << fmt::format("seed {}\n", context.seed);
-  TestResult result = has_regressed ? *regression : test(*program);
+  TestResult result = has_regressed ? *regression : test.run(*program);
   program.reset();
   if (regression && !result.incomplete) result.incomplete = regression->incomplete;
   if (entry) entry->finish(result.result());

@@ -12,6 +12,7 @@
 #include "support/random.hpp"
 #include "support/text.hpp"
 #include "testgen/declared_goals.hpp"
+#include "testing/model_file/machine.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -27,7 +28,7 @@ class WalkCommand {
       : arguments_(arguments),
         format_(arguments.format),
         output_(arguments),
-        machine_(load_machine(arguments)),
+        machine_(model_file::load_machine(arguments, limits_from(arguments), print_warning)),
         options_(choose_options()),
         budget_(limits_from(arguments)),
         report_{.system = machine_.exact(),
@@ -69,7 +70,7 @@ class WalkCommand {
   bool is_for_a_harness() const { return format_ == Format::GraphWalker || format_ == Format::AltWalker; }
 
   testgen::Options choose_options() const {
-    testgen::Options options = cover_options(machine_, arguments_, testgen::Cover::States);
+    testgen::Options options = model_file::cover_options(machine_, arguments_, testgen::Cover::States);
     if (arguments_.step_budget && options.cover == testgen::Cover::Scenarios)
       throw InputError("--budget and --cover scenarios do not work together: a scenario takes the steps that it names");
     for (const ActionInfo& action : machine_.exact().signature().actions) {

@@ -1,0 +1,95 @@
+#include "testing/model_file/test.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/generated_types.hpp"
+#include "testing/conformance/log_ids.hpp"
+#include "testing/process/trace_reader.hpp"
+
+namespace vervet::model_file {
+namespace {
+
+void refuse_opaque_types(const ir::Model& model) {
+  for (const ir::Type* type : testing::id_types(model)) {
+    if (!type->symmetric_type.is_opaque) continue;
+    throw InputError(
+        fmt::format("test cannot follow the values that a program invents for the opaque type {}",
+                    type->symmetric_type.name),
+        "leave out 'as opaque', and have the adapter number the ids; or check a log with 'vervet conform'");
+  }
+}
+
+/// Whether the system under test has a say in which step is taken.
+bool leaves_a_choice(const ActionInfo& action) {
+  return action.outcomes > 1 || action.traits.is_spontaneous ||
+         std::ranges::any_of(action.parameters, &Parameter::observed);
+}
+
+}  // namespace
+
+Test::Test(const Settings& settings, const Limits& limits, const WarningHandler& warn)
+    : settings_(settings),
+      shard_(settings.shard.value_or(Shard{})),
+      machine_(load_machine(settings, limits, warn)),
+      budget_(limits),
+      concrete_(settings.seed.value_or(0), ir::generated_types(system().model())),
+      context_{.seed = settings.seed.value_or(0),
+               .model = settings.files[0],
+               .conditions = conditions_from(settings),
+               .concrete = &concrete_,
+               .elapse = system().signature().elapse(),
+               .stop = &budget_.grace_flag()} {
+  refuse_opaque_types(system().model());
+  context_.conditions.state_assumptions(system().signature().assumptions);
+  if (settings.monkey) {
+    use_monkey();
+  } else if (settings.replay) {
+    use_trace(*settings.replay, warn);
+  } else {
+    use_cover();
+  }
+  if (shard_.count > 1) context_.driver += fmt::format(", shard {}/{}", shard_.index + 1, shard_.count);
+}
+
+testing::process::ProcessOptions Test::adapter_options() const {
+  testing::process::ProcessOptions options;
+  options.step_timeout = settings_.step_timeout.value_or(options.step_timeout);
+  for (const ir::Function* function : system().model().observables)
+    options.observables.push_back({function->name, [this, function] { return system().projection({function}); }});
+  return options;
+}
+
+void Test::use_monkey() {
+  MonkeyOptions monkey{.seed = context_.seed, .shard = shard_};
+  monkey.monkey = settings_.monkey.value_or(monkey.monkey);
+  if (settings_.steps || budget_.limits().timeout_seconds) monkey.steps = settings_.steps;
+  context_.driver = fmt::format("{} monkey", to_string(monkey.monkey));
+  strategy_ = [this, monkey](SystemUnderTest& sut) { return test_with_monkey(system(), sut, monkey, budget_); };
+}
+
+void Test::use_trace(const std::string& path, const WarningHandler& warn) {
+  testing::process::SavedRuns saved = testing::process::read_saved_runs(
+      path, system(), concrete_, {context_.model, settings_.defines}, budget_, adapter_options().observables);
+  for (const std::string& warning : saved.warnings) warn({Location{path}, warning});
+  context_.driver = "replay";
+  strategy_ = [this, runs = std::move(saved.runs)](SystemUnderTest& sut) {
+    return test_with_runs(system(), sut, runs, shard_, budget_);
+  };
+}
+
+void Test::use_cover() {
+  testgen::Options cover = cover_options(machine_, settings_, testgen::Cover::Transitions);
+  cover.may_leave_the_plan = std::ranges::any_of(machine_.finite().signature().actions, leaves_a_choice);
+  context_.driver = fmt::format("cover {}", to_string(cover.cover));
+  strategy_ = [this, cover](SystemUnderTest& sut) {
+    if (cover.cover == testgen::Cover::Scenarios)
+      return test_with_scenarios(system(), machine_.scenarios(), sut, shard_, budget_);
+    return test_with_cover(
+        system(), sut, cover, shard_, budget_, [&](Value& value) { concrete_.rewrite(value); },
+        [&] { return machine_.plan(cover, budget_); });
+  };
+}
+
+}  // namespace vervet::model_file
