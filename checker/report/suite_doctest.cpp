@@ -88,16 +88,31 @@ struct Row {
 std::string perform(Fixture& fixture, int call);
 bool compares_a_change(std::map<std::string, Seen>& state);
 
+// The steps in the first rows of a walk, with what the model expects of each. A long trace keeps its end.
+std::string trace_of(const Row* rows, size_t count) {
+  const size_t most_steps = 200;
+  std::vector<std::string> steps;
+  for (const Row* row = rows; row != rows + count; ++row) {
+    if (row->call >= 0) steps.push_back("\n  " + std::to_string(steps.size()) + "  " + row->name);
+    if (row->text != nullptr) steps.back() += (row->call < 0 ? "  " + std::string(row->name) + " = " : "  returns ") + row->text;
+  }
+  const size_t first = steps.size() - std::min(steps.size(), most_steps);
+  std::string text = first > 0 ? "the end of the trace:" : "the trace:";
+  for (size_t step = first; step < steps.size(); ++step) text += steps[step];
+  return text;
+}
+
 template <size_t Count>
 void run(const Row (&rows)[Count]) {
   Fixture fixture;
   std::map<std::string, std::string> expected;
   for (size_t next = 0, step = 0; next < Count; ++step) {
     const Row& row = rows[next++];
+    for (; next < Count && rows[next].call < 0; ++next) expected[rows[next].name] = rows[next].text;
+    INFO(trace_of(rows, next));
     INFO("step " << step << ": " << std::string(row.name));
     const std::string returned = perform(fixture, row.call);
     if (row.text != nullptr) REQUIRE(returned == std::string(row.text));
-    for (; next < Count && rows[next].call < 0; ++next) expected[rows[next].name] = rows[next].text;
     std::map<std::string, Seen> state;
     fixture.observe(state);
     for (const auto& variable : expected) {

@@ -76,6 +76,11 @@ class Walk(WalkCase):
         for fault in (*passing, "state", "result", "blind", "name", "forgets"):
             run = subprocess.run([program], env={"FAULT": fault}, capture_output=True, check=False)
             self.assertEqual(run.returncode, fault not in passing, fault)
+            if fault in ("state", "result"):
+                last = int(re.search(rb"step (\d+): ", run.stdout)[1])
+                trace = re.search(rb"the trace:((?:\n  \d+  .*)+)", run.stdout)[1]
+                self.assertEqual([int(line.split()[0]) for line in trace.splitlines()[1:]], list(range(last + 1)))
+                self.assertRegex(trace, rb"\n  0  start.*  notes = ")
 
     def test_doctest_fails_a_fixture_that_compares_nothing_that_changes(self):
         model = self.write("var on: bool\nvar size: 0..1\naction flip -> bool { on = not on; return true }")

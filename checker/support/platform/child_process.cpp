@@ -64,14 +64,14 @@ void end_adopted_processes(const std::vector<pid_t>& spared) {
 
 }  // namespace
 
-std::string ChildProcess::Ending::describe() const {
+std::string LineChannel::Ending::describe() const {
   if (!by_signal) return fmt::format("exited with code {}", number);
   const char* name = sigabbrev_np(number);
   return fmt::format("crashed with signal {} (SIG{}, {})", number, name != nullptr ? name : "?", strsignal(number));
 }
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command, const std::atomic<bool>* interrupt)
-    : interrupt_(interrupt), inherited_(own_children()) {
+    : LineChannel(interrupt), inherited_(own_children()) {
   std::vector<std::string> words = command;
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/line_channel.hpp"
 #include "support/platform/descriptor.hpp"
 
 namespace vervet {
@@ -19,38 +20,20 @@ inline constexpr size_t longest_line = size_t{16} << 20;
 inline constexpr double time_to_leave = 0.2;
 
 /// There may be only one at a time, because its destructor ends every process that was started or adopted since.
-class ChildProcess {
+class ChildProcess final : public LineChannel {
  public:
-  enum class Output : uint8_t { Line, Silence, End, Flood };
-  struct Ending {
-    bool by_signal = false;
-    int number = 0;
-
-    /// As in "exited with code 1".
-    std::string describe() const;
-  };
-
-  /// Throws InputError if the command cannot start. Waits throw Stopped once `interrupt` is set.
+  /// Throws InputError if the command cannot start.
   ChildProcess(const std::vector<std::string>& command, const std::atomic<bool>* interrupt);
-  ChildProcess(const ChildProcess&) = delete;
-  ChildProcess& operator=(const ChildProcess&) = delete;
-  ~ChildProcess();
+  ~ChildProcess() override;
 
-  void set_interrupt(const std::atomic<bool>* interrupt) { interrupt_ = interrupt; }
   /// Makes its requests for more memory than this fail.
   void limit_memory(size_t bytes) const;
-  void send(std::string_view text) { unsent_ += text; }
-  /// `line` is valid until the next call. `waited` is how many seconds it took, where it was not there already.
-  Output read_line(double seconds, std::string_view& line, double& waited);
-  /// Output that has arrived after the last line.
-  std::string_view unread() const { return std::string_view(output_).substr(read_); }
-  /// Waits at most so long for there to be unread output.
-  void await_output(double seconds);
-  /// Closes its input once all is sent, and gives it so long to end, or a moment after an interrupt.
-  std::optional<Ending> finish(double seconds);
-  bool interrupted() const { return interrupt_ != nullptr && *interrupt_; }
-  /// The end of its standard error.
-  std::string errors();
+  void send(std::string_view text) override { unsent_ += text; }
+  Output read_line(double seconds, std::string_view& line, double& waited) override;
+  std::string_view unread() const override { return std::string_view(output_).substr(read_); }
+  void await_output(double seconds) override;
+  std::optional<Ending> finish(double seconds) override;
+  std::string errors() override;
 
  private:
   /// Waits a moment for any of the pipes. Returns whether more output arrived.
@@ -59,7 +42,6 @@ class ChildProcess {
   void read_errors();
   std::optional<Ending> ending() const;
 
-  const std::atomic<bool>* interrupt_;
   /// The shell's children, as in `vervet … > >(tee log)`, which are not ours to end.
   std::vector<pid_t> inherited_;
   pid_t id_ = 0;

@@ -54,6 +54,11 @@ json::parse_options parse_options() {
   return options;
 }
 
+std::unique_ptr<LineChannel> start_adapter(const ProcessOptions& options, const std::atomic<bool>* interrupt) {
+  if (options.make_adapter) return options.make_adapter();
+  return std::make_unique<ChildProcess>(options.command, interrupt);
+}
+
 }  // namespace
 
 ProcessUnderTest::ProcessUnderTest(const System& system, ConcreteValues& concrete, ProcessOptions options,
@@ -66,7 +71,7 @@ ProcessUnderTest::ProcessUnderTest(const System& system, ConcreteValues& concret
       comparer_(system, options_.observables, concrete, budget.grace_flag()),
       arguments_(&concrete),
       interrupt_(budget.limits().interrupt),
-      child_(std::in_place, options_.command, interrupt_),
+      child_(start_adapter(options_, interrupt_)),
       lines_(std::min<size_t>(signature_.steps.end, most_requests_kept)),
       parser_({}, parse_options()) {}
 
@@ -77,7 +82,7 @@ size_t ProcessUnderTest::window() const {
 }
 
 void ProcessUnderTest::send(Request request, const Word* state) {
-  if (!child_) child_.emplace(options_.command, interrupt_);
+  if (!child_) child_ = start_adapter(options_, interrupt_);
   if (request.kind == Request::Kind::Close) return;
   ++unanswered_;
   if (!request.has_step() || number_of(request.step) >= lines_.size()) return child_->send(line_for(request, state));

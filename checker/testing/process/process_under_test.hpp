@@ -18,6 +18,8 @@ struct ProcessOptions {
   /// Never send a request before the last reply.
   bool lockstep = false;
   std::vector<Observable> observables;
+  /// Makes an adapter that runs in this process, in place of `command`.
+  std::function<std::unique_ptr<LineChannel>()> make_adapter;
 };
 
 class ProcessUnderTest final : public SystemUnderTest, private Connection {
@@ -75,7 +77,7 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
   ReplyComparer comparer_;
   ArgumentIndex arguments_;
   const std::atomic<bool>* interrupt_;
-  std::optional<ChildProcess> child_;
+  std::unique_ptr<LineChannel> child_;
   /// Whether the child is in step with us, and so can be used again.
   bool is_in_step_ = true;
   uint64_t replies_ = 0;
