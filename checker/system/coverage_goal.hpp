@@ -8,7 +8,14 @@
 
 namespace vervet {
 
-enum class GoalKind : uint8_t { Edge, Vertex, Requirement, Statement };
+enum class GoalKind : uint8_t {
+  Edge,
+  Vertex,
+  Requirement,
+  Statement,
+  Forbidden,  // no cover counts it: the step stands for a request that the program must refuse
+  Auxiliary,  // no cover counts it: the model's own code asks whether it is met
+};
 
 struct CoverageGoal {
   GoalKind kind = GoalKind::Statement;

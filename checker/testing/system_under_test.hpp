@@ -134,6 +134,8 @@ class SystemUnderTest {
   /// The answer may change with each Start.
   virtual Capabilities capabilities() const { return {}; }
   virtual std::vector<std::string> variables_never_compared() const { return {}; }
+  /// A text that two states share only if a reply would show the same of both. There is none if that is not known.
+  virtual std::optional<std::string> visible_part(const Word* /*state*/) { return std::nullopt; }
   virtual Connection& connection() { return in_process_; }
 
  private:
