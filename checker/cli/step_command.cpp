@@ -29,6 +29,12 @@ bool read_edited_line(const stepper::Stepper& session, std::string& line) {
   completion_words() = session.words();
   rl_completion_entry_function = nth_completion;
   const std::unique_ptr<char, void (*)(void*)> typed(readline("step> "), std::free);
+  // The editor gives up its line at Ctrl-C, just as at the end of the input.
+  if (forget_ctrl_c() && !typed) {
+    std::cout << "^C\n";
+    line.clear();
+    return true;
+  }
   if (!typed) return false;
   line = typed.get();
   if (!line.empty()) add_history(line.c_str());
@@ -64,6 +70,7 @@ int run_step(const Arguments& arguments) {
       return 0;
     });
     if (code != 0 && !is_interactive) return code;
+    if (is_interactive) forget_ctrl_c();
     throw_if_set(limits.interrupt);
   }
   return 0;

@@ -1,6 +1,11 @@
-"""`vervet step`, from a pipe."""
+"""`vervet step`, from a pipe and in a terminal."""
+import os
+import pty
+import select
+import signal
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -56,3 +61,46 @@ class Step(unittest.TestCase):
             with self.subTest(typed):
                 self.assertIn("error", self.play(typed, code=2))
         self.assertEqual((self.folder / "m.vet").read_text(), MODEL)
+
+
+class InATerminal(unittest.TestCase):
+    def setUp(self):
+        model = tempfile.NamedTemporaryFile("w", suffix=".vet")
+        self.addCleanup(model.close)
+        print("var n: 0..1_000_000_000_000\naction up { n += 1 }", file=model, flush=True)
+        self.terminal, other_end = pty.openpty()
+        self.addCleanup(os.close, self.terminal)
+        # Only a controlling terminal turns Ctrl-C into a signal.
+        self.process = subprocess.Popen(["setsid", "--ctty", VERVET, "step", model.name, "--timeout=600"],
+                                        stdin=other_end, stdout=other_end, stderr=other_end)
+        os.close(other_end)
+        self.addCleanup(self.process.wait)
+        self.addCleanup(self.process.kill)
+        self.type("", "step> ")
+
+    def type(self, keys, awaited):
+        os.write(self.terminal, keys.encode())
+        shown = ""
+        while awaited not in shown:
+            self.assertTrue(select.select([self.terminal], [], [], 60)[0], shown)
+            shown += os.read(self.terminal, 4096).decode()
+        # The line editor shows its prompt, or a key, a moment before it waits for the next.
+        time.sleep(0.1)
+        return shown
+
+    def test_ctrl_c_clears_the_line_or_stops_the_command(self):
+        self.type("up\n", "step> ")
+        self.type("back", "back")
+        self.type("\x03", "step> ")
+        self.type("until n < 0\n", "\n")
+        # One that comes a second after the last would end a command that is stuck.
+        time.sleep(1)
+        self.assertRegex(self.type("\x03", "step> "), "interrupted|stopped")
+        self.assertIn("  n = 1", self.type("print\n", "step> "))
+        os.write(self.terminal, b"\x04")
+        self.assertEqual(self.process.wait(60), 0)
+
+    def test_a_request_to_terminate_ends_the_session(self):
+        self.type("until n < 0\n", "\n")
+        self.process.send_signal(signal.SIGTERM)
+        self.assertEqual(self.process.wait(60), 3)

@@ -12,6 +12,7 @@ namespace {
 
 // A signal handler can reach nothing but globals.
 std::atomic<bool> was_interrupted = false;
+std::atomic<bool> was_told_to_end = false;
 std::atomic<int64_t> first_interrupt_time = 0;
 std::atomic<const char*> unfinished_file = nullptr;
 
@@ -22,9 +23,10 @@ int64_t milliseconds_now() {
 }
 
 /// Some tools send one request twice, so a second signal counts only if it comes a while after the first.
-void on_interrupt(int /*signal*/) {
+void on_interrupt(int signal) {
   constexpr int64_t least_gap_milliseconds = 1000;
   constexpr int incomplete = 3;
+  if (signal != SIGINT) was_told_to_end = true;
   was_interrupted = true;
   int64_t first = 0;
   const bool is_first = first_interrupt_time.compare_exchange_strong(first, milliseconds_now());
@@ -52,6 +54,16 @@ void survive_failed_writes() {
 const std::atomic<bool>& catch_interrupts() {
   for (const int signal : {SIGINT, SIGTERM}) set_handler(signal, on_interrupt);
   return was_interrupted;
+}
+
+bool forget_ctrl_c() {
+  if (!was_interrupted.exchange(false)) return false;
+  if (was_told_to_end) {
+    was_interrupted = true;
+    return false;
+  }
+  first_interrupt_time = 0;
+  return true;
 }
 
 void treat_hangup_as_interrupt() {
