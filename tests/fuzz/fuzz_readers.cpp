@@ -1,11 +1,14 @@
 // libFuzzer's way into every reader that we wrote. VERVET_FUZZ names the file ending to try, or "trace".
-// Bad input may be refused, and nothing else may happen: what is accepted must also compile.
+// Bad input may be refused, and nothing else may happen: what is accepted must also compile, and the
+// formatter must keep its promises.
 #include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <stdexcept>
 
+#include "../unit/format_check.hpp"
 #include "codegen/compiled_model.hpp"
 #include "frontend/graphwalker/load.hpp"
 #include "frontend/murphi/load.hpp"
@@ -39,6 +42,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string path =
       std::filesystem::temp_directory_path() / ("vervet-fuzz-" + std::to_string(getpid()) + "." + kind);
   std::ofstream(path, std::ios::binary) << text;
+  if (kind == "vet") {
+    const std::string failure = test_support::check_formatting(path, std::string(text)).failure;
+    if (!failure.empty()) throw std::logic_error(failure);
+  }
   try {
     const ir::LoadOptions request{.paths = {path}, .evaluator = decline};
     if (kind == "trace") {
