@@ -15,6 +15,7 @@
 #include "frontend/front_end.hpp"
 #include "ir/signature.hpp"
 #include "report/commands/illustration.hpp"
+#include "report/commands/sequence_mermaid.hpp"
 #include "support/file_guard.hpp"
 #include "support/text.hpp"
 
@@ -143,6 +144,7 @@ class CheckRun {
     if (destination.format == Format::Junit) return write_junit(out, report_);
     if (destination.format == Format::Sarif) return write_sarif(out, report_, VERVET_VERSION);
     if (destination.format == Format::Markdown) return write_markdown(out, report_);
+    if (destination.format == Format::Mermaid) return write_mermaid(out, report_);
     if (destination.format == Format::Html) return write_html(out, report_, illustrations_, limits_left());
     if (destination.output.is_file()) return write_text(out, report_);
     write_summary(out, report_, standard_output_palette());
@@ -172,7 +174,8 @@ int check_and_report(const Arguments& arguments, const ModelCheck& check_one) {
 }
 
 Options check_report_options() {
-  const std::vector formats{Format::Text, Format::Json, Format::Junit, Format::Sarif, Format::Markdown, Format::Html};
+  const std::vector formats{Format::Text,     Format::Json, Format::Junit,  Format::Sarif,
+                            Format::Markdown, Format::Html, Format::Mermaid};
   return {format_option(formats, "the form of the report"),
           output_option(),
           {"report", report_files(formats), "write this report too; may be given again"}};

@@ -14,13 +14,10 @@
 namespace vervet::cli {
 namespace {
 
-constexpr size_t most_nodes_as_text = 2000;
-constexpr size_t arrows_per_node = 10;
-
 DiagramSize largest_from(const Arguments& arguments) {
-  const size_t usual = arguments.format == Format::Html ? largest_on_a_page.nodes : most_nodes_as_text;
-  const size_t nodes = arguments.max_nodes.value_or(usual);
-  return {nodes, std::max(nodes, usual) * arrows_per_node};
+  constexpr size_t arrows_per_node = largest_diagram.arrows / largest_diagram.nodes;
+  const size_t nodes = arguments.max_nodes.value_or(largest_diagram.nodes);
+  return {nodes, std::max(nodes * arrows_per_node, largest_diagram.arrows)};
 }
 
 int refuse_as_too_large(ir::Model& model, const Arguments& arguments, const std::string& reason,
@@ -104,13 +101,13 @@ Command graph_command() {
       "draw the states and transitions",
       {"vervet graph models/microwave.vet --view 'mode, door_open' | dot -Tsvg > microwave.svg",
        "vervet graph models/jugs.vet --format html --output jugs.html"},
-      joined({{format_option({Format::Dot, Format::Mermaid, Format::Html}, "the form of the picture"),
-               output_option(),
-               {"view", text(&Arguments::view, "'EXPR, ...'"), "draw the states in which these are equal as one node"},
-               {"max-nodes", number(&Arguments::max_nodes, 1, UINT32_MAX / 2),
-                "refuse a larger graph (default: 2,000, and 300 for html)"}},
-              limit_options(),
-              model_options()}),
+      joined(
+          {{format_option({Format::Dot, Format::Mermaid, Format::Html}, "the form of the picture"),
+            output_option(),
+            {"view", text(&Arguments::view, "'EXPR, ...'"), "draw the states in which these are equal as one node"},
+            {"max-nodes", number(&Arguments::max_nodes, 1, UINT32_MAX / 2), "refuse a larger graph (default: 2,000)"}},
+           limit_options(),
+           model_options()}),
       run_graph};
 }
 

@@ -21,7 +21,7 @@ std::string one_line(const Diagnostic& diagnostic);
 /// What a step did: all of the state for a start, and otherwise what changed since `before`.
 std::vector<std::string> describe_effects(const ShownStep& step, const std::optional<Value>& before);
 /// Calls `visit(position, step, before)` for each step, but leaves out the middle of a trace that is longer than
-/// `most_steps`. There is no state before the start, nor before the first step after the gap.
+/// `most_steps`, apart from the start of its loop. There is no state before the start, nor before a step after a gap.
 void for_each_in_excerpt(const ShownTrace& trace, size_t most_steps,
                          const std::function<void(size_t, const ShownStep&, const std::optional<Value>&)>& visit);
 /// Writes a line for each step of that excerpt.

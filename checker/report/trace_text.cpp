@@ -61,9 +61,11 @@ void for_each_in_excerpt(const ShownTrace& trace, size_t most_steps,
                          const std::function<void(size_t, const ShownStep&, const std::optional<Value>&)>& visit) {
   std::optional<Value> before;
   for (size_t position = 0; position <= trace.length; ++position) {
-    if (trace.length > most_steps && position == most_steps / 2) {
-      position = trace.length - (most_steps / 2);
-      before.reset();
+    if (trace.length > most_steps && position >= most_steps / 2) {
+      const size_t tail = trace.length - (most_steps / 2);
+      const size_t next = trace.loop && position <= *trace.loop + 1 ? std::min(*trace.loop, tail) : tail;
+      if (next > position) before.reset();
+      position = std::max(position, next);
     }
     ShownStep step = trace.step(position);
     visit(position, step, before);

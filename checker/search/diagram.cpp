@@ -21,6 +21,10 @@ size_t bytes_in(const Value& value) {
   return bytes;
 }
 
+std::tuple<std::string, uint32_t, uint32_t> place_of_fault(const Fault& fault) {
+  return {fault.where.file, fault.where.line, fault.where.column};
+}
+
 /// Builds the quotient graph from the transitions of a search.
 class DiagramBuilder {
  public:
@@ -84,11 +88,11 @@ class DiagramBuilder {
     return node;
   }
 
-  /// There is one node for each place in the source that can fail.
   uint32_t node_for(const Fault& fault) {
-    const std::tuple place(fault.where.file, fault.where.line, fault.where.column);
-    if (!node_of_fault_.contains(place)) node_of_fault_.emplace(place, add_node({.fault = fault}));
-    return node_of_fault_.at(place);
+    if (const std::optional<uint32_t> known = diagram_.node_of(fault)) return *known;
+    const uint32_t node = add_node({.fault = fault});
+    diagram_.node_of_fault.emplace(place_of_fault(fault), node);
+    return node;
   }
 
   uint32_t add_node(Diagram::Node node) {
@@ -151,7 +155,6 @@ class DiagramBuilder {
   std::optional<ViewPartition> classes_;
   BigVector<uint32_t> node_of_state_;
   std::vector<uint32_t> node_of_class_;
-  std::map<std::tuple<std::string, uint32_t, uint32_t>, uint32_t> node_of_fault_;
   boost::unordered_flat_map<ArrowKey, ArrowLabel> labels_;
   const ActionInfo* action_ = nullptr;
   ArrowKey last_key_;
@@ -168,6 +171,11 @@ std::optional<uint32_t> Diagram::node_of(const Word* state, const std::atomic<bo
   }
   const auto found = node_of_image.find(image);
   return found != node_of_image.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::optional<uint32_t> Diagram::node_of(const Fault& fault) const {
+  const auto found = node_of_fault.find(place_of_fault(fault));
+  return found != node_of_fault.end() ? std::optional(found->second) : std::nullopt;
 }
 
 Diagram diagram_of(const System& system, const Projection* projection, DiagramSize largest, const Limits& limits) {

@@ -41,9 +41,12 @@ struct Diagram {
   size_t state_words = 0;
   /// Without a projection, a state's image is the state itself.
   std::map<std::vector<Word>, uint32_t> node_of_image;
+  std::map<std::tuple<std::string, uint32_t, uint32_t>, uint32_t> node_of_fault;
 
   /// Gives nothing if the view is still being worked out when `stop` is set.
   std::optional<uint32_t> node_of(const Word* state, const std::atomic<bool>& stop) const;
+  /// There is one node for each place in the source that can fail.
+  std::optional<uint32_t> node_of(const Fault& fault) const;
 };
 
 struct DiagramSize {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <iomanip>
 #include <iterator>
-#include <map>
 #include <sstream>
 
 #include "support/text.hpp"
+#include "system/collection_change.hpp"
 
 namespace vervet {
 namespace {
@@ -43,30 +43,13 @@ bool is_short_row(const Value& value) {
          !value.items.empty() && value.items.size() <= short_row && value.items[0].kind == Kind::Integer;
 }
 
-/// The elements that a set, a bag or a queue loses, and then those that it gains. A queue loses from its front.
+/// The elements that a set, a bag or a queue loses, and then those that it gains.
 std::vector<std::string> losses_and_gains(const std::string& path, const Value& before, const Value& after) {
   std::vector<std::string> changes;
-  const auto note = [&](std::string_view verb, const Value& item) {
-    changes.push_back(fmt::format("{} {} {}", path, verb, to_string(item)));
-  };
-  if (after.kind == Kind::List) {
-    auto kept = before.items.begin();
-    for (; std::mismatch(kept, before.items.end(), after.items.begin(), after.items.end()).first != before.items.end();
-         ++kept)
-      note("loses", *kept);
-    for (auto item = after.items.begin() + (before.items.end() - kept); item != after.items.end(); ++item)
-      note("gains", *item);
-    return changes;
-  }
-  const auto note_surplus = [&](std::string_view verb, const Value& more, const Value& fewer) {
-    std::map<std::string, int64_t> copies;
-    for (const Value& item : fewer.items) ++copies[to_string(item)];
-    for (const Value& item : more.items) {
-      if (--copies[to_string(item)] < 0) note(verb, item);
-    }
-  };
-  note_surplus("loses", before, after);
-  note_surplus("gains", after, before);
+  const CollectionChange change = change_between(before, after);
+  changes.reserve(change.lost.size() + change.gained.size());
+  for (const Value* item : change.lost) changes.push_back(fmt::format("{} loses {}", path, to_string(*item)));
+  for (const Value* item : change.gained) changes.push_back(fmt::format("{} gains {}", path, to_string(*item)));
   return changes;
 }
 

@@ -8,13 +8,14 @@ import subprocess
 import tempfile
 
 KEY_CODES = {"Tab": 9, "Enter": 13, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowRight": 39}
+DESKTOP, PHONE = (1280, 800), (390, 844)
 
 
 class Browser:
     def __init__(self):
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                 "--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--window-size=1300,1100",
+                 "--disable-component-update", "--disable-sync", "--remote-debugging-pipe",
                  f"--user-data-dir={self.profile.name}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
         # Chromium reads commands from descriptor 3 and answers on 4.
         self.process = subprocess.Popen(["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh",
@@ -27,6 +28,7 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in "Page", "Runtime", "Network", "Log":
             self.call(f"{domain}.enable")
+        self.resize(*DESKTOP)
 
     def close(self):
         self.process.terminate()
@@ -60,8 +62,42 @@ class Browser:
         while not self.seen("Page.loadEventFired"):
             self.receive()
 
+    def resize(self, width, height):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+
     def evaluate(self, expression):
-        return self.call("Runtime.evaluate", expression=expression, returnByValue=True)["result"].get("value")
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        if "exceptionDetails" in answer:
+            raise AssertionError(answer["result"]["description"])
+        return answer["result"].get("value")
+
+    def boxes(self, selector):
+        """The left, top, right and bottom of each element that is displayed."""
+        return self.evaluate(f"""[...document.querySelectorAll({json.dumps(selector)})]
+            .map(found => found.getBoundingClientRect()).filter(box => box.width + box.height > 0)
+            .map(box => [box.left, box.top, box.right, box.bottom])""")
+
+    def sees(self, selector):
+        """Whether the middle of the element is in the window, and is neither scrolled out of its box nor covered."""
+        return self.evaluate(f"""[...document.querySelectorAll({json.dumps(selector)})].slice(0, 1).some(found => {{
+            const box = found.getBoundingClientRect();
+            return found.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+        }})""")
+
+    def click(self, selector, text=""):
+        """Clicks with the mouse on the first such element that is displayed and has the text."""
+        x, y = self.evaluate(f"""{{
+            const found = [...document.querySelectorAll({json.dumps(selector)})]
+                .find(one => one.getClientRects().length > 0 && one.textContent.includes({json.dumps(text)}));
+            found.scrollIntoView({{block: "nearest", inline: "nearest"}});
+            const box = found.getBoundingClientRect();
+            [box.x + box.width / 2, box.y + box.height / 2];
+        }}""")
+        for kind in "mousePressed", "mouseReleased":
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
+    def type(self, text):
+        self.call("Input.insertText", text=text)
 
     def texts(self, selector):
         return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(found => found.textContent)")

@@ -83,7 +83,9 @@ std::string describe_outcome(const PropertyResult& property) {
   std::string message = property.heading.name + " " + verbs[static_cast<size_t>(verdict)];
   std::vector<std::string> notes = notes_of(property.verdict);
   if (const Trace* trace = trace_of(property.verdict); trace != nullptr && verdict == Result::Violated) {
-    message += trace->loop() ? " by a run that goes on for ever" : " after " + counted(trace->shown_length(), "step");
+    const std::string after = " after " + counted(trace->shown_length(), "step");
+    if (trace->loop() == trace->length()) message += " by a run that stops";
+    message += trace->loop() && trace->loop() != trace->length() ? " by a run that goes on for ever" : after;
     if (trace->fault()) notes.insert(notes.begin(), trace->fault()->message);
   }
   const Result expected = property.heading.expected;

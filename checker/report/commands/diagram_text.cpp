@@ -63,21 +63,9 @@ std::string dot_string(const Lines& lines) {
 
 std::string dot_label(const Lines& lines) { return dot_string(fitted(lines)); }
 
-/// Inside quotes, Mermaid still reads HTML, Markdown, formulas, icons and its own entities.
 std::string mermaid_label(const Lines& lines) {
   Lines escaped;
-  for (const std::string& line : fitted(lines)) {
-    std::string& text = escaped.emplace_back();
-    for (size_t i = 0; i < line.size(); ++i) {
-      const char c = line[i];
-      const bool is_in_word = i > 0 && i + 1 < line.size() &&
-                              std::isalnum(static_cast<unsigned char>(line[i - 1])) != 0 &&
-                              std::isalnum(static_cast<unsigned char>(line[i + 1])) != 0;
-      const bool is_special =
-          std::string_view("\"#&<>`*\\|$%;:~").find(c) != std::string_view::npos || (c == '_' && !is_in_word);
-      text += is_special ? fmt::format("#{};", static_cast<int>(c)) : std::string(1, c);
-    }
-  }
+  for (const std::string& line : fitted(lines)) escaped.push_back(mermaid_text(line));
   return fmt::format("\"{}\"", escaped.empty() ? " " : join(escaped, "<br>"));
 }
 
@@ -111,8 +99,10 @@ void write_dot_for_page(std::ostream& out, const Diagram& diagram, std::string_v
   for (const Diagram::Arrow& arrow : diagram.arrows) edges[{arrow.from, arrow.to}].push_back(" " + arrow.label + " ");
   out << fmt::format("  graph [id={}, bgcolor=transparent]\n", prefix);
   // For 500 edges, the layout in ranks can take half a minute, and the one with springs takes under a second.
+  // That one leaves no room for labels, so the page lists those of the current state beside the diagram.
   constexpr size_t many_edges = 150;
-  if (edges.size() > many_edges) out << "  graph [layout=neato, overlap=false, sep=\"+30\", outputorder=edgesfirst]\n";
+  const bool has_labels = edges.size() <= many_edges;
+  if (!has_labels) out << "  graph [layout=neato, overlap=false, sep=\"+14\", outputorder=edgesfirst]\n";
   for (auto& [ends, labels] : edges) {
     constexpr size_t most_labels = 6;
     if (labels.size() > most_labels) {
@@ -122,16 +112,34 @@ void write_dot_for_page(std::ostream& out, const Diagram& diagram, std::string_v
     // With every edge declared from the earlier node to the later, the ranks follow the distance from the start.
     const auto [from, to] = ends;
     out << fmt::format("  s{} -> s{} [label={}, id={}e{}_{}{}]\n", std::min(from, to), std::max(from, to),
-                       dot_label(labels), prefix, from, to, from > to ? ", dir=back" : "");
+                       dot_label(has_labels ? labels : Lines{}), prefix, from, to, from > to ? ", dir=back" : "");
   }
   out << "}\n";
 }
 
-std::string mermaid_chart(const Diagram& diagram, const Conditions& conditions) {
-  std::string chart;
+std::string mermaid_text(std::string_view raw) {
+  const std::string line = shorten(printable(raw), longest_line);
+  std::string text;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    const bool is_in_word = i > 0 && i + 1 < line.size() &&
+                            std::isalnum(static_cast<unsigned char>(line[i - 1])) != 0 &&
+                            std::isalnum(static_cast<unsigned char>(line[i + 1])) != 0;
+    const bool is_special =
+        std::string_view("\"#&<>`*\\|$%;:~").find(c) != std::string_view::npos || (c == '_' && !is_in_word);
+    text += is_special ? fmt::format("#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return text;
+}
+
+std::string mermaid_title(const std::string& title) {
   // The front matter is YAML, which reads a JSON string.
-  if (const Lines caption = caption_of(diagram, conditions); !caption.empty())
-    chart = fmt::format("---\ntitle: {}\n---\n", boost::json::serialize(boost::json::string(join(caption, "; "))));
+  return fmt::format("---\ntitle: {}\n---\n", boost::json::serialize(boost::json::string(printable(title))));
+}
+
+std::string mermaid_chart(const Diagram& diagram, const Conditions& conditions) {
+  const Lines caption = caption_of(diagram, conditions);
+  std::string chart = caption.empty() ? "" : mermaid_title(join(caption, "; "));
   chart += "flowchart TD\n";
   for (size_t i = 0; i < diagram.nodes.size(); ++i) {
     const Diagram::Node& node = diagram.nodes[i];
@@ -147,17 +155,14 @@ std::string mermaid_chart(const Diagram& diagram, const Conditions& conditions) 
 }
 
 std::optional<std::string> excess_for_mermaid(const Diagram& diagram, std::string_view chart) {
-  // These are Mermaid's defaults for maxEdges and maxTextSize, which a chart cannot raise for itself.
-  constexpr size_t most_edges = 500;
-  constexpr size_t most_characters = 50'000;
   const auto excess = [](size_t count, std::string_view noun, size_t most) {
     return fmt::format("{}, and Mermaid stops at {}", counted(count, noun), with_commas(most));
   };
-  if (diagram.arrows.size() > most_edges) return excess(diagram.arrows.size(), "edge", most_edges);
+  if (diagram.arrows.size() > most_mermaid_edges) return excess(diagram.arrows.size(), "edge", most_mermaid_edges);
   // JavaScript counts a character above U+FFFF as two.
   size_t length = 0;
   for (const char32_t character : characters_of(chart)) length += character > 0xFFFF ? 2 : 1;
-  if (length > most_characters) return excess(length, "character", most_characters);
+  if (length > most_mermaid_characters) return excess(length, "character", most_mermaid_characters);
   return std::nullopt;
 }
 

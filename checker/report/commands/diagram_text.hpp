@@ -14,6 +14,14 @@ void write_dot(std::ostream& out, const Diagram& diagram, const Conditions& cond
 /// script.
 void write_dot_for_page(std::ostream& out, const Diagram& diagram, std::string_view prefix);
 
+/// These are Mermaid's defaults for maxEdges and maxTextSize, which a chart cannot raise for itself.
+inline constexpr size_t most_mermaid_edges = 500;
+inline constexpr size_t most_mermaid_characters = 50'000;
+
+/// One line of a label. Even inside quotes, Mermaid would read HTML, Markdown, formulas, icons and its own entities.
+std::string mermaid_text(std::string_view raw);
+/// The lines that go before a chart.
+std::string mermaid_title(const std::string& title);
 std::string mermaid_chart(const Diagram& diagram, const Conditions& conditions);
 /// Says which of Mermaid's limits the chart exceeds, if any. Mermaid would show an error in its place.
 std::optional<std::string> excess_for_mermaid(const Diagram& diagram, std::string_view chart);

@@ -11,13 +11,15 @@ namespace vervet {
 /// What a page shows of a model beside its verdicts.
 struct Illustration {
   std::vector<const SourceFile*> sources;
-  /// Maps the file and first line of each action to its last line.
+  /// Maps the file and first line of each action and function to its last line.
   std::map<std::pair<std::string, uint32_t>, uint32_t> last_lines;
+  /// The functions that are called, by name.
+  std::vector<std::pair<std::string, Location>> functions;
   /// The whole state graph, if it is small enough to play by hand.
   std::optional<Diagram> machine;
   std::unique_ptr<Projection> projection;
   std::optional<Diagram> picture;
-  /// The picture as Graphviz laid it out. Its ids start with `id_prefix`.
+  /// The picture as Graphviz laid it out, unless it is too large. Its ids start with `id_prefix`.
   std::string svg;
   std::string id_prefix;
   /// What the picture shows, or why there is none.

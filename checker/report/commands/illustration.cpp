@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "ir/suggested_view.hpp"
@@ -13,7 +14,8 @@
 namespace vervet {
 namespace {
 
-constexpr DiagramSize largest_to_play{2000, 20'000};
+/// Graphviz takes many seconds for a larger diagram, and nobody can read the result.
+constexpr DiagramSize largest_to_lay_out{300, 3000};
 /// A check's page shows a machine of this size whole, and a larger one through a view.
 constexpr DiagramSize largest_without_view{100, 600};
 constexpr uint64_t most_states_for_suggested_view = 2'000'000;
@@ -29,26 +31,46 @@ Limits without_progress(Limits limits) {
   return limits;
 }
 
+bool fits_in(const Diagram& diagram, DiagramSize size) {
+  return diagram.nodes.size() <= size.nodes && diagram.arrows.size() <= size.arrows;
+}
+
 Illustration sources_and_states(const codegen::CompiledModel& system, size_t index, const Limits& limits) {
   Illustration shown{.id_prefix = fmt::format("m{}", index)};
   for (const SourceFile& source : system.model().sources) {
     if (source.path() != "--view") shown.sources.push_back(&source);
   }
-  for (const ir::Action& action : system.model().actions) {
-    const Location first = action.effect->span.location();
-    const Span& body = action.effect->body->span;
-    if (body.file != nullptr && body.file == action.effect->span.file)
+  const auto add_lines = [&](const ir::Function& function) {
+    const Location first = function.span.location();
+    const Span& body = function.body->span;
+    if (body.file != nullptr && body.file == function.span.file)
       shown.last_lines[{first.file, first.line}] = std::max(first.line, body.file->locate(body.end).line);
+  };
+  std::vector<const ir::Function*> called;
+  for (const ir::Action& action : system.model().actions) add_lines(*action.effect);
+  for (const ir::Function& function : system.model().functions) {
+    if (function.body != nullptr) ir::add_callees(*function.body, called);
   }
-  Diagram whole = diagram_of(system, nullptr, largest_to_play, limits_for_search(limits));
+  for (const ir::Action& action : system.model().actions) {
+    if (action.guard != nullptr) ir::add_callees(*action.guard, called);
+  }
+  const std::set<const ir::Function*> is_called(called.begin(), called.end());
+  for (const ir::Function& function : system.model().functions) {
+    if (function.body == nullptr || !is_called.contains(&function)) continue;
+    shown.functions.emplace_back(function.name, function.span.location());
+    add_lines(function);
+  }
+  Diagram whole = diagram_of(system, nullptr, largest_diagram, limits_for_search(limits));
   if (!whole.is_too_large && !whole.cut_short) shown.machine = std::move(whole);
   return shown;
 }
 
 void add_picture(Illustration& shown, Diagram picture, const std::string& view, Budget& budget) {
-  std::ostringstream dot;
-  write_dot_for_page(dot, picture, shown.id_prefix);
-  shown.svg = run_graphviz(dot.str(), budget);
+  if (fits_in(picture, largest_to_lay_out)) {
+    std::ostringstream dot;
+    write_dot_for_page(dot, picture, shown.id_prefix);
+    shown.svg = run_graphviz(dot.str(), budget);
+  }
   shown.caption = fmt::format("{}{}. A double border marks a start.{}", counted(picture.states, "state"),
                               view.empty() ? "" : ", grouped by " + view,
                               picture.cut_short ? " There are more: " + *picture.cut_short + "." : "");
@@ -70,8 +92,7 @@ Illustration illustrate_check(const codegen::CompiledModel& system, ir::Model& m
   Illustration shown = sources_and_states(system, index, limits);
   Limits search_limits = limits_for_search(limits);
   std::vector<const ir::Function*> view = model.view;
-  const bool is_small = shown.machine && shown.machine->nodes.size() <= largest_without_view.nodes &&
-                        shown.machine->arrows.size() <= largest_without_view.arrows;
+  const bool is_small = shown.machine && fits_in(*shown.machine, largest_without_view);
   if (view.empty() && !is_small) {
     view = ir::suggest_view(model);
     search_limits.max_states = std::min(limits.max_states.value_or(UINT64_MAX), most_states_for_suggested_view);
@@ -79,7 +100,7 @@ Illustration illustrate_check(const codegen::CompiledModel& system, ir::Model& m
   try {
     budget.throw_if_stopped();
     if (!view.empty()) shown.projection = system.projection(view);
-    Diagram picture = diagram_of(system, shown.projection.get(), largest_on_a_page, search_limits);
+    Diagram picture = diagram_of(system, shown.projection.get(), largest_diagram, search_limits);
     if (picture.is_too_large) {
       shown.caption = "This machine is too large to show. --view 'EXPR, …' groups its states by a few values.";
     } else {

@@ -6,8 +6,8 @@
 
 namespace vervet {
 
-/// Graphviz takes many seconds for a larger diagram, and nobody can read the result.
-inline constexpr DiagramSize largest_on_a_page{300, 3000};
+/// A larger graph is shown only if the user asks for it.
+inline constexpr DiagramSize largest_diagram{2000, 20'000};
 
 // `index` numbers the models of one page. The limits bind each call as a whole, Graphviz included.
 

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "report/commands/check_report.hpp"
+#include "report/commands/sequence_mermaid.hpp"
 #include "report/text.hpp"
 #include "support/text.hpp"
 
@@ -36,10 +37,10 @@ std::string plain(std::string_view raw) {
   return escaped;
 }
 
-std::string fenced(const std::string& lines) {
+std::string fenced(const std::string& lines, std::string_view language = "text") {
   std::string fence = "```";
   while (lines.find(fence) != std::string::npos) fence += fence;
-  return fmt::format("{0}text\n{1}{0}\n\n", fence, lines);
+  return fmt::format("{0}{2}\n{1}{0}\n\n", fence, lines, language);
 }
 
 std::string_view mark_for(std::string_view status) {
@@ -84,6 +85,11 @@ void write_problems(std::ostream& out, const CheckedFile& file) {
     if (!property.heading.description.empty()) out << "Described as: " << plain(property.heading.description) << "\n\n";
     if (const std::string evidence = file.evidence_for(property, most_markdown_steps); !evidence.empty())
       out << fenced(evidence);
+    // A longer run would be unreadable, and use up the size that code hosts allow.
+    if (const Trace* trace = trace_of(property.verdict); trace != nullptr && trace->length() <= most_markdown_steps) {
+      const MermaidSequence sequence = mermaid_sequence(*file.system, *trace, property.heading.name);
+      if (sequence.is_informative) out << fenced(sequence.chart, "mermaid");
+    }
   }
 }
 
