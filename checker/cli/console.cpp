@@ -29,19 +29,6 @@ Palette palette_for(std::FILE* stream) {
   return {understands_escapes(stream) && (no_colour == nullptr || *no_colour == 0)};
 }
 
-/// A terminal gets one line that is written over. A log gets a new line now and then.
-std::function<void(const Progress&)> progress_line() {
-  return [in_place = understands_escapes(stderr), next_at = 1.0](const Progress& progress) mutable {
-    constexpr double seconds_between_log_lines = 10;
-    if (progress.seconds < next_at + (in_place ? 0 : 1)) return;
-    if (!in_place) next_at += seconds_between_log_lines;
-    const std::string line = fmt::format("{}{}: {}, depth {}, {:.0f} s{}", in_place ? "\r\x1b[K" : "",
-                                         progress.activity, counted(progress.states, "state"),
-                                         with_commas(progress.depth), progress.seconds, in_place ? "" : "\n");
-    progress_is_showing = std::fputs(line.c_str(), stderr) >= 0 && in_place;
-  };
-}
-
 }  // namespace
 
 Palette standard_output_palette() { return palette_for(stdout); }
@@ -60,6 +47,19 @@ void print_errors(const InputError& error) {
 void print_warning(const Diagnostic& warning) {
   clear_progress();
   write_diagnostic(std::cerr, warning, "warning", palette_for(stderr));
+}
+
+/// A terminal gets one line that is written over. A log gets a new line now and then.
+std::function<void(const Progress&)> progress_line(const char* unit) {
+  return [unit, in_place = understands_escapes(stderr), next_at = 1.0](const Progress& progress) mutable {
+    constexpr double seconds_between_log_lines = 10;
+    if (progress.seconds < next_at + (in_place ? 0 : 1)) return;
+    if (!in_place) next_at += seconds_between_log_lines;
+    const std::string line = fmt::format("{}{}: {}, depth {}, {:.0f} s{}", in_place ? "\r\x1b[K" : "",
+                                         progress.activity, counted(progress.states, unit), with_commas(progress.depth),
+                                         progress.seconds, in_place ? "" : "\n");
+    progress_is_showing = std::fputs(line.c_str(), stderr) >= 0 && in_place;
+  };
 }
 
 void clear_progress() {

@@ -14,6 +14,8 @@ void flush_standard_output();
 void print_errors(const InputError& error);
 void print_warning(const Diagnostic& warning);
 
+/// Shows a long run's progress. `unit` is what its budget counts.
+std::function<void(const Progress&)> progress_line(const char* unit = "state");
 /// Erases the progress line, so that other output can follow.
 void clear_progress();
 

@@ -49,6 +49,7 @@ int run_simulate(const Arguments& given) {
     log_seed(simulate_command(), record, given.seed || given.seed_is_last, entry);
     std::cerr << fmt::format("seed {}\n", record.seed);
     options.how_to_allow_an_end = system.model().dialect.how_to_allow_an_end;
+    options.limits.on_progress = progress_line("step");
     CheckResult result = simulate(system, options, simulation_from(arguments));
     if (entry) entry->finish(result.result());
     result.simulation->repeat = shell_command(record.command);

@@ -1,5 +1,5 @@
-// A reduced search takes many steps only because they are independent of the rest, and a random run takes many by
-// chance. This takes them out of a trace again.
+// A reduced search takes many steps only because they are independent of the rest. This takes them out of a trace
+// again.
 #pragma once
 
 #include "search/safety_monitor.hpp"
@@ -11,8 +11,5 @@ namespace vervet {
 /// A run that ends in the same way as `trace`, and has some of its steps. Its work is bounded by a count of steps.
 /// Throws Stopped once the budget's grace time is over.
 Trace shortened(const TransitionSystem& system, const Trace& trace, const Candidate& end, Budget& budget);
-/// The same for a run that wanders. It also takes shortcuts, and leaves out whole stretches together with the later
-/// steps that need them, as in delta debugging (Zeller and Hildebrandt, 2002).
-Trace shortened_random_run(const TransitionSystem& system, const Trace& trace, const Candidate& end, Budget& budget);
 
 }  // namespace vervet

@@ -20,7 +20,7 @@ StateNumbering::StateNumbering(const ModelSignature& signature, MemoryBudget& me
     : states_(signature.state_bits, memory),
       most_(static_cast<uint32_t>(most_state_words / std::max<size_t>(4, signature.words()))) {}
 
-LazyStateGraph::LazyStateGraph(const System& system, MemoryBudget& memory, const std::atomic<bool>& stop)
+LazyStateGraph::LazyStateGraph(const TransitionSystem& system, MemoryBudget& memory, const std::atomic<bool>& stop)
     : system_(system),
       nodes_(system.signature(), memory),
       entries_(&memory),
@@ -61,9 +61,8 @@ std::vector<LazyStateGraph::Edge> LazyStateGraph::route_through(const Edge& last
   return route;
 }
 
-Requests LazyStateGraph::shortest_run_to(NodeId goal) {
+Requests LazyStateGraph::shortest_run_to(NodeId goal, int64_t work) {
   Requests run;
-  int64_t work = long_search;
   search(root_node, work, [&](const Edge& edge) {
     if (edge.target == goal) run = requests_along(route_through(edge));
     return !run.empty();

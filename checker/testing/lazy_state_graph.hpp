@@ -46,7 +46,7 @@ class LazyStateGraph {
   /// The work of about half a second.
   static constexpr int64_t long_search = 20'000'000;
 
-  LazyStateGraph(const System& system, MemoryBudget& memory, const std::atomic<bool>& stop);
+  LazyStateGraph(const TransitionSystem& system, MemoryBudget& memory, const std::atomic<bool>& stop);
 
   NodeId node_of(const Word* state) { return nodes_.of(state); }
   void load(NodeId node, Word* state) const { nodes_.load(node, state); }
@@ -58,8 +58,8 @@ class LazyStateGraph {
   Ending search(NodeId from, int64_t& work, const std::function<bool(const Edge&)>& wanted, unsigned novel_bits = 0);
   /// The shortest way to a transition of the last search, itself included.
   std::vector<Edge> route_through(const Edge& last) const;
-  /// The shortest run from a start. It is empty unless a `long_search` finds it.
-  Requests shortest_run_to(NodeId goal);
+  /// The shortest run from a start. It is empty unless a search with so much work finds it.
+  Requests shortest_run_to(NodeId goal, int64_t work = long_search);
 
  private:
   struct Entry {
@@ -71,7 +71,7 @@ class LazyStateGraph {
   bool is_novel(NodeId node, unsigned bits);
   bool expand(NodeId node, int64_t& work);
 
-  const System& system_;
+  const TransitionSystem& system_;
   StateNumbering nodes_;
   BigVector<Entry> entries_;
   BigVector<Edge> edges_;

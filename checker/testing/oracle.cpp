@@ -69,7 +69,7 @@ std::vector<StepId> steps_like(const TransitionSystem& system, const Word* state
   return steps;
 }
 
-Oracle::Oracle(const System& system, const std::atomic<bool>* stop)
+Oracle::Oracle(const TransitionSystem& system, const std::atomic<bool>* stop)
     : system_(system),
       signature_(system.signature()),
       any_choices_(std::ranges::any_of(

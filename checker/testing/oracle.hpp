@@ -29,7 +29,7 @@ std::vector<StepId> steps_like(const TransitionSystem& system, const Word* state
 /// Its functions throw Stopped once `stop` is set, if the model's code runs long.
 class Oracle {
  public:
-  explicit Oracle(const System& system, const std::atomic<bool>* stop = nullptr);
+  explicit Oracle(const TransitionSystem& system, const std::atomic<bool>* stop = nullptr);
 
   /// A request that is not Taken changes nothing. An undo or redo is Disabled where the protocol does not send one.
   Outcome apply(Request request);
@@ -74,7 +74,7 @@ class Oracle {
   }
   Outcome restore(std::deque<Word>& from, std::deque<Word>& to);
 
-  const System& system_;
+  const TransitionSystem& system_;
   const ModelSignature& signature_;
   bool any_choices_;
   bool any_slots_;

@@ -1,1 +1,1 @@
-vervet_component(verify/check USES temporal)
+vervet_component(verify/check USES temporal testing LIBRARIES Boost::json)

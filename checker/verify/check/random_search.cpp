@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "search/shortening.hpp"
 #include "search/trace_reconstruction.hpp"
 #include "search/visited_graph.hpp"
 #include "temporal/temporal_checker.hpp"
 #include "verify/check/explain_finding.hpp"
+#include "verify/check/trace_shrinking.hpp"
 
 namespace vervet {
 
@@ -108,9 +108,11 @@ void RandomSearch::use(Outcome outcome) {
       should_end |= options_.on_verdict(heading, Holds{evidence_for(run)});
     }
   }
-  for (auto& [index, violated] : outcome.temporal) {
-    const PropertyHeading& heading = signature_.properties[index].heading;
-    if (!options_.is_decided(heading)) should_end |= options_.on_verdict(heading, std::move(violated));
+  for (auto& found : outcome.temporal) {
+    const PropertyHeading& heading = signature_.properties[found.first].heading;
+    if (options_.is_decided(heading)) continue;
+    budget_.attempt([&] { shrink_counterexample(system_, presenter_, found.first, found.second, budget_); });
+    should_end |= options_.on_verdict(heading, std::move(found.second));
   }
   if (should_end) has_ended_ = true;
 }
@@ -134,7 +136,7 @@ Evidence RandomSearch::evidence_for(const FoundRun& run) const {
                   .on_last_step = run.end.step != no_step};
   const std::optional<std::string> limit = budget_.attempt([&] {
     finding.trace = replay_within(budget_, system_, run.steps);
-    finding.trace = shortened_random_run(system_, *finding.trace, run.end, budget_);
+    finding.trace = shrunk_run(system_, run, budget_);
   });
   finding.why_no_trace = limit.value_or("");
   if (finding.trace) finding.trace->doubt_shortest();
