@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "search/cluster/cluster.hpp"
 #include "search/shortening.hpp"
 
 namespace vervet {
@@ -70,8 +71,13 @@ void Findings::rebuild_traces(const Store& store, const Levels& levels, ThreadPo
   states_revisited_ += states_visited_;
   const char* activity = budget_.progress().activity;
   budget_.report_activity("rebuilding a trace");
-  std::vector<Trace> traces = reconstruct_traces(system_, options_.symmetry, store, levels, trace_ends_, pool, budget_);
+  std::vector<Trace> traces =
+      reconstruct_traces(system_, options_.symmetry, store, levels, trace_ends_, pool, options_.cluster, budget_);
   budget_.report_activity(activity);
+  together(options_.cluster, "finished traces", [&] { attach(std::move(traces)); });
+}
+
+void Findings::attach(std::vector<Trace> traces) {
   for (size_t i = 0; i < traces.size(); ++i) {
     Target& target = waiting_[i].target;
     if (options_.partial_order != nullptr) traces[i] = shortened(system_, traces[i], trace_ends_[i], budget_);

@@ -16,6 +16,8 @@ class Findings {
 
   /// Between rounds, each monitor is collected from, and then the round is ended.
   void collect(SafetyMonitor& monitor) { monitor.merge_into(status_, in_round_); }
+  /// What has been collected in this round. On a cluster, the other ranks add to it.
+  std::map<Target, Candidate>& in_round() { return in_round_; }
   /// Returns whether the search should stop because of `fail_fast`.
   bool end_round(uint64_t states_visited);
 
@@ -30,6 +32,7 @@ class Findings {
   void expect_witnesses(size_t property);
   bool is_failure(const Target& target) const;
   void rebuild_traces(const Store& store, const Levels& levels, ThreadPool& pool);
+  void attach(std::vector<Trace> traces);
   uint32_t instance_reached_by(const Trace& trace, const Target& witness) const;
   void deliver();
 

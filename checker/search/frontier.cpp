@@ -10,9 +10,19 @@ bool Levels::close_level() {
   return true;
 }
 
-void Levels::keep_first(size_t levels) {
-  ends_.resize(levels);
-  ranges.resize(levels == 0 ? 0 : ends_.back());
+void Levels::descend(BigVector<Range>& stack, uint32_t most) {
+  Range& top = stack.back();
+  const Range batch{top.begin, top.begin + std::min(most, top.size())};
+  top.begin = batch.end;
+  ends_.resize(stack.size() - 1);
+  ranges.resize(ends_.empty() ? 0 : ends_.back());
+  ranges.push_back(batch);
+  close_level();
+}
+
+bool has_states(BigVector<Range>& stack) {
+  while (!stack.empty() && stack.back().empty()) stack.pop_back();
+  return !stack.empty();
 }
 
 uint64_t count_ids(std::span<const Range> ranges) {

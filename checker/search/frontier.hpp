@@ -21,7 +21,9 @@ class Levels {
   }
   /// Makes a level of the ranges that have been added since the last one. Returns false if there are none.
   bool close_level();
-  void keep_first(size_t levels);
+  void add_empty_level() { ends_.push_back(static_cast<uint32_t>(ranges.size())); }
+  /// For a depth-first search: takes up to `most` states from the top of the stack, and makes them the last level.
+  void descend(BigVector<Range>& stack, uint32_t most);
 
   BigVector<Range> ranges;
 
@@ -29,6 +31,8 @@ class Levels {
   BigVector<uint32_t> ends_;
 };
 
+/// Drops the depths that are done from the top of a depth-first stack, and returns whether any is left.
+bool has_states(BigVector<Range>& stack);
 uint64_t count_ids(std::span<const Range> ranges);
 
 /// Hands out a level a batch at a time, by work stealing. Neighbouring states have many successors in common, so each

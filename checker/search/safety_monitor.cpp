@@ -235,7 +235,7 @@ void SafetyMonitor::offer(const Target& target, const Word* state, Candidate can
 
 void SafetyMonitor::merge_into(SearchStatus& status, std::map<Target, Candidate>& candidates) {
   status.failed_step |= failed_step_;
-  if (bound_) keep_least(status.bound, *bound_);
+  if (bound_) status.note_bound(*bound_);
   bound_.reset();
   for (const Obligation& obligation : noted_) {
     PropertyStatus& property = status.properties[obligation.property];
@@ -247,17 +247,23 @@ void SafetyMonitor::merge_into(SearchStatus& status, std::map<Target, Candidate>
   }
   noted_.clear();
   if (candidates_.empty()) return;
-  for (auto& [target, candidate] : std::exchange(candidates_, {})) {
-    const auto kept = candidates.find(target);
-    if (kept == candidates.end() || comes_before(candidate, candidate.state.data(), kept->second)) {
-      candidates.insert_or_assign(target, std::move(candidate));
-    }
-    switch (target.kind) {
-      case Target::Kind::Error: status.error = true; break;
-      case Target::Kind::Deadlock: status.deadlock = true; break;
-      case Target::Kind::Violation: status.properties[target.property].violated = true; break;
-      case Target::Kind::Witness: status.properties[target.property].reached[target.instance] = true; break;
-    }
+  for (auto& [target, candidate] : std::exchange(candidates_, {}))
+    merge_candidate(target, std::move(candidate), status, candidates);
+}
+
+void SearchStatus::note_bound(std::string message) { keep_least(bound, std::move(message)); }
+
+void merge_candidate(const Target& target, Candidate candidate, SearchStatus& status,
+                     std::map<Target, Candidate>& candidates) {
+  const auto kept = candidates.find(target);
+  if (kept == candidates.end() || comes_before(candidate, candidate.state.data(), kept->second)) {
+    candidates.insert_or_assign(target, std::move(candidate));
+  }
+  switch (target.kind) {
+    case Target::Kind::Error: status.error = true; break;
+    case Target::Kind::Deadlock: status.deadlock = true; break;
+    case Target::Kind::Violation: status.properties[target.property].violated = true; break;
+    case Target::Kind::Witness: status.properties[target.property].reached[target.instance] = true; break;
   }
 }
 

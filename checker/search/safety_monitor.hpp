@@ -72,7 +72,14 @@ struct SearchStatus {
   bool failed_step = false;
   /// The message of a bound that cut a step.
   std::optional<std::string> bound;
+
+  /// Keeps the least of the messages.
+  void note_bound(std::string message);
 };
+
+/// Notes in `status` that the target was found, and keeps the least candidate for it in `candidates`.
+void merge_candidate(const Target& target, Candidate candidate, SearchStatus& status,
+                     std::map<Target, Candidate>& candidates);
 
 /// Each thread has one of its own.
 class SafetyMonitor {

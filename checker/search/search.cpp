@@ -1,5 +1,8 @@
 // Both strategies are made of rounds, each of which expands a set of states. A breadth-first round is a whole level,
 // shared among the threads. A depth-first round is one batch from the top of the stack.
+//
+// On a cluster, each rank expands the states that it owns, and all go through the rounds together. They agree at the
+// end of each round, so whatever decides the course of the search must depend only on what they have agreed.
 #include "search/search.hpp"
 
 #include <fmt/core.h>
@@ -10,35 +13,21 @@
 #include <mutex>
 #include <utility>
 
-#include "search/batch_buffers.hpp"
+#include "search/cluster/agreement.hpp"
+#include "search/cluster/exchange.hpp"
+#include "search/cluster/shared_proviso.hpp"
 #include "search/findings.hpp"
 #include "search/frontier.hpp"
-#include "search/reduced_expansion.hpp"
 #include "search/skipped_states.hpp"
+#include "search/worker.hpp"
 #include "support/text.hpp"
 #include "system/expansion.hpp"
 
 namespace vervet {
 namespace {
 
-/// Thrown out of a round once the search has noted why it ends.
-struct SearchEnded : std::exception {};
-
-/// What each thread has for itself.
-struct Worker {
-  BatchBuffers buffers;
-  SafetyMonitor monitor;
-  Store::Writer& writer;
-  /// Null unless the graph is kept.
-  Graph::Writer* edges;
-  /// The id of each successor. This is empty if nobody needs them, because the store is faster without.
-  std::vector<StateId> targets;
-  /// How many steps were cut, for each action and for each assumption.
-  std::vector<uint64_t> cuts_of_action;
-  std::vector<uint64_t> cuts_by_assumption;
-  /// Null without partial-order reduction.
-  std::unique_ptr<ReducedExpansion> reduced;
-};
+/// What the owner of a successor does with it, on a cluster.
+enum class OnArrival : uint8_t { Store, StoreAndAnswer, LookUp };
 
 class Search {
  public:
@@ -46,18 +35,23 @@ class Search {
       : system_(options.symmetry != nullptr ? options.symmetry->instrumented_system() : system),
         signature_(system.signature()),
         options_(options),
+        cluster_(options.cluster),
         budget_(budget),
         sizes_(signature_),
         found_{.store =
                    std::make_unique<Store>(signature_.state_bits, max_states(), budget.memory(), &budget.grace_flag()),
-               .graph = options.keep_graph ? std::make_unique<Graph>(signature_, budget.memory()) : nullptr},
+               .graph = options.keep_graph && cluster_ == nullptr ? std::make_unique<Graph>(signature_, budget.memory())
+                                                                  : nullptr},
         store_(*found_.store),
         pool_(options.strategy == Strategy::BreadthFirst && !options.on_transitions ? options.threads : 1),
         growth_pool_(pool_.size()),
         levels_(budget.memory()),
         findings_(system, options, found_.status, budget),
         proviso_(budget.memory()),
-        skipped_(system_, store_) {}
+        shared_proviso_(proviso_, budget.memory()),
+        skipped_(system_, store_, cluster_) {
+    if (cluster_ != nullptr) exchange_.emplace(*cluster_, signature_.words(), pool_.size());
+  }
 
   Exploration run() && {
     budget_.report_progress(0, 0);
@@ -72,7 +66,9 @@ class Search {
     store_.close();
     findings_.report_all(store_, levels_, pool_);
     if (!found_.cut_short && !found_.status.error) found_.cut_short = found_.status.bound;
-    add_up_counts();
+    found_.states = store_.size();
+    add_up_counts(workers_, signature_, found_);
+    if (cluster_ != nullptr) agree_on_counts(*cluster_, found_);
     return std::move(found_);
   }
 
@@ -82,7 +78,11 @@ class Search {
   void add_initial_states() {
     add_workers(1);
     Worker& worker = workers_[0];
-    within_limits([&] { add_successors(worker, worker.buffers.blank_state(), std::nullopt, before_starts); });
+    if (cluster_ != nullptr) agree_on_start(*cluster_, found_.status, options_, budget_);
+    with_exchange(OnArrival::Store, [&] {
+      if (cluster_ == nullptr || cluster_->rank() == 0)
+        add_successors(worker, worker.buffers.blank_state(), std::nullopt, before_starts);
+    });
     end_round(0);
   }
 
@@ -100,12 +100,14 @@ class Search {
     workers_[0].writer.take_new_ids(stack);
     for (uint64_t round = 0; !ended_ && has_states(stack); ++round) {
       // It dives one state at a time at first, and later in batches, which are several times as fast.
-      begin_level_from(stack, static_cast<uint32_t>(std::min<uint64_t>(1 + (round / 512), sizes_.states)));
+      levels_.descend(stack, static_cast<uint32_t>(std::min<uint64_t>(1 + (round / 512), sizes_.states)));
+      note_depth();
       visit_last_level();
       workers_[0].writer.take_new_ids(stack);
     }
     while (should_check_frontier() && has_states(stack)) {
-      begin_level_from(stack, stack.back().size());
+      levels_.descend(stack, stack.back().size());
+      note_depth();
       inspect_level(levels_.size() - 1);
     }
   }
@@ -116,12 +118,34 @@ class Search {
       cut_short(fmt::format("the depth limit of {} was reached", with_commas(level)), true);
       inspect_level(level);
     } else if (!ended_) {
-      if (options_.partial_order != nullptr) proviso_.begin_round(levels_[level]);
-      run_round(level, [&](Worker& worker, Range ids) { expand_batch(worker, ids, static_cast<int64_t>(level)); });
+      expand_level(level);
       if (options_.partial_order != nullptr && options_.must_pay && !ended_ &&
           skipped_.are_reached_anyway(levels_[level], options_.symmetry, budget_))
         abandon();
     }
+  }
+
+  void expand_level(size_t level) {
+    const auto expand = [&](Worker& worker, Range ids) { expand_batch(worker, ids, static_cast<int64_t>(level)); };
+    if (options_.partial_order != nullptr) {
+      together(cluster_, "proviso", [&] {
+        proviso_.begin_round(levels_[level]);
+        if (cluster_ != nullptr) shared_proviso_.begin_round(levels_[level]);
+      });
+    }
+    if (options_.partial_order == nullptr || cluster_ == nullptr) return run_round(level, expand);
+    visit_batches(levels_[level], OnArrival::StoreAndAnswer, expand);
+    for (Worker& worker : workers_) worker.reduced->end_round();
+    std::span<const Range> rest;
+    if (!ended_) within_limits([&] { rest = shared_proviso_.end_round(levels_[level]); });
+    visit_batches(rest, OnArrival::Store, [&](Worker& worker, Range ids) {
+      const StateBatch states = worker.buffers.load(store_, ids);
+      expand_all(system_, states, signature_.steps, worker.buffers.successors, [&] {
+        use_successors(worker, states, StateId{ids.begin}, static_cast<int64_t>(level));
+        return true;
+      });
+    });
+    end_round(count_ids(levels_[level]));
   }
 
   void expand_batch(Worker& worker, Range ids, int64_t level) {
@@ -138,11 +162,7 @@ class Search {
     Successors& successors = worker.buffers.successors;
     successors.keep_self_loops = !first || !worker.targets.empty() || worker.monitor.needs_self_loops();
     const auto visit = [&] {
-      worker.monitor.inspect_steps(states, successors, level);
-      if (!successors.cuts.empty()) note_cuts(worker, first.has_value());
-      worker.buffers.canonicalise_successors();
-      store_successors(worker);
-      if (!worker.targets.empty()) record(worker, {states, first, successors, worker.targets.data()});
+      use_successors(worker, states, first, level);
       return true;
     };
     if (first && worker.reduced != nullptr)
@@ -150,28 +170,23 @@ class Search {
     expand_all(system_, states, first ? signature_.steps : signature_.starts, successors, visit);
   }
 
-  void note_cuts(Worker& worker, bool has_sources) {
-    Successors& successors = worker.buffers.successors;
-    size_t action = 0;
-    for (const auto& [origin, assumption] : successors.cuts) {
-      if (!signature_.actions[action].steps.contains(number_of(origin.step)))
-        action = signature_.action_index(origin.step);
-      const bool is_bound = signature_.assumptions[assumption].is_bound;
-      ++(is_bound ? worker.cuts_of_action : successors.fired)[action];
-      ++worker.cuts_by_assumption[assumption];
-      if (is_bound && has_sources && worker.edges != nullptr) worker.edges->add_cut(origin);
-    }
+  void use_successors(Worker& worker, StateBatch states, std::optional<StateId> first, int64_t level) {
+    const Successors& successors = worker.buffers.successors;
+    worker.monitor.inspect_steps(states, successors, level);
+    if (!successors.cuts.empty()) worker.note_cuts(signature_, first.has_value());
+    worker.buffers.canonicalise_successors();
+    if (exchange_) return exchange_->post(worker.writer.number(), successors, first.value_or(StateId{}));
+    store(worker, successors.states.data(), successors.count, worker.targets.empty() ? nullptr : worker.targets.data());
+    if (!worker.targets.empty()) record(worker, {states, first, successors, worker.targets.data()});
   }
 
-  void store_successors(Worker& worker) {
-    const Successors& successors = worker.buffers.successors;
-    StateId* ids = worker.targets.empty() ? nullptr : worker.targets.data();
+  void store(Worker& worker, const Word* states, size_t count, StateId* ids) {
     while (true) {
       const uint32_t before = worker.writer.states_added();
-      const bool fitted = store_.insert(worker.writer, successors.states.data(), successors.count, ids);
+      const bool fitted = store_.insert(worker.writer, states, count, ids);
       const uint32_t added = worker.writer.states_added() - before;
       if (added > 0) budget_.report_more_states(added);
-      if (options_.should_abandon_large) {
+      if (options_.should_abandon_large && cluster_ == nullptr) {
         const uint64_t in_all = states_added_ += added;
         if (in_all > next_question_) ask_whether_to_abandon();
       }
@@ -191,14 +206,7 @@ class Search {
   }
 
   void record(Worker& worker, const Transitions& transitions) {
-    const Successors& successors = transitions.successors;
-    if (worker.edges != nullptr && transitions.first_source) {
-      worker.edges->add(successors, transitions.targets);
-    } else if (worker.edges != nullptr) {
-      for (size_t i = 0; i < successors.count; ++i) {
-        found_.graph->starts.push_back({transitions.targets[i], successors.origins[i].step});
-      }
-    }
+    if (worker.edges != nullptr) worker.add_edges(transitions, *found_.graph);
     if (options_.on_transitions && !options_.on_transitions(transitions)) {
       end("the search was no longer needed", false);
       throw SearchEnded();
@@ -209,27 +217,15 @@ class Search {
 
   /// Returns false if the last round found no new state.
   bool begin_next_level() {
-    for (Worker& worker : workers_) worker.writer.take_new_ids(levels_.ranges);
-    if (!levels_.close_level()) return false;
+    bool has_own_states = false;
+    const uint64_t ranks_with_states = sum_over(cluster_, "level", [&] {
+      for (Worker& worker : workers_) worker.writer.take_new_ids(levels_.ranges);
+      return has_own_states = levels_.close_level();
+    });
+    if (ranks_with_states == 0) return false;
+    if (!has_own_states) levels_.add_empty_level();
     note_depth();
     return true;
-  }
-
-  /// Drops the depths that are done from the top of the stack, and returns whether any is left.
-  static bool has_states(BigVector<Range>& stack) {
-    while (!stack.empty() && stack.back().empty()) stack.pop_back();
-    return !stack.empty();
-  }
-
-  /// Takes up to `most` states from the top of the stack, and makes them the last level.
-  void begin_level_from(BigVector<Range>& stack, uint32_t most) {
-    Range& top = stack.back();
-    const Range batch{top.begin, top.begin + std::min(most, top.size())};
-    top.begin = batch.end;
-    levels_.keep_first(stack.size() - 1);
-    levels_.ranges.push_back(batch);
-    levels_.close_level();
-    note_depth();
   }
 
   void note_depth() {
@@ -247,58 +243,56 @@ class Search {
   /// Whether some step from this level is an error, or gives a state that is not stored. If none does, a limit on depth
   /// at this level cuts nothing off.
   bool leads_further(size_t level) {
-    std::atomic<bool> is_closed = true;
-    run_round(level, [&](Worker& worker, Range ids) {
-      if (is_closed && !leads_only_to_stored_states(worker.buffers, ids)) is_closed = false;
-    });
-    return !is_closed && !ended_;
+    leads_further_ = false;
+    end_round(visit_batches(levels_[level], OnArrival::LookUp, [&](Worker& worker, Range ids) {
+      if (leads_further_) return;
+      worker.try_steps(system_, worker.buffers.load(store_, ids), [&](const Successors& successors) {
+        if (!successors.faults.empty()) leads_further_ = true;
+        if (exchange_) return exchange_->post(worker.writer.number(), successors, {});
+        look_up({successors.states.data(), successors.count});
+      });
+    }));
+    return !on_all_ranks(cluster_, "closed", !leads_further_) && !ended_;
   }
 
-  bool leads_only_to_stored_states(BatchBuffers& buffers, Range ids) const {
-    Successors& successors = buffers.successors;
-    const std::vector<uint64_t> fired = successors.fired;
-    const bool all_stored = expand_all(system_, buffers.load(store_, ids), signature_.steps, successors, [&] {
-      buffers.canonicalise_successors();
-      for (size_t i = 0; i < successors.count; ++i) {
-        if (!store_.find(successors.state(i))) return false;
-      }
-      return successors.faults.empty();
-    });
-    // These transitions were only looked at, so they must not be counted.
-    successors.fired = fired;
-    return all_stored;
+  void look_up(const Parcel& parcel) {
+    for (size_t i = 0; i < parcel.count && !leads_further_; ++i) {
+      if (!store_.find(parcel.states + (i * signature_.words()))) leads_further_ = true;
+    }
   }
 
   // ---- Rounds and threads
 
-  /// Calls `visit(worker, ids)` for each batch of a level, on all the threads if the level is large enough.
   template <class Visit>
   void run_round(size_t level, const Visit& visit) {
-    const uint64_t count = count_ids(levels_[level]);
+    end_round(visit_batches(levels_[level], OnArrival::Store, visit));
+  }
+
+  /// Calls `visit(worker, ids)` for each batch, on all the threads if there are enough states. Returns their count.
+  template <class Visit>
+  uint64_t visit_batches(std::span<const Range> states, OnArrival on_arrival, const Visit& visit) {
+    const uint64_t count = count_ids(states);
     const unsigned threads = count >= 2 * uint64_t{sizes_.states} ? pool_.size() : 1;
-    Frontier frontier(levels_[level], sizes_.states, threads);
+    Frontier frontier(states, sizes_.states, threads);
     const auto work = [&](unsigned thread) {
       for (Range ids = frontier.take(thread); !ids.empty(); ids = frontier.take(thread)) {
         visit(workers_[thread], ids);
         budget_.throw_if_stopped();
       }
     };
-    if (threads > 1) {
-      within_limits([&] { run_on_all_threads(work); });
-    } else {
-      within_limits([&] { work(0); });
-    }
-    end_round(count);
+    with_exchange(on_arrival, [&] { threads > 1 ? run_on_all_threads(work) : work(0); });
+    return count;
   }
 
   void end_round(uint64_t states) {
-    ended_ |= is_refuted();
-    if (found_.is_abandoned) abandon();
-    if (is_refuted() || found_.is_abandoned) return;
     for (Worker& worker : workers_) {
       findings_.collect(worker.monitor);
       if (worker.reduced != nullptr) worker.reduced->end_round();
     }
+    if (cluster_ != nullptr) states = end_round_on_cluster(states);
+    ended_ |= is_refuted();
+    if (found_.is_abandoned) abandon();
+    if (is_refuted() || found_.is_abandoned) return;
     if (findings_.end_round(states)) end("the search stopped at the first violation", false);
     // A depth-first search replaces its levels as it goes, so its traces cannot wait.
     if (options_.strategy == Strategy::DepthFirst || (!ended_ && findings_.can_afford_traces())) {
@@ -306,23 +300,16 @@ class Search {
     }
     states_expanded_ += states;
     if (ended_ || !options_.after_round) return;
-    if (auto why = options_.after_round(states_expanded_, found_.status, pool_)) end(std::move(*why), false);
+    // Every rank does the same work there, so its amount goes by one rank's share of the states.
+    const uint64_t share = cluster_ != nullptr ? states_expanded_ / cluster_->size() : states_expanded_;
+    within_limits([&] {
+      if (auto why = options_.after_round(share, found_.status, pool_)) end(std::move(*why), false);
+    });
+    if (cluster_ != nullptr) agree(0);
   }
 
   void add_workers(size_t count) {
-    const bool needs_targets = found_.graph != nullptr || options_.on_transitions || options_.partial_order != nullptr;
-    while (workers_.size() < count) {
-      workers_.push_back(
-          {BatchBuffers(signature_, options_.symmetry, budget_.stop_flag(), budget_.memory()),
-           SafetyMonitor(system_, options_.properties, options_.deadlock, found_.status, budget_.stop_flag()),
-           store_.new_writer(), found_.graph != nullptr ? &found_.graph->new_writer() : nullptr,
-           std::vector<StateId>(needs_targets ? sizes_.successors : 0),
-           std::vector<uint64_t>(signature_.actions.size()), std::vector<uint64_t>(signature_.assumptions.size())});
-      if (options_.partial_order == nullptr) continue;
-      workers_.back().reduced = std::make_unique<ReducedExpansion>(
-          system_, options_.partial_order->selector(found_.status, budget_.stop_flag()), proviso_, options_.keep_graph,
-          budget_.memory());
-    }
+    while (workers_.size() < count) workers_.emplace_back(system_, options_, found_, proviso_, budget_);
   }
 
   void run_on_all_threads(const std::function<void(unsigned)>& work) {
@@ -361,7 +348,7 @@ class Search {
         if (found_.graph != nullptr) found_.graph->reserve(store_.capacity());
       } else if (std::exchange(was_full_, true)) {
         // The first time, the state that found no room may be one that another thread was adding at that moment.
-        end(fmt::format("the limit of {} was reached", counted(max_states(), "state")), true);
+        end_at_most_states();
       }
     });
   }
@@ -371,13 +358,60 @@ class Search {
     void operator()() const noexcept { search->grow_store(); }
   };
 
+  // ---- On a cluster
+
+  /// Does the work within the limits, while the successors that it posts go to their owners.
+  template <class Work>
+  void with_exchange(OnArrival on_arrival, const Work& work) {
+    if (!exchange_) return within_limits(work);
+    Exchange::Round round{std::bind_front(&Search::receive, this, on_arrival)};
+    if (on_arrival == OnArrival::StoreAndAnswer)
+      round.on_answer = std::bind_front(&SharedProviso::note, &shared_proviso_);
+    exchange_->begin(std::move(round));
+    within_limits(work);
+    if (!ended_) within_limits([&] { exchange_->finish(); });
+    exchange_->end();
+  }
+
+  Message receive(OnArrival on_arrival, size_t thread, const Parcel& parcel) {
+    std::vector<StateId> ids(on_arrival == OnArrival::StoreAndAnswer ? parcel.count : 0);
+    if (on_arrival == OnArrival::LookUp) {
+      look_up(parcel);
+    } else {
+      store(workers_[thread], parcel.states, parcel.count, ids.empty() ? nullptr : ids.data());
+    }
+    return ids.empty() ? Message() : shared_proviso_.answer(parcel, ids);
+  }
+
+  /// Returns how many states all ranks visited. Only here is the count of all stored states known.
+  uint64_t end_round_on_cluster(uint64_t states) {
+    const Standing all = agree(states);
+    budget_.report_progress(all.stored, found_.depth);
+    if (all.stored > budget_.limits().max_states.value_or(UINT64_MAX)) end_at_most_states();
+    states_added_ = all.stored;
+    if (options_.should_abandon_large && all.stored > next_question_ && !ended_ && !is_refuted()) {
+      within_limits([&] { ask_whether_to_abandon(); });
+      agree(0);
+    }
+    return all.visited;
+  }
+
+  Standing agree(uint64_t visited) {
+    const Standing all =
+        agree_on_round(*cluster_, {ended_, visited, store_.size()}, found_, findings_.in_round(), options_.symmetry);
+    ended_ = all.has_ended;
+    return all;
+  }
+
   // ---- Ending
 
   uint64_t max_states() const {
     return std::min<uint64_t>(budget_.limits().max_states.value_or(UINT64_MAX), StateTable::most_states);
   }
   bool is_refuted() const { return options_.symmetry != nullptr && options_.symmetry->is_refuted(); }
-  bool should_check_frontier() const { return ended_ && found_.hit_limit && !budget_.stopped() && !is_refuted(); }
+  bool should_check_frontier() const {
+    return ended_ && found_.hit_limit && !is_refuted() && on_all_ranks(cluster_, "in time", !budget_.stopped());
+  }
 
   template <class Work>
   void within_limits(const Work& work) {
@@ -404,31 +438,17 @@ class Search {
     ended_ = true;
   }
 
+  void end_at_most_states() { end(fmt::format("the limit of {} was reached", counted(max_states(), "state")), true); }
+
   void abandon() {
     found_.is_abandoned = true;
     end("another search takes its place", false);
   }
 
-  void add_up_counts() {
-    found_.states = store_.size();
-    found_.fired.resize(signature_.actions.size());
-    found_.cut.resize(signature_.actions.size());
-    for (size_t index = 0; index < signature_.assumptions.size(); ++index) {
-      CutCount& count = found_.cuts.emplace_back(CutCount{signature_.assumptions[index]});
-      for (const Worker& worker : workers_) count.steps += worker.cuts_by_assumption[index];
-    }
-    for (size_t action = 0; action < signature_.actions.size(); ++action) {
-      for (const Worker& worker : workers_) {
-        found_.fired[action] += worker.buffers.successors.fired[action];
-        found_.cut[action] += worker.cuts_of_action[action];
-      }
-      if (!signature_.is_start(signature_.actions[action])) found_.transitions += found_.fired[action];
-    }
-  }
-
   const TransitionSystem& system_;
   const ModelSignature& signature_;
   const SearchOptions& options_;
+  Cluster* cluster_;
   Budget& budget_;
   BatchSizes sizes_;
   Exploration found_;
@@ -439,7 +459,10 @@ class Search {
   Levels levels_;
   Findings findings_;
   CycleProviso proviso_;
+  SharedProviso shared_proviso_;
   SkippedStates skipped_;
+  std::optional<Exchange> exchange_;
+  std::atomic<bool> leads_further_ = false;
   uint64_t states_expanded_ = 0;
   /// These three serve `should_abandon_large`.
   std::atomic<uint64_t> states_added_ = 0;

@@ -13,6 +13,8 @@
 
 namespace vervet {
 
+class Cluster;
+
 enum class Strategy : uint8_t { BreadthFirst, DepthFirst };
 
 /// A model with no more states than this is small, and keeps its full counts and shortest traces.
@@ -68,6 +70,12 @@ struct SearchOptions {
   std::function<void(Finding)> on_finding;
   /// If this is set, the search runs on one thread and shows it every transition. It returns false to end the search.
   std::function<bool(const Transitions&)> on_transitions;
+  /// If this is set, all of its ranks make the search together, breadth-first and without a graph or `on_transitions`.
+  /// Each has its share of the store, and all get the same counts and findings. The search may throw ClusterError.
+  Cluster* cluster = nullptr;
+
+  /// Whether the store must give the id of each state that is inserted.
+  bool needs_ids() const { return (keep_graph && cluster == nullptr) || on_transitions || partial_order != nullptr; }
 };
 
 struct Exploration {

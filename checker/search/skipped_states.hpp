@@ -9,18 +9,23 @@
 
 namespace vervet {
 
+class Cluster;
+
 class SkippedStates {
  public:
-  SkippedStates(const TransitionSystem& system, const Store& store) : system_(system), store_(store) {}
+  /// On a cluster, every rank gets the same answers. It is null for a process that works alone.
+  SkippedStates(const TransitionSystem& system, const Store& store, Cluster* cluster)
+      : system_(system), store_(store), cluster_(cluster) {}
 
   /// This is called after each round, with the level that it expanded. Throws Stopped.
   bool are_reached_anyway(std::span<const Range> level, const Symmetry* symmetry, Budget& budget);
 
  private:
-  void take_sample(std::span<const Range> level, BatchBuffers& buffers);
+  void take_sample(std::span<const Range> level, const Symmetry* symmetry, Budget& budget);
 
   const TransitionSystem& system_;
   const Store& store_;
+  Cluster* cluster_;
   uint64_t next_look_ = 256;
   std::vector<std::vector<Word>> sample_;
 };

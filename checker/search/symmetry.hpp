@@ -37,8 +37,12 @@ class Symmetry {
   virtual const TransitionSystem& instrumented_system() const = 0;
   /// The code of that system, in which a failed test is only an error. It lasts until the next `prepare`.
   virtual const TransitionSystem& instrumented_code() const = 0;
-  /// Whether the claim failed in a state that `instrumented_system` was asked about. The search must then start again.
-  virtual bool is_refuted() const = 0;
+  /// The number of the first part of the claim that failed in a state that `instrumented_system` was asked about, if
+  /// any did. The search must then start again.
+  virtual std::optional<size_t> refutation() const = 0;
+  bool is_refuted() const { return refutation().has_value(); }
+  /// Notes a part that failed on another rank of a cluster.
+  virtual void refute(size_t part) const = 0;
 
   /// Once `stop` is set, the canonicaliser may give any state of the orbit. It throws std::bad_alloc if `memory` does.
   virtual std::unique_ptr<Canonicaliser> canonicaliser(

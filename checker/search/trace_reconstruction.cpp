@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "search/batch_buffers.hpp"
+#include "search/cluster/cluster.hpp"
 #include "search/lift.hpp"
 #include "support/hash.hpp"
 #include "system/expansion.hpp"
@@ -34,13 +35,14 @@ struct PartialTrace {
 class PredecessorSearch {
  public:
   PredecessorSearch(const TransitionSystem& system, const Symmetry* symmetry, const Store& store, const Levels& levels,
-                    ThreadPool& pool, Budget& budget)
+                    ThreadPool& pool, Cluster* cluster, Budget& budget)
       : system_(system),
         symmetry_(symmetry),
         signature_(system.signature()),
         store_(store),
         levels_(levels),
         pool_(pool),
+        cluster_(cluster),
         budget_(budget),
         sizes_(signature_),
         buffers_(pool.size()) {}
@@ -50,10 +52,10 @@ class PredecessorSearch {
     traces_ = traces;
     level_ = level;
     for (const PartialTrace* trace : traces) wanted_.set(filter_slot(trace->state.data()));
-    if (level == 0) {
-      scan(buffers(0), buffers(0).blank_state(), signature_.starts);
+    if (cluster_ != nullptr) {
+      scan_on_all_ranks();
     } else {
-      scan_level(levels_[level - 1]);
+      scan_own_states();
     }
     for (PartialTrace* trace : traces) {
       wanted_.reset(filter_slot(trace->state.data()));
@@ -74,6 +76,32 @@ class PredecessorSearch {
     std::optional<BatchBuffers>& own = buffers_[thread];
     if (!own) own.emplace(signature_, symmetry_, budget_.grace_flag(), budget_.memory());
     return *own;
+  }
+
+  void scan_own_states() {
+    if (level_ == 0) {
+      scan(buffers(0), buffers(0).blank_state(), signature_.starts);
+    } else {
+      scan_level(levels_[level_ - 1]);
+    }
+  }
+
+  void scan_on_all_ranks() {
+    const std::vector<Message> messages = cluster_->gather("predecessors", [&](Message& message) {
+      scan_own_states();
+      for (const PartialTrace* trace : traces_) {
+        append_words(message, trace->predecessor);
+        message.push_back(number_of(trace->steps[level_]));
+      }
+    });
+    for (const Message& message : messages) {
+      MessageReader reader(message);
+      for (PartialTrace* trace : traces_) {
+        const std::vector<Word> source = reader.words();
+        const auto step = static_cast<StepId>(reader.word());
+        if (!source.empty()) keep_least(*trace, source, step);
+      }
+    }
   }
 
   void scan_level(std::span<const Range> level) {
@@ -109,12 +137,15 @@ class PredecessorSearch {
   void offer(std::span<const Word> source, StepId step, const Word* target) {
     const std::scoped_lock lock(mutex_);
     for (PartialTrace* trace : traces_) {
-      if (!std::equal(trace->state.begin(), trace->state.end(), target)) continue;
-      // A state's steps are offered in order, so its first is its least.
-      if (!trace->predecessor.empty() && !std::ranges::lexicographical_compare(source, trace->predecessor)) continue;
-      trace->predecessor.assign(source.begin(), source.end());
-      trace->steps[level_] = step;
+      if (std::equal(trace->state.begin(), trace->state.end(), target)) keep_least(*trace, source, step);
     }
+  }
+
+  /// A state's steps are offered in order, so its first is its least.
+  void keep_least(PartialTrace& trace, std::span<const Word> source, StepId step) const {
+    if (!trace.predecessor.empty() && !std::ranges::lexicographical_compare(source, trace.predecessor)) return;
+    trace.predecessor.assign(source.begin(), source.end());
+    trace.steps[level_] = step;
   }
 
   const TransitionSystem& system_;
@@ -123,6 +154,7 @@ class PredecessorSearch {
   const Store& store_;
   const Levels& levels_;
   ThreadPool& pool_;
+  Cluster* cluster_;
   Budget& budget_;
   BatchSizes sizes_;
   std::vector<std::optional<BatchBuffers>> buffers_;
@@ -137,16 +169,18 @@ class PredecessorSearch {
 
 std::vector<Trace> reconstruct_traces(const TransitionSystem& system, const Symmetry* symmetry, const Store& store,
                                       const Levels& levels, std::span<const Candidate> candidates, ThreadPool& pool,
-                                      Budget& budget) {
+                                      Cluster* cluster, Budget& budget) {
   std::vector<PartialTrace> partial;
   partial.reserve(candidates.size());
-  for (const Candidate& candidate : candidates) partial.emplace_back(candidate, symmetry != nullptr, budget.memory());
+  together(cluster, "room for traces", [&] {
+    for (const Candidate& candidate : candidates) partial.emplace_back(candidate, symmetry != nullptr, budget.memory());
+  });
   std::vector<PartialTrace*> deepest_first;
   deepest_first.reserve(partial.size());
   for (PartialTrace& trace : partial) deepest_first.push_back(&trace);
   std::ranges::sort(deepest_first, std::greater(), &PartialTrace::last_level);
 
-  PredecessorSearch search(system, symmetry, store, levels, pool, budget);
+  PredecessorSearch search(system, symmetry, store, levels, pool, cluster, budget);
   size_t active = 0;
   for (int64_t level = deepest_first.at(0)->last_level; level >= 0; --level) {
     while (active < partial.size() && deepest_first[active]->last_level == level) ++active;
@@ -155,12 +189,14 @@ std::vector<Trace> reconstruct_traces(const TransitionSystem& system, const Symm
 
   std::vector<Trace> traces;
   traces.reserve(partial.size());
-  for (size_t i = 0; i < partial.size(); ++i) {
-    if (symmetry != nullptr) {
-      lift(system, *symmetry, partial[i].states, candidates[i], partial[i].steps, budget);
+  together(cluster, "replayed traces", [&] {
+    for (size_t i = 0; i < partial.size(); ++i) {
+      if (symmetry != nullptr) {
+        lift(system, *symmetry, partial[i].states, candidates[i], partial[i].steps, budget);
+      }
+      traces.push_back(replay_within(budget, system, partial[i].steps));
     }
-    traces.push_back(replay_within(budget, system, partial[i].steps));
-  }
+  });
   return traces;
 }
 

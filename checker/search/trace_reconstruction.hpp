@@ -11,12 +11,15 @@
 
 namespace vervet {
 
+class Cluster;
+
 // Both functions throw Stopped once the budget's grace time is over, and std::bad_alloc at its limit on memory.
 
-/// One pass serves all the candidates. The symmetry is null where there is no reduction.
+/// One pass serves all the candidates. The symmetry is null where there is no reduction. On a cluster,
+/// each rank searches its own part of the levels, and all get the same traces.
 std::vector<Trace> reconstruct_traces(const TransitionSystem& system, const Symmetry* symmetry, const Store& store,
                                       const Levels& levels, std::span<const Candidate> candidates, ThreadPool& pool,
-                                      Budget& budget);
+                                      Cluster* cluster, Budget& budget);
 
 /// Calls Trace::replay, and charges the trace to the budget for as long as that lasts.
 Trace replay_within(Budget& budget, const TransitionSystem& system, std::span<const StepId> steps);

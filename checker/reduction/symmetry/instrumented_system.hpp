@@ -1,6 +1,7 @@
 // A model that tests the runtime conditions of its loops while it is searched.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -16,6 +17,11 @@ class InstrumentedSystem final : public TransitionSystem {
 
   /// The first break whose condition has failed, if any has. No thread may be searching.
   const SymmetryBreak* confirmed_break() const { return confirmed_ < breaks_.size() ? &breaks_[confirmed_] : nullptr; }
+  /// The same as an index.
+  std::optional<size_t> confirmed() const {
+    return confirmed_ < breaks_.size() ? std::optional(confirmed_) : std::nullopt;
+  }
+  void confirm(size_t index) const { confirmed_ = std::min(confirmed_, index); }
 
   const System& code() const { return *system_; }
 

@@ -132,7 +132,12 @@ class SymmetryReduction final : public Symmetry {
     return system_;
   }
   const TransitionSystem& instrumented_code() const override { return instrumented_ ? instrumented_->code() : system_; }
-  bool is_refuted() const override { return instrumented_ && instrumented_->confirmed_break() != nullptr; }
+  std::optional<size_t> refutation() const override {
+    return instrumented_ ? instrumented_->confirmed() : std::nullopt;
+  }
+  void refute(size_t part) const override {
+    if (instrumented_) instrumented_->confirm(part);
+  }
   std::unique_ptr<Canonicaliser> canonicaliser(const std::atomic<bool>* stop,
                                                std::pmr::memory_resource* memory) const override {
     return make_canonicaliser(*layout_, stop, memory);

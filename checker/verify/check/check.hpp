@@ -32,6 +32,8 @@ struct CheckOptions {
   ReductionMode reduction = ReductionMode::Auto;
   /// Whether a large search also takes random runs, and ends once all that was asked for is decided.
   bool searches_ahead = false;
+  /// If this is set, all of its ranks make the check together. See SearchOptions.
+  Cluster* cluster = nullptr;
   Limits limits;
   /// This is called with each violation that is not expected, as soon as it is known.
   std::function<void(const PropertyResult&)> on_violation;
