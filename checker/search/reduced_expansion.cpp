@@ -20,24 +20,17 @@ ReducedExpansion::ReducedExpansion(const TransitionSystem& system, std::unique_p
 
 void ReducedExpansion::expand(StateBatch states, StateId first, Successors& out, std::span<const StateId> targets,
                               const std::function<void()>& visit) {
-  chosen_.clear();
-  rest_.clear();
-  outlooks_.clear();
-  for (uint32_t source = 0; source < states.count; ++source) {
-    const size_t chosen = selector_->select(states.words + (source * out.words), steps_);
-    for (size_t i = 0; i < steps_.size(); ++i) (i < chosen ? chosen_ : rest_).push_back({source, steps_[i]});
-    outlooks_.push_back({.has_other_steps = chosen < steps_.size()});
-    throw_if_set(out.stop);
-  }
+  select_steps(states, out);
   take(chosen_, states, out, [&] {
     visit();
-    for (size_t i = 0; i < out.count; ++i) note_successor(outlooks_[out.origins[i].source], targets[i]);
+    for (size_t i = 0; i < out.count && !targets.empty(); ++i)
+      note_successor(outlooks_[out.origins[i].source], targets[i]);
   });
   for (uint32_t source = 0; source < states.count; ++source) {
     Outlook& outlook = outlooks_[source];
     // A state whose set changes only the history would look like a deadlock.
-    if (!outlook.has_other_steps || out.moved[source] == 0 || outlook.lead == CycleProviso::unknown ||
-        (keeps_cycles_ && outlook.may_close_cycle)) {
+    if (!outlook.has_other_steps || out.moved[source] == 0 ||
+        (outlook.lead == CycleProviso::unknown && !targets.empty()) || (keeps_cycles_ && outlook.may_close_cycle)) {
       outlook.lead = CycleProviso::to_full_expansion;
     } else {
       outlook.has_other_steps = false;
@@ -47,6 +40,23 @@ void ReducedExpansion::expand(StateBatch states, StateId first, Successors& out,
   }
   std::erase_if(rest_, [&](TransitionSource step) { return !outlooks_[step.source].has_other_steps; });
   take(rest_, states, out, visit);
+}
+
+void ReducedExpansion::expand_rest(StateBatch states, Successors& out, const std::function<void()>& visit) {
+  select_steps(states, out);
+  take(rest_, states, out, visit);
+}
+
+void ReducedExpansion::select_steps(StateBatch states, const Successors& out) {
+  chosen_.clear();
+  rest_.clear();
+  outlooks_.clear();
+  for (uint32_t source = 0; source < states.count; ++source) {
+    const size_t chosen = selector_->select(states.words + (source * out.words), steps_);
+    for (size_t i = 0; i < steps_.size(); ++i) (i < chosen ? chosen_ : rest_).push_back({source, steps_[i]});
+    outlooks_.push_back({.has_other_steps = chosen < steps_.size()});
+    throw_if_set(out.stop);
+  }
 }
 
 /// A state's successors come in the order of their steps, so the lead that is kept does not depend on their ids.

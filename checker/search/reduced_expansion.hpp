@@ -19,8 +19,11 @@ class ReducedExpansion {
                    bool keeps_cycles, MemoryBudget& memory);
 
   /// Like `expand_all`, for the states with ids from `first`. `visit` stores the successors, and fills `targets`.
+  /// On a cluster there are no targets, and the caller must see to the proviso with `expand_rest`.
   void expand(StateBatch states, StateId first, Successors& out, std::span<const StateId> targets,
               const std::function<void()>& visit);
+  /// Takes the steps that are not in the stubborn sets.
+  void expand_rest(StateBatch states, Successors& out, const std::function<void()>& visit);
   /// Tells the proviso where the states of the round lead. No thread may be expanding.
   void end_round();
 
@@ -35,6 +38,7 @@ class ReducedExpansion {
     bool has_several_leads = false;
   };
 
+  void select_steps(StateBatch states, const Successors& out);
   void note_successor(Outlook& outlook, StateId target) const;
   void take(std::vector<TransitionSource>& steps, StateBatch states, Successors& out,
             const std::function<void()>& visit);
