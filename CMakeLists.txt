@@ -21,6 +21,10 @@ include(cmake/VervetSpecs.cmake)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 add_subdirectory(checker)
 
+if(VERVET_BUILD_PROGRAM AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(packaging)
+endif()
+
 if(VERVET_INSTALL)
   include(cmake/Install.cmake)
 endif()

@@ -22,8 +22,10 @@ endif()
 # Static, because loading the shared library takes longer than checking a small model.
 llvm_map_components_to_libnames(llvm_libraries orcjit passes ${LLVM_NATIVE_ARCH}CodeGen)
 add_library(vervet_llvm INTERFACE)
-target_include_directories(vervet_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(vervet_llvm INTERFACE ${llvm_libraries})
+target_include_directories(vervet_llvm SYSTEM INTERFACE "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS}>")
+# The users of an installed vervet::models link the shared library, which is quicker, and needs no LLVM headers.
+list(TRANSFORM llvm_libraries REPLACE "^.+$" "$<BUILD_INTERFACE:\\0>")
+target_link_libraries(vervet_llvm INTERFACE ${llvm_libraries} $<INSTALL_INTERFACE:vervet::shared_llvm>)
 
 # The line editor and what it needs are static where they can be, so that no command starts more slowly.
 add_library(vervet_libedit INTERFACE)

@@ -12,16 +12,6 @@ target_link_libraries(vervet_public INTERFACE Boost::headers $<LINK_ONLY:vervet_
 
 # The library's archives are this component and all that it uses. Users may link them into a shared library. Unless it
 # is told that their functions are never replaced, GCC then inlines only those that are marked inline.
-set(archives "")
-set(pending vervet_api)
-while(pending)
-  list(APPEND archives ${pending})
-  list(POP_FRONT pending target)
-  get_target_property(used ${target} LINK_LIBRARIES)
-  list(FILTER used INCLUDE REGEX "^vervet_")
-  list(APPEND pending ${used})
-endwhile()
-list(REMOVE_DUPLICATES archives)
+vervet_archives_of(vervet_api "^vervet_" archives)
 set_property(TARGET ${archives} PROPERTY POSITION_INDEPENDENT_CODE ON)
 set_property(TARGET ${archives} APPEND PROPERTY COMPILE_OPTIONS -fno-semantic-interposition)
-set_property(GLOBAL PROPERTY VERVET_LIBRARY_ARCHIVES ${archives})

@@ -39,9 +39,7 @@ class FixtureUnderTest final : public SystemUnderTest {
       perform_operation(request);
       return {request.step};
     } catch (...) {
-      const auto is_refusal = [](bool (*recognises)()) { return recognises(); };
-      if (request.kind == Request::Kind::Step && std::ranges::any_of(spec_.refusals, is_refusal))
-        return {request.step, true};
+      if (request.kind == Request::Kind::Step && spec_.is_refusal()) return {request.step, true};
       throw TestFailure(mismatch_about_exception());
     }
   }
@@ -121,18 +119,16 @@ class FixtureUnderTest final : public SystemUnderTest {
   std::any result_;
 };
 
-void refuse_mixed(const TestOptions& options, const std::source_location& where) {
-  const bool plans = options.cover || options.view.pack || options.restart_cost || options.max_length ||
-                     options.limits.max_states || options.limits.max_depth;
-  if (options.monkey && plans) throw Misuse(where, "a monkey plans no walks, so it takes no options for them");
-  if (!options.monkey && options.steps)
-    throw Misuse(where, "'steps' is for a monkey: a cover takes as many as it needs");
-}
-
 }  // namespace
 
+bool BasicFixtureSpec::is_refusal() const {
+  return std::ranges::any_of(refusals, [](bool (*recognises)()) { return recognises(); });
+}
+
 TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, const std::source_location& where) {
-  refuse_mixed(options, where);
+  const bool plans = options.cover || options.view.pack || options.restart_cost || options.max_length ||
+                     options.limits.max_states || options.limits.max_depth;
+  refuse_mixed(options.monkey.has_value(), options.steps.has_value(), plans, where);
   Budget budget(limits_from(options.limits));
   MachineSystem system(*spec.machine, false, &budget);
   system.excuse(options.excuse);

@@ -38,10 +38,15 @@ void show_printed(const void* value, void (*print)(std::ostream&, const void*), 
   show_name(stream.view(), out);
 }
 
+std::string enumerator_name(const char* spelling) {
+  std::string name = spelling != nullptr ? last_name(spelling) : "";
+  if (!name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) != 0) name.clear();
+  return name;
+}
+
 void show_enumerator(const char* spelling, int64_t number, Value& out) {
-  const std::string name = spelling != nullptr ? last_name(spelling) : "";
-  const bool is_named = !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0;
-  out = is_named ? Value::name(name) : Value::integer(number);
+  const std::string name = enumerator_name(spelling);
+  out = name.empty() ? Value::integer(number) : Value::name(name);
 }
 
 void begin_group(Group group, Value& out) {

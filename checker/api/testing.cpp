@@ -55,6 +55,11 @@ Mismatch mismatch_about_exception() {
                                               : to_string(fault.where) + ": " + fault.message};
 }
 
+void refuse_mixed(bool has_monkey, bool has_steps, bool plans, const std::source_location& where) {
+  if (has_monkey && plans) throw Misuse(where, "a monkey plans no walks, so it takes no options for them");
+  if (!has_monkey && has_steps) throw Misuse(where, "'steps' is for a monkey: a cover takes as many as it needs");
+}
+
 uint64_t announce_seed(std::optional<uint64_t> given, const std::source_location& where) {
   const uint64_t seed = choose_seed(given);
   if (!given) print_seed_notice(location_of(where), seed);
@@ -62,20 +67,21 @@ uint64_t announce_seed(std::optional<uint64_t> given, const std::source_location
 }
 
 TestReport report_on(const TestResult& result, uint64_t seed, std::string_view driver, Conditions conditions) {
-  const TestContext context{.seed = seed,
-                            .repeat = fmt::format("VERVET_SEED={}", seed),
-                            .driver = std::string(driver),
-                            .conditions = std::move(conditions)};
+  return report_on(result, {.seed = seed, .driver = std::string(driver), .conditions = std::move(conditions)});
+}
+
+TestReport report_on(const TestResult& result, TestContext context) {
+  context.repeat = fmt::format("VERVET_SEED={}", context.seed);
   TestReport report;
   report.result = result_from(result.result());
   report.text = written_by([&](std::ostream& out) { write_text(out, result, context); });
   report.json = written_by([&](std::ostream& out) { write_json(out, result, context); });
-  report.seed = seed;
+  report.seed = context.seed;
   report.steps = result.steps;
   report.never_ran = result.never_ran;
   if (!result.failure) return report;
   report.flaky = result.failure->flaky;
-  const ShownTrace& trace = result.failure->trace;
+  const ShownTrace trace = shown_with(context, *result.failure);
   for (size_t position = 1; position <= trace.length; ++position)
     report.failing_run.push_back(trace.step(position).label());
   return report;

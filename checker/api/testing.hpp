@@ -4,7 +4,7 @@
 #include <vervet/detail/comparing.hpp>
 #include <vervet/report.hpp>
 
-#include "report/conditions.hpp"
+#include "report/test_report.hpp"
 #include "testing/strategies.hpp"
 
 namespace vervet::api::detail {
@@ -22,6 +22,10 @@ Mismatch mismatch_about_exception();
 
 /// Chooses the seed. Unless the caller gave it, it is printed now, before anything can crash.
 uint64_t announce_seed(std::optional<uint64_t> given, const std::source_location& where);
+/// Throws Misuse for options of a monkey together with those of a cover.
+void refuse_mixed(bool has_monkey, bool has_steps, bool plans, const std::source_location& where);
+/// Adds to the context how to repeat the test.
+TestReport report_on(const TestResult& result, TestContext context);
 TestReport report_on(const TestResult& result, uint64_t seed, std::string_view driver, Conditions conditions = {});
 
 }  // namespace vervet::api::detail

@@ -27,6 +27,12 @@ file(GLOB sources CONFIGURE_DEPENDS ${examples}/*.cpp)
 vervet_library_program(vervet_examples ${sources})
 add_test(NAME library.examples COMMAND vervet_examples)
 
+# These load model files. The tests of the package build the examples again, against an installed copy.
+vervet_library_program(vervet_model_tests models/fixtures_test.cpp ${examples}/models/microwave_test.cpp)
+target_link_libraries(vervet_model_tests PRIVATE vervet::models)
+target_compile_definitions(vervet_model_tests PRIVATE MODELS="${PROJECT_SOURCE_DIR}/models")
+add_test(NAME library.models COMMAND vervet_model_tests)
+
 # tests/bench/bench_library.py builds these.
 add_executable(vervet_library_bench EXCLUDE_FROM_ALL ../bench/library_bench.cpp)
 target_link_libraries(vervet_library_bench PRIVATE vervet::vervet)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/locale/utf.hpp>
 
 #include "frontend/graphwalker/lowering.hpp"
 #include "support/text.hpp"
@@ -12,9 +13,11 @@
 namespace vervet::graphwalker {
 namespace {
 
+bool has_utf16_mark(std::string_view bytes) { return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"); }
+
 /// The encoding that a byte-order mark or an XML declaration names. It is empty for UTF-8.
 std::string encoding_of(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return "UTF-16";
+  if (has_utf16_mark(bytes)) return "UTF-16";
   // GraphWalker itself writes UTF-8 under a declaration of Latin-1.
   if (!bytes.starts_with("<?xml") || replace_invalid_bytes(bytes) == bytes) return "";
   const std::string_view declaration = bytes.substr(0, bytes.find("?>"));
@@ -24,10 +27,38 @@ std::string encoding_of(std::string_view bytes) {
   return boost::iequals(name, "UTF-8") ? "" : name;
 }
 
-std::string read_as_utf8(const std::string& path) {
-  std::string bytes = read_file(path);
-  const std::string encoding = encoding_of(bytes);
-  if (encoding.empty()) return bytes;
+std::optional<std::string> from_utf16(std::string_view bytes) {
+  if (bytes.size() % 2 != 0) return std::nullopt;
+  const size_t high = bytes[0] == '\xFE' ? 0 : 1;
+  std::u16string units;
+  for (size_t at = 2; at < bytes.size(); at += 2)
+    units += static_cast<char16_t>((static_cast<uint8_t>(bytes[at + high]) << 8) |
+                                   static_cast<uint8_t>(bytes[at + 1 - high]));
+  std::string text;
+  for (auto next = units.begin(); next != units.end();) {
+    const char32_t character = boost::locale::utf::utf_traits<char16_t>::decode(next, units.end());
+    if (!boost::locale::utf::is_valid_codepoint(character)) return std::nullopt;
+    append_character(text, character);
+  }
+  return text;
+}
+
+/// It is Latin-1, except for the bytes that are control characters there.
+std::string from_windows_1252(std::string_view bytes) {
+  constexpr std::u32string_view from_0x80 = U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
+  std::string text;
+  for (const char byte : bytes) {
+    const char32_t code = static_cast<uint8_t>(byte);
+    append_character(text, code >= 0x80 && code < 0xA0 ? from_0x80[code - 0x80] : code);
+  }
+  return text;
+}
+
+/// The static program has no iconv, so the usual encodings do without it.
+std::optional<std::string> to_utf8(std::string bytes, const std::string& encoding) {
+  if (has_utf16_mark(bytes)) return from_utf16(bytes);
+  if (boost::iequals(encoding, "ISO-8859-1") || boost::iequals(encoding, "windows-1252"))
+    return from_windows_1252(bytes);
   constexpr size_t most_growth = 3;
   std::string text(bytes.size() * most_growth, '\0');
   char* in = bytes.data();
@@ -38,10 +69,17 @@ std::string read_as_utf8(const std::string& path) {
     iconv(converter, &in, &in_left, &out, &out_left);
     iconv_close(converter);
   }
-  if (in_left > 0)
-    throw InputError(Location{path}, fmt::format("cannot read this file as {}", encoding), "save the file as UTF-8");
+  if (in_left > 0) return std::nullopt;
   text.resize(text.size() - out_left);
   return text;
+}
+
+std::string read_as_utf8(const std::string& path) {
+  std::string bytes = read_file(path);
+  const std::string encoding = encoding_of(bytes);
+  if (encoding.empty()) return bytes;
+  if (std::optional<std::string> text = to_utf8(std::move(bytes), encoding)) return *std::move(text);
+  throw InputError(Location{path}, fmt::format("cannot read this file as {}", encoding), "save the file as UTF-8");
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ if(VERVET_REPOSITORY)
   FetchContent_Declare(vervet GIT_REPOSITORY ${VERVET_REPOSITORY} GIT_TAG main)
   FetchContent_MakeAvailable(vervet)
 else()
-  find_package(vervet 0.1 REQUIRED)
+  find_package(vervet REQUIRED)
 endif()
 find_package(doctest REQUIRED)
 

@@ -7,10 +7,26 @@
 
 namespace vervet::api {
 
+struct TestOptions;
+
 namespace detail {
 
+/// What an object can do beside the actions, with its type erased.
+struct BasicFixtureSpec {
+  using Operation = std::function<void(void* object)>;
+
+  /// Says whether the exception that is being handled is a refusal, so it must be called inside a catch block.
+  bool is_refusal() const;
+
+  std::vector<bool (*)()> refusals;
+  Operation reopen;
+  Operation undo;
+  Operation redo;
+};
+
 /// A fixture with its types erased.
-struct FixtureSpec {
+struct FixtureSpec : BasicFixtureSpec {
+  using Options = TestOptions;
   struct Handler {
     std::shared_ptr<const ActionSpec> action;
     /// Returns whether the object accepted the action, if it says.
@@ -21,17 +37,11 @@ struct FixtureSpec {
     std::string name;
     std::function<void(void* object, const void* state)> verify;
   };
-  using Operation = std::function<void(void* object)>;
 
   const MachineSpec* machine = nullptr;
   std::function<std::shared_ptr<void>(const void* start)> make;
   std::vector<Handler> handlers;
   std::vector<Comparison> comparisons;
-  /// Each of these is called inside a catch block, and says whether the exception is a refusal.
-  std::vector<bool (*)()> refusals;
-  Operation reopen;
-  Operation undo;
-  Operation redo;
 };
 
 /// A factory may take the state that the run starts in.
@@ -48,17 +58,69 @@ auto make_from(const Make& make, const State& start) {
   }
 }
 
+/// What a fixture can be told whether it follows a machine or a model file.
+template <class Self, class Spec, class Object>
+class BasicFixture {
+ public:
+  using Options = typename Spec::Options;
+
+  /// The object throws this to refuse an action, so one that throws nothing has accepted it. Any other exception is a
+  /// failure.
+  template <class Exception>
+  Self& refuses_with() {
+    spec_.refusals.push_back([] {
+      try {
+        throw;
+      } catch (const Exception&) {
+        return true;
+      } catch (...) {
+        return false;
+      }
+    });
+    return static_cast<Self&>(*this);
+  }
+
+  /// The function saves the object, closes it and opens it again, which must change nothing.
+  template <class F>
+  Self& reopen(F function) {
+    spec_.reopen = operation(function);
+    return static_cast<Self&>(*this);
+  }
+
+  /// These must bring back the state before, and after, the last step that changed it.
+  template <class Undo, class Redo>
+  Self& undo_redo(Undo undo, Redo redo) {
+    spec_.undo = operation(undo);
+    spec_.redo = operation(redo);
+    return static_cast<Self&>(*this);
+  }
+
+  const Spec& spec() const { return spec_; }
+
+ protected:
+  Spec spec_;
+
+ private:
+  template <class F>
+  static BasicFixtureSpec::Operation operation(F function) {
+    static_assert(as_bool<Effect<F, Object>>, "vervet: reopen, undo and redo take (Object&), by reference");
+    return [function](void* object) {
+      if constexpr (Effect<F, Object>) (void)std::invoke(function, *static_cast<Object*>(object));
+    };
+  }
+};
+
 }  // namespace detail
 
 /// The machine must outlive the fixture.
 template <class State, class Object>
-class Fixture {
+class Fixture : public detail::BasicFixture<Fixture<State, Object>, detail::FixtureSpec, Object> {
  public:
   /// `make()`, or `make(start)`, gives a fresh object for each run.
   template <class Make>
   Fixture(const Machine<State>& machine, Make make) {
-    spec_.machine = &machine.spec();
-    spec_.make = [make](const void* start) {
+    this->spec_.machine = &machine.spec();
+    this->spec_.make = [make](const void* start) {
       return detail::create<Object>([&] { return detail::make_from(make, *static_cast<const State*>(start)); });
     };
   }
@@ -92,7 +154,7 @@ class Fixture {
           detail::verify("returns", *static_cast<const R*>(expected), *std::any_cast<Answer>(&result));
         };
       }
-      spec_.handlers.push_back(std::move(handler));
+      this->spec_.handlers.push_back(std::move(handler));
     }
     return *this;
   }
@@ -103,60 +165,17 @@ class Fixture {
     constexpr bool fits = detail::Reads<OfObject, Object&> && detail::Reads<OfState, const State&>;
     static_assert(fits, "vervet: 'compare' takes a name, a function of the object, and a function of (const State&)");
     if constexpr (fits) {
-      spec_.comparisons.push_back({name, [=](void* object, const void* state) {
-                                     detail::verify(name, std::invoke(expected, *static_cast<const State*>(state)),
-                                                    std::invoke(actual, object_at(object)));
-                                   }});
+      this->spec_.comparisons.push_back({name, [=](void* object, const void* state) {
+                                           detail::verify(name,
+                                                          std::invoke(expected, *static_cast<const State*>(state)),
+                                                          std::invoke(actual, object_at(object)));
+                                         }});
     }
     return *this;
   }
 
-  /// The object throws this to refuse an action, so one that throws nothing has accepted it. Any other exception is a
-  /// failure.
-  template <class Exception>
-  Fixture& refuses_with() {
-    spec_.refusals.push_back([] {
-      try {
-        throw;
-      } catch (const Exception&) {
-        return true;
-      } catch (...) {
-        return false;
-      }
-    });
-    return *this;
-  }
-
-  /// The function saves the object, closes it and opens it again, which must change nothing.
-  template <class F>
-  Fixture& reopen(F function) {
-    spec_.reopen = operation(function);
-    return *this;
-  }
-
-  /// These must bring back the state before, and after, the last step that changed it.
-  template <class Undo, class Redo>
-  Fixture& undo_redo(Undo undo, Redo redo) {
-    spec_.undo = operation(undo);
-    spec_.redo = operation(redo);
-    return *this;
-  }
-
-  const detail::FixtureSpec& spec() const { return spec_; }
-
  private:
   static Object& object_at(void* object) { return *static_cast<Object*>(object); }
-
-  template <class F>
-  static detail::FixtureSpec::Operation operation(F function) {
-    static_assert(detail::as_bool<detail::Effect<F, Object>>,
-                  "vervet: reopen, undo and redo take (Object&), by reference");
-    return [function](void* object) {
-      if constexpr (detail::Effect<F, Object>) (void)std::invoke(function, object_at(object));
-    };
-  }
-
-  detail::FixtureSpec spec_;
 };
 
 template <class State, class Make>
@@ -189,9 +208,9 @@ TestReport run_fixture(const FixtureSpec& spec, const TestOptions& options, cons
 }
 
 template <class State, class Object>
-TestReport test(const Fixture<State, Object>& fixture, const TestOptions& options = {},
+TestReport test(const Fixture<State, Object>& fixture, const typename Fixture<State, Object>::Options& options = {},
                 const std::source_location& where = std::source_location::current()) {
-  return detail::run_fixture(fixture.spec(), options, where);
+  return run_fixture(fixture.spec(), options, where);
 }
 
 }  // namespace vervet::api

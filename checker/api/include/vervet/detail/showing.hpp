@@ -34,6 +34,8 @@ Value& add_item(Value& group);
 void sort_items(Value& group);
 /// Returns the last identifier in a spelling.
 std::string last_name(std::string_view spelling);
+/// It is empty if the spelling is that of a number.
+std::string enumerator_name(const char* spelling);
 std::string type_name(std::string_view spelling);
 
 template <class T>
@@ -55,8 +57,12 @@ Keys field_names() {
 }
 
 template <class Enum>
+inline constexpr auto enum_spellings = []<size_t... Number>(std::index_sequence<Number...>) {
+  return std::array{spell<std::bit_cast<Enum>(static_cast<std::underlying_type_t<Enum>>(Number))>()...};
+}(std::make_index_sequence<64>());
+
+template <class Enum>
 void show_enum(Enum value, Value& out) {
-  using Underlying = std::underlying_type_t<Enum>;
   const auto number = static_cast<int64_t>(value);
   if constexpr (boost::describe::has_describe_enumerators<Enum>::value) {
     const bool is_named = [&]<template <class...> class List, class... Each>(List<Each...>) {
@@ -64,9 +70,7 @@ void show_enum(Enum value, Value& out) {
     }(boost::describe::describe_enumerators<Enum>());
     if (!is_named) show_signed(number, out);
   } else {
-    static constexpr auto spellings = []<size_t... Number>(std::index_sequence<Number...>) {
-      return std::array{spell<std::bit_cast<Enum>(static_cast<Underlying>(Number))>()...};
-    }(std::make_index_sequence<64>());
+    constexpr const auto& spellings = enum_spellings<Enum>;
     const auto index = static_cast<size_t>(number);
     show_enumerator(index < spellings.size() ? spellings[index] : nullptr, number, out);
   }
