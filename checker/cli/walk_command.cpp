@@ -38,7 +38,8 @@ class WalkCommand {
                 .how_to_excuse = how_to_excuse(machine_.exact().signature()),
                 .cover = options_.cover,
                 .restart_cost = options_.restart_cost,
-                .seed = arguments.seed.value_or(fresh_seed())} {}
+                .seed = arguments.seed.value_or(fresh_seed()),
+                .allows_forbidden_steps = format_ != Format::Doctest} {}
 
   int run() {
     if (format_ == Format::Fixture) {
@@ -73,6 +74,8 @@ class WalkCommand {
     testgen::Options options = model_file::cover_options(machine_, arguments_, testgen::Cover::States);
     if (arguments_.step_budget && options.cover == testgen::Cover::Scenarios)
       throw InputError("--budget and --cover scenarios do not work together: a scenario takes the steps that it names");
+    if (format_ == Format::Doctest && options.cover == testgen::Cover::Refusals)
+      throw InputError("a doctest has no forbidden steps", "use 'vervet test --cover refusals'");
     for (const ActionInfo& action : machine_.exact().signature().actions) {
       if (format_ != Format::Doctest || action.outcomes == 1) continue;
       throw InputError(action.where,

@@ -3,8 +3,18 @@
 #include <algorithm>
 
 #include "testgen/scenario_walks.hpp"
+#include "testing/oracle.hpp"
 
 namespace vervet {
+namespace {
+
+Requests requests_for(const testgen::Walk& walk) {
+  Requests run;
+  for (const StepId step : walk) run.push_back({run.empty() ? Request::Kind::Start : Request::Kind::Step, step});
+  return run;
+}
+
+}  // namespace
 
 Result SuiteReport::result() const {
   const bool are_all_excused = std::ranges::all_of(unreached, &testgen::UnreachedGoal::is_excused);
@@ -15,8 +25,10 @@ Result SuiteReport::result() const {
 void SuiteReport::for_each_walk(const std::ostream& out,
                                 const std::function<void(size_t, const ShownTrace&)>& show) const {
   for (size_t index = 0; index < suite.walks.size() && out; ++index) {
-    const Trace trace = Trace::replay(system, suite.walks[index]);
-    ShownTrace shown = drawn.rewritten(show_trace(system, trace));
+    std::optional<Trace> trace;
+    if (!testgen::has_forbidden_steps(cover)) trace = Trace::replay(system, suite.walks[index]);
+    ShownTrace shown = drawn.rewritten(trace ? show_trace(system, *trace)
+                                             : testing::show_run(system, requests_for(suite.walks[index])));
     shown.step = [this, step_at = std::move(shown.step)](size_t position) {
       budget.throw_if_stopped();
       return step_at(position);
@@ -35,14 +47,20 @@ void SuiteReport::for_each_folded_walk(const std::ostream& out,
 
 void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t most_named) {
   testgen::Coverage coverage(planner);
+  std::vector<testgen::UnreachedGoal> left_out;
+  for (testgen::GoalId goal = 0; goal < coverage.goals() && !report.allows_forbidden_steps; ++goal) {
+    if (!planner.needs_a_refusal(goal)) continue;
+    coverage.give_up(goal);
+    left_out.push_back({planner.describe(goal), "it needs a forbidden step, and this format has none", false, true});
+  }
   report.suite = planner.plan(coverage);
   planner.replay(report.suite, coverage);
-  report.goals = coverage.goals();
+  report.goals = coverage.goals() - left_out.size();
   report.covered = coverage.covered();
   report.cut_short = planner.cut_short();
   report.conditions.cuts = planner.cuts();
   for (testgen::GoalId goal = 0; goal < coverage.goals() && report.missed.size() < most_named; ++goal) {
-    if (coverage.is_covered(goal)) continue;
+    if (coverage.is_covered(goal) || (!left_out.empty() && planner.needs_a_refusal(goal))) continue;
     report.budget.throw_if_stopped();
     constexpr size_t bytes_per_name = 512;
     if (report.missed.size() * bytes_per_name > report.budget.memory().left()) throw std::bad_alloc();
@@ -51,6 +69,7 @@ void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t mos
          planner.obstacle(goal).value_or(report.suite.is_abridged ? "--budget leaves it out" : "the walks miss it")});
   }
   report.unreached = planner.unreached();
+  report.unreached.insert(report.unreached.end(), left_out.begin(), left_out.end());
 }
 
 void list_scenarios(const Scenarios& scenarios, SuiteReport& report) {

@@ -28,6 +28,8 @@ struct SuiteReport {
   uint64_t restart_cost = 0;
   uint64_t seed = 0;
   ConcreteValues drawn{seed};
+  /// Whether the format can say that a step must be refused.
+  bool allows_forbidden_steps = true;
 
   testgen::Suite suite;
   uint64_t goals = 0;

@@ -14,8 +14,8 @@ namespace {
 std::string_view goal_noun(const SuiteReport& report) {
   if (report.cover == testgen::Cover::Actions && testgen::has_vertices(report.system.signature())) return "edge";
   if (report.conditions.strength > 2U) return "argument combination";
-  constexpr std::array nouns{"state",  "transition",  "action",   "pair",  "argument pair",
-                             "vertex", "requirement", "scenario", "branch"};
+  constexpr std::array nouns{"state",       "transition", "action", "pair",   "argument pair", "vertex",
+                             "requirement", "scenario",   "branch", "mutant", "refusal"};
   return nouns[static_cast<size_t>(report.cover)];
 }
 
@@ -115,6 +115,7 @@ void write_checklist(std::ostream& out, const SuiteReport& report) {
       ShownStep step = walk.step(position);
       std::vector<std::string> effects = describe_effects(step, before);
       for (std::string& effect : effects) effect = effect == "(no change)" ? "no change" : code_span(effect);
+      if (step.refused) effects = {"a refusal, and no change"};
       if (position > 0) {
         out << "- [ ] Step " << position << ": " << code_span(step.label());
       } else {

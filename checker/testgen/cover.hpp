@@ -19,17 +19,25 @@ enum class Cover : uint8_t {
   Vertices,
   Requirements,
   Scenarios,
-  Branches
+  Branches,
+  Mutants,
+  Refusals
 };
 
-inline constexpr std::array<std::string_view, 9> cover_names{
-    "states", "transitions", "actions", "pairs", "pairwise", "vertices", "requirements", "scenarios", "branches"};
+inline constexpr std::array<std::string_view, 11> cover_names{"states",   "transitions", "actions",      "pairs",
+                                                              "pairwise", "vertices",    "requirements", "scenarios",
+                                                              "branches", "mutants",     "refusals"};
 inline std::string_view to_string(Cover cover) { return cover_names[static_cast<size_t>(cover)]; }
+
+/// Whether the cover's walks may have steps that the model forbids, and that a program must refuse.
+inline bool has_forbidden_steps(Cover cover) {
+  return cover == Cover::Branches || cover == Cover::Mutants || cover == Cover::Refusals;
+}
 
 /// Whether the model declares the cover's goals, so that they are known before any state is.
 inline bool has_declared_goals(Cover cover) {
   return cover == Cover::Actions || cover == Cover::Vertices || cover == Cover::Requirements ||
-         cover == Cover::Branches;
+         has_forbidden_steps(cover);
 }
 
 inline constexpr uint64_t most_restart_cost = 1'000'000'000;
@@ -38,6 +46,7 @@ inline constexpr uint32_t most_strength = 6;
 /// A start and the steps after it, as Trace::replay takes them.
 using Walk = std::vector<StepId>;
 
+struct Mutants;
 struct Part;
 
 struct Options {
@@ -54,6 +63,8 @@ struct Options {
   bool may_leave_the_plan = false;
   /// If this is set, the planner sees nothing else of the model.
   std::shared_ptr<const Part> part;
+  /// A cover of mutants needs this.
+  std::shared_ptr<const Mutants> mutants;
 };
 
 }  // namespace vervet::testgen

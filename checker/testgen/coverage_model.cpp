@@ -24,7 +24,8 @@ CoverageModel::CoverageModel(const System& model, Options wanted, Budget& limits
     : system(model),
       options(std::move(wanted)),
       budget(limits),
-      declared(declared_goals(model.signature(), options.cover)) {
+      declared(options.mutants ? declared_goals(model.signature(), *options.mutants)
+                               : declared_goals(model.signature(), options.cover)) {
   graph.restart_cost = options.restart_cost;
   graph.max_length = options.max_length.value_or(none);
   explore_states();

@@ -20,6 +20,9 @@ class CoverageModel {
   const std::vector<CutCount>& cuts() const { return explored_.cuts; }
   /// Whether a declared goal is left out of the count if no walk meets it.
   bool is_excused(uint32_t goal) const;
+  bool is_forbidden(EdgeId edge) const {
+    return graph.label[edge] < is_forbidden_label.size() && is_forbidden_label[graph.label[edge]];
+  }
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite) const;
 
   const System& system;
@@ -40,6 +43,8 @@ class CoverageModel {
   std::vector<uint32_t> steps_to_declared;
   /// In a cover of declared goals, the declared goal that each goal of the graph is.
   std::vector<uint32_t> declared_as;
+  /// For each label of such a cover, whether its edges are forbidden steps. Those meet no goal that another edge can.
+  std::vector<bool> is_forbidden_label;
 
  private:
   /// An action, and then some of its parameters, each with the rank of its value. The rest is `none`.
@@ -52,9 +57,11 @@ class CoverageModel {
   std::vector<Word> state_at(Node node) const;
 
   void label_edges();
-  std::vector<std::vector<uint32_t>> label_with_marks();
-  std::vector<uint32_t> marked_by(EdgeId edge) const;
-  void count_declared_goals(const std::vector<std::vector<uint32_t>>& marks_of_label);
+  std::vector<MetGoals> label_with_marks();
+  std::vector<MetGoals> label_with_mutants();
+  MetGoals marked_by(EdgeId edge) const;
+  void prefer_allowed_steps(std::vector<MetGoals>& labels);
+  void count_declared_goals(std::vector<MetGoals> labels);
   std::vector<uint32_t> classify_states() const;
   void label_states();
   void label_transitions();

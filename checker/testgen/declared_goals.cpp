@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "testgen/mutant.hpp"
+
 namespace vervet::testgen {
 namespace {
 
@@ -43,15 +45,17 @@ DeclaredGoals with_actions(const ModelSignature& signature, DeclaredGoals declar
 
 }  // namespace
 
-std::vector<uint32_t> DeclaredGoals::met_by(const TransitionSystem& system, const Word* state, StepId step) const {
+MetGoals DeclaredGoals::met_by(const TransitionSystem& system, const Word* state, StepId step) const {
   const ActionMarks& own = marks[system.signature().action_index(step)];
-  std::vector<uint32_t> met = own.always;
-  if (own.sometimes.empty()) return met;
+  if (own.sometimes.empty()) return {own.always};
+  MetGoals met;
   for (const uint32_t goal : system.goals_marked(state, step)) {
-    if (const auto index = index_of[goal]) met.push_back(*index);
+    if (const auto index = index_of[goal]) met.goals.push_back(*index);
+    met.is_forbidden |= system.signature().goals[goal].kind == GoalKind::Forbidden;
   }
-  std::ranges::sort(met);
-  met.erase(std::ranges::unique(met).begin(), met.end());
+  if (!met.is_forbidden) met.goals.insert(met.goals.end(), own.always.begin(), own.always.end());
+  std::ranges::sort(met.goals);
+  met.goals.erase(std::ranges::unique(met.goals).begin(), met.goals.end());
   return met;
 }
 
@@ -62,8 +66,17 @@ bool has_vertices(const ModelSignature& signature) {
 DeclaredGoals declared_goals(const ModelSignature& signature, Cover cover) {
   if (cover == Cover::Vertices) return goals_of_kind(signature, GoalKind::Vertex);
   if (cover == Cover::Requirements) return goals_of_kind(signature, GoalKind::Requirement);
+  if (cover == Cover::Refusals) return goals_of_kind(signature, GoalKind::Statement);
   if (cover == Cover::Branches) return with_actions(signature, goals_of_kind(signature, GoalKind::Statement));
   return has_vertices(signature) ? goals_of_kind(signature, GoalKind::Edge) : with_actions(signature, {});
+}
+
+DeclaredGoals declared_goals(const ModelSignature& signature, const Mutants& mutants) {
+  DeclaredGoals declared{mutants.goals, std::vector<ActionMarks>(signature.actions.size())};
+  // Any step may kill a mutant, so they are put down to a start, which no analysis finds dead.
+  for (uint32_t goal = 0; goal < declared.goals.size() && !declared.marks.empty(); ++goal)
+    declared.marks[0].sometimes.push_back(goal);
+  return declared;
 }
 
 }  // namespace vervet::testgen

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <stdexcept>
 #include <utility>
 
@@ -11,22 +10,9 @@
 #include "system/shown_trace.hpp"
 #include "testgen/coverage_model.hpp"
 #include "testgen/covering_array.hpp"
+#include "testgen/numbering.hpp"
 
 namespace vervet::testgen {
-namespace {
-
-/// Numbers keys in the order in which it first sees them.
-template <class Key>
-class Numbering {
- public:
-  uint32_t operator()(const Key& key) { return numbers_.try_emplace(key, size()).first->second; }
-  uint32_t size() const { return static_cast<uint32_t>(numbers_.size()); }
-
- private:
-  boost::unordered_flat_map<Key, uint32_t> numbers_;
-};
-
-}  // namespace
 
 void CoverageModel::label_edges() {
   graph.label.assign(graph.edges(), none);
@@ -37,6 +23,8 @@ void CoverageModel::label_edges() {
     case Cover::Pairs: label_pairs(); break;
     case Cover::Pairwise: label_combinations(); break;
     case Cover::Scenarios: throw std::logic_error("scenarios are followed, and not planned");
+    case Cover::Mutants: return count_declared_goals(label_with_mutants());
+    case Cover::Refusals:
     case Cover::Branches:
     case Cover::Actions:
     case Cover::Vertices:
@@ -50,9 +38,9 @@ void CoverageModel::label_edges() {
 }
 
 /// Gives each set of declared goals that some edge marks a label, and returns those sets.
-std::vector<std::vector<uint32_t>> CoverageModel::label_with_marks() {
-  Numbering<std::vector<uint32_t>> labels;
-  std::vector<std::vector<uint32_t>> marks_of_label;
+std::vector<MetGoals> CoverageModel::label_with_marks() {
+  Numbering<std::pair<std::vector<uint32_t>, bool>> numbers;
+  std::vector<MetGoals> labels;
   // Most actions mark the same goals with every step.
   std::vector<uint32_t> label_of_action(declared.marks.size(), none);
   for (EdgeId edge = 0; edge < graph.edges(); ++edge) {
@@ -61,27 +49,46 @@ std::vector<std::vector<uint32_t>> CoverageModel::label_with_marks() {
     const size_t action = system.signature().action_index(graph.step[edge]);
     uint32_t& label = label_of_action[action];
     if (label == none || !declared.marks[action].sometimes.empty()) {
-      std::vector<uint32_t> marks = marked_by(edge);
-      label = labels(marks);
-      if (label == marks_of_label.size()) marks_of_label.push_back(std::move(marks));
+      MetGoals met = marked_by(edge);
+      label = numbers({met.goals, met.is_forbidden});
+      if (label == labels.size()) labels.push_back(std::move(met));
     }
     graph.label[edge] = label;
-    for (const uint32_t goal : marks_of_label[label])
-      steps_to_declared[goal] = std::min(steps_to_declared[goal], graph.reach(edge));
   }
-  return marks_of_label;
+  return labels;
 }
 
-std::vector<uint32_t> CoverageModel::marked_by(EdgeId edge) const {
+MetGoals CoverageModel::marked_by(EdgeId edge) const {
   const ActionMarks& marks = declared.marks[system.signature().action_index(graph.step[edge])];
-  if (marks.sometimes.empty()) return marks.always;
+  if (marks.sometimes.empty()) return {marks.always};
   std::vector<Word> state(system.signature().words());
   if (!graph.is_start(edge)) load_state(graph.source[edge], state.data());
   return declared.met_by(system, state.data(), graph.step[edge]);
 }
 
+/// Not every program can be sent a forbidden step, so it keeps only the goals that need one. Finds how far each goal
+/// is.
+void CoverageModel::prefer_allowed_steps(std::vector<MetGoals>& labels) {
+  std::vector<uint32_t> steps_to_label(labels.size(), none);
+  for (EdgeId edge = 0; edge < graph.edges(); ++edge) {
+    if (graph.label[edge] == none) continue;
+    steps_to_label[graph.label[edge]] = std::min(steps_to_label[graph.label[edge]], graph.reach(edge));
+  }
+  for (const bool is_forbidden : {false, true}) {
+    const std::vector<uint32_t> so_far = steps_to_declared;
+    for (size_t label = 0; label < labels.size(); ++label) {
+      if (labels[label].is_forbidden != is_forbidden) continue;
+      std::erase_if(labels[label].goals,
+                    [&](uint32_t goal) { return so_far[goal] != none && so_far[goal] <= graph.max_length; });
+      for (const uint32_t goal : labels[label].goals)
+        steps_to_declared[goal] = std::min(steps_to_declared[goal], steps_to_label[label]);
+    }
+  }
+}
+
 /// Every declared goal counts, whether or not a walk can meet it, unless none can and it is excused.
-void CoverageModel::count_declared_goals(const std::vector<std::vector<uint32_t>>& marks_of_label) {
+void CoverageModel::count_declared_goals(std::vector<MetGoals> labels) {
+  prefer_allowed_steps(labels);
   std::vector<GoalId> counted_as(declared.goals.size(), none);
   // A model without an initial state has nothing to cover.
   for (uint32_t goal = 0; goal < declared.goals.size() && graph.edges() > 0; ++goal) {
@@ -90,8 +97,9 @@ void CoverageModel::count_declared_goals(const std::vector<std::vector<uint32_t>
     counted_as[goal] = graph.goals++;
     declared_as.push_back(goal);
   }
-  for (const std::vector<uint32_t>& marks : marks_of_label) {
-    for (const uint32_t goal : marks) {
+  for (const MetGoals& met : labels) {
+    is_forbidden_label.push_back(met.is_forbidden);
+    for (const uint32_t goal : met.goals) {
       if (counted_as[goal] != none) graph.label_goals.push_back(counted_as[goal]);
     }
     graph.close_label();

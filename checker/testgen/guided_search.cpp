@@ -90,7 +90,10 @@ class GuidedWalks {
     load(source);
     expand_all(system_, {state_.data(), 1}, {number_of(step), number_of(step) + 1}, next_, [] { return true; });
     const Node node = number_of(states_.intern(next_.state(0))) + 1;
-    if (node == visits_.size()) visits_.emplace_back();
+    if (node == visits_.size()) {
+      visits_.emplace_back();
+      budget_.report_more_states(1);
+    }
     return node;
   }
 
@@ -99,7 +102,7 @@ class GuidedWalks {
     const ActionMarks& marks = guidance_.declared.marks[signature_.action_index(step)];
     const auto is_open = [&](GoalId goal) -> bool { return open_[goal]; };
     if (std::ranges::none_of(marks.always, is_open) && std::ranges::none_of(marks.sometimes, is_open)) return {};
-    std::vector<GoalId> goals = guidance_.declared.met_by(system_, state_.data(), step);
+    std::vector<GoalId> goals = guidance_.declared.met_by(system_, state_.data(), step).goals;
     std::erase_if(goals, [&](GoalId goal) { return !open_[goal]; });
     return goals;
   }
@@ -113,6 +116,7 @@ class GuidedWalks {
     load(at_);
     const std::vector<GoalId> goals = met_by(step);
     for (const GoalId goal : goals) open_[goal] = false;
+    budget_.report_depth(walks_.back().size());
     walks_.back().push_back(step);
     at_ = successor(at_, step);
     return goals.size();
@@ -272,6 +276,7 @@ Part search_for_goals(const System& system, const Options& options, const Guidan
   constexpr uint64_t work_for_other_attempts = 5'000'000;
   constexpr int most_attempts = 16;
   budget.report_activity("searching for goals");
+  budget.report_progress(0, 0);
   Part part{.why_incomplete = "the model is too large to explore; --max-states N explores its N nearest states"};
   OpenGoals wanted = possible_goals(guidance);
   Random random(0, "guided search");

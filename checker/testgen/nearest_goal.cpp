@@ -86,6 +86,18 @@ bool NearestGoalSearch::append_path(const Query& query, const OpenGoals& open, T
       query, [&](EdgeId edge) { return graph_.count_open(edge, open); }, graph_.most_goals_per_edge, tour);
 }
 
+Tour NearestGoalSearch::route(Node from, uint64_t length, const OpenGoals& onward, const OpenGoals& afresh) {
+  const uint64_t limit = graph_.max_length;
+  Tour going_on;
+  Tour restarting;
+  append_path({.from = from, .longest = from == root ? 0 : limit - std::min(limit, length)}, onward, going_on);
+  // A start is an edge but no step, so a new walk with more edges than this saves nothing.
+  const uint64_t worth =
+      going_on.empty() ? limit + 1 : going_on.size() - std::min(going_on.size(), graph_.restart_cost);
+  append_path({.longest = worth}, afresh, restarting);
+  return restarting.empty() ? going_on : restarting;
+}
+
 bool NearestGoalSearch::append_path_like(const Query& query, EdgeId like, Tour& tour) {
   const auto is_alike = [&](EdgeId edge) {
     return graph_.target[edge] == graph_.target[like] && graph_.label[edge] == graph_.label[like] ? 1U : 0U;

@@ -40,6 +40,9 @@ class NearestGoalSearch {
   bool append_path(const Query& query, const OpenGoals& open, Tour& tour);
   /// The same for a last edge that meets the same goals as `like`, and ends where that does.
   bool append_path_like(const Query& query, EdgeId like, Tour& tour);
+  /// The cheapest edges to an open goal, for a run that has come to `from` in `length` steps. They begin with a start
+  /// where a restart is cheaper, or the length limit needs one. The goals of `afresh` are open then.
+  Tour route(Node from, uint64_t length, const OpenGoals& onward, const OpenGoals& afresh);
   void avoid(EdgeId edge);
   /// The edges looked at so far.
   uint64_t work() const { return work_; }

@@ -168,6 +168,11 @@ std::optional<std::string> Planner::obstacle(GoalId goal) const {
   return impl_->why_too_long(graph().reach(edge));
 }
 
+bool Planner::needs_a_refusal(GoalId goal) const {
+  const EdgeId edge = impl_->model.nearest[goal];
+  return edge != none && impl_->model.is_forbidden(edge);
+}
+
 std::vector<UnreachedGoal> Planner::unreached() const {
   const CoverageModel& model = impl_->model;
   std::vector<UnreachedGoal> goals;
@@ -219,9 +224,11 @@ void Planner::replay(const Suite& suite, Coverage& coverage) const {
       model.budget.throw_if_stopped();
       Range one{number_of(step), number_of(step) + 1};
       model.system.expand({state.data(), 1}, one, next);
-      const bool is_taken = next.count == 1 && so_far.take(step);
+      const EdgeId edge = graph().find(so_far.node(), step);
+      const bool is_refused = next.count == 0 && edge != none && model.is_forbidden(edge);
+      const bool is_taken = (next.count == 1 || is_refused) && so_far.take(step);
       if (is_taken) model.load_state(so_far.node(), state.data());
-      if (!is_taken || !std::equal(state.begin(), state.end(), next.state(0)))
+      if (!is_taken || (!is_refused && !std::equal(state.begin(), state.end(), next.state(0))))
         throw std::logic_error("a walk does not replay: the model must behave the same every time");
     }
   }
@@ -229,17 +236,9 @@ void Planner::replay(const Suite& suite, Coverage& coverage) const {
 }
 
 Walk Planner::route(const Coverage& coverage) {
-  NearestGoalSearch& finder = impl_->finder;
-  const uint64_t limit = graph().max_length;
-  const uint64_t room = coverage.node() == root ? 0 : limit - std::min<uint64_t>(limit, coverage.length());
-  Tour onward;
-  Tour afresh;
-  finder.append_path({.from = coverage.node(), .longest = room}, coverage.open(), onward);
-  // A start is an edge but no step, so a new walk with more edges than this saves nothing.
-  const uint64_t worth = onward.empty() ? limit + 1 : onward.size() - std::min(onward.size(), graph().restart_cost);
-  finder.append_path({.longest = worth}, coverage.open(), afresh);
   Walk steps;
-  for (const EdgeId edge : afresh.empty() ? onward : afresh) steps.push_back(graph().step[edge]);
+  for (const EdgeId edge : impl_->finder.route(coverage.node(), coverage.length(), coverage.open(), coverage.open()))
+    steps.push_back(graph().step[edge]);
   return steps;
 }
 

@@ -87,6 +87,8 @@ class Planner {
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite = {}) const;
   /// Why no walk can meet the goal, if none can.
   std::optional<std::string> obstacle(GoalId goal) const;
+  /// Whether only a step that the model forbids can meet the goal.
+  bool needs_a_refusal(GoalId goal) const;
   /// In a cover of declared goals, those of them that are not excused are goals with an obstacle too.
   std::vector<UnreachedGoal> unreached() const;
   /// For each of the signature's actions, whether an explored state enables it.

@@ -122,10 +122,10 @@ action look {
     def test_a_cover_of_branches_is_the_cheapest_and_lists_an_infeasible_branch(self):
         def moves(x):
             look = (0, {"look", "three"}) if x == 3 else (x, {"look", "other", "no root"})
-            return [look] + [(x + 1, {"up"})] * (x < 4)
+            return [look, (x + 1, {"up"}) if x < 4 else (x, {"refused"})]
         report = self.walk(self.write(self.MODEL), "--cover", "branches")
         self.assertEqual((report["result"], report["goals"], report["cost"]),
-                         ("holds", 5, cheapest_cover([(0, set())], moves, 10)))
+                         ("holds", 6, cheapest_cover([(0, set())], moves, 10)))
         self.assertEqual([goal["goal"] for goal in report["impossible"]], ["'x * x == 5' is true at model.vet:8:13"])
 
     def test_a_requirement_is_met_by_running_its_statement(self):

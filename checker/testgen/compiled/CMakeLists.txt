@@ -1,1 +1,1 @@
-vervet_component(testgen/compiled USES codegen frontend testgen)
+vervet_component(testgen/compiled USES codegen frontend mutation testgen)

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <map>
 
 #include "ir/builder.hpp"
 #include "ir/rewrite.hpp"
+#include "testgen/compiled/guard_conditions.hpp"
 
 namespace vervet::testgen {
 namespace {
@@ -17,9 +17,13 @@ bool is_a_fork(const ir::Node& statement) {
   return statement[1].op != ir::Op::Discard && statement[2].op != ir::Op::Discard;
 }
 
-std::string place_in_words(const Span& span) {
-  const Location where = span.location();
-  return fmt::format("{}:{}:{}", std::filesystem::path(where.file).filename().string(), where.line, where.column);
+/// Whether the user wrote this choice between two values, as `if … then … else` or `… ? … : …`.
+bool is_a_written_choice(const ir::Node& node) {
+  const Span& condition = node.op == ir::Op::Choose ? node[0].span : Span{};
+  if (condition.file == nullptr || condition.file != node.span.file || condition.end >= node.span.end) return false;
+  std::string_view rest = Span{condition.file, condition.end, node.span.end}.text();
+  rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(" \t\r\n)")));
+  return rest.starts_with("then") || rest.starts_with('?');
 }
 
 /// There is no name for a branch that the source does not show.
@@ -38,34 +42,59 @@ void mark_branches(ir::Model& model) {
   const auto why = [](const std::vector<bool>&) { return "no run takes this branch"; };
   const auto declare = [&](const ir::Node& node) {
     for (const bool value : {true, false}) {
-      const std::optional<std::string> name = is_a_fork(node) ? branch_name(node, value) : std::nullopt;
+      const std::optional<std::string> name =
+          is_a_fork(node) || is_a_written_choice(node) ? branch_name(node, value) : std::nullopt;
       if (name && goals.try_emplace(*name, std::ssize(model.goals)).second)
         model.goals.push_back({.kind = GoalKind::Statement, .name = *name, .plain_name = *name, .why_impossible = why});
     }
   };
-  for (const ir::Action& action : model.actions) for_each_node_and_callee(*action.effect->body, declare);
+  for (const ir::Action& action : model.actions) {
+    for_each_node_and_callee(*action.guard, declare);
+    for_each_node_and_callee(*action.effect->body, declare);
+  }
 
   ir::Builder build(model);
-  const auto rule = [&](const ir::Node& node, ir::Rewriter& rewriter) {
-    const ir::Node* rewritten = rewriter.rewrite_parts(node);
-    if (!is_a_fork(node)) return rewritten;
+  const auto mark_if = [&](const ir::Node* condition, int64_t goal) {
+    return build.make(ir::Op::Mark, nullptr, {}, {condition}, goal);
+  };
+  // An expression has no room for a statement, so its condition passes through a function that marks it.
+  const auto marking_call = [&](const ir::Node& choice, const ir::Node* condition) {
+    if (!goals.contains(branch_name(choice, true).value_or(""))) return condition;
+    const ir::Node* truth = build.read(build.variable("condition", build.types().boolean(), {}), {});
+    ir::Function* function = build.function("branch", condition->span, {truth->variable});
+    function->result = truth->type;
+    define(*function, build.statement(ir::Op::Block, {},
+                                      {mark_if(truth, goals.at(branch_name(choice, true).value_or(""))),
+                                       mark_if(build.test(ir::Op::Not, {}, {truth}),
+                                               goals.at(branch_name(choice, false).value_or(""))),
+                                       build.statement(ir::Op::Return, {}, {truth})}));
+    return build.call(function, condition->span, {condition});
+  };
+  const auto rule = [&](const ir::Node& node, ir::Rewriter& inner) {
+    const ir::Node* rewritten = inner.rewrite_parts(node);
+    if (!is_a_fork(node) && !is_a_written_choice(node)) return rewritten;
     ir::Node marked = *rewritten;
+    if (node.op == ir::Op::Choose) {
+      marked.args[0] = marking_call(node, marked.args[0]);
+      return build.add(std::move(marked));
+    }
     for (const bool value : {true, false}) {
       const auto goal = goals.find(branch_name(node, value).value_or(""));
       if (goal == goals.end()) continue;
       const ir::Node*& branch = marked.args[value ? 1 : 2];
-      const ir::Node* mark = build.make(ir::Op::Mark, nullptr, {}, {build.boolean(true)}, goal->second);
-      branch = build.statement(ir::Op::Block, branch->span, {mark, branch});
+      branch = build.statement(ir::Op::Block, branch->span, {mark_if(build.boolean(true), goal->second), branch});
     }
     return build.add(std::move(marked));
   };
-  // What a start, a guard or a hook calls is not covered by that.
+  // What a start or a hook calls is not covered by that, and a guard is marked only once it is part of its action.
   const std::vector<ir::Action> starts = model.starts;
   std::vector<ir::Action> actions = model.actions;
-  ir::Rewriter(model, rule).rewrite_model();
+  ir::Rewriter rewriter(model, rule);
+  rewriter.rewrite_model();
   for (size_t index = 0; index < actions.size(); ++index) actions[index].effect = model.actions[index].effect;
   model.starts = starts;
   model.actions = std::move(actions);
+  mark_guard_conditions(model, [&](const ir::Node& guard) { return rewriter.rewrite(guard); });
 }
 
 }  // namespace vervet::testgen

@@ -1,4 +1,5 @@
-// Makes a coverage goal of each branch in a model's actions, and in the functions that those call.
+// Makes a coverage goal of each branch in a model's actions and the functions that those call, and of each condition
+// of a guard.
 #pragma once
 
 #include "ir/model.hpp"

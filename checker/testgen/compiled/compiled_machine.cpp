@@ -11,7 +11,9 @@
 #include "search/search.hpp"
 #include "testgen/argument_lists.hpp"
 #include "testgen/compiled/branch_goals.hpp"
+#include "testgen/compiled/compiled_mutants.hpp"
 #include "testgen/compiled/dead_actions.hpp"
+#include "testgen/compiled/guard_conditions.hpp"
 #include "testgen/compiled/relaxation.hpp"
 #include "testgen/guided_search.hpp"
 
@@ -31,6 +33,7 @@ std::unique_ptr<ir::Model> load_machine(const ir::LoadOptions& options, Cover co
   if (cover == Cover::Scenarios) ir::drop_assumptions(*model);
   ir::keep_only_the_machine(*model);
   if (cover == Cover::Branches) mark_branches(*model);
+  if (cover == Cover::Refusals) mark_guard_conditions(*model, {});
   return model;
 }
 
@@ -50,6 +53,7 @@ class StagedPlanning {
 
   SharedPlanner run() && {
     const ir::Model& model = system_.model();
+    if (cover_.mutants) return plan_for_mutants();
     const bool is_staged = has_declared_goals(cover_.cover);
     try {
       if (is_staged && !budget_.limits().max_states) {
@@ -77,6 +81,15 @@ class StagedPlanning {
   }
 
  private:
+  /// No guard says where a mutant differs, so this only looks further from the start while some are left.
+  SharedPlanner plan_for_mutants() {
+    if (budget_.limits().max_states) return std::make_shared<Planner>(system_, cover_, budget_);
+    SharedPlanner planner = limited_planner({std::shared_ptr<void>(), &system_}, some_states);
+    if (!planner->hit_limit() || is_complete(planner)) return planner;
+    planner.reset();
+    return limited_planner({std::shared_ptr<void>(), &system_}, many_states);
+  }
+
   /// Leaves `best_` null where the states nearest to the start are not enough.
   void plan_near_the_start() {
     for (const uint64_t states : {few_states, some_states, many_states}) {
@@ -185,15 +198,28 @@ class StagedPlanning {
   /// A planner that sees at most so many states, and keeps alive what it refers to.
   SharedPlanner limited_planner(std::shared_ptr<const System> system, uint64_t states) {
     struct Stage {
-      Stage(std::shared_ptr<const System> model, const Options& cover, Limits limits)
-          : system(std::move(model)), budget(std::move(limits)), planner(*system, cover, budget) {}
+      Stage(std::shared_ptr<const System> model, const Options& cover, Budget& whole, uint64_t most_states)
+          : system(std::move(model)), budget(limits_of(whole, most_states)), planner(*system, cover, budget) {
+        is_exploring = false;
+        whole.report_activity("planning");
+      }
 
+      /// The progress line is about this stage only while it explores.
+      Limits limits_of(Budget& whole, uint64_t most_states) {
+        Limits limits = limits_within(whole, most_states);
+        limits.on_progress = [this, report = limits.on_progress](const Progress& progress) {
+          if (is_exploring) report(progress);
+        };
+        return limits;
+      }
+
+      std::atomic<bool> is_exploring = true;
       std::shared_ptr<const System> system;
       Budget budget;
       Planner planner;
     };
     states = std::min(states, budget_.limits().max_states.value_or(states));
-    const auto stage = std::make_shared<Stage>(std::move(system), cover_, limits_within(budget_, states));
+    const auto stage = std::make_shared<Stage>(std::move(system), cover_, budget_, states);
     settle_hidden_goals(stage->planner);
     return {stage, &stage->planner};
   }
@@ -206,7 +232,7 @@ class StagedPlanning {
   /// A goal that only dead actions mark cannot lie in what the planner did not see.
   void settle_hidden_goals(Planner& planner) {
     if (planner.error() || !planner.cut_short() || planner.unreached().empty()) return;
-    if (system_.model().control == nullptr) return;
+    if (system_.model().control == nullptr || cover_.mutants) return;
     if (is_dead_.empty()) {
       // To find a way to an action is far cheaper than to fail to prove that there is none.
       if (!guided_ && planner.hit_limit() && has_declared_goals(cover_.cover) && !budget_.limits().max_states)
@@ -300,20 +326,30 @@ SharedPlanner plan_on_arrays(const codegen::CompiledModel& system, const Options
 }  // namespace
 
 CompiledMachine::CompiledMachine(ir::LoadOptions options, const Limits& limits, Cover cover)
-    : options_(std::move(options)), finite_(codegen::compile_within(load_machine(options_, cover), limits)) {
+    : options_(std::move(options)) {
+  const std::shared_ptr<ir::Model> model = load_machine(options_, cover);
+  if (cover == Cover::Mutants) mutations_ = list_mutations(*model);
+  finite_ = codegen::compile_within(model, limits);
   if (cover == Cover::Scenarios) {
     whole_ = codegen::compile_within(frontend::load(options_), limits);
     scenarios_ = whole_->scenarios(limits.interrupt);
   }
-  const ir::Model& model = finite_->model();
-  if (options_.bound || (!model.imposed_bound && !model.has_merged_states)) return;
-  ir::LoadOptions unbounded = options_;
-  unbounded.bound = ir::largest_bound;
-  unbounded.may_merge_states = false;
-  exact_ = codegen::compile_within(load_machine(unbounded, cover), limits);
+  const bool is_inexact = !options_.bound && (model->imposed_bound || model->has_merged_states);
+  // In the model that is searched for these two, a forbidden step is enabled.
+  const bool has_refusals = cover == Cover::Branches || cover == Cover::Refusals;
+  if (!is_inexact && !has_refusals) return;
+  ir::LoadOptions exact = options_;
+  if (is_inexact) exact.bound = ir::largest_bound;
+  exact.may_merge_states = false;
+  exact_ = codegen::compile_within(load_machine(exact, has_refusals ? Cover::Actions : cover), limits);
 }
 
 SharedPlanner CompiledMachine::plan(const Options& cover, Budget& budget) const {
+  if (cover.cover == Cover::Mutants) {
+    Options options = cover;
+    options.mutants = std::make_shared<Mutants>(mutants_of(*finite_, mutations_, budget));
+    return StagedPlanning(*finite_, options_, options, budget).run();
+  }
   if (cover.cover == Cover::Pairwise) {
     if (SharedPlanner planner = plan_on_arrays(*finite_, cover, budget)) return planner;
   }

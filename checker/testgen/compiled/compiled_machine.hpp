@@ -4,6 +4,7 @@
 #include "codegen/compiled_model.hpp"
 #include "ir/load_options.hpp"
 #include "testgen/planner.hpp"
+#include "verify/mutation/mutations.hpp"
 
 namespace vervet::testgen {
 
@@ -13,6 +14,7 @@ class CompiledMachine {
   CompiledMachine(ir::LoadOptions options, const Limits& limits, Cover cover);
 
   /// The model to search. Its numbers may have imposed bounds, and some of its states may be merged.
+  /// A forbidden step that meets a goal may be a step of it that changes nothing.
   const codegen::CompiledModel& finite() const { return *finite_; }
   /// The model to replay walks on. It has the same steps, and the true values.
   const codegen::CompiledModel& exact() const { return exact_ ? *exact_ : *finite_; }
@@ -26,6 +28,7 @@ class CompiledMachine {
 
  private:
   ir::LoadOptions options_;
+  std::vector<Mutation> mutations_;
   std::unique_ptr<codegen::CompiledModel> finite_;
   std::unique_ptr<codegen::CompiledModel> exact_;
   std::unique_ptr<codegen::CompiledModel> whole_;

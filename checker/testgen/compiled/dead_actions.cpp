@@ -89,10 +89,13 @@ class DeadActionAnalysis {
 
 }  // namespace
 
-Limits limits_within(const Budget& budget, uint64_t states) {
+Limits limits_within(Budget& budget, uint64_t states) {
   Limits limits = budget.limits();
   limits.max_states = states;
-  limits.on_progress = nullptr;
+  limits.on_progress = [&budget](const Progress& progress) {
+    budget.report_activity(progress.activity);
+    budget.report_progress(progress.states, progress.depth);
+  };
   return limits;
 }
 

@@ -6,8 +6,9 @@
 
 namespace vervet::testgen {
 
-/// What is left of the budget's time and memory, for a search of at most so many states.
-Limits limits_within(const Budget& budget, uint64_t states);
+/// What is left of the budget's time and memory, for a search of at most so many states. It reports its progress
+/// to the budget.
+Limits limits_within(Budget& budget, uint64_t states);
 
 /// Says for each action whether it is certain that no run takes it. The work is limited, so some dead actions may go
 /// unproved. None is spent on those that are known to be live.

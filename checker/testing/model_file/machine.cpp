@@ -30,7 +30,8 @@ testgen::CompiledMachine load_machine(const Settings& settings, const Limits& li
   ir::LoadOptions options = load_options(settings.files, settings, limits);
   const Cover cover = settings.cover.value_or(Cover::Actions);
   const bool is_planned = !settings.monkey && !settings.replay;
-  options.may_merge_states = is_planned && testgen::has_declared_goals(cover) && !settings.view && !settings.bound;
+  options.may_merge_states =
+      is_planned && testgen::has_declared_goals(cover) && cover != Cover::Mutants && !settings.view && !settings.bound;
   // A saved suite may be of any cover.
   options.adds_goal_only_steps = cover == Cover::Vertices || cover == Cover::Requirements || settings.replay;
   options.warns_of_dead_code = false;
@@ -64,6 +65,8 @@ testgen::Options cover_options(const testgen::CompiledMachine& machine, const Se
     if (system.model().view.empty()) throw InputError("--view takes one or more expressions");
     options.view = system.projection(system.model().view);
   }
+  if (is_graph && options.cover == Cover::Refusals)
+    throw InputError("--cover refusals does not suit a GraphWalker drawing, whose guards only steer the walk");
   if (!is_graph && options.cover == Cover::Vertices) {
     throw InputError(
         fmt::format("--cover {} is for GraphWalker drawings, and this model is none", to_string(options.cover)));

@@ -51,12 +51,6 @@ bool is_inside(const Span& part, const Span& whole) {
   return part.file == whole.file && has_text(part) && whole.begin <= part.begin && part.end <= whole.end;
 }
 
-/// Whether the user wrote this as an `and` or an `or`. `implies` and `x in 1..3` are lowered to those too.
-bool is_written_junction(const Node& node) {
-  constexpr std::array<std::string_view, 6> signs{"and", "or", "&", "|", "&&", "||"};
-  return (node.op == Op::And || node.op == Op::Or) && std::ranges::count(signs, node.operator_span.text()) > 0;
-}
-
 /// Whether the code after this condition may use names that it binds, and so cannot do without it.
 bool binds_names(const Node& condition) {
   if (condition.op == Op::IsMember) return !condition.text.empty();
@@ -348,6 +342,11 @@ void drop_mutations_past_end(const ir::Model& model, const Span& end, bool is_la
 }
 
 }  // namespace
+
+bool is_written_junction(const Node& node) {
+  constexpr std::array<std::string_view, 6> signs{"and", "or", "&", "|", "&&", "||"};
+  return (node.op == Op::And || node.op == Op::Or) && std::ranges::count(signs, node.operator_span.text()) > 0;
+}
 
 std::vector<Mutation> list_mutations(ir::Model& model) {
   MutationGenerator generator(model);

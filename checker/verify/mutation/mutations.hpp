@@ -18,6 +18,9 @@ struct Mutation {
   std::string change;
 };
 
+/// Whether the user wrote this as an `and` or an `or`. `implies` and `x in 1..3` are lowered to those too.
+bool is_written_junction(const ir::Node& node);
+
 /// Lists them in the order of the source. They cover the actions and the functions that those call, but not what says
 /// which behaviour is right: properties, assertions and `after` blocks. The replacements are added to the model's
 /// nodes.

@@ -1,0 +1,25 @@
+// The mutants of a model, as a cover of them needs them. They have the model's steps, and pack their states alike.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "system/system.hpp"
+
+namespace vervet::testgen {
+
+struct Mutant {
+  std::shared_ptr<const TransitionSystem> system;
+  /// The signature's actions whose code is not the model's.
+  std::vector<size_t> actions;
+  /// Whether a function that a program may report has another value in the state. It is empty if none has changed.
+  std::function<bool(const Word* state)> changes_a_function;
+};
+
+struct Mutants {
+  /// There is one for each mutant.
+  std::vector<CoverageGoal> goals;
+  std::function<Mutant(size_t index)> make;
+};
+
+}  // namespace vervet::testgen
