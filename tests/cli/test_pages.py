@@ -118,6 +118,7 @@ class Pages(Case):
         page.press("ArrowLeft")
         page.activate("enter(0)")
         self.assertEqual(page.texts(".steps b"), ["start", "ask(0)", "ask(2)", "enter(0)"])
+        page.activate("Whole")
         self.assertIn("phase = [Busy, Idle, Waiting]", page.texts(".node.here")[0])
 
     def test_several_starts_a_loop_and_an_error(self):
@@ -143,7 +144,9 @@ class Pages(Case):
     def test_no_label_covers_another(self):
         page = self.page
         self.open("graph", "models/lock.vet")
+        page.click(".kinds button", "Whole")
         self.assert_apart(".edge text, .node text", least=80)
+        self.assertEqual(page.texts(".edge:has(text) ~ .edge path"), [])
         self.open("graph", "models/microwave.vet", "--view", "mode, door_open, display[3]")
         self.assertIn("press(7)", page.texts(".nearby .out .label"))
         for size in DESKTOP, PHONE:
@@ -199,6 +202,7 @@ class Pages(Case):
         self.open("check", self.write(f"var flag: bool\n{spare}var n: 0..30\ninvariant low: n < 30\n"
                                       "action up when n < 30 { n += 1; if n % 3 == 0 { flag = not flag } }\n"),
                   "--view=n", code=1)
+        self.page.click(".kinds button", "Whole")
         for keys in ["ArrowRight"], ["End"], ["ArrowLeft"], ["Home", "ArrowRight", "ArrowRight", "ArrowRight"]:
             self.page.press(*keys)
             self.assert_in_sight(".node.here", ".changed mark", ".changed:not(:has(~ .changed)) mark", ".status",
@@ -252,7 +256,7 @@ class Pages(Case):
         ends = [[min(range(4), key=lambda lane: abs(lanes[lane] - x)) for x in box[::2]]
                 for box in page.boxes(".arrow")]
         self.assertEqual(ends, [[0, 2], [1, 3], [1, 2]])
-        self.assertEqual(page.texts(".leftwards"), ["Pong"])
+        self.assertEqual(page.texts(".leftwards"), ["Pong, from step 2"])
         page.click(".event", "serve")
         self.assertIn("server.serve", page.texts(".status")[0])
 

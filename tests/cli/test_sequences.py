@@ -60,6 +60,7 @@ class Sequences(Case):
             invariant once: all(heard[n] < 2 for n in Node)""")
         arrows = [re.fullmatch(r"(.*)->>(.*?): Hello\(from: \1, to: \2\)(.*)", line) for line in lines if "->>" in line]
         self.assertEqual([arrow[3] for arrow in arrows], ["", ", from step 1"])
+        self.assertEqual(lines[-1], f"Note over {arrows[0][2]}: 3. deliver(…)")
 
     def test_the_oldest_of_equal_messages_arrives(self):
         lines = self.lines("""

@@ -69,7 +69,7 @@ class SequenceBuilder {
   }
 
   void add(size_t position, const ActionInfo& action, const ShownStep& step, const Value& before) {
-    const auto [lane, label] = lane_and_label(step, before);
+    const auto [lane, label] = lane_and_label(without_messages(step, action), before);
     diagram_.steps.push_back({position, lane_named(lane), label, step.fault.has_value(), {}, {}});
     const Collections old = collections_in(before);
     const Collections now = step.state ? collections_in(*step.state) : old;
@@ -119,6 +119,18 @@ class SequenceBuilder {
 
   size_t lane_named(std::string_view name) {
     return lanes_.try_emplace(std::string(name), lanes_.size()).first->second;
+  }
+
+  /// The arrow shows the message that a step such as `deliver(m in net)` gets, so its label need not.
+  ShownStep without_messages(ShownStep step, const ActionInfo& action) const {
+    for (size_t i = 0; i < step.arguments.size(); ++i) {
+      Value& argument = step.arguments[i].second;
+      const auto found = in_transit_.find(to_string(argument));
+      if (!action.parameters[i].is_slot || found == in_transit_.end()) continue;
+      if (std::ranges::any_of(found->second, [](const auto& entry) { return !entry.second.empty(); }))
+        argument = Value::name("…");
+    }
+    return step;
   }
 
   std::pair<std::string, std::string> lane_and_label(const ShownStep& step, const Value& before) {

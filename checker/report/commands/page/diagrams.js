@@ -13,8 +13,6 @@ class DiagramPane {
     this.sequence = new SequenceDiagram(part(figure, ".sequence"), choosePosition);
     this.nearby = graph && new Neighbourhood(part(figure, ".nearby"), graph, chooseNode);
     this.whole = graph && picture ? new WholeDiagram(picture, prefix, graph, chooseNode) : undefined;
-    const mostToTakeIn = 40;
-    this.isSmall = this.whole !== undefined && !this.whole.isCrowded && (graph?.nodes.length ?? 0) <= mostToTakeIn;
     /** @type {Diagram | undefined} The one that the reader has asked for. */
     this.preferred = undefined;
     /** @type {Map<Diagram, HTMLElement>} Those that the run has, with their buttons. The first is the default. */
@@ -31,7 +29,7 @@ class DiagramPane {
     /** @type {[Diagram | undefined, string][]} */
     const graphs = [[this.whole, "Whole"], [this.nearby, "Nearby"]];
     /** @type {typeof graphs} */
-    const all = [[run.sequence && this.sequence, "Sequence"], ...(this.isSmall ? graphs : graphs.reverse())];
+    const all = [[run.sequence && this.sequence, "Sequence"], ...(this.whole?.isSmall() ? graphs : graphs.reverse())];
     this.offered.clear();
     for (const [diagram, name] of all) {
       if (diagram) this.offered.set(diagram, button(name, () => this.prefer(diagram)));

@@ -17,7 +17,7 @@ class Explorer {
     return play || data.runs.length > 0 ? new Explorer(root, data, diagram, play) : undefined;
   }
 
-  /** @param {HTMLElement} root @param {ModelData} data @param {Graph | undefined} diagram @param {Play | undefined} play */
+  /** @param {HTMLElement} root @param {ModelData} data @param {Graph} [diagram] @param {Play} [play] */
   constructor(root, data, diagram, play) {
     root.classList.add("live");
     this.root = root;
@@ -34,7 +34,8 @@ class Explorer {
     const searched = [...new Set([diagram, play?.graph])].flatMap((graph) => (graph && play ? [graph] : []));
     new StateSearch(figure, searched, (graph, node) => this.playFrom(graph, node));
 
-    this.tabs = new Map(runs.map((run) => [run, button(run.name, () => this.open(run), run.outcome === "violated" ? "violated" : "")]));
+    this.tabs = new Map(runs.map((run) => [run, button(run.name, () => this.open(run))]));
+    this.tabs.forEach((tab, run) => tab.classList.toggle("violated", run.outcome === "violated"));
     fill(part(root, ".tabs"), [...this.tabs.values()]);
     for (const control of controls) part(root, `.${control}`).addEventListener("click", () => this.go(control));
     this.open(this.run);
@@ -108,7 +109,8 @@ class Explorer {
     const step = steps[index];
     this.index = index;
     part(root, ".status").textContent = `Step ${step.position} of ${steps[steps.length - 1].position}: ${step.label}`;
-    for (const control of controls) part(root, `.${control}`).setAttribute("aria-disabled", `${this.target(control) === index}`);
+    for (const control of controls)
+      part(root, `.${control}`).setAttribute("aria-disabled", `${this.target(control) === index}`);
     // The panes share their room, so each must have its size before any scrolls.
     part(root, ".pane:has(.moves)").hidden = run !== play?.run;
     if (run === play?.run) fillKeepingFocus(part(root, ".moves"), play.choices(index, () => this.resume(play)));

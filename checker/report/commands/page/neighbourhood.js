@@ -42,8 +42,8 @@ class Neighbourhood {
     const list = element("ul", "");
     for (const [node, labels] of edges) {
       if (node === current) continue;
-      const row = element("li", node === taken ? "taken" : "", element("span", "label", edgeLabel(labels)),
-                          button(this.graph.fields(node, current).join("\n"), () => this.choose(node), this.classesOf(node)));
+      const box = button(this.graph.fields(node, current).join("\n"), () => this.choose(node), this.classesOf(node));
+      const row = element("li", node === taken ? "taken" : "", element("span", "label", edgeLabel(labels)), box);
       list[node === taken ? "prepend" : "append"](row);
     }
     return element("div", side, element("h3", "", list.children.length > 0 ? title : `${title} no other`), list);
@@ -58,10 +58,12 @@ class Neighbourhood {
     const loops = out.get(node);
     const text = element("div", "", element("div", "values", this.graph.fields(node).join("\n")));
     if (loops) text.append(element("div", "label", `↻ ${edgeLabel(loops)}`));
-    const middle = element("div", "middle", element("h3", "", "Now"), element("div", `${this.classesOf(node)} here`, text));
+    const middle = element("div", "middle", element("h3", "", "Now"),
+                           element("div", `${this.classesOf(node)} here`, text));
     const previous = steps.at(-2);
     const taken = previous?.position === position - 1 ? previous.node : null;
-    fillKeepingFocus(this.box, [middle, this.side("out", "Leads to", out, node), this.side("in", "Reached from", into, node, taken)]);
+    fillKeepingFocus(this.box, [middle, this.side("out", "Leads to", out, node),
+                                this.side("in", "Reached from", into, node, taken)]);
     this.box.scrollTo(0, 0);
   }
 }

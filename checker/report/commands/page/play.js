@@ -30,7 +30,8 @@ class Play {
   take(after, [label, to, place]) {
     const target = this.graph.nodes[to];
     const effects = this.graph.fields(to, this.path[after]).join(", ") || "(no change)";
-    const step = { position: after + 1, label, effects, place: target.place ?? place, node: target.node, values: target.values };
+    const { node, values } = target;
+    const step = { position: after + 1, label, effects, place: target.place ?? place, node, values };
     this.run.steps.splice(after + 1, Infinity, step);
     this.path.splice(after + 1, Infinity, to);
   }
@@ -40,12 +41,14 @@ class Play {
    * @param {(index: number) => boolean} isWanted @param {number} [from]
    */
   reach(isWanted, from) {
-    if (from !== undefined && isWanted(this.path[from])) {
-      this.run.steps.length = this.path.length = from + 1;
-      return;
+    if (from !== undefined) {
+      if (isWanted(this.path[from])) {
+        this.run.steps.length = this.path.length = from + 1;
+        return;
+      }
+      const move = this.graph.nodes[this.path[from]].moves.find(([, to]) => isWanted(to));
+      if (move) return this.take(from, move);
     }
-    const move = from === undefined ? undefined : this.graph.nodes[this.path[from]].moves.find(([, to]) => isWanted(to));
-    if (from !== undefined && move) return this.take(from, move);
     const found = this.graph.pathTo(isWanted);
     if (!found) return;
     this.startAt(found.start);
@@ -73,6 +76,7 @@ class Play {
       buttons.push(choice(`start with ${graph.fields(start).join(", ")}`, () => this.startAt(start)));
     if (buttons.length > 0) return buttons;
     if (error) return ["The run has ended at an error."];
-    return [graph.data.isPartial ? "No step from here is known: a limit ended the search." : "No action is enabled here."];
+    if (graph.data.isPartial) return ["No step from here is known: a limit ended the search."];
+    return ["No action is enabled here."];
   }
 }

@@ -31,7 +31,8 @@ class StateSearch {
       this.close();
       this.choose(graph, node);
     }));
-    const note = found.length === 0 ? "No state has that." : `${found.length} found${found.length > most ? `; the first ${most}:` : ""}`;
+    const count = `${found.length} found${found.length > most ? `; the first ${most}:` : ""}`;
+    const note = found.length === 0 ? "No state has that." : count;
     this.list.replaceChildren(element("p", "quiet", note), ...buttons);
     this.list.hidden = false;
   }

@@ -14,7 +14,8 @@ class SourcePane {
     for (const { name, place } of functions) {
       const own = name.slice(name.lastIndexOf(".") + 1);
       const known = this.definitions.get(own) ?? [];
-      if (!known.some(([file, line]) => file === place[0] && line === place[1])) this.definitions.set(own, [...known, place]);
+      if (!known.some(([file, line]) => file === place[0] && line === place[1]))
+        this.definitions.set(own, [...known, place]);
     }
   }
 

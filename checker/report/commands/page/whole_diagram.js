@@ -16,7 +16,18 @@ class WholeDiagram {
     this.isCrowded = box.querySelector(".edge") !== null && box.querySelector(".edge text") === null;
     box.classList.toggle("crowded", this.isCrowded);
     box.querySelectorAll("title").forEach((title) => title.remove());
+    this.raiseLabels();
     this.listen(choose);
+  }
+
+  /** Graphviz draws each label with its edge, so later edges would strike it through. */
+  raiseLabels() {
+    for (const edge of this.box.querySelectorAll(".edge:has(text)")) {
+      const label = /** @type {Element} */ (edge.cloneNode());
+      label.id += "_label";
+      label.append(...edge.querySelectorAll("text"));
+      edge.parentNode?.append(label);
+    }
   }
 
   /** @param {(node: number) => void} choose */
@@ -40,6 +51,11 @@ class WholeDiagram {
       this.wantedScale = this.limited(this.scale * Math.exp(-event.deltaY / 400));
       this.resize(this.wantedScale, this.anchorAt(event.clientX, event.clientY));
     }, { passive: false });
+  }
+
+  /** Whether most of it fits into the box of a laptop's window, at a size that can be read. */
+  isSmall() {
+    return !this.isCrowded && this.natural.width <= 1200 && this.natural.height <= 700;
   }
 
   scaleToFit() {
@@ -87,7 +103,9 @@ class WholeDiagram {
    */
   zoom(factor) {
     const duration = matchMedia("(prefers-reduced-motion)").matches ? 1 : 160;
-    const [from, to, anchor, began] = [this.scale, this.limited(this.wantedScale * factor), this.anchor(), performance.now()];
+    const [from, to] = [this.scale, this.limited(this.wantedScale * factor)];
+    const anchor = this.anchor();
+    const began = performance.now();
     this.wantedScale = to;
     const frame = () => {
       const done = Math.min(1, (performance.now() - began) / duration);
@@ -100,7 +118,7 @@ class WholeDiagram {
 
   /** @param {string} id @param {string[]} classes */
   mark(id, ...classes) {
-    document.getElementById(this.prefix + id)?.classList.add(...classes);
+    for (const suffix of ["", "_label"]) document.getElementById(this.prefix + id + suffix)?.classList.add(...classes);
   }
 
   /** @param {Step[]} steps The run up to the current step. */
@@ -115,8 +133,10 @@ class WholeDiagram {
     });
     const { node } = steps[steps.length - 1];
     if (node === null) return;
-    for (const [, to] of this.graph.nodes[node].moves) [`n${to}`, `e${node}_${to}`].forEach((id) => this.mark(id, "near"));
-    for (const { from } of this.graph.arrivals[node]) [`n${from}`, `e${from}_${node}`].forEach((id) => this.mark(id, "near"));
+    for (const [, to] of this.graph.nodes[node].moves)
+      [`n${to}`, `e${node}_${to}`].forEach((id) => this.mark(id, "near"));
+    for (const { from } of this.graph.arrivals[node])
+      [`n${from}`, `e${from}_${node}`].forEach((id) => this.mark(id, "near"));
     const here = this.box.querySelector(".node.here");
     // Its neighbours should be in sight too, so it keeps away from the edges of the box.
     if (here) reveal(this.box, here, { margin: 0.2 });
