@@ -4,6 +4,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/choices.hpp"
+#include "ir/generated_types.hpp"
 #include "ir/marks.hpp"
 #include "ir/unpack.hpp"
 
@@ -53,16 +54,17 @@ void add_actions(ModelSignature& signature, const std::vector<Action>& actions, 
 
 using PatternNames = std::optional<std::map<size_t, std::string>>;
 
-/// What depends on the state is not compared, and matches if `members_match`.
+/// Without the step's `members`, what depends on the state is not compared, and matches if `members_match`.
 PatternNames match_arguments(const std::vector<Fairness::Argument>& arguments, const ActionInfo& action, StepId step,
-                             bool members_match) {
+                             const std::vector<Value>* members, bool members_match) {
   std::map<size_t, std::string> names;
   const std::vector<uint32_t> ranks = argument_ranks(action, step);
-  for (size_t i = 0; i < arguments.size(); ++i) {
+  for (size_t i = 0, slot = 0; i < arguments.size(); ++i) {
     const auto& [constant, bound_name] = arguments[i];
-    if (action.parameters[i].is_slot && constant != nullptr && !members_match) return std::nullopt;
-    if (action.parameters[i].is_slot) continue;
-    const Value value = action.parameters[i].value(ranks[i]);
+    const bool is_unknown = action.parameters[i].is_slot && members == nullptr;
+    if (is_unknown && constant != nullptr && !members_match) return std::nullopt;
+    if (is_unknown) continue;
+    const Value value = action.parameters[i].is_slot ? (*members)[slot++] : action.parameters[i].value(ranks[i]);
     if (constant != nullptr && value != unpack(*constant->type, packed_form(*constant).data())) return std::nullopt;
     if (bound_name && names.emplace(*bound_name, to_string(value)).first->second != to_string(value))
       return std::nullopt;
@@ -71,12 +73,13 @@ PatternNames match_arguments(const std::vector<Fairness::Argument>& arguments, c
 }
 
 /// The values that a step gives to the names of a pattern, if it matches in some state.
-PatternNames match(const Fairness::Alternative& pattern, const ActionInfo& action, uint32_t list) {
+PatternNames match(const Fairness::Alternative& pattern, const ActionInfo& action, uint32_t list,
+                   const std::vector<Value>* members = nullptr) {
   const StepId step{action.steps.begin + list};
   for (const std::vector<Fairness::Argument>& arguments : pattern.excepted) {
-    if (match_arguments(arguments, action, step, false)) return std::nullopt;
+    if (match_arguments(arguments, action, step, members, false)) return std::nullopt;
   }
-  return match_arguments(pattern.arguments, action, step, true);
+  return match_arguments(pattern.arguments, action, step, members, true);
 }
 
 /// A `fair` line gives one constraint for each value of the names that it binds.
@@ -126,6 +129,11 @@ std::vector<Range> expect_disabled(ModelSignature& signature, const Model& model
 
 }  // namespace
 
+bool matches_pattern(const Fairness::Alternative& pattern, const ActionInfo& action, StepId step,
+                     const std::vector<Value>* members) {
+  return match(pattern, action, number_of(step) - action.steps.begin, members).has_value();
+}
+
 ModelSignature signature_of(const Model& model) {
   ModelSignature signature{.state_bits = model.state_bits,
                            .machine_bits = model.machine_bits,
@@ -134,6 +142,8 @@ ModelSignature signature_of(const Model& model) {
   signature.errors.expected = model.expected_errors;
   add_actions(signature, model.starts, true);
   add_actions(signature, model.actions, false);
+  signature.has_opaque_types =
+      std::ranges::any_of(as_types(model), [](const Type* type) { return type->symmetric_type.is_opaque; });
   signature.goals = model.goals;
   signature.assumptions = model.assumptions;
   for (size_t index = 0; index < signature.actions.size(); ++index) {

@@ -183,6 +183,8 @@ struct ModelSignature {
   PropertyHeading errors{.name = "errors", .kind = PropertyKind::Errors};
   /// Whether an action that is never enabled, and has no excuse, makes a check vacuous.
   bool requires_enabled_actions = false;
+  /// Whether a program under test invents the values of some type.
+  bool has_opaque_types = false;
 
   size_t words() const { return words_for(state_bits); }
   bool has_fairness() const { return !fairness.empty() || !state_fairness.empty(); }

@@ -68,6 +68,12 @@ GivenUp cover_on_the_fly(testgen::Planner& planner, testgen::Coverage& coverage,
     for (const StepId step : route) {
       budget.throw_if_stopped();
       const Request request = request_for(signature, step);
+      if (session.lacks_id(request)) {
+        planner.avoid(request.kind == Request::Kind::Start ? testgen::root : coverage.node(), step);
+        given_up.unknown_id = true;
+        session.play(request);
+        break;
+      }
       const bool is_open = session.model().leaves_a_choice(step) || session.is_uncertain();
       if (is_open) session.settle();
       const testgen::Node node = request.kind == Request::Kind::Start ? testgen::root : coverage.node();
@@ -87,6 +93,23 @@ GivenUp cover_on_the_fly(testgen::Planner& planner, testgen::Coverage& coverage,
     session.settle();
   }
   return given_up;
+}
+
+/// A plan does not know which members have ids, and those of a state are often gone by the time that it takes a step
+/// there. So a step that needs the id of a finished member is taken whenever a run has one.
+/// Returns false if that leads to another node.
+bool use_finished_ids(const testgen::CoverageGraph& graph, const testgen::Coverage& coverage, Session& session,
+                      const ModelSignature& signature, std::set<testgen::EdgeId>& tried) {
+  const testgen::Node node = coverage.node();
+  if (session.ids() == nullptr || node == testgen::root) return true;
+  for (testgen::EdgeId edge = graph.edges_of(node).begin; edge < graph.edges_of(node).end; ++edge) {
+    const StepId step = graph.step[edge];
+    if (graph.count_open(edge, coverage.open()) == 0 || is_spontaneous(signature, step) ||
+        !session.ids()->sends_finished_id(session.model().state().data(), step) || !tried.insert(edge).second)
+      continue;
+    if (session.play({Request::Kind::Step, step}) != step || coverage.node() != node) return false;
+  }
+  return true;
 }
 
 /// Credits a run's goals only once it has ended, because a later reply may show that it took other steps.
@@ -155,7 +178,7 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
     testing::Session& session = test.session();
     session.model().keep_history(false);
     const ModelSignature& signature = system.signature();
-    const auto on_arrival = [&] {
+    const auto try_refusals = [&] {
       if (options.cover != testgen::Cover::Transitions) return true;
       if (so_far.runs == 0) session.settle();
       if (!refusals && sut.capabilities().refusals) {
@@ -165,6 +188,14 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
       // Only a program in another process can say what it supports.
       so_far.skipped_refusals = !refusals && sut.capabilities().close;
       return !refusals || refusals->try_here();
+    };
+    std::set<testgen::EdgeId> tried_with_finished_ids;
+    const auto on_arrival = [&] {
+      for (bool has_stayed = true;; has_stayed = false) {
+        if ((!has_stayed && session.is_lost()) || !try_refusals()) return false;
+        if (testing::use_finished_ids(planner->graph(), *coverage, session, signature, tried_with_finished_ids))
+          return has_stayed;
+      }
     };
     if (session.has_spontaneous_actions())
       spontaneous.emplace(*planner, *coverage, signature, session, budget, on_arrival);
@@ -192,13 +223,14 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
   if (own_goals.empty() && !reached_the_end) return result;
 
   const testgen::Coverage& met = settled ? settled->finish() : *coverage;
-  const bool left_by_choice = (given_up.outcome || (settled && settled->was_revised)) && !given_up.observed_argument &&
-                              !given_up.uncertain_step;
-  const char* const why_left = given_up.uncertain_step
-                                   ? "the replies do not show whether it may be sent; report more state"
-                               : left_by_choice ? (spontaneous ? "the program never acted so that it could happen"
-                                                               : "the program never chose an outcome that it needs")
-                                                : "the program never offered the choices that it needs";
+  const bool left_by_choice = (given_up.outcome || given_up.unknown_id || (settled && settled->was_revised)) &&
+                              !given_up.observed_argument && !given_up.uncertain_step;
+  const char* const why_left =
+      given_up.uncertain_step                 ? "the replies do not show whether it may be sent; report more state"
+      : left_by_choice && given_up.unknown_id ? "the program never gave the ids, or made the choices, that it needs"
+      : left_by_choice                        ? (spontaneous ? "the program never acted so that it could happen"
+                                                             : "the program never chose an outcome that it needs")
+                                              : "the program never offered the choices that it needs";
   GoalCount& count = result.cover.emplace(GoalCount{.kind = options.cover});
   uint64_t owed = 0;
   for (testgen::GoalId goal = 0; goal < own_goals.size(); ++goal) {

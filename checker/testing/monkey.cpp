@@ -49,7 +49,13 @@ class ModelMonkey final : public RandomTester {
   }
 
   Effect take_step() override {
-    const std::optional<Request> request = choose();
+    constexpr int tries_for_known_ids = 64;
+    std::optional<Request> request = choose();
+    for (int tries = 0; request && session_.lacks_id(*request) && tries < tries_for_known_ids; ++tries) {
+      if (guide_) guide_->drop_route();
+      swarm().end_burst();
+      request = tries % 2 == 0 ? enabled_step() : choose();
+    }
     if (!request) return Effect::EndedRun;
     if (request->kind != Request::Kind::Start) return play(*request);
     next_start_ = request->step;

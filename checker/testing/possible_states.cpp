@@ -3,6 +3,7 @@
 #include <map>
 
 #include "system/expansion.hpp"
+#include "testing/invented_ids.hpp"
 
 namespace vervet::testing {
 namespace {
@@ -113,7 +114,8 @@ std::vector<StepId> PossibleStates::argument_lists(uint32_t source, StepId reque
   const ActionInfo& action = system_.signature().action_of(requested);
   const NamedValues sent = action.has_slots() ? show_step(system_, state(0), requested).arguments : NamedValues();
   const auto may_differ = [&](size_t i) {
-    return action.parameters[i].is_slot || (any_observed && action.parameters[i].observed);
+    const Parameter& parameter = action.parameters[i];
+    return parameter.is_slot || (parameter.observed && (any_observed || may_have_ids(system_.signature(), parameter)));
   };
   const auto reads_alike = [&](size_t i, const Value& member) {
     return action.parameters[i].observed || member == sent[i].second;

@@ -50,7 +50,7 @@ class PossibleStates {
   /// state lacks a member that it names, or allows it only in ways that are cut. A member that a spontaneous
   /// step may just have taken away does not hold a request back.
   std::vector<Way> ways(Request request);
-  /// All the enabled ways of a request that have the `observed` arguments of `replied`, apart from slots.
+  /// All the enabled ways of a request that have the `observed` arguments of `replied`, apart from slots and ids.
   std::vector<Way> ways_like(StepId requested, StepId replied);
   /// The way of a spontaneous step that the first state enables.
   Way way_of(StepId step) const;

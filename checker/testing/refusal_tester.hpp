@@ -15,12 +15,17 @@ class RefusalTester {
   bool try_here();
 
  private:
+  /// Returns false if the program moved on.
+  bool send(StepId step);
+
   const ModelSignature& signature_;
   Session& session_;
   Budget& budget_;
   StateNumbering states_;
   /// For each state, the next step to look at.
   BigVector<uint32_t> next_;
+  /// For each state, the steps that wait for a run in which their members have ids, such as a token after its logout.
+  std::map<NodeId, std::set<StepId>> waiting_;
 };
 
 }  // namespace vervet::testing

@@ -6,6 +6,7 @@ namespace vervet::testing {
 
 FailingRun failure_of(const Session& session, Connection& connection, const Mismatch& mismatch, double silence) {
   FailingRun failure{.run = session.run(), .mismatch = mismatch, .log = connection.log()};
+  if (session.ids() != nullptr) failure.ids = session.ids()->history();
   try {
     if (silence > 0 && mismatch.cause == Mismatch::Cause::Difference) connection.expect_silence(silence);
   } catch (const TestFailure& out_of_step) {
@@ -27,6 +28,45 @@ Replayer::Replayer(const System& system, SystemUnderTest& sut, TestRules rules, 
 }
 
 std::optional<FailingRun> Replayer::attempt(const Requests& run, bool ends_in_lockstep, int tries) {
+  session_.watch_factor = watch_factor;
+  std::optional<FailingRun> found = play_until_kept(run, ends_in_lockstep, tries);
+  session_.watch_factor = 1;
+  if (!found || !session_.has_spontaneous_actions()) return found;
+  return with_watch(std::move(*found), tries);
+}
+
+FailingRun Replayer::with_watch(FailingRun seen, int tries) {
+  constexpr int times_to_be_sure = 3;
+  const Request watch{Request::Kind::Observe};
+  const auto is_watched = [&](const Requests& run) { return run.back() == watch || run[run.size() - 2] == watch; };
+  const auto fails = [&](const Requests& run) {
+    std::optional<FailingRun> found = play_until_kept(run, true, tries);
+    return found && found->mismatch.cause == Mismatch::Cause::Difference ? found : std::nullopt;
+  };
+  while (seen.mismatch.cause == Mismatch::Cause::Difference && seen.run.size() > 1 && !is_watched(seen.run) &&
+         seen.run != fails_at_once_) {
+    const auto is_late = [&](const std::optional<FailingRun>& found) {
+      return found && (found->run.back() == watch || found->run.size() < seen.run.size());
+    };
+    // The last request may play no part, may cause the effect, or may be the only way to see it.
+    Requests run = seen.run;
+    run.back() = watch;
+    std::optional<FailingRun> found = fails(run);
+    run.insert(run.end() - 1, seen.run.back());
+    for (int times = 0; times < times_to_be_sure && !is_late(found) && (found || times == 0); ++times)
+      found = fails(run);
+    if (!found) {
+      std::swap(run.back(), run[run.size() - 2]);
+      if (found = fails(run); found) return std::move(*found);
+    }
+    if (!is_late(found)) break;
+    seen = std::move(*found);
+  }
+  fails_at_once_ = seen.run;
+  return seen;
+}
+
+std::optional<FailingRun> Replayer::play_until_kept(const Requests& run, bool ends_in_lockstep, int tries) {
   // This is twice what a connection sends ahead, so the request that failed is among them.
   constexpr size_t last_in_lockstep = 2048;
   const size_t lockstep_from = run.size() - (ends_in_lockstep ? std::min(run.size(), last_in_lockstep) : 0);
@@ -52,6 +92,9 @@ void Replayer::play(const Requests& run, size_t lockstep_from) {
     Request request = run[position];
     if (strayed_ && !mend(session_.model(), request)) continue;
     const std::optional<StepId> taken = session_.play(request);
+    // A spontaneous step that the run lacks may have made the request impossible.
+    strayed_ |=
+        !taken && session_.has_spontaneous_actions() && !session_.waited_in_vain() && !session_.lacks_id(request);
     if (!taken) break;
     strayed_ |= *taken != request.step;
   }

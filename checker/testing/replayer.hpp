@@ -22,6 +22,7 @@ class Replayer {
 
   /// If it `ends_in_lockstep`, the last requests each wait for their reply, so that a crash or a hang is put down to
   /// the right one. The run is tried up to `tries` times while choices of the system under test lead it elsewhere.
+  /// The failure may have an Observe that the run lacks.
   std::optional<FailingRun> attempt(const Requests& run, bool ends_in_lockstep, int tries);
   /// Whether the request may be sent from where the model is. It may change the `observed` arguments to make it so.
   bool mend(Oracle& model, Request& request) const;
@@ -31,10 +32,16 @@ class Replayer {
   /// Whether the last attempt was led off its run.
   bool strayed() const { return strayed_; }
 
+  /// How many times as long as usual an attempt watches at an Observe.
+  double watch_factor = 1;
   /// Whether each attempt gets a new process.
   bool restarts_each_time = false;
 
  private:
+  std::optional<FailingRun> play_until_kept(const Requests& run, bool ends_in_lockstep, int tries);
+  /// A difference that comes by itself shows in whichever reply is next, so only a run that watches for it is sure to
+  /// fail. This returns such a run, or else the failure as it was seen.
+  FailingRun with_watch(FailingRun seen, int tries);
   void play(const Requests& run, size_t lockstep_from);
 
   Connection& connection_;
@@ -44,6 +51,8 @@ class Replayer {
   /// For how many seconds nothing may arrive after a run, for the run to pass.
   double silence_ = 0;
   bool strayed_ = false;
+  /// The last run that was found to fail without a watch.
+  Requests fails_at_once_;
 };
 
 }  // namespace vervet::testing

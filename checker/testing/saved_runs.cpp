@@ -41,6 +41,8 @@ std::optional<Departure> follow_saved_run(const Requests& run, const System& sys
         return Departure{
             fmt::format("the trace has '{}', which the program does not support", to_string(request.kind))};
     }
+    if (session.lacks_id(request))
+      return Departure{fmt::format("step {} needs an id that the program has not given", position)};
     const std::optional<StepId> taken = session.play(request);
     if (session.waited_in_vain()) {
       return Departure{fmt::format("the program did not do step {}, {}, by itself", position,

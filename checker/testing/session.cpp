@@ -11,6 +11,7 @@ Session::Session(const System& system, SystemUnderTest& sut, bool compares, cons
       signature_(system.signature()),
       sut_(sut),
       connection_(sut.connection()),
+      ids_(sut.invented_ids()),
       compares_(compares),
       model_(system, &stop),
       possible_(system, &stop),
@@ -29,8 +30,12 @@ std::optional<StepId> Session::play(Request request) {
     if (has_spontaneous_actions() && request.kind == Step && is_spontaneous(signature_, request.step))
       return await(request.step);
     if (request.has_step() && !model_.names_members(request.step)) return std::nullopt;
-    if (has_spontaneous_actions() || is_uncertain() || (request.has_step() && model_.leaves_a_choice(request.step)))
-      return play_open(request);
+    if (lacks_id(request)) {
+      lacked_ids_.insert(signature_.action_index(request.step));
+      return std::nullopt;
+    }
+    const bool has_open_step = request.has_step() && (ids_ != nullptr || model_.leaves_a_choice(request.step));
+    if (has_spontaneous_actions() || is_uncertain() || has_open_step) return play_open(request);
   }
   before_.assign(model_.state().begin(), model_.state().end());
   const Pending played{request, model_.apply(request)};
@@ -48,7 +53,7 @@ std::optional<StepId> Session::play(Request request) {
     model_.forget_history();
   }
   connection_.send(request, before_.data());
-  const size_t window = lockstep ? 1 : connection_.window();
+  const size_t window = lockstep || ids_ != nullptr ? 1 : connection_.window();
   if (window == 1 && pending_.empty()) {
     judge(played, perform(request), model_.state().data(), model_.result());
     return request.step;
@@ -99,10 +104,19 @@ std::optional<StepId> Session::play_open(Request request) {
 std::optional<bool> Session::exchange(Request request, const Ways& all) {
   using Way = PossibleStates::Way;
   connection_.send(request, possible_.state(0));
+  if (ids_ != nullptr && request.kind == Request::Kind::Start) ids_->begin_run(all[0].state);
   const Reply reply = perform(request);
 
   Ways chosen = ways_chosen(all, request, reply);
+  if (ids_ != nullptr) prepare_ids(request, reply, chosen);
   if (!compares_) {
+    // Even a test that compares nothing needs the ids, which only a way that fits the reply can bind.
+    const auto fitting = std::ranges::find_if(
+        chosen, [&](const Way& way) { return ids_ != nullptr && sut_.agrees(expectation_of(way)); });
+    if (fitting != chosen.end()) {
+      sut_.compare(expectation_of(*fitting));
+      chosen.erase(chosen.begin(), fitting);
+    }
     const bool is_disallowed = chosen.empty() && reply.refused != true && reply.bad_choice.empty();
     chosen = {chosen.empty() ? all[0] : chosen[0]};
     if (is_disallowed && all[0].outcome != Outcome::Disabled) chosen[0].step = reply.step;
@@ -119,14 +133,15 @@ std::optional<bool> Session::exchange(Request request, const Ways& all) {
       is_lost_ = true;
       return std::nullopt;
     }
-    const bool has_result = way.outcome == Outcome::Taken && request.kind == Request::Kind::Step &&
-                            signature_.action_of(way.step).has_result;
     if (way.outcome == Outcome::Cut || (compares_ && way.outcome == Outcome::Fault)) {
       may_be_cut = true;
-    } else if (!compares_ || sut_.agrees({way.state.data(), has_result ? way.result.data() : nullptr, way.step})) {
+    } else if (!compares_ || sut_.agrees(expectation_of(way))) {
+      // The first way that fits binds the new ids, and the others must fit with those.
+      if (compares_ && ids_ != nullptr && agreeing.empty()) sut_.compare(expectation_of(way));
       agreeing.push_back(way);
     }
   }
+  may_be_cut = may_be_cut || (agreeing.empty() && ids_ != nullptr && may_fit_with_other_ids(chosen));
   if (agreeing.empty() && !may_be_cut) {
     chosen.resize(direct);
     reject(all, chosen, reply);
@@ -138,8 +153,11 @@ std::optional<bool> Session::exchange(Request request, const Ways& all) {
   const std::vector<Word> before = possible_.states()[0];
   const size_t length = run_.size() - 1;
   taken_ = agreeing[0].step;
-  const auto [position, is_revised] = follow(std::move(agreeing));
   const bool is_observe = request.kind == Request::Kind::Observe;
+  // A request for a member that is gone leaves no step in the run.
+  if (ids_ != nullptr && !is_observe && taken_ == no_step) ids_->discount_request();
+  const auto [position, is_revised] = follow(std::move(agreeing));
+  if (ids_ != nullptr) finish_unused_ids();
   // Steps that came before the request were not asked for.
   if (!is_observe && position > length) taken_ = no_step;
   if (is_revised) ahead_.clear();
@@ -150,6 +168,13 @@ std::optional<bool> Session::exchange(Request request, const Ways& all) {
   }
   is_lost_ |= possible_.is_full();
   return is_lost_ ? std::nullopt : std::optional(is_revised);
+}
+
+Expectation Session::expectation_of(const PossibleStates::Way& way) const {
+  if (way.outcome != Outcome::Taken || way.step == no_step || !run_.back().has_step())
+    return {way.state.data(), nullptr, way.step};
+  const bool has_result = run_.back().kind == Request::Kind::Step && signature_.action_of(way.step).has_result;
+  return {way.state.data(), has_result ? way.result.data() : nullptr, way.step, possible_.state(way.source)};
 }
 
 void Session::pass(Request request, std::optional<bool> refused) {
@@ -212,12 +237,16 @@ void Session::reject(const Ways& all, const Ways& chosen, const Reply& reply) {
                                   signature_.action_of(reply.step).name));
   }
   const PossibleStates::Way& way = chosen.empty() ? all[0] : chosen[0];
+  const std::vector<Word> source = possible_.states()[way.source];
+  Expectation expected = expectation_of(way);
+  if (expected.source != nullptr) expected.source = source.data();
   follow({way});
   if (way.step == no_step && way.then.empty()) run_.push_back({Request::Kind::Observe});
   // A refusal is wrong for any step that is enabled, even one that is an error.
   const Outcome outcome = model_.apply(run_.back()) == Outcome::Disabled ? Outcome::Disabled : Outcome::Taken;
   try {
     if (way.step == no_step) sut_.compare({model_.state().data()});
+    if (ids_ != nullptr && expected.source != nullptr && reply.refused != true) sut_.compare(expected);
     if (way.step == no_step && way.outcome == Outcome::Disabled && reply.refused == false)
       throw TestFailure(Mismatch::Cause::Difference, "the program accepted an action on a member that is gone");
     judge({run_.back(), outcome}, reply, model_.state().data(), model_.result());
@@ -263,6 +292,8 @@ Reply Session::perform(Request request) {
     if (requests_to_remember > 0) past_.insert(past_.end(), run_.begin(), run_.end());
     run_.clear();
   }
+  if (ids_ != nullptr && run_.empty()) ids_->forget_history();
+  if (ids_ != nullptr && request.kind != Request::Kind::Observe) ids_->count_request();
   run_.push_back(request);
   Reply reply = sut_.perform(request);
   if (request.kind == Request::Kind::Start) says_refusals_ = sut_.capabilities().refusals;

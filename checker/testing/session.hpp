@@ -5,6 +5,7 @@
 #include <map>
 
 #include "support/budget.hpp"
+#include "testing/invented_ids.hpp"
 #include "testing/obligations.hpp"
 #include "testing/possible_states.hpp"
 
@@ -58,6 +59,13 @@ class Session {
   /// The fair spontaneous actions that runs have had, although no reply showed that they happened.
   std::vector<std::string> fair_actions_never_shown() const;
 
+  /// The ids that the program has invented. This is null unless the model has opaque types.
+  const InventedIds* ids() const { return ids_; }
+  /// Whether the request names a member for which the program has given no id in this run. It is then not sent.
+  bool lacks_id(Request request) const;
+  /// The indices of the actions for which `play` has been given such a request.
+  const std::set<size_t>& actions_that_lacked_ids() const { return lacked_ids_; }
+
   std::function<void(const Passed&)> on_passed;
   /// This is given the requests that have passed, when some of them have been replaced.
   std::function<void(std::span<const Request>)> on_revised;
@@ -67,6 +75,8 @@ class Session {
   bool rations_waiting = false;
   /// Whether to send a request that is forbidden in some of the states in which the program may be.
   bool risks_forbidden = false;
+  /// How many times as long as usual an Observe watches.
+  double watch_factor = 1;
   bool lockstep = false;
   size_t requests_to_remember = 0;
   /// Whether `run()` goes on past a Start, until it is abandoned.
@@ -101,6 +111,13 @@ class Session {
   std::optional<bool> exchange(Request request, const Ways& all);
   /// Leaves the ways that have the `observed` arguments of the reply, and are enabled or not as it says.
   Ways ways_chosen(const Ways& ways, Request request, const Reply& reply);
+  /// What the model says of the reply, if the request was carried out in this way.
+  Expectation expectation_of(const PossibleStates::Way& way) const;
+  /// These three are for a model with opaque types. The first is called before a reply is held against the ways.
+  void prepare_ids(Request request, const Reply& reply, const Ways& chosen);
+  /// Whether some way would fit the reply, if the run had finished with a member unseen.
+  bool may_fit_with_other_ids(const Ways& chosen);
+  void finish_unused_ids();
   /// Makes `run()` follow the first of the ways, and the model too, up to the way's own steps.
   PossibleStates::Change follow(Ways ways);
   /// Takes a request of `run()` that a reply has been found to fit.
@@ -116,6 +133,8 @@ class Session {
   const ModelSignature& signature_;
   SystemUnderTest& sut_;
   Connection& connection_;
+  InventedIds* ids_;
+  std::set<size_t> lacked_ids_;
   bool compares_;
   Oracle model_;
   PossibleStates possible_;

@@ -87,7 +87,8 @@ std::optional<StepId> Session::await(StepId step) {
 
 std::optional<StepId> Session::watch() {
   const double delay = connection_.longest_delay;
-  const double duration = delay > 0 ? std::max(least_watch, delay_margin * delay) : watch_at_unknown_pace;
+  const double duration =
+      watch_factor * (delay > 0 ? std::max(least_watch, delay_margin * delay) : watch_at_unknown_pace);
   const Instant start = std::chrono::steady_clock::now();
   for (double waited = 0;; pause_after(waited), waited = seconds_since(start)) {
     if (!observe(no_step, false)) return std::nullopt;

@@ -51,6 +51,11 @@ bool SpontaneousCover::follow(const testgen::Tour& edges) {
     is_revised_ = false;
     session_.catch_up();
     const auto kind = graph_.is_start(edges[next]) ? Request::Kind::Start : Request::Kind::Step;
+    if (session_.lacks_id({kind, graph_.step[edges[next]]})) {
+      planner_.avoid(graph_.source[edges[next]], graph_.step[edges[next]]);
+      given_up_.unknown_id = true;
+      return session_.play({kind, graph_.step[edges[next]]}).has_value();
+    }
     const bool is_sent = session_.play({kind, graph_.step[edges[next]]}).has_value();
     if (is_revised_ || taken_.empty()) {
       count_miss(edges[next], !is_sent && !session_.is_lost(), no_step);

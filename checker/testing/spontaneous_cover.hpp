@@ -16,6 +16,8 @@ struct GivenUp {
   bool observed_argument = false;
   /// The replies did not show whether a step was allowed, or had passed a bound.
   bool uncertain_step = false;
+  /// A step named a member for which the program had given no id, so no client could have sent it.
+  bool unknown_id = false;
 };
 
 class SpontaneousCover {

@@ -12,6 +12,10 @@
 
 namespace vervet {
 
+namespace testing {
+class InventedIds;
+}
+
 /// One thing that the system under test is asked to do.
 struct Request {
   enum class Kind : uint8_t { Start, Step, Reopen, Undo, Redo, Close, Observe };
@@ -72,6 +76,8 @@ struct Expectation {
   /// What `step` returned. It is null unless the request was an enabled action with a result.
   const Word* result = nullptr;
   StepId step{};
+  /// The state that an enabled `step` left, where the reply may give ids to members.
+  const Word* source = nullptr;
 };
 
 /// The requests, beside Start and Step, that may be sent.
@@ -136,6 +142,8 @@ class SystemUnderTest {
   virtual std::vector<std::string> variables_never_compared() const { return {}; }
   /// A text that two states share only if a reply would show the same of both. There is none if that is not known.
   virtual std::optional<std::string> visible_part(const Word* /*state*/) { return std::nullopt; }
+  /// This is null unless the model has opaque types. `compare` binds the ids that are new.
+  virtual testing::InventedIds* invented_ids() { return nullptr; }
   virtual Connection& connection() { return in_process_; }
 
  private:

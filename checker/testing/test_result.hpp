@@ -4,7 +4,7 @@
 #include "system/shown_trace.hpp"
 #include "system/verdict.hpp"
 #include "testgen/cover.hpp"
-#include "testing/system_under_test.hpp"
+#include "testing/invented_ids.hpp"
 
 namespace vervet {
 
@@ -13,6 +13,8 @@ struct FailingRun {
   Requests run;
   Mismatch mismatch;
   std::string log;
+  /// The ids that the program invented in the run.
+  std::vector<testing::IdBinding> ids;
   /// The run with the states that the model expects. It refers to the model.
   ShownTrace trace;
   /// The number of steps after the start, before shrinking.
@@ -26,6 +28,7 @@ struct FailingRun {
     run = std::move(seen.run);
     mismatch = std::move(seen.mismatch);
     log = std::move(seen.log);
+    ids = std::move(seen.ids);
   }
 };
 

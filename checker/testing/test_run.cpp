@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/text.hpp"
+#include "testing/shown_ids.hpp"
 #include "testing/triage.hpp"
 
 namespace vervet::testing {
@@ -160,7 +161,7 @@ void TestRun::shrink_failure(const Mismatch& mismatch) {
       triage(system_, sut_, session_, mismatch, rules_, budget_, [this](const Passed& passed) { count(passed); });
   count({first_failed, Outcome::Fault, {}});
   if (first_failed.has_step()) ran_[signature_.action_index(first_failed.step)] = true;
-  failure.trace = show_run(system_, failure.run);
+  failure.trace = with_ids(show_run(system_, failure.run), system_, failure.run, failure.ids);
   result_.failure = std::move(failure);
 }
 
@@ -174,6 +175,11 @@ void TestRun::judge_a_pass() {
   if (const std::vector<std::string> unseen = session_.fair_actions_never_shown(); rules_.compares && !unseen.empty()) {
     result_.incomplete = "no reply showed whether the program does " + in_words(unseen) +
                          "; have it report something that changes then, or excuse the action";
+  }
+  for (const size_t index : session_.actions_that_lacked_ids()) {
+    const ActionInfo& action = signature_.actions[index];
+    if (ran_[index] || action.is_excused()) continue;
+    result_.incomplete = action.name + " was never sent, as it needs an id that the program had not given";
   }
   if (result_.incomplete || result_.is_empty_shard) return;
   if (result_.runs == 0) {

@@ -40,10 +40,9 @@ class Triage {
 
   /// Returns whether the shrunk failure repeats. `past` has the runs that came before it.
   bool shrink_and_confirm(std::span<const Request> past) {
-    if (replayer_.session().has_spontaneous_actions()) look_for_a_late_effect();
     const FailingRun original = failure_;
     ModelShrinker shrinker(system_, replayer_, failure_, budget_);
-    const bool has_shortcut = shrinker.try_shortest_runs();
+    const bool has_shortcut = may_be_late() ? replay_with_a_watch() : shrinker.try_shortest_runs();
     if (!has_shortcut && original_ == Replay::NotTried) replay_original({}, tries_to_shrink);
     if (has_shortcut || original_ == Replay::Failed) shrinker.shrink_run();
     const bool is_confirmed = !has_vanished() && repeats();
@@ -68,18 +67,27 @@ class Triage {
     return found;
   }
 
-  /// A difference that comes by itself shows in whichever reply is next. Only a run that waits for it is sure to fail.
-  void look_for_a_late_effect() {
-    if (failure_.mismatch.cause != Mismatch::Cause::Difference || failure_.run.size() < 2) return;
-    replayer_.set_patience(failure_.mismatch.cause, Patience::ForVerdict);
-    Requests run = failure_.run;
-    run.back() = {Request::Kind::Observe};
-    std::optional<FailingRun> found = replayer_.attempt(run, true, tries_to_shrink);
-    if (!found) {
-      run.insert(run.end() - 1, failure_.run.back());
-      found = replayer_.attempt(run, true, tries_to_shrink);
+  bool may_be_late() {
+    return replayer_.session().has_spontaneous_actions() && failure_.mismatch.cause == Mismatch::Cause::Difference;
+  }
+
+  /// The difference may have come by itself, and would then miss a run that ends as soon as this one. So a watch is
+  /// added after the last request, or else before it. Returns whether one of the shortest such runs fails, or the whole
+  /// one.
+  bool replay_with_a_watch() {
+    const Request watch{Request::Kind::Observe};
+    for (const ptrdiff_t from_end : {0, 1}) {
+      FailingRun guess = failure_;
+      if (std::ssize(guess.run) <= from_end) break;
+      if (guess.run.back() != watch) guess.run.insert(guess.run.end() - from_end, watch);
+      std::optional<FailingRun> found = ModelShrinker(system_, replayer_, guess, budget_).try_shortest_runs()
+                                            ? guess
+                                            : replayer_.attempt(guess.run, true, tries_to_shrink);
+      if (!found || found->mismatch.cause != failure_.mismatch.cause) continue;
+      failure_.replace_with(std::move(*found));
+      return true;
     }
-    if (found && found->mismatch.cause == failure_.mismatch.cause) failure_.replace_with(std::move(*found));
+    return false;
   }
 
   /// What a reset leaves behind may have made short runs fail, or an earlier run may be the real cause. This starts
@@ -139,13 +147,18 @@ class Triage {
   bool repeats() {
     constexpr int most_replays = 10;
     constexpr int tries_to_confirm = 200;
+    constexpr double long_watch = 10;
     replayer_.set_patience(failure_.mismatch.cause, Patience::ForVerdict);
     const double deadline = budget_.seconds() + 0.5;
     for (int replays = 0; replays < most_replays && budget_.seconds() < deadline; ++replays) {
       replayer_.session().abandon(replays == 0);
+      // A watch ends as soon as the difference shows, so a long one costs little here, and outlasts a loaded machine.
+      replayer_.watch_factor = long_watch;
       std::optional<FailingRun> again = replayer_.attempt(failure_.run, true, tries_to_confirm);
+      replayer_.watch_factor = 1;
       if (!again) return false;
-      if (replays == 0) failure_.replace_with(std::move(*again));
+      if (replays == 0 && (!may_be_late() || again->run.size() <= failure_.run.size()))
+        failure_.replace_with(std::move(*again));
     }
     return true;
   }

@@ -114,10 +114,6 @@ class Spontaneous(DrivingCase):
             self.assertRegex(" ".join(call.split("(")[0] for call in calls(failure["trace"])), f"^{steps}$")
             self.assertFalse(failure["flaky"], failure)
 
-    def test_an_opaque_type_is_refused(self):
-        model = self.write("type Id = symmetric(2) as opaque\nvar last: optional Id\naction use(i: Id) { last = i }")
-        self.assert_refused("test", model, "--", *self.program(COUNTING), message="opaque type Id")
-
 
 REFUSING = """
 if op == "reset": n, reply["supports"] = 0, ["refusals"]

@@ -9,12 +9,14 @@
 #include <boost/json/serialize.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "ir/generated_types.hpp"
 #include "reduction/symmetry/audit.hpp"
 #include "support/platform/line_reader.hpp"
 #include "support/text.hpp"
 #include "testing/conformance/hidden_steps.hpp"
 #include "testing/conformance/line_matcher.hpp"
 #include "testing/conformance/log_ids.hpp"
+#include "testing/id_table.hpp"
 
 namespace vervet::testing {
 namespace {
@@ -67,7 +69,7 @@ class LogChecker {
         names_(system),
         matcher_(system, names_, hidden_steps(signature_, options.hidden), budget.stop_flag()),
         budget_(budget),
-        id_types_(id_types(system.model())),
+        id_types_(ir::as_types(system.model())),
         nothing_(std::make_shared<KnownSet>(KnownSet{{std::vector<Word>(signature_.words())}})) {}
 
   /// Throws InputError without a place.
@@ -171,7 +173,7 @@ class LogChecker {
     const Value start = system_.show_state(starts_.data());
     for (const std::vector<Word>* states : {&set.states.words, &starts_}) {
       for (size_t at = 0; at < states->size() && entry->second; at += signature_.words())
-        entry->second = is_unused(system_.show_state(&(*states)[at]), &start, type, member);
+        entry->second = is_unused(system_.show_state(&(*states)[at]), &start, {&type, member});
     }
     return entry->second;
   }

@@ -3,44 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/generated_types.hpp"
 #include "testing/process/json_matching.hpp"
 
 namespace vervet::testing {
-namespace {
-
-bool is_id_type(const ir::Type& type) {
-  return type.is(ir::Type::Kind::Symmetric) && (type.symmetric_type.is_opaque || type.symmetric_type.generator);
-}
-
-void add_id_types(const ir::Type* type, std::vector<const ir::Type*>& found) {
-  if (type == nullptr || !type->has_symmetry) return;
-  if (is_id_type(*type) && std::ranges::count(found, type) == 0) found.push_back(type);
-  for (const ir::Type* part : type->parts) add_id_types(part, found);
-  add_id_types(type->index, found);
-  add_id_types(type->element, found);
-}
-
-}  // namespace
-
-std::vector<const ir::Type*> id_types(const ir::Model& model) {
-  std::vector<const ir::Type*> found;
-  for (const ir::Variable& variable : model.variables) add_id_types(variable.type, found);
-  for (const ir::Function& function : model.functions) add_id_types(function.result, found);
-  return found;
-}
-
-bool is_unused(const Value& state, const Value* start, const SymmetricType& symmetric_type, int64_t member) {
-  const bool is_of_the_type = state.symmetric_type == &symmetric_type;
-  if (state.kind == Value::Kind::Symmetric) return !is_of_the_type || state.number != member;
-  const bool has_fixed_parts = state.kind == Value::Kind::Array || state.kind == Value::Kind::Record;
-  if (!has_fixed_parts || (start != nullptr && start->items.size() != state.items.size())) start = nullptr;
-  const auto own = static_cast<size_t>(member);
-  if (is_of_the_type && (start == nullptr || state.items[own] != start->items[own])) return false;
-  for (size_t i = 0; i < state.items.size(); ++i) {
-    if (!is_unused(state.items[i], start != nullptr ? &start->items[i] : nullptr, symmetric_type, member)) return false;
-  }
-  return true;
-}
 
 uint32_t LogIds::member_for(const SymmetricType& symmetric_type, std::string_view text, uint64_t line,
                             const IsUnused& is_free) {
@@ -61,7 +27,7 @@ void LogIds::translate(boost::json::value& json, const ir::Type& type, uint64_t 
   using Kind = ir::Type::Kind;
   if (!type.has_symmetry || json.is_null()) return;
   if (type.is(Kind::Optional)) return translate(json, *type.element, line, is_free);
-  if (is_id_type(type)) {
+  if (ir::is_as_type(type)) {
     if (json.is_string()) {
       json = member_for(type.symmetric_type, json.get_string(), line, is_free) + int64_t{0};
     } else if (json.is_uint64()) {
@@ -69,7 +35,7 @@ void LogIds::translate(boost::json::value& json, const ir::Type& type, uint64_t 
     } else if (const std::optional<int64_t> number = process::whole_number(json)) {
       json = member_for(type.symmetric_type, std::to_string(*number), line, is_free) + int64_t{0};
     }
-  } else if (type.is(Kind::Array) && is_id_type(*type.index)) {
+  } else if (type.is(Kind::Array) && ir::is_as_type(*type.index)) {
     translate_array(json, type, line, is_free);
   } else if (json.is_array() && type.element != nullptr) {
     for (boost::json::value& item : json.get_array()) translate(item, *type.element, line, is_free);

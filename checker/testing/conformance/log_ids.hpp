@@ -10,12 +10,6 @@
 
 namespace vervet::testing {
 
-/// The `as` types that a model's state, parameters and results have.
-std::vector<const ir::Type*> id_types(const ir::Model& model);
-
-/// Whether nothing in the state tells the member from a new one. `start` is the state that a run starts in.
-bool is_unused(const Value& state, const Value* start, const SymmetricType& symmetric_type, int64_t member);
-
 /// Thrown when a run has more values in use than their type has members.
 struct TooManyIds : std::exception {
   explicit TooManyIds(const SymmetricType& full) : symmetric_type(&full) {}

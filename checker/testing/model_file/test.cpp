@@ -5,21 +5,10 @@
 #include <algorithm>
 
 #include "ir/generated_types.hpp"
-#include "testing/conformance/log_ids.hpp"
 #include "testing/process/trace_reader.hpp"
 
 namespace vervet::model_file {
 namespace {
-
-void refuse_opaque_types(const ir::Model& model) {
-  for (const ir::Type* type : testing::id_types(model)) {
-    if (!type->symmetric_type.is_opaque) continue;
-    throw InputError(
-        fmt::format("test cannot follow the values that a program invents for the opaque type {}",
-                    type->symmetric_type.name),
-        "leave out 'as opaque', and have the adapter number the ids; or check a log with 'vervet conform'");
-  }
-}
 
 /// Whether the system under test has a say in which step is taken.
 bool leaves_a_choice(const ActionInfo& action) {
@@ -41,7 +30,6 @@ Test::Test(const Settings& settings, const Limits& limits, const WarningHandler&
                .concrete = &concrete_,
                .elapse = system().signature().elapse(),
                .stop = &budget_.grace_flag()} {
-  refuse_opaque_types(system().model());
   context_.conditions.state_assumptions(system().signature().assumptions);
   if (settings.monkey) {
     use_monkey();
@@ -81,7 +69,8 @@ void Test::use_trace(const std::string& path, const WarningHandler& warn) {
 
 void Test::use_cover() {
   testgen::Options cover = cover_options(machine_, settings_, testgen::Cover::Transitions);
-  cover.may_leave_the_plan = std::ranges::any_of(machine_.finite().signature().actions, leaves_a_choice);
+  cover.may_leave_the_plan = system().signature().has_opaque_types ||
+                             std::ranges::any_of(machine_.finite().signature().actions, leaves_a_choice);
   context_.driver = fmt::format("cover {}", to_string(cover.cover));
   strategy_ = [this, cover](SystemUnderTest& sut) {
     if (cover.cover == testgen::Cover::Scenarios)

@@ -87,7 +87,8 @@ void ProcessUnderTest::send(Request request, const Word* state) {
   ++unanswered_;
   if (!request.has_step() || number_of(request.step) >= lines_.size()) return child_->send(line_for(request, state));
   std::string& line = lines_[number_of(request.step)];
-  if (line.empty() && signature_.action_of(request.step).has_slots()) return child_->send(line_for(request, state));
+  if (line.empty() && (signature_.has_opaque_types || signature_.action_of(request.step).has_slots()))
+    return child_->send(line_for(request, state));
   if (line.empty()) line = line_for(request, state);
   child_->send(line);
 }
@@ -97,6 +98,7 @@ std::string ProcessUnderTest::line_for(Request request, const Word* state) const
   if (request.has_step()) {
     ShownStep step = show_step(system_, state, request.step);
     concrete_.rewrite(step);
+    if (const InventedIds* ids = comparer_.ids()) ids->table().rewrite(step);
     if (request.kind == Request::Kind::Step) line["action"] = step.action;
     if (request.kind == Request::Kind::Start && step.action != "start") line["name"] = step.action;
     json::object arguments;
@@ -231,7 +233,7 @@ void ProcessUnderTest::read_choices(const json::object& reply, Reply& result) {
     if (!parameter.observed) continue;
     const json::value* chosen =
         observed != nullptr && observed->is_object() ? observed->get_object().if_contains(parameter.name) : nullptr;
-    if (chosen != nullptr && parameter.is_slot) continue;
+    if (chosen != nullptr && (parameter.is_slot || may_have_ids(signature_, parameter))) continue;
     const std::optional<uint32_t> rank = chosen != nullptr ? arguments_.find(parameter, *chosen) : std::nullopt;
     if (!rank) {
       bad_choice_ =
@@ -249,7 +251,8 @@ void ProcessUnderTest::read_choices(const json::object& reply, Reply& result) {
 
 bool ProcessUnderTest::chose_members(const Word* state, StepId step) {
   const ActionInfo& action = signature_.action_of(step);
-  if (!action.has_slots() || !has_observed(action)) return true;
+  // Where there are ids, the comparer holds the observed arguments against the model.
+  if (!action.has_slots() || !has_observed(action) || signature_.has_opaque_types) return true;
   ShownStep shown = show_step(system_, state, step);
   concrete_.rewrite(shown);
   for (size_t i = 0; i < action.parameters.size(); ++i) {

@@ -6,7 +6,8 @@
 
 #include "system/concrete_values.hpp"
 #include "system/projection.hpp"
-#include "testing/system_under_test.hpp"
+#include "testing/invented_ids.hpp"
+#include "testing/process/id_matching.hpp"
 
 namespace vervet::testing::process {
 
@@ -21,11 +22,13 @@ class ReplyComparer {
   ReplyComparer(const System& system, std::vector<Observable> observables, const ConcreteValues& concrete,
                 const std::atomic<bool>& stop);
 
-  /// Throws TestFailure. The reply has a `state` that is an object.
+  /// Throws TestFailure. The reply has a `state` that is an object. Its new ids are bound, as far as they fit.
   void compare(const boost::json::object& reply, const Expectation& expected);
-  /// Whether `compare` would pass.
+  /// Whether `compare` would pass. This binds nothing.
   bool agrees(const boost::json::object& reply, const Expectation& expected);
 
+  /// This is null unless the model has opaque types.
+  InventedIds* ids() const { return ids_.get(); }
   std::vector<std::string> never_compared() const;
   /// Why a `def` that the program reports could not be compared, if there was a state where it could not.
   const std::optional<std::string>& undecided() const { return undecided_; }
@@ -38,18 +41,35 @@ class ReplyComparer {
     std::shared_ptr<Projection> projection;
   };
 
+  /// An observed argument, the result or a field, as the model has it and as the reply does.
+  struct Item {
+    enum class Kind : uint8_t { Observed, Returns, Field };
+    Kind kind;
+    std::string name;
+    Value expected;
+    /// This is null if the reply lacks it.
+    const boost::json::value* actual;
+    /// What a field was at the start. Only ids need it.
+    std::optional<Value> start;
+
+    Comparison comparison() const { return {&expected, actual, start ? &*start : nullptr}; }
+  };
+
+  std::vector<Item> items_of(const boost::json::object& reply, const Expectation& expected);
+  /// The table with the reply's new ids, if the reply agrees.
+  std::optional<IdTable> bind_ids(const boost::json::object& reply, const Expectation& expected);
   void learn_fields(const boost::json::object& reply);
   Value expected_variables(const Expectation& expected) const;
   /// Returns null where the field is an error in the model. The value is valid until the next call.
   const Value* expected_value(const Field& field, const Value& variables, const Word* state);
   Value expected_result(const Expectation& expected) const;
-  [[noreturn]] void fail_with_differences(const boost::json::object& reply, const Expectation& expected,
-                                          const Value& variables);
+  [[noreturn]] void fail_with_differences(const boost::json::object& reply, const Expectation& expected);
 
   const System& system_;
   std::vector<Observable> observables_;
   const ConcreteValues& concrete_;
   const std::atomic<bool>& stop_;
+  std::unique_ptr<InventedIds> ids_;
   std::vector<std::string> variables_;
   std::optional<std::vector<Field>> fields_;
   std::vector<Word> image_;
