@@ -18,6 +18,7 @@
 #include "report/commands/sequence_mermaid.hpp"
 #include "support/file_guard.hpp"
 #include "support/text.hpp"
+#include "testgen/compiled/compiled_machine.hpp"
 
 namespace vervet::cli {
 namespace {
@@ -134,9 +135,26 @@ class CheckRun {
     }
     file.result = check_one_(*system, options);
     has_stopped_ = options.fail_fast && file.result.result() == Result::Violated;
+    if (arguments_.cover && !has_stopped_) file.branches = count_branches(spec);
     if (wants_html())
       illustrations_.back() =
           illustrate_check(*system, *spec.model, report_.files.size() - 1, limits_left(), print_warning);
+  }
+
+  /// This is a second search, of the model with its branches marked. It shares the time limit of the first.
+  BranchCoverage count_branches(const Spec& spec) const {
+    std::set<std::string> used_defines;
+    ir::LoadOptions loading = request_for(spec.paths, arguments_);
+    loading.view.clear();
+    loading.evaluator = codegen::evaluator_within(options_.limits);
+    loading.used_defines = &used_defines;
+    Budget budget(options_.limits);
+    BranchCoverage coverage;
+    const std::optional<std::string> limit = budget.attempt([&] {
+      const testgen::CompiledMachine machine(loading, options_.limits, testgen::Cover::Branches);
+      coverage = branch_coverage(*machine.plan({.cover = testgen::Cover::Branches}, budget));
+    });
+    return limit ? BranchCoverage{.why_unknown = limit} : coverage;
   }
 
   void write(std::ostream& out, const Destination& destination) const {
@@ -182,17 +200,19 @@ Options check_report_options() {
 }
 
 Command check_command() {
-  return {"check",
-          "FILE…",
-          "visit every reachable state, and decide each property",
-          {"vervet check specs/microwave.vet", "vervet check specs/microwave.vet -D BORROW_BUG=true --format json",
-           "vervet check specs/ --report junit=vervet.xml --report html=vervet.html"},
-          joined({check_report_options(),
-                  {{"view", text(&Arguments::view, "'EXPR, ...'"),
-                    "group the states in an html report's diagram by these"}},
-                  search_options(),
-                  model_options()}),
-          run_check};
+  return {
+      "check",
+      "FILE…",
+      "visit every reachable state, and decide each property",
+      {"vervet check specs/microwave.vet", "vervet check specs/microwave.vet -D BORROW_BUG=true --format json",
+       "vervet check specs/ --report junit=vervet.xml --report html=vervet.html"},
+      joined({check_report_options(),
+              {{"view", text(&Arguments::view, "'EXPR, ...'"), "group the states in an html report's diagram by these"},
+               {"cover", choice(&Arguments::cover, {{"branches", testgen::Cover::Branches}}),
+                "also list the branches and the conditions of guards that no run reaches"}},
+              search_options(),
+              model_options()}),
+      run_check};
 }
 
 }  // namespace vervet::cli

@@ -135,6 +135,14 @@ action go { x = if x > 0 and sign(x) == 1 then sign(x) else x + 1 }
 """)
         self.assertEqual(infeasible, {"'n == 0' is true"})
 
+    def test_check_lists_the_same_dead_code_and_keeps_its_verdict(self):
+        path = self.write("var x: 0..2\naction go when x >= 0 { if x > 2 { x = 0 } else { x = (x + 1) % 3 } }\n")
+        report, walks = self.check(path, "--cover", "branches"), self.walk(path, "--cover", "branches")
+        self.assertEqual((report["result"], len(walks["impossible"])), ("holds", 2))
+        self.assertEqual(report["branches"], {"reached": 2, "infeasible": walks["impossible"], "not_found": []})
+        limited = self.check(path, "--cover", "branches", "--max-states", "2")["branches"]
+        self.assertEqual((limited["infeasible"], len(limited["not_found"])), ([], 2))
+
 
 class Mutants(WalkCase):
     @large

@@ -59,6 +59,27 @@ class GuidedSearch(WalkCase):
         self.assertLess(report["cost"], 2 * len(edges))
 
     @large
+    def test_a_web_application_with_260_edges_and_46_guards_gets_a_suite_and_a_list_of_the_rest(self):
+        rng, pages = random.Random(3), [f"p{page}" for page in range(70)]
+        links = [(rng.choice(pages[:index + 1]), page) for index, page in enumerate(pages[1:])]
+        links += [(page, "p0") for page in pages[1:]]
+        setters = [(*rng.sample(pages, 2), "", f"f{flag % 38} = {str(flag < 38).lower()}") for flag in range(74)]
+        guarded = [(*rng.sample(pages, 2), " && ".join(rng.choice(["", "", "!"]) + f"f{flag}"
+                                                       for flag in rng.sample(range(38), rng.randint(1, 6))))
+                   for _ in range(44)]
+        # The flags a and b are always equal, and nothing sets c.
+        dead = [("p1", "p2", "a && !b"), ("p2", "p1", "c && f0")]
+        edges = links + setters + [("p3", "p3", "", "a = true", "b = true"), ("p4", "p4", "", "a = false", "b = false")]
+        edges += guarded + dead
+        self.assertEqual((len(edges), sum(any(edge[2:3]) for edge in edges)), (260, 46))
+        first = [f"{flag} = false" for flag in ("a", "b", "c", *(f"f{flag}" for flag in range(38)))]
+        drawing = {"models": [model(edges, start="p0", actions=first)]}
+        report = self.walk(self.write(json.dumps(drawing), "drawing.json"), "--timeout", "50")
+        self.assertEqual((report["covered"], len({step["action"] for step in steps_of(report)})), (258, 258))
+        for kind in ("uncovered", "impossible"):
+            self.assertEqual([goal["goal"].split(".")[-1] for goal in report[kind]], ["e_258", "e_259"])
+
+    @large
     def test_arrays_quantifiers_and_counters_guide_it_and_what_it_misses_is_not_called_impossible(self):
         report = self.walk(self.write("""var seen: array[30] of bool
 var count: 0..60

@@ -4,6 +4,7 @@
 #include <memory>
 #include <ostream>
 
+#include "report/commands/branch_coverage.hpp"
 #include "report/conditions.hpp"
 #include "report/palette.hpp"
 #include "verify/check/check.hpp"
@@ -21,6 +22,7 @@ struct CheckedFile {
   std::vector<Diagnostic> errors;
   /// Why the file was not checked. It then has no result either.
   std::string skipped;
+  std::optional<BranchCoverage> branches;
 
   bool has_result() const { return errors.empty() && skipped.empty(); }
   /// The name of its result, or "error" or "skipped".

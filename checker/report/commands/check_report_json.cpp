@@ -21,13 +21,16 @@ boost::json::object unchecked_file_to_json(const CheckedFile& file) {
 }  // namespace
 
 void write_json(JsonWriter& writer, const CheckReport& report) {
-  if (!report.is_list)
-    return write_json(writer, report.files[0].system.get(), report.files[0].result, report.conditions);
+  const auto write_result = [&](const CheckedFile& file, boost::json::object first_members) {
+    if (file.branches) first_members["branches"] = coverage_to_json(*file.branches);
+    write_json(writer, file.system.get(), file.result, report.conditions, first_members);
+  };
+  if (!report.is_list) return write_result(report.files[0], {});
   writer.begin_object({{"result", report.status()}, {"conditions", conditions_to_json(report.conditions)}});
   writer.key("files").begin_array();
   for (const CheckedFile& file : report.files) {
     if (file.has_result()) {
-      write_json(writer, file.system.get(), file.result, report.conditions, {{"file", json_text(file.path)}});
+      write_result(file, {{"file", json_text(file.path)}});
     } else {
       writer.value(unchecked_file_to_json(file));
     }

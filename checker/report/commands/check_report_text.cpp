@@ -56,6 +56,10 @@ void write_violation(std::ostream& out, const CheckReport& report, const Checked
 }
 
 void write_summary(std::ostream& out, const CheckReport& report, Palette palette) {
+  for (const CheckedFile& file : report.files) {
+    if (file.branches && report.is_list) out << palette.dim("in " + printable(file.path)) << '\n';
+    if (file.branches) write_text(out, *file.branches);
+  }
   if (!report.is_list)
     return write_summary(out, *report.files[0].system, report.files[0].result, report.conditions, palette);
   size_t width = 4;
