@@ -17,7 +17,7 @@ add_dependencies(vervet_static vervet_program)
 target_include_directories(vervet_static SYSTEM PRIVATE $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(vervet_static PRIVATE -Wl,--start-group ${files} -Wl,--end-group
   ${VERVET_STATIC_pugixml} ${VERVET_STATIC_z} ${VERVET_STATIC_zstd} Boost::json Boost::program_options vervet_libedit)
-target_link_options(vervet_static PRIVATE -static -no-pie -s)
+target_link_options(vervet_static PRIVATE -static -s)
 vervet_compile_options(vervet_static)
 vervet_link_quickly(vervet_static)
 if(VERVET_BUILD_TESTS AND NOT VERVET_SANITIZER)

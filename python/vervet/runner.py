@@ -40,9 +40,19 @@ def answer(connection: socket.socket, adapter: Adapter) -> bool:
     return False
 
 
+def find_program() -> str | None:
+    """The program that came with this package is preferred to the PATH's, which may be of another version."""
+    if "VERVET" in os.environ:
+        return shutil.which(os.environ["VERVET"])
+    site = Path(__file__).resolve().parents[1]
+    # pip's --target puts it under the packages. Any other way puts it beside lib/pythonX.Y/site-packages.
+    own = [site / "bin", *(prefix / "bin" for prefix in site.parents[2:3] if site.name.endswith("-packages"))]
+    return shutil.which("vervet", path=os.pathsep.join([*map(str, own), *os.get_exec_path()]))
+
+
 def run(cls: type, model: str | os.PathLike[str], *options: str) -> str:
     """Tests the class with these options of `vervet test`. Returns the report, or raises Failure."""
-    program = shutil.which(os.environ.get("VERVET", "vervet"))
+    program = find_program()
     if program is None:
         raise Failure("cannot find the program 'vervet'; put it on PATH, or set VERVET to its path")
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:

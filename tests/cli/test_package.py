@@ -51,6 +51,14 @@ class Package(Case):
         self.assertNotIn(str(ROOT), commands)
         self.assertNotIn("libLLVM", commands)
 
+    def test_google_test_drives_a_fixture_from_a_model_file(self):
+        prefix = self.install()
+        project = "a prefix/share/doc/vervet/docs/examples/library/models"
+        self.configure(project, prefix)
+        self.do("cmake", "--build", f"{project}/build", "--target", "queue_test")
+        self.assertIn("[  PASSED  ] 2 tests", self.do(f"{project}/build/queue_test"))
+        self.assertNotIn(str(ROOT), (self.folder / project / "build/build.ninja").read_text())
+
     def test_the_ctest_recipe_needs_no_library(self):
         manual = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
         self.write(HEADER + re.search(r"### CTest.*?```cmake\n(.*?)```", manual, re.S)[1], "user/CMakeLists.txt")
