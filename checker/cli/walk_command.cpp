@@ -7,11 +7,14 @@
 #include "cli/loading.hpp"
 #include "cli/output.hpp"
 #include "cli/walking.hpp"
+#include "ir/generated_types.hpp"
 #include "report/suite.hpp"
 #include "report/text.hpp"
+#include "support/file_guard.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 #include "testgen/declared_goals.hpp"
+#include "testing/model_file/kept_suite.hpp"
 #include "testing/model_file/machine.hpp"
 
 namespace vervet::cli {
@@ -27,7 +30,6 @@ class WalkCommand {
   explicit WalkCommand(const Arguments& arguments)
       : arguments_(arguments),
         format_(arguments.format),
-        output_(arguments),
         machine_(model_file::load_machine(arguments, limits_from(arguments), print_warning)),
         options_(choose_options()),
         budget_(limits_from(arguments)),
@@ -39,7 +41,8 @@ class WalkCommand {
                 .cover = options_.cover,
                 .restart_cost = options_.restart_cost,
                 .seed = arguments.seed.value_or(fresh_seed()),
-                .allows_forbidden_steps = format_ != Format::Doctest} {}
+                .allows_forbidden_steps = format_ != Format::Doctest},
+        output_(output_after_reading()) {}
 
   int run() {
     if (format_ == Format::Fixture) {
@@ -68,12 +71,21 @@ class WalkCommand {
   }
 
  private:
+  /// A suite may replace the one whose walks it keeps, so that is read before the output is claimed.
+  Output output_after_reading() {
+    if (!arguments_.keep) return Output(arguments_);
+    report_.drawn = ConcreteValues(report_.seed, ir::generated_types(machine_.exact().model()));
+    report_.seed = model_file::keep_walks(arguments_, machine_.exact(), report_.allows_forbidden_steps, options_,
+                                          report_.drawn, budget_, print_warning)
+                       .value_or(report_.seed);
+    if (format_ == Format::Json) allow_rewriting(*arguments_.keep);
+    return Output(arguments_);
+  }
+
   bool is_for_a_harness() const { return format_ == Format::GraphWalker || format_ == Format::AltWalker; }
 
   testgen::Options choose_options() const {
     testgen::Options options = model_file::cover_options(machine_, arguments_, testgen::Cover::States);
-    if (arguments_.step_budget && options.cover == testgen::Cover::Scenarios)
-      throw InputError("--budget and --cover scenarios do not work together: a scenario takes the steps that it names");
     if (format_ == Format::Doctest && options.cover == testgen::Cover::Refusals)
       throw InputError("a doctest has no forbidden steps", "use 'vervet test --cover refusals'");
     for (const ActionInfo& action : machine_.exact().signature().actions) {
@@ -188,11 +200,11 @@ class WalkCommand {
 
   const Arguments& arguments_;
   Format format_;
-  Output output_;
   testgen::CompiledMachine machine_;
   testgen::Options options_;
   Budget budget_;
   SuiteReport report_;
+  Output output_;
   bool has_begun_ = false;
 };
 
@@ -200,8 +212,6 @@ class WalkCommand {
 
 Command walk_command() {
   const Options own{excuse_option(),
-                    {"budget", number(&Arguments::step_budget, 1),
-                     "the most steps in all; every action comes first, then the most goals"},
                     {"seed", seed_number(false), "the seed for the values of 'as' types (default: a random seed)"},
                     format_option({Format::Text, Format::Json, Format::Markdown, Format::Doctest, Format::Fixture,
                                    Format::Summary, Format::GraphWalker, Format::AltWalker},

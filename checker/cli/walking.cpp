@@ -14,7 +14,11 @@ Options walk_options() {
        "how many parameters --cover pairwise combines (default: 2)"},
       {"restart-cost", number(&Arguments::restart_cost, 0, testgen::most_restart_cost),
        "how many steps it is worth to save a restart (default: 10)"},
-      {"max-length", number(&Arguments::max_length, 1, INT32_MAX), "the most steps in one walk"}};
+      {"max-length", number(&Arguments::max_length, 1, INT32_MAX), "the most steps in one walk"},
+      {"budget", number(&Arguments::step_budget, 1),
+       "the most steps in all; every action comes first, then the most goals"},
+      {"keep", text(&Arguments::keep, "SUITE.json"),
+       "begin with those walks of this suite that the model still allows"}};
 }
 
 Option excuse_option() {

@@ -40,7 +40,8 @@ Equation equation_in(const ir::Node& condition, std::span<const ir::Variable* co
 std::unique_ptr<ArgumentSolver> ArgumentSolver::for_action(ir::Model& model, const ir::Action& action,
                                                            const Compile& compile) {
   const std::span parameters(action.effect->parameters);
-  if (action.guard->has_effects || ir::count_argument_lists(parameters) < many_values) return nullptr;
+  if (action.interned || action.guard->has_effects || ir::count_argument_lists(parameters) < many_values)
+    return nullptr;
   ir::Nodes conjuncts;
   add_conjuncts(action.guard, conjuncts);
   // What comes first and needs no argument may keep the value from being an error.

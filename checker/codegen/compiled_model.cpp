@@ -12,6 +12,7 @@
 
 #include "codegen/argument_solver.hpp"
 #include "codegen/compiled_scenarios.hpp"
+#include "codegen/guard_solver.hpp"
 #include "codegen/kernel_set.hpp"
 #include "codegen/refinement_mapping.hpp"
 #include "ir/analysis/required_bits.hpp"
@@ -110,7 +111,7 @@ class JitModel final : public CompiledModel {
     required_members_.resize(model_->starts.size());
     for (const ir::Action& action : model_->actions) {
       required_.push_back(ir::required_bits(*action.guard));
-      required_members_.push_back(ir::RequiredMember::of(action));
+      required_members_.push_back(action.interned ? std::nullopt : ir::RequiredMember::of(action));
     }
     solvers_.resize(model_->starts.size());
     for (const ir::Action& action : model_->actions) {
@@ -148,6 +149,9 @@ class JitModel final : public CompiledModel {
       const Range own = signature_.actions[action].steps;
       Range next{steps.begin, std::min(steps.end, own.end)};
       const uint32_t end = next.end;
+      // The last steps of an action with interned lists are those of the proposed list.
+      if (const ActionInfo& info = signature_.actions[action]; info.interned && next.begin < own.end - info.outcomes)
+        next.end = std::clamp(info.known_steps().end, next.begin, next.end);
       next = solvers_[action] != nullptr ? solved.next_steps(*solvers_[action], own.begin, next)
                                          : possible_steps(action, next, states, set_somewhere);
       if (next.empty() || is_ruled_out(action, states)) {
@@ -184,6 +188,18 @@ class JitModel final : public CompiledModel {
 
   std::shared_ptr<const Scenarios> scenarios(const std::atomic<bool>* stop) const override {
     return compile_scenarios(*this, stop);
+  }
+
+  std::shared_ptr<GuardSolver> guard_solver(size_t action, const std::atomic<bool>* stop) const override {
+    const auto compile_term = [&](const ir::Function& term) -> StepFunction {
+      const auto kernel = kernels_.extra(std::vector{&term}, Tier::Quick).as<ValueKernel>();
+      return [kernel, stop](const Word* state, StepId step) {
+        Runtime runtime{.stop = or_never(stop), .first_step = number_of(step)};
+        Word packed = 0;
+        return kernel(&runtime, state, &packed) == 0 ? std::optional(packed) : std::nullopt;
+      };
+    };
+    return make_guard_solver(*model_, action - model_->starts.size(), signature_.actions[action], compile_term);
   }
 
   Fault step_fault(const Word* state, StepId step) const override {

@@ -42,6 +42,8 @@ class Emitter {
   void bind(const ir::Variable& variable, Place value);
   /// Binds the parameters to the argument list of this number.
   void bind_arguments(const std::vector<const ir::Variable*>& parameters, llvm::Value* list);
+  /// `step` counts from the first step of the action, which has interned lists.
+  void bind_interned_arguments(const ir::Action& action, llvm::Value* step);
 
   /// Goes on if the condition is `expected`, and otherwise jumps.
   void require(const ir::Node& node, bool expected, llvm::BasicBlock* otherwise);
@@ -135,6 +137,7 @@ class Emitter {
   Range steps_of(int64_t action) const;
   llvm::Value* took(const Node& node);
   Place argument(const Node& node);
+  Place interned_list(const ir::Action& action, llvm::Value* step);
   /// Writes `body` so that it runs on a copy of the state, and returns that copy.
   Place on_a_copy(llvm::function_ref<void()> body);
   llvm::Value* trial(const Node& node);

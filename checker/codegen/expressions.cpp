@@ -5,6 +5,7 @@
 
 #include "codegen/emitter.hpp"
 #include "codegen/sorted_lists.hpp"
+#include "system/argument_table.hpp"
 
 namespace vervet::codegen {
 
@@ -162,12 +163,17 @@ llvm::Value* Emitter::took(const Node& node) {
 }
 
 Place Emitter::argument(const Node& node) {
-  const std::span parameters(unit_.model().actions[static_cast<size_t>(node.number)].effect->parameters);
-  const auto later =
-      parameters.subspan(static_cast<size_t>(std::ranges::find(parameters, node.variable) - parameters.begin() + 1));
-  llvm::Value* list = code_.plus(context_.step, -uint64_t{steps_of(node.number).begin});
-  llvm::Value* rank =
-      code_.CreateURem(code_.CreateUDiv(list, code_.word(count_argument_lists(later))), code_.word(node.type->count));
+  const ir::Action& action = unit_.model().actions[static_cast<size_t>(node.number)];
+  const std::span parameters(action.effect->parameters);
+  const auto index = static_cast<size_t>(std::ranges::find(parameters, node.variable) - parameters.begin());
+  llvm::Value* step = code_.plus(context_.step, -uint64_t{steps_of(node.number).begin});
+  llvm::Value* rank = nullptr;
+  if (action.interned && !node.variable->is_choice) {
+    rank = code_.load(interned_list(action, step) + action.interned->offset(index), action.interned->width(index));
+  } else {
+    llvm::Value* stride = code_.word(count_argument_lists(parameters.subspan(index + 1)));
+    rank = code_.CreateURem(code_.CreateUDiv(step, stride), code_.word(node.type->count));
+  }
   const Place result = code_.zeroed(node.type->bits);
   store_at_rank(code_, *node.type, rank, result);
   return result;

@@ -37,7 +37,8 @@ void increase(Code& code, llvm::Value* counter, llvm::Value* by) {
   code.CreateStore(code.CreateAdd(code.get(counter), by), counter);
 }
 
-void for_each_argument_list(Emitter& emit, const ir::Function& function, llvm::function_ref<void(llvm::Value*)> body) {
+void for_each_argument_list(Emitter& emit, const ir::Function& function, const ir::Action* action,
+                            llvm::function_ref<void(llvm::Value*)> body) {
   Code& code = emit.code();
   if (function.parameters.empty()) {
     body(code.word(0));
@@ -46,7 +47,11 @@ void for_each_argument_list(Emitter& emit, const ir::Function& function, llvm::f
   llvm::Value* first = code.get(code.field(offsetof(Runtime, first)));
   llvm::Value* end = code.get(code.field(offsetof(Runtime, end)));
   const auto with_arguments = [&](llvm::Value* list) {
-    emit.bind_arguments(function.parameters, list);
+    if (action != nullptr && action->interned) {
+      emit.bind_interned_arguments(*action, list);
+    } else {
+      emit.bind_arguments(function.parameters, list);
+    }
     body(list);
   };
   if (choice_of(function) == nullptr) return code.repeat(first, end, with_arguments);
@@ -97,7 +102,7 @@ class ActionWriter {
     first_step_ = code_.get(code_.field(offsetof(Runtime, first_step)));
     keep_self_loops_ = code_.get(code_.field(offsetof(Runtime, keep_self_loops)));
     leave_if_enabled_nowhere();
-    for_each_argument_list(emit_, *action_.effect, [&](llvm::Value* list) {
+    for_each_argument_list(emit_, *action_.effect, &action_, [&](llvm::Value* list) {
       step_ = code_.CreateAdd(first_step_, list);
       attempt_in_each_state();
     });
@@ -305,7 +310,7 @@ Kernel predicate_kernel(Unit& unit, const ir::Predicate& predicate) {
     increase(code, answered, argument(2));
     return true;
   };
-  for_each_argument_list(emit, *predicate.function, [&](llvm::Value*) {
+  for_each_argument_list(emit, *predicate.function, nullptr, [&](llvm::Value*) {
     if (answer_in_vectors()) return;
     code.repeat(code.word(0), argument(2), [&](llvm::Value* index) {
       enter_case(index);

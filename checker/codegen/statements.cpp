@@ -5,6 +5,7 @@
 #include "codegen/emitter.hpp"
 #include "ir/choices.hpp"
 #include "ir/limits.hpp"
+#include "system/argument_table.hpp"
 
 namespace vervet::codegen {
 
@@ -55,6 +56,24 @@ void Emitter::bind_arguments(const std::vector<const ir::Variable*>& parameters,
     llvm::Value* count = code_.word(parameters[i]->type->count);
     bind_rank(*parameters[i], i == 0 ? list : code_.CreateURem(list, count));
     if (i > 0) list = code_.CreateUDiv(list, count);
+  }
+}
+
+Place Emitter::interned_list(const ir::Action& action, llvm::Value* step) {
+  const ArgumentTable& table = *action.interned;
+  llvm::Value* list = code_.CreateUDiv(step, code_.word(count_outcomes(*action.effect)));
+  llvm::Value* row = code_.CreateAnd(code_.plus(list, 1), table.capacity() - 1);
+  llvm::Value* rows = code_.CreateLoad(code_.getPtrTy(), code_.address_of(table.address_of_rows()));
+  return {code_.word_at(rows, code_.times(row, table.row_words()))};
+}
+
+void Emitter::bind_interned_arguments(const ir::Action& action, llvm::Value* step) {
+  const ArgumentTable& table = *action.interned;
+  const Place list = interned_list(action, step);
+  for (size_t i = 0; i < action.effect->parameters.size(); ++i) {
+    const ir::Variable& parameter = *action.effect->parameters[i];
+    bind_rank(parameter, parameter.is_choice ? code_.CreateURem(step, code_.word(parameter.type->count))
+                                             : code_.load(list + table.offset(i), table.width(i)));
   }
 }
 

@@ -12,6 +12,8 @@ inline constexpr uint64_t value_bits = uint64_t{1} << 20;
 inline constexpr uint64_t set_values = 4'096;
 /// This applies to all actions together, to the starts, and to each property.
 inline constexpr uint64_t argument_lists = uint64_t{1} << 24;
+/// Walks and tests go past that limit. They keep up to this many of the lists of each action that has too many.
+inline constexpr uint64_t interned_lists = uint64_t{1} << 22;
 /// The argument lists of a `fair` line, and of a property that is decided once for each of them.
 inline constexpr uint64_t separate_instances = uint64_t{1} << 16;
 /// The outcomes of one step where the text gives them no bound, as when it chooses in a `while` loop.

@@ -21,6 +21,10 @@ void account_for_defines(const LoadOptions& request, const std::vector<std::stri
 }
 
 void keep_only_the_machine(Model& model) {
+  for (const Property& property : model.properties) {
+    for (const std::string& name : property.heading.requirements)
+      model.requirement_checks.emplace_back(name, property.heading.name);
+  }
   model.properties.clear();
   model.predicates.clear();
   model.refinements.clear();

@@ -32,6 +32,8 @@ struct LoadOptions {
   bool may_merge_states = false;
   /// Whether to add the steps that change nothing, and exist only to meet a vertex or a requirement.
   bool adds_goal_only_steps = false;
+  /// Whether an action may have too many argument lists to number, because the caller does not go through them all.
+  bool may_intern_arguments = false;
   /// A caller that reports dead code itself needs no warnings about it.
   bool warns_of_dead_code = true;
   /// A timed model must be able to wait for exactly this long, and its clocks must count at least that far.

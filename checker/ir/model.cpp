@@ -6,13 +6,14 @@
 #include <map>
 #include <utility>
 
+#include "ir/interning.hpp"
 #include "ir/limits.hpp"
 #include "support/text.hpp"
 
 namespace vervet::ir {
 namespace {
 
-void check_argument_lists(const std::vector<Action>& actions) {
+void check_argument_lists(const std::vector<Action>& actions, const std::string& other_cure) {
   uint64_t total = 0;
   for (const Action& action : actions) {
     total = saturating_add(total, count_argument_lists(action.effect->parameters));
@@ -20,7 +21,7 @@ void check_argument_lists(const std::vector<Action>& actions) {
     throw InputError(action.effect->span,
                      fmt::format("with '{}' there are more argument lists than the limit of {}", action.effect->name,
                                  with_commas(limits::argument_lists)),
-                     "use smaller types, or choose the arguments in several steps");
+                     "use smaller types, or choose the arguments in several steps" + other_cure);
   }
 }
 
@@ -36,7 +37,7 @@ bool Fairness::Alternative::names_a_member_of(const Action& its_action) const {
   return names_one(arguments) || std::ranges::any_of(excepted, names_one);
 }
 
-void lay_out(Model& model) {
+void lay_out(Model& model, bool may_intern_arguments) {
   model.state_bits = 0;
   for (const bool history : {false, true}) {
     model.machine_bits = model.state_bits;
@@ -49,8 +50,9 @@ void lay_out(Model& model) {
                                                    variable->name, with_commas(limits::value_bits)));
     }
   }
-  check_argument_lists(model.starts);
-  check_argument_lists(model.actions);
+  check_argument_lists(model.starts, "");
+  if (may_intern_arguments) return intern_argument_lists(model);
+  check_argument_lists(model.actions, "; 'walk --cover pairwise' and 'test --monkey' can take a .vet model as it is");
 }
 
 const Variable* root_of(const Node& place) {

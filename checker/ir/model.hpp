@@ -110,6 +110,8 @@ struct Action {
   /// Null for an ordinary parameter.
   const Node* member(size_t parameter) const { return parameter < members.size() ? members[parameter] : nullptr; }
   ActionTraits traits;
+  /// Set if it has too many argument lists to number them all. Variants of the model share the table.
+  std::shared_ptr<ArgumentTable> interned;
 };
 
 struct Model;
@@ -220,6 +222,8 @@ struct Model {
   std::vector<Diagnostic> warnings;
   Dialect dialect;
   std::vector<CoverageGoal> goals;
+  /// Filled in when the properties are dropped, and passed on to the ModelSignature.
+  std::vector<std::pair<std::string, std::string>> requirement_checks;
   /// The first and the last end of each range that a parameter or a `choose` goes through. Their bounds decide how many
   /// steps the action has.
   std::vector<std::pair<Span, Span>> choice_ranges;
@@ -258,7 +262,7 @@ void define(Function& function, const Node* body);
 /// Works out a new node's `has_effects` from its callee and its arguments.
 bool calls_with_effects(const Node& node);
 /// Gives the state variables their bits, history last. Throws InputError past the limits.
-void lay_out(Model& model);
+void lay_out(Model& model, bool may_intern_arguments = false);
 
 /// The variable that a place is part of, if the node is a place.
 const Variable* root_of(const Node& place);

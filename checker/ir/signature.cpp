@@ -45,7 +45,8 @@ void add_actions(ModelSignature& signature, const std::vector<Action>& actions, 
                           .outcomes = static_cast<uint32_t>(count_outcomes(effect)),
                           .has_result = effect.result != nullptr,
                           .excuse = action.is_switched_off ? Excuse::ConstantSwitch : Excuse::None,
-                          .traits = action.traits},
+                          .traits = action.traits,
+                          .interned = action.interned},
                          are_starts);
     if (effect.result != nullptr)
       signature.result_words = std::max(signature.result_words, words_for(effect.result->bits));
@@ -110,6 +111,13 @@ std::vector<Range> expect_disabled(ModelSignature& signature, const Model& model
   std::vector<bool> is_matched(signature.steps.end);
   for (const Fairness::Alternative& pattern : model.expected_disabled) {
     ActionInfo& action = signature.actions[model.starts.size() + pattern.action];
+    if (action.interned) {
+      // Such a model is never checked, so only the excuse matters.
+      const auto is_any = [](const Fairness::Argument& argument) { return argument.constant == nullptr; };
+      if (pattern.excepted.empty() && std::ranges::all_of(pattern.arguments, is_any))
+        action.excuse = Excuse::ExpectedDisabled;
+      continue;
+    }
     bool matches_all = !pattern.names_a_member_of(model.actions[pattern.action]);
     for (uint32_t step = action.steps.begin; step < action.steps.end; ++step) {
       if ((pattern.arguments.empty() && pattern.excepted.empty()) || match(pattern, action, step - action.steps.begin))
@@ -145,6 +153,7 @@ ModelSignature signature_of(const Model& model) {
   signature.has_opaque_types =
       std::ranges::any_of(as_types(model), [](const Type* type) { return type->symmetric_type.is_opaque; });
   signature.goals = model.goals;
+  signature.requirement_checks = model.requirement_checks;
   signature.assumptions = model.assumptions;
   for (size_t index = 0; index < signature.actions.size(); ++index) {
     const size_t starts = model.starts.size();

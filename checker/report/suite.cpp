@@ -68,21 +68,30 @@ void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t mos
         {planner.describe(goal, [&](Value& value) { report.drawn.rewrite(value); }),
          planner.obstacle(goal).value_or(report.suite.is_abridged ? "--budget leaves it out" : "the walks miss it")});
   }
+  testgen::RequirementLog log(report.system);
+  for (const testgen::Walk& walk : report.suite.walks) {
+    report.budget.throw_if_stopped();
+    log.add(walk);
+  }
+  report.requirements = log.requirements();
   report.unreached = planner.unreached();
   report.unreached.insert(report.unreached.end(), left_out.begin(), left_out.end());
 }
 
 void list_scenarios(const Scenarios& scenarios, SuiteReport& report) {
   testgen::Suite& suite = report.suite;
+  testgen::RequirementLog log(report.system);
   for (testgen::ScenarioWalk& planned : testgen::scenario_walks(scenarios, report.budget)) {
     ++report.goals;
     if (planned.obstacle) {
       report.missed.push_back({planned.name, *planned.obstacle});
       continue;
     }
+    log.add(planned.walk, planned.name);
     suite.steps += planned.walk.size() - 1;
     suite.walks.push_back(std::move(planned.walk));
   }
+  report.requirements = log.requirements();
   report.covered = suite.walks.size();
   suite.cost = suite.lower_bound = suite.steps + (report.restart_cost * (std::max<uint64_t>(report.covered, 1) - 1));
 }

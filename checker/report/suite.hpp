@@ -8,6 +8,7 @@
 #include "report/palette.hpp"
 #include "system/concrete_values.hpp"
 #include "testgen/planner.hpp"
+#include "testgen/requirement_log.hpp"
 
 namespace vervet {
 
@@ -39,6 +40,7 @@ struct SuiteReport {
   /// The declared goals that no walk can meet. In a cover of declared goals, those not excused are in `missed` too.
   std::vector<testgen::UnreachedGoal> unreached;
   std::optional<std::string> cut_short;
+  std::vector<testgen::TracedRequirement> requirements;
 
   Result result() const;
   /// Takes each walk's steps again, and shows it with concrete values. Throws Stopped when the budget says so.

@@ -3,6 +3,7 @@
 #include <boost/json/serialize.hpp>
 #include <functional>
 
+#include "report/requirements.hpp"
 #include "report/suite.hpp"
 #include "system/json.hpp"
 
@@ -41,6 +42,7 @@ void write_json(std::ostream& out, const SuiteReport& report) {
   write_goals(writer, "impossible", report.unreached, std::mem_fn(&testgen::UnreachedGoal::is_impossible));
   if (std::ranges::any_of(report.unreached, &testgen::UnreachedGoal::is_excused))
     write_goals(writer, "excused", report.unreached, std::mem_fn(&testgen::UnreachedGoal::is_excused));
+  write_requirements(writer, report.requirements);
   writer.key("walks").begin_array();
   report.for_each_folded_walk(out, [&](size_t, const ShownTrace& walk) { write_json(writer, walk); });
   writer.end();

@@ -3,6 +3,9 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/replace.hpp>
+
+#include "report/requirements.hpp"
 #include "report/suite.hpp"
 #include "report/text.hpp"
 #include "support/text.hpp"
@@ -107,6 +110,15 @@ void write_checklist(std::ostream& out, const SuiteReport& report) {
   });
   if (report.cut_short) out << "- not explored: " << code_span(*report.cut_short) << '\n';
   if (report.result() == Result::Incomplete || !report.unreached.empty()) out << '\n';
+  if (!report.requirements.empty()) out << "| requirement | covered by | checked by |\n|---|---|---|\n";
+  for (const testgen::TracedRequirement& requirement : report.requirements) {
+    const auto cell = [](const std::string& text) { return boost::replace_all_copy(code_span(text), "|", "\\|"); };
+    std::vector<std::string> properties(requirement.properties.size());
+    std::ranges::transform(requirement.properties, properties.begin(), cell);
+    out << "| " << cell(requirement.name) << " | " << place_of(requirement) << " | "
+        << (properties.empty() ? "no property" : join(properties)) << " |\n";
+  }
+  if (!report.requirements.empty()) out << '\n';
   out << "Take each step, and tick it if you see what it expects. Whatever it does not mention must stay as it was.\n";
   report.for_each_folded_walk(out, [&](size_t index, const ShownTrace& walk) {
     out << "\n## Walk " << walk_heading(report, index, walk) << "\n\n";

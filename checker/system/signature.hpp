@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +18,8 @@
 #include "system/value.hpp"
 
 namespace vervet {
+
+class ArgumentTable;
 
 struct Parameter {
   std::string name;
@@ -64,7 +67,11 @@ struct ActionInfo {
   Excuse excuse = Excuse::None;
   ActionMarks marks;
   ActionTraits traits;
+  /// If this is set, it gives the numbers of the argument lists, and most of `steps` are not in use.
+  std::shared_ptr<ArgumentTable> interned;
 
+  /// The steps whose argument lists have numbers by now.
+  Range known_steps() const;
   bool is_excused() const { return excuse != Excuse::None; }
   bool has_slots() const;
 };
@@ -72,6 +79,8 @@ struct ActionInfo {
 std::vector<uint32_t> argument_ranks(const ActionInfo& action, StepId step);
 /// The action's first step with an argument of each of these ranks.
 StepId step_with(const ActionInfo& action, std::span<const uint32_t> ranks);
+/// The same, for a step that is only tried. It stands for these ranks until the next call of either function.
+StepId proposed_step(const ActionInfo& action, std::span<const uint32_t> ranks);
 
 struct PredicateInfo {
   enum class Scope : uint8_t {
@@ -177,6 +186,8 @@ struct ModelSignature {
   std::vector<FairnessConstraint> fairness;
   std::vector<StateFairness> state_fairness;
   std::vector<CoverageGoal> goals;
+  /// In a model whose properties were dropped, each requirement that one of them checked, with that one's name.
+  std::vector<std::pair<std::string, std::string>> requirement_checks;
   std::vector<Assumption> assumptions;
   /// The two properties that every model has.
   PropertyHeading deadlock{.name = "deadlock", .kind = PropertyKind::Deadlock};
@@ -188,6 +199,8 @@ struct ModelSignature {
 
   size_t words() const { return words_for(state_bits); }
   bool has_fairness() const { return !fairness.empty() || !state_fairness.empty(); }
+  /// The first action whose argument lists are interned, if there is one.
+  const ActionInfo* interned_action() const;
   /// The step in which time passes, or `no_step` if the model has no time.
   StepId elapse() const {
     return !actions.empty() && actions.back().traits.duration > 0 ? StepId{actions.back().steps.begin} : no_step;

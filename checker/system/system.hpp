@@ -88,6 +88,7 @@ using NamedValues = std::vector<std::pair<std::string, Value>>;
 
 enum class Truth : uint8_t { False, True, Error };
 
+class GuardSolver;
 class Scenarios;
 
 /// What an engine needs in order to explore a model. Several threads may call one at once.
@@ -107,6 +108,11 @@ class TransitionSystem {
   virtual void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const = 0;
   /// The code of the properties that are scenarios. It is made at each call, and must not outlive this system.
   virtual std::shared_ptr<const Scenarios> scenarios(const std::atomic<bool>* /*stop*/) const { return nullptr; }
+  /// A solver for the guard of one of the signature's actions, which has no slots. It must not outlive this system.
+  /// Every system that has interned argument lists can make one.
+  virtual std::shared_ptr<GuardSolver> guard_solver(size_t /*action*/, const std::atomic<bool>* /*stop*/) const {
+    return nullptr;
+  }
   /// Why `expand` listed this step as a fault.
   virtual Fault step_fault(const Word* state, StepId step) const = 0;
   /// The coverage goals that an enabled step marks. This is slow, and only needed for `ActionMarks::sometimes`.

@@ -1,32 +1,54 @@
 #include "testgen/argument_lists.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "search/search.hpp"
-#include "support/text.hpp"
 #include "testgen/coverage_graph.hpp"
 #include "testgen/covering_array.hpp"
+#include "testgen/shortest_ways.hpp"
 
 namespace vervet::testgen {
 namespace {
 
-constexpr uint64_t most_combinations = uint64_t{1} << 22;
 /// A model is small if its transitions meet no more goals than this, with repeats.
 constexpr uint64_t few_combinations_met = 1'000'000;
 
-/// The combinations of an action's arguments, whether or not its guard allows them.
-uint64_t count_combinations(const ActionInfo& action, uint32_t strength) {
-  std::vector<uint64_t> of_size(std::min<size_t>(strength, action.parameters.size()) + 1);
-  of_size[0] = 1;
-  for (const Parameter& parameter : action.parameters) {
-    for (size_t size = of_size.size() - 1; size > 0; --size)
-      of_size[size] = std::min<uint64_t>(of_size[size] + (of_size[size - 1] * parameter.size), UINT32_MAX);
+/// The lists of an action that some state enables, as a flag for each.
+class EnabledLists final : public AllowedLists {
+ public:
+  EnabledLists(const ActionInfo& action, std::vector<bool> is_enabled)
+      : action_(action), is_enabled_(std::move(is_enabled)) {}
+
+  bool allows(const ArgumentList& list) override {
+    ++work;
+    return is_enabled_[(number_of(step_with(action_, list)) - action_.steps.begin) / action_.outcomes];
   }
-  return of_size.back();
-}
+
+  /// The free parameters count upwards from their values in the list, until they are back at those.
+  bool complete(std::span<const uint32_t> fixed, ArgumentList& list) override {
+    std::vector<std::pair<uint32_t, uint32_t>> free_with_stride;
+    uint32_t first = 0;
+    for (uint32_t column = static_cast<uint32_t>(list.size()), stride = 1; column-- > 0;) {
+      if (std::ranges::count(fixed, column) == 0) free_with_stride.emplace_back(column, stride);
+      first += list[column] * stride;
+      stride *= action_.parameters[column].size;
+    }
+    for (uint32_t number = first; !is_enabled_[number]; ++work) {
+      for (const auto& [column, stride] : free_with_stride) {
+        number += stride;
+        if (++list[column] < action_.parameters[column].size) break;
+        number -= std::exchange(list[column], 0) * stride;
+      }
+      if (number == first) return false;
+    }
+    return true;
+  }
+
+ private:
+  const ActionInfo& action_;
+  std::vector<bool> is_enabled_;
+};
 
 class ArgumentChoice {
  public:
@@ -37,7 +59,7 @@ class ArgumentChoice {
         ignores_state_(ignores_state),
         budget_(budget),
         first_source_(&budget.memory()),
-        arrivals_(&budget.memory()),
+        ways_(budget.memory()),
         steps_seen_(signature_.actions.size()) {}
 
   std::optional<ChosenArguments> run() && {
@@ -58,17 +80,11 @@ class ArgumentChoice {
         add_ways_to(action.steps);
       }
     }
-    merge_steps();
+    part_.merge_steps();
     return ChosenArguments{std::move(part_), is_small()};
   }
 
  private:
-  /// How a state was first reached.
-  struct Arrival {
-    Node source = root;
-    StepId step = no_step;
-  };
-
   bool gets_an_array(const ActionInfo& action) const {
     return !signature_.is_start(action) && action.parameters.size() > options_.strength &&
            std::ranges::none_of(action.parameters, &Parameter::observed);
@@ -86,27 +102,24 @@ class ArgumentChoice {
     return true;
   }
 
-  /// Returns whether it has found them all. A node is a state's id plus one.
+  /// Returns whether it has found them all.
   bool find_enabled_steps() {
     first_source_.assign(signature_.steps.end, none);
     std::vector<size_t> combinations;
     for (const ActionInfo& action : signature_.actions) {
-      const auto width = static_cast<uint32_t>(action.parameters.size());
-      combinations.push_back(subsets_of_size(width, std::min(width, options_.strength)).size());
+      const bool has_goals = !signature_.is_start(action) && action.parameters.size() > 1;
+      combinations.push_back(has_goals ? Combinations(action.parameters, options_.strength).groups() : 1);
     }
     bool has_error = false;
     bool is_enough = false;
     const auto record = [&](const Transitions& found) {
       for (uint32_t index = 0; index < found.successors.count; ++index) {
         const TransitionSource origin = found.successors.origins[index];
-        const Node source = found.first_source ? number_of(*found.first_source) + origin.source + 1 : root;
-        const Node target = number_of(found.targets[index]) + 1;
-        if (target >= arrivals_.size()) arrivals_.resize(size_t{target} + 1);
-        if (arrivals_[target].step == no_step) arrivals_[target] = {source, origin.step};
+        ways_.record(found, index);
         const size_t action = signature_.action_index(origin.step);
         combinations_met_ += combinations[action];
         if (first_source_[number_of(origin.step)] != none) continue;
-        first_source_[number_of(origin.step)] = source;
+        first_source_[number_of(origin.step)] = ShortestWays::source_of(found, index);
         ++steps_seen_[action];
       }
       is_enough = !is_small() && has_seen_every_goal(found.first_source && number_of(*found.first_source) > 0);
@@ -124,42 +137,27 @@ class ArgumentChoice {
     return !has_error && (is_enough || explored.is_complete());
   }
 
-  void add_step(StepId step) { part_.steps.push_back({number_of(step), number_of(step) + 1}); }
-
   void add_ways_to(Range steps) {
     for (uint32_t step = steps.begin; step < steps.end; ++step) {
-      for (Node node = first_source_[step]; node != none && node != root;) {
-        const Arrival arrival = std::exchange(arrivals_[node], {});
-        if (arrival.step != no_step) add_step(arrival.step);
-        node = arrival.source;
-      }
+      if (first_source_[step] != none) ways_.take_way_to(first_source_[step], part_.steps);
     }
   }
 
   void add_array(const ActionInfo& action) {
-    constexpr size_t bytes_per_combination = 32;
-    const MemoryReservation reservation(budget_, count_combinations(action, options_.strength) * bytes_per_combination);
-    std::vector<uint32_t> sizes;
-    for (const Parameter& parameter : action.parameters) sizes.push_back(parameter.size);
     std::vector<bool> is_allowed(action.steps.size() / action.outcomes);
     for (uint32_t step = action.steps.begin; step < action.steps.end; ++step) {
       if (first_source_[step] != none) is_allowed[(step - action.steps.begin) / action.outcomes] = true;
     }
     if (std::ranges::count(is_allowed, true) == 0) return;
-    const CoveringArray array = covering_array(sizes, options_.strength, is_allowed, &budget_.stop_flag());
-    part_.lower_bound += array.lower_bound;
-    for (const uint32_t row : array.rows) {
-      const uint32_t first = action.steps.begin + (row * action.outcomes);
+    EnabledLists allowed(action, std::move(is_allowed));
+    CoveringArray array(action.parameters, options_.strength, allowed, budget_);
+    array.extend();
+    array.minimise();
+    part_.lower_bound += array.lower_bound();
+    for (const ArgumentList& list : array.lists()) {
+      const uint32_t first = number_of(step_with(action, list));
       part_.steps.push_back({first, first + action.outcomes});
       add_ways_to({first, first + action.outcomes});
-    }
-  }
-
-  void merge_steps() {
-    std::ranges::sort(part_.steps, {}, &Range::begin);
-    for (const Range steps : std::exchange(part_.steps, {})) {
-      if (part_.steps.empty() || part_.steps.back().end < steps.begin) part_.steps.push_back(steps);
-      part_.steps.back().end = std::max(part_.steps.back().end, steps.end);
     }
   }
 
@@ -170,7 +168,7 @@ class ArgumentChoice {
   Budget& budget_;
   /// For each step, the nearest node that enables it, or `none`.
   BigVector<Node> first_source_;
-  BigVector<Arrival> arrivals_;
+  ShortestWays ways_;
   /// For each action, how many of its steps have been enabled.
   std::vector<uint32_t> steps_seen_;
   uint64_t combinations_met_ = 0;
@@ -182,12 +180,7 @@ class ArgumentChoice {
 std::optional<ChosenArguments> choose_argument_lists(const System& system, const Options& options,
                                                      const std::vector<bool>& ignores_state, Budget& budget) {
   for (const ActionInfo& action : system.signature().actions) {
-    if (system.signature().is_start(action) || action.parameters.size() <= 2) continue;
-    if (count_combinations(action, options.strength) <= most_combinations) continue;
-    throw InputError(action.where,
-                     fmt::format("'{}' has more combinations of {} arguments than the limit of {}", action.name,
-                                 options.strength, with_commas(most_combinations)),
-                     "lower --strength, or give its parameters fewer values");
+    if (!system.signature().is_start(action)) check_combinations(action, options.strength);
   }
   return ArgumentChoice(system, options, ignores_state, budget).run();
 }

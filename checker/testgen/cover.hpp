@@ -61,6 +61,8 @@ struct Options {
   std::optional<uint64_t> step_budget;
   /// Whether a run may leave its plan, because the program under test has choices. A few walks are then not enough.
   bool may_leave_the_plan = false;
+  /// If this is set, a suite begins with these walks, and adds what they miss. They are runs of the exact model.
+  std::shared_ptr<const std::vector<Walk>> kept;
   /// If this is set, the planner sees nothing else of the model.
   std::shared_ptr<const Part> part;
   /// A cover of mutants needs this.

@@ -58,11 +58,18 @@ uint64_t CoverageGraph::cost(const Tour& tour) const {
 }
 
 std::vector<EdgeId> CoverageGraph::nearest_edges() const {
-  std::vector<EdgeId> nearest(goals, none);
+  const auto keep_nearer = [&](EdgeId& kept, EdgeId edge) {
+    if (kept == none || std::pair(reach(edge), edge) < std::pair(reach(kept), kept)) kept = edge;
+  };
+  std::vector<EdgeId> of_label(labels(), none);
   for (EdgeId edge = 0; edge < edges(); ++edge) {
-    for (const GoalId goal : goals_of(edge)) {
-      if (nearest[goal] == none || reach(edge) < reach(nearest[goal])) nearest[goal] = edge;
-    }
+    if (label[edge] != none) keep_nearer(of_label[label[edge]], edge);
+  }
+  if (first_goal.empty()) return of_label;
+  std::vector<EdgeId> nearest(goals, none);
+  std::erase(of_label, none);
+  for (const EdgeId edge : of_label) {
+    for (const GoalId goal : goals_of(edge)) keep_nearer(nearest[goal], edge);
   }
   return nearest;
 }

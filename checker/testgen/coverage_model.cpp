@@ -39,6 +39,12 @@ CoverageModel::CoverageModel(const System& model, Options wanted, Budget& limits
     cut_short = *options.part->why_incomplete + (cut_short ? "; " + *cut_short : "");
     steps_to_hidden = 0;
   }
+  // The part for `pairwise` says itself what the lists that were not interned may hide.
+  if (const ActionInfo* action = system.signature().interned_action(); action && options.cover != Cover::Pairwise) {
+    cut_short =
+        fmt::format("only some argument lists of {} were tried", action->name) + (cut_short ? "; " + *cut_short : "");
+    steps_to_hidden = 0;
+  }
   explored_.graph.reset();
   budget.report_activity("planning");
   label_edges();
@@ -57,7 +63,9 @@ void CoverageModel::explore_states() {
   const auto on_finding = [&](Finding finding) { error = Violated{{std::move(finding.trace)}}; };
   const SearchOptions search{.keep_graph = true, .fail_fast = true, .on_finding = on_finding};
   if (options.part) {
-    explored_ = explore(PartialSystem(system, *options.part, budget.memory()), search, budget);
+    Part part = *options.part;
+    if (options.kept) part.include(*options.kept);
+    explored_ = explore(PartialSystem(system, part, budget.memory()), search, budget);
     if (!options.part->cuts.empty()) explored_.cuts = options.part->cuts;
   } else {
     explored_ = explore(system, search, budget);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "search/search.hpp"
 #include "system/verdict.hpp"
+#include "testgen/combinations.hpp"
 #include "testgen/coverage_graph.hpp"
 #include "testgen/declared_goals.hpp"
 
@@ -47,9 +49,6 @@ class CoverageModel {
   std::vector<bool> is_forbidden_label;
 
  private:
-  /// An action, and then some of its parameters, each with the rank of its value. The rest is `none`.
-  using Combination = std::array<uint32_t, 1 + (2 * most_strength)>;
-
   void reserve_memory(uint64_t nodes, uint64_t edges);
   void explore_states();
   void copy_graph();
@@ -72,9 +71,8 @@ class CoverageModel {
   Exploration explored_;
   /// For `pairs`, each node's node in the graph of states. There, a node is its state's id plus one.
   std::vector<Node> state_node_;
-  std::vector<Combination> combinations_;
-  /// In a combination, the position of a member in this list stands in place of its rank.
-  std::vector<Value> members_;
+  /// For `pairwise`. The key is an action's index.
+  std::map<size_t, Combinations> combinations_;
 };
 
 }  // namespace vervet::testgen

@@ -2,14 +2,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <stdexcept>
 #include <utility>
 
 #include "search/view_partition.hpp"
 #include "support/text.hpp"
 #include "system/shown_trace.hpp"
+#include "testgen/combinations.hpp"
 #include "testgen/coverage_model.hpp"
-#include "testgen/covering_array.hpp"
 #include "testgen/numbering.hpp"
 
 namespace vervet::testgen {
@@ -183,47 +184,54 @@ void CoverageModel::label_pairs() {
   graph.use_labels_as_goals(distinct + alike.size());
 }
 
+/// A label has one goal for each group of parameters, in the order of the groups.
 void CoverageModel::label_combinations() {
+  struct Numbered {
+    Combinations combinations;
+    std::vector<GoalId> goals;
+  };
   const ModelSignature& signature = system.signature();
   Numbering<std::pair<uint32_t, uint32_t>> steps;
   Numbering<std::string> members;
   Numbering<std::vector<uint32_t>> lists_with_members;
-  Numbering<Combination> numbers;
-  std::vector<std::vector<std::vector<uint32_t>>> subsets(signature.actions.size());
+  boost::unordered_flat_map<std::vector<uint32_t>, GoalId> goals_with_members;
+  std::map<uint32_t, Numbered> of_action;
   for (EdgeId edge = graph.first_edge[1]; edge < graph.edges(); ++edge) {
     const auto index = static_cast<uint32_t>(signature.action_index(graph.step[edge]));
     const ActionInfo& action = signature.actions[index];
     if (graph.reach(edge) == none || action.parameters.size() < 2) continue;
     std::vector<uint32_t> ranks;
-    if (action.has_slots()) {
+    const bool has_slots = action.has_slots();
+    if (has_slots) {
       ranks = argument_ranks(action, graph.step[edge]);
       const ShownStep shown = show_step(system, state_at(graph.source[edge]).data(), graph.step[edge]);
       for (size_t i = 0; i < ranks.size(); ++i) {
-        if (!action.parameters[i].is_slot) continue;
-        ranks[i] = members(fmt::format("{} {} {}", index, i, to_string(shown.arguments[i].second)));
-        if (members.size() > members_.size()) members_.push_back(shown.arguments[i].second);
+        if (action.parameters[i].is_slot) ranks[i] = members(to_string(shown.arguments[i].second));
       }
     }
-    graph.label[edge] = steps({number_of(graph.step[edge]), ranks.empty() ? 0 : lists_with_members(ranks)});
+    graph.label[edge] = steps({number_of(graph.step[edge]), has_slots ? lists_with_members(ranks) : 0});
     if (steps.size() < graph.first_goal.size()) continue;
     budget.throw_if_stopped();
     if (graph.label_goals.size() * 2 * sizeof(GoalId) > budget.memory().left()) throw std::bad_alloc();
-    if (ranks.empty()) ranks = argument_ranks(action, graph.step[edge]);
-    const auto width = static_cast<uint32_t>(ranks.size());
-    if (subsets[index].empty()) subsets[index] = subsets_of_size(width, std::min(width, options.strength));
-    for (const std::vector<uint32_t>& subset : subsets[index]) {
-      Combination combination{index};
-      std::fill(combination.begin() + 1, combination.end(), none);
-      for (size_t i = 0; i < subset.size(); ++i) {
-        combination[(2 * i) + 1] = subset[i];
-        combination[(2 * i) + 2] = ranks[subset[i]];
+    if (!has_slots) ranks = argument_ranks(action, graph.step[edge]);
+    if (!of_action.contains(index)) of_action.emplace(index, Numbered{{action.parameters, options.strength}});
+    auto& [combinations, goals] = of_action.at(index);
+    if (!has_slots) goals.resize(combinations.size(), none);
+    for (uint32_t group = 0; group < combinations.groups(); ++group) {
+      GoalId* goal = nullptr;
+      if (has_slots) {
+        std::vector<uint32_t> key{index, group};
+        for (const uint32_t parameter : combinations.group(group)) key.push_back(ranks[parameter]);
+        goal = &goals_with_members.try_emplace(std::move(key), none).first->second;
+      } else {
+        goal = &goals[combinations.number_in(group, ranks)];
       }
-      graph.label_goals.push_back(numbers(combination));
-      if (numbers.size() > combinations_.size()) combinations_.push_back(combination);
+      if (*goal == none) *goal = graph.goals++;
+      graph.label_goals.push_back(*goal);
     }
     graph.close_label();
   }
-  graph.goals = numbers.size();
+  for (auto& [index, numbered] : of_action) combinations_.emplace(index, std::move(numbered.combinations));
   reservations_.emplace_back(budget, graph.label_goals.size() * sizeof(GoalId));
 }
 
@@ -252,18 +260,15 @@ std::string CoverageModel::describe(GoalId goal, const std::function<void(Value&
   const Node from = graph.source[edge];
   if (options.cover == Cover::States) return state(graph.target[edge]);
   if (options.cover == Cover::Pairwise) {
-    const Combination& combination = combinations_[goal];
-    const ActionInfo& action = system.signature().actions[combination[0]];
+    const std::span<const GoalId> goals = graph.goals_of(edge);
+    const auto group = static_cast<uint32_t>(std::ranges::find(goals, goal) - goals.begin());
+    const ShownStep step = show_step(system, state_at(from).data(), graph.step[edge]);
     std::vector<std::string> arguments;
-    for (size_t i = 1; i < combination.size() && combination[i] != none; i += 2) {
-      const Parameter& parameter = action.parameters[combination[i]];
-      const uint32_t rank = combination[i + 1];
-      arguments.push_back(fmt::format("{} = {}", parameter.name,
-                                      to_string(concrete(parameter.is_slot ? members_[rank] : parameter.value(rank)))));
-    }
+    for (const uint32_t i : combinations_.at(system.signature().action_index(graph.step[edge])).group(group))
+      arguments.push_back(step.arguments[i].first + " = " + to_string(concrete(step.arguments[i].second)));
     const std::string last = std::move(arguments.back());
     arguments.pop_back();
-    return fmt::format("{} with {} and {}", action.name, join(arguments), last);
+    return fmt::format("{} with {} and {}", step.action, join(arguments), last);
   }
   const std::string ending = options.view ? " to " + state(graph.target[edge]) : "";
   if (options.cover == Cover::Transitions) return fmt::format("{} from {}{}", call(edge), state(from), ending);

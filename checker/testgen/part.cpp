@@ -1,17 +1,40 @@
 #include "testgen/part.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "system/trace.hpp"
+#include "system/expansion.hpp"
 
 namespace vervet::testgen {
 
+void Part::merge_steps() {
+  std::ranges::sort(steps, {}, &Range::begin);
+  for (const Range next : std::exchange(steps, {})) {
+    if (steps.empty() || steps.back().end < next.begin) steps.push_back(next);
+    steps.back().end = std::max(steps.back().end, next.end);
+  }
+}
+
+void Part::include(std::span<const Walk> others) {
+  if (!walks.empty()) walks.insert(walks.end(), others.begin(), others.end());
+  if (steps.empty()) return;
+  for (const Walk& walk : others) {
+    for (const StepId step : walk) steps.push_back({number_of(step), number_of(step) + 1});
+  }
+  merge_steps();
+}
+
 PartialSystem::PartialSystem(const TransitionSystem& whole, const Part& part, MemoryBudget& memory)
     : whole_(whole), part_(part), states_(whole.signature().state_bits, memory) {
+  Successors next(whole.signature(), 1);
   for (const Walk& walk : part.walks) {
-    const Trace trace = Trace::replay(whole, walk);
-    for (size_t position = 0; position < walk.size() && trace.has_state(position); ++position)
-      states_.intern(trace.state(position));
+    std::vector<Word> state(next.words);
+    for (const StepId step : walk) {
+      first_enabled(whole, state.data(), {number_of(step), number_of(step) + 1}, next);
+      if (!next.faults.empty() || !next.cuts.empty()) break;
+      if (next.count == 1) state = next.states;
+      states_.intern(state.data());
+    }
   }
 }
 

@@ -18,6 +18,11 @@ struct Part {
   std::optional<std::string> why_incomplete;
   /// How many steps each assumption cuts in the whole model, if that is known.
   std::vector<CutCount> cuts;
+
+  /// Puts `steps` in order, and joins those that touch.
+  void merge_steps();
+  /// Widens the part so that it has these walks too, as far as the model has them.
+  void include(std::span<const Walk> others);
 };
 
 /// The transitions of a part. It has no properties.

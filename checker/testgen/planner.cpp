@@ -26,13 +26,33 @@ Suite suite_of(const CoverageGraph& graph, const Tour& tour, uint64_t lower_boun
   return suite;
 }
 
-Tour tour_of(const CoverageGraph& graph, const std::vector<Walk>& walks) {
+Tour tour_of(const CoverageGraph& graph, std::span<const Walk> walks) {
   Tour tour;
   for (const Walk& walk : walks) {
     Node node = root;
     for (const StepId step : walk) node = graph.target[tour.emplace_back(graph.find(node, step))];
   }
   return tour;
+}
+
+uint64_t steps_in(std::span<const Walk> walks) {
+  uint64_t steps = 0;
+  for (const Walk& walk : walks) steps += walk.size() - 1;
+  return steps;
+}
+
+Suite after_kept_walks(std::span<const Walk> kept, Suite added, uint64_t restart_cost) {
+  added.walks.insert(added.walks.begin(), kept.begin(), kept.end());
+  added.kept = kept.size();
+  added.steps += steps_in(kept);
+  added.cost = added.steps + (restart_cost * (std::max<size_t>(added.walks.size(), 1) - 1));
+  return added;
+}
+
+void take_all(std::span<const Walk> walks, Coverage& coverage) {
+  for (const Walk& walk : walks) {
+    for (const StepId step : walk) coverage.take(step);
+  }
 }
 
 }  // namespace
@@ -83,8 +103,8 @@ struct Planner::Impl {
     return model.declared.goals[declared].why_impossible(is_dead);
   }
 
-  /// `is_whole` says that no goal was met or given up before.
-  Suite plan(OpenGoals open, bool is_whole) const {
+  /// `is_whole` says that no goal was met or given up before. `spent` steps of the budget are gone.
+  Suite plan(OpenGoals open, bool is_whole, uint64_t spent = 0) const {
     const CoverageGraph& graph = model.graph;
     for (GoalId goal = 0; goal < graph.goals; ++goal) {
       if (model.nearest[goal] == none || !graph.is_usable(model.nearest[goal])) open[goal] = false;
@@ -99,7 +119,7 @@ struct Planner::Impl {
     }
     const MemoryReservation reservation(model.budget, found.tour.size() * 3 * sizeof(StepId));
     Suite suite = suite_of(graph, found.tour, found.lower_bound);
-    const uint64_t most_steps = model.options.step_budget.value_or(suite.steps);
+    const uint64_t most_steps = model.options.step_budget.value_or(spent + suite.steps) - spent;
     if (suite.steps <= most_steps) return suite;
     suite =
         suite_of(graph, tour_within(graph, model.system.signature(), open, found.tour, most_steps, model.budget), 0);
@@ -188,19 +208,40 @@ std::vector<UnreachedGoal> Planner::unreached() const {
 
 Suite Planner::plan(const Coverage& coverage) const {
   const bool is_whole = std::ranges::count(coverage.open(), false) == 0;
-  if (impl_->whole_suite && is_whole) return *impl_->whole_suite;
-  return impl_->plan(coverage.open(), is_whole);
+  Suite afresh = impl_->whole_suite && is_whole ? *impl_->whole_suite : impl_->plan(coverage.open(), is_whole);
+  const auto& kept = impl_->model.options.kept;
+  if (!kept) return afresh;
+  Coverage rest = coverage;
+  take_all(*kept, rest);
+  Suite suite = after_kept_walks(*kept, impl_->plan(rest.open(), false, steps_in(*kept)), graph().restart_cost);
+  suite.lower_bound = suite.is_abridged ? 0 : afresh.lower_bound;
+  return suite;
 }
 
 Suite& Planner::whole_suite() {
-  if (!impl_->whole_suite) impl_->whole_suite = plan(Coverage(*this));
+  if (!impl_->whole_suite) impl_->whole_suite = impl_->plan(OpenGoals(graph().goals, true), true);
   return *impl_->whole_suite;
 }
 
 Suite Planner::shard(const Suite& suite, uint32_t index, uint32_t count, Coverage& coverage) const {
   if (count == 1) return suite;
-  const Tour tour = tour_of(graph(), suite.walks);
   OpenGoals open = coverage.open();
+  std::vector<Walk> kept;
+  for (size_t number = 0; number < suite.kept; ++number) {
+    const bool is_mine = number % count == index;
+    if (is_mine) kept.push_back(suite.walks[number]);
+    Node node = root;
+    for (const StepId step : suite.walks[number]) {
+      const EdgeId edge = graph().find(node, step);
+      if (edge == none) break;
+      for (const GoalId goal : graph().goals_of(edge)) {
+        if (open[goal] && !is_mine) coverage.give_up(goal);
+      }
+      graph().meet(edge, open);
+      node = graph().target[edge];
+    }
+  }
+  const Tour tour = tour_of(graph(), std::span(suite.walks).subspan(suite.kept));
   std::vector<size_t> stops;
   for (size_t position = 0; position < tour.size(); ++position) {
     const bool is_mine = position * count / tour.size() == index;
@@ -209,7 +250,9 @@ Suite Planner::shard(const Suite& suite, uint32_t index, uint32_t count, Coverag
     }
     if (graph().meet(tour[position], open) && is_mine) stops.push_back(position);
   }
-  return suite_of(graph(), split_tour(graph(), tour, stops, impl_->model.budget), 0);
+  Suite own = suite_of(graph(), split_tour(graph(), tour, stops, impl_->model.budget), 0);
+  own.is_abridged = suite.is_abridged;
+  return after_kept_walks(kept, std::move(own), graph().restart_cost);
 }
 
 void Planner::replay(const Suite& suite, Coverage& coverage) const {
@@ -218,7 +261,8 @@ void Planner::replay(const Suite& suite, Coverage& coverage) const {
   Successors next(model.system.signature(), 1);
   std::vector<Word> state(next.words);
   Coverage so_far = coverage;
-  for (const Walk& walk : suite.walks) {
+  take_all(std::span(suite.walks).first(suite.kept), so_far);
+  for (const Walk& walk : std::span(suite.walks).subspan(suite.kept)) {
     std::ranges::fill(state, 0);
     for (const StepId step : walk) {
       model.budget.throw_if_stopped();

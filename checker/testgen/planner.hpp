@@ -18,6 +18,8 @@ struct Suite {
   uint64_t lower_bound = 0;
   /// Whether goals were left out to keep within a number of steps.
   bool is_abridged = false;
+  /// How many of the first walks were kept from an earlier suite. They may leave the planner's graph.
+  size_t kept = 0;
 };
 
 /// A declared goal that no walk can meet. Unless it is excused, the suite is incomplete.
@@ -96,9 +98,9 @@ class Planner {
   /// Says for each action whether another analysis has proved that no state enables it, not even a hidden one.
   void set_dead_actions(std::vector<bool> is_dead);
 
-  /// Walks that meet every open goal that has no obstacle.
+  /// The kept walks, and then others that meet every open goal that is left and has no obstacle.
   Suite plan(const Coverage& coverage) const;
-  /// The same with every goal open. It is kept, and `plan` then gives it too; a caller may raise its lower bound.
+  /// The same with every goal open, and no kept walks. It is remembered for `plan`; a caller may raise its lower bound.
   Suite& whole_suite();
   /// Part `index` (from 0) of `count` about equal parts of a planned suite; long walks are cut. Gives up the goals
   /// that fall to the other parts.

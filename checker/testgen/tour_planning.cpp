@@ -180,12 +180,52 @@ class TourPlanning {
   uint64_t cost_ = UINT64_MAX;
 };
 
+/// A label that alone meets some goal must be taken, so its other goals need no planning. This leaves such a label only
+/// that goal, and numbers the goals anew. The rows of a covering array have very many goals each, and keep one.
+CoverageGraph without_implied_goals(const CoverageGraph& graph, const OpenGoals& open) {
+  std::vector<EdgeId> edge_of(graph.labels(), none);
+  for (EdgeId edge = 0; edge < graph.edges(); ++edge) {
+    if (graph.label[edge] != none && graph.is_usable(edge)) edge_of[graph.label[edge]] = edge;
+  }
+  const auto goals_of = [&](EdgeId edge) { return edge != none ? graph.goals_of(edge) : std::span<const GoalId>(); };
+  std::vector<uint32_t> labels_with(graph.goals);
+  for (const EdgeId edge : edge_of) {
+    for (const GoalId goal : goals_of(edge)) ++labels_with[goal];
+  }
+  OpenGoals needed = open;
+  for (const EdgeId edge : edge_of) {
+    const std::span<const GoalId> goals = goals_of(edge);
+    const auto own = std::ranges::find_if(goals, [&](GoalId goal) { return open[goal] && labels_with[goal] == 1; });
+    if (own == goals.end()) continue;
+    graph.meet(edge, needed);
+    needed[*own] = true;
+  }
+  CoverageGraph reduced{static_cast<const Digraph&>(graph), graph.step, graph.label};
+  reduced.depth = graph.depth;
+  reduced.parent = graph.parent;
+  reduced.restart_cost = graph.restart_cost;
+  reduced.max_length = graph.max_length;
+  std::vector<GoalId> renumbered(graph.goals, none);
+  for (const EdgeId edge : edge_of) {
+    for (const GoalId goal : goals_of(edge)) {
+      if (!needed[goal]) continue;
+      if (renumbered[goal] == none) renumbered[goal] = reduced.goals++;
+      reduced.label_goals.push_back(renumbered[goal]);
+    }
+    reduced.close_label();
+  }
+  return reduced;
+}
+
 }  // namespace
 
 Plan plan_tour(const CoverageGraph& graph, const OpenGoals& open, Budget& budget) {
   if (std::ranges::count(open, true) == 0) return {};
   const MemoryReservation reservation(budget, size_t{graph.goals} * sizeof(GoalEdges));
-  return TourPlanning(graph, open, budget).run();
+  constexpr uint32_t many_goals = 64;
+  if (graph.most_goals_per_edge < many_goals) return TourPlanning(graph, open, budget).run();
+  const CoverageGraph reduced = without_implied_goals(graph, open);
+  return TourPlanning(reduced, OpenGoals(reduced.goals, true), budget).run();
 }
 
 }  // namespace vervet::testgen

@@ -107,6 +107,9 @@ bool LazyStateGraph::expand(NodeId node, int64_t& work) {
   edges.end = static_cast<uint32_t>(edges_.size());
   entries_.resize(nodes_.size() + 1);
   entries_[node].edges = edges;
+  for (const ActionInfo& action : system_.signature().actions) {
+    if (action.interned && node != root_node) work += action.steps.size() - action.known_steps().size();
+  }
   work -= steps.size() + (edges.size() * (work_to_store + std::ssize(state_))) + 1;
   return true;
 }

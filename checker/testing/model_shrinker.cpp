@@ -32,7 +32,7 @@ bool ModelShrinker::fails_alike(const Requests& run) {
   const Mismatch::Cause cause = best().mismatch.cause;
   const bool may_lose_replies = cause == Mismatch::Cause::Crash || cause == Mismatch::Cause::Hang;
   std::optional<FailingRun> found = replayer_.attempt(run, may_lose_replies, tries_to_shrink);
-  if (!found || found->mismatch.cause != cause || is_simpler_run(best().run, found->run)) return false;
+  if (!found || found->mismatch.cause != cause || is_simpler_run(signature(), best().run, found->run)) return false;
   if (run != best().run && found->run == best().run) return false;
   best().replace_with(std::move(*found));
   return true;

@@ -34,7 +34,7 @@ class ModelMonkey final : public RandomTester {
         signature_(system.signature()),
         sut_(sut),
         session_(session),
-        sampler_(signature_, swarm(), random()) {
+        sampler_(system, swarm(), random(), budget.stop_flag()) {
     if (options.monkey == Monkey::Smart) guide_.emplace(system, budget, random(), sampler_);
   }
 

@@ -6,7 +6,17 @@
 
 namespace vervet::testing {
 
-bool is_simpler_run(const Requests& a, const Requests& b) { return a.size() != b.size() ? a.size() < b.size() : a < b; }
+bool is_simpler_run(const ModelSignature& signature, const Requests& a, const Requests& b) {
+  if (a.size() != b.size()) return a.size() < b.size();
+  const auto [one, other] = std::ranges::mismatch(a, b);
+  if (one == a.end()) return false;
+  if (one->kind != other->kind || !one->has_step()) return *one < *other;
+  // Only interned argument lists are not numbered in their order.
+  const ActionInfo& action = signature.action_of(one->step);
+  if (!action.interned || !action.steps.contains(number_of(other->step))) return *one < *other;
+  return std::pair(argument_ranks(action, one->step), one->step) <
+         std::pair(argument_ranks(action, other->step), other->step);
+}
 
 RunShrinker::RunShrinker(const TransitionSystem& system, FailingRun& best, Budget& budget, Effort most,
                          int64_t search_work)
@@ -99,11 +109,16 @@ Requests RunShrinker::swapped_everywhere(const Parameter& like, uint32_t one, ui
   Requests run = best().run;
   for (size_t position = 0; position < run.size(); ++position) {
     const std::span<const Parameter> parameters = parameters_at(position);
+    if (parameters.empty()) continue;
+    std::vector<uint32_t> ranks = ranks_of(run[position]);
+    bool has_changed = false;
     for (size_t i = 0; i < parameters.size(); ++i) {
-      const uint32_t rank = ranks_of(run[position])[i];
-      if ((rank != one && rank != other) || parameters[i].size != like.size || parameters[i].is_slot) continue;
-      if (parameters[i].value(one) == like.value(one)) run[position] = with_rank(run[position], i, one + other - rank);
+      if ((ranks[i] != one && ranks[i] != other) || parameters[i].size != like.size || parameters[i].is_slot) continue;
+      if (parameters[i].value(one) != like.value(one)) continue;
+      ranks[i] = one + other - ranks[i];
+      has_changed = true;
     }
+    if (has_changed) run[position].step = step_with(signature_.action_of(run[position].step), ranks);
   }
   return run;
 }
@@ -147,7 +162,7 @@ bool RunShrinker::try_run(const Requests& candidate) {
     run.push_back(request);
     boost::hash_combine(hash, (uint64_t{number_of(request.step)} << 8) | static_cast<uint8_t>(request.kind));
   }
-  return is_simpler_run(run, best().run) && tried_.insert(hash).second && fails_alike(run);
+  return is_simpler_run(signature_, run, best().run) && tried_.insert(hash).second && fails_alike(run);
 }
 
 /// The state after each request.

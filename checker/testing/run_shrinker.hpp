@@ -10,8 +10,8 @@
 
 namespace vervet::testing {
 
-/// The shorter run is the simpler, and of two of one length, the one with the lesser steps.
-bool is_simpler_run(const Requests& a, const Requests& b);
+/// The shorter run is the simpler, and of two of one length, the one with the lesser actions and arguments.
+bool is_simpler_run(const ModelSignature& signature, const Requests& a, const Requests& b);
 
 class RunShrinker : public Shrinker {
  public:
@@ -28,6 +28,7 @@ class RunShrinker : public Shrinker {
   /// Makes this run, or a simpler one that it shows, the best, and returns true, if that fails in the same way.
   virtual bool fails_alike(const Requests& run) = 0;
   virtual void run_stage(const std::function<void()>& stage) { within_limits(stage); }
+  const ModelSignature& signature() const { return signature_; }
 
  private:
   bool try_run(const Requests& candidate) override;

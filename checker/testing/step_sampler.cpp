@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "system/argument_table.hpp"
+
 namespace vervet::testing {
 namespace {
 
@@ -14,12 +16,20 @@ constexpr size_t most_bytes_remembered = size_t{16} << 20;
 
 }  // namespace
 
-StepSampler::StepSampler(const ModelSignature& signature, Swarm& swarm, Random& random)
-    : signature_(signature), swarm_(swarm), random_(random) {
-  for (const ActionInfo& action : signature.actions) {
-    if (action.steps.size() / action.outcomes > most_lists && !signature.is_start(action))
-      sampled_.push_back(action.steps);
+StepSampler::StepSampler(const System& system, Swarm& swarm, Random& random, const std::atomic<bool>& stop)
+    : signature_(system.signature()), swarm_(swarm), random_(random) {
+  std::vector<uint64_t> weights;
+  for (const ActionInfo& action : signature_.actions) {
+    const size_t index = weights.size();
+    weights.push_back(action.traits.weight);
+    if (action.steps.size() / action.outcomes <= most_lists || signature_.is_start(action)) continue;
+    sampled_[index] = action.interned ? system.guard_solver(index, &stop) : nullptr;
+    if (!action.interned) continue;
+    // A search for the action can then find the states that enable it.
+    std::vector<uint32_t> ranks = draw_ranks(action);
+    if (sampled_[index]->solve(nullptr, {}, ranks) == GuardSolver::Answer::Found) step_for(action, ranks);
   }
+  swarm_.declare_weights(std::move(weights));
 }
 
 bool StepSampler::advance(std::span<const Word> state) {
@@ -31,28 +41,59 @@ bool StepSampler::advance(std::span<const Word> state) {
 
 StepId StepSampler::any_step() {
   const ActionInfo& action = signature_.actions[swarm_.any_action()];
-  uint32_t list = 0;
-  for (const Parameter& parameter : action.parameters)
-    list = (list * parameter.size) + swarm_.rank_below(parameter.size);
-  return StepId{action.steps.begin + (list * action.outcomes)};
+  return step_for(action, draw_ranks(action));
+}
+
+std::vector<uint32_t> StepSampler::draw_ranks(const ActionInfo& action) {
+  std::vector<uint32_t> ranks;
+  ranks.reserve(action.parameters.size());
+  for (const Parameter& parameter : action.parameters) ranks.push_back(swarm_.rank_below(parameter.size));
+  return ranks;
+}
+
+StepId StepSampler::step_for(const ActionInfo& action, std::span<const uint32_t> ranks) {
+  // The rest of the table is for the shrinker.
+  if (!action.interned || action.interned->size() < action.interned->capacity() / 4) return step_with(action, ranks);
+  return StepId{action.steps.begin + (static_cast<uint32_t>(random_.below(action.interned->size())) * action.outcomes)};
+}
+
+void StepSampler::draw_enabled(Oracle& model, size_t action) {
+  constexpr int most_tries = 4;
+  const ActionInfo& info = signature_.actions[action];
+  const size_t others = enabled_.size();
+  for (int tries = 0; tries < most_tries && enabled_.size() == others; ++tries) {
+    std::vector<uint32_t> ranks = draw_ranks(info);
+    const GuardSolver::Answer answer = sampled_[action]->solve(model.state().data(), {}, ranks);
+    if (answer == GuardSolver::Answer::Impossible) return;
+    if (answer == GuardSolver::Answer::Found)
+      model.list_enabled(outcomes_of(signature_, step_for(info, ranks)), enabled_);
+  }
 }
 
 std::span<const StepId> StepSampler::sample_enabled(Oracle& model) {
   enabled_.clear();
   Range whole{signature_.steps.begin, signature_.steps.begin};
-  for (const Range lists : sampled_) {
+  for (const auto& [action, solver] : sampled_) {
+    const Range lists = signature_.actions[action].steps;
     whole.end = lists.begin;
     list_enabled(model, whole);
     whole.begin = lists.end;
+    if (solver) {
+      draw_enabled(model, action);
+      continue;
+    }
     // A sample may hang over either end, so that the lists there get their share.
-    const int64_t width = int64_t{most_lists} * signature_.action_of(StepId{lists.begin}).outcomes;
+    const int64_t width = int64_t{most_lists} * signature_.actions[action].outcomes;
     const int64_t first = random_.between(int64_t{lists.begin} - width + 1, lists.end - 1);
     list_enabled(model, {static_cast<uint32_t>(std::max<int64_t>(first, lists.begin)),
                          static_cast<uint32_t>(std::min<int64_t>(first + width, lists.end))});
   }
   whole.end = signature_.steps.end;
   list_enabled(model, whole);
-  if (enabled_.empty() && !sampled_.empty()) list_enabled(model, signature_.steps);
+  if (!enabled_.empty()) return enabled_;
+  for (const auto& [action, solver] : sampled_) {
+    if (!solver) list_enabled(model, signature_.actions[action].steps);
+  }
   return enabled_;
 }
 

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
+#include <memory>
 
 #include "testing/oracle.hpp"
 #include "testing/swarm.hpp"
@@ -11,7 +13,7 @@ namespace vervet::testing {
 
 class StepSampler {
  public:
-  StepSampler(const ModelSignature& signature, Swarm& swarm, Random& random);
+  StepSampler(const System& system, Swarm& swarm, Random& random, const std::atomic<bool>& stop);
 
   /// Counts a step from this state, and returns whether the swarm has a new configuration for it.
   bool advance(std::span<const Word> state);
@@ -23,6 +25,11 @@ class StepSampler {
   StepId one_of(std::span<const StepId> enabled);
 
  private:
+  std::vector<uint32_t> draw_ranks(const ActionInfo& action);
+  /// The step with these ranks, or one that is known already once the action's table has little room left.
+  StepId step_for(const ActionInfo& action, std::span<const uint32_t> ranks);
+  /// Appends the enabled steps of one new argument list, if the solver finds one.
+  void draw_enabled(Oracle& model, size_t action);
   /// Appends the enabled steps. Trying very many takes longer than remembering which they were in this state.
   void list_enabled(Oracle& model, Range steps);
 
@@ -31,8 +38,8 @@ class StepSampler {
   Random& random_;
   /// The hashes of states that were seen lately.
   std::array<uint64_t, 1024> recent_{};
-  /// The steps of each action that has too many to look at them all.
-  std::vector<Range> sampled_;
+  /// The actions that have too many steps to look at them all, and a solver for each whose lists are interned.
+  std::map<size_t, std::shared_ptr<GuardSolver>> sampled_;
   /// The key is a state, with the range of steps as one more word.
   boost::unordered_flat_map<std::vector<Word>, std::vector<StepId>> remembered_;
   size_t bytes_remembered_ = 0;

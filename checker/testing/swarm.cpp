@@ -1,6 +1,8 @@
 #include "testing/swarm.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 
 namespace vervet::testing {
 namespace {
@@ -14,8 +16,17 @@ Swarm::Swarm(std::vector<bool> usable, Random& random)
     : random_(random),
       usable_(std::move(usable)),
       avoided_(usable_.size()),
+      declared_weights_(usable_.size(), 1),
       weights_(usable_.size()),
       sums_(weights_) {}
+
+void Swarm::declare_weights(std::vector<uint64_t> weights) {
+  // The sum of all weights must fit in a word, and a configuration's own take up to 10 bits.
+  constexpr uint64_t bits_left = 54;
+  const uint64_t total = std::accumulate(weights.begin(), weights.end(), uint64_t{0});
+  avoidance_bits_ = std::min<uint64_t>(avoidance_bits_, bits_left - static_cast<uint64_t>(std::bit_width(total)));
+  declared_weights_ = std::move(weights);
+}
 
 bool Swarm::advance(bool is_new_state) {
   lifetime_ -= is_new_state ? 1 : revisit_penalty;

@@ -15,6 +15,9 @@ class Swarm {
   /// `usable` says for each action whether `any_action` may give it.
   Swarm(std::vector<bool> usable, Random& random);
 
+  /// Every configuration multiplies its own weights by these, which are 1 at first.
+  void declare_weights(std::vector<uint64_t> weights);
+
   /// Counts a step, and returns whether a new configuration begins with it.
   bool advance(bool is_new_state);
   void reconfigure();
@@ -23,7 +26,8 @@ class Swarm {
   size_t any_action();
   void end_burst() { burst_left_ = 0; }
   uint64_t weight(size_t action) const {
-    return avoids_any_ && !avoided_[action] ? weights_[action] << 32 : weights_[action];
+    const uint64_t own = weights_[action] * declared_weights_[action];
+    return avoids_any_ && !avoided_[action] ? own << avoidance_bits_ : own;
   }
   /// An index into the running sums of some weights.
   size_t by_weight(std::span<const uint64_t> sums);
@@ -44,6 +48,9 @@ class Swarm {
   std::vector<bool> usable_;
   std::vector<bool> avoided_;
   bool avoids_any_ = false;
+  std::vector<uint64_t> declared_weights_;
+  /// An action weighs this many doublings more than one that is avoided.
+  uint64_t avoidance_bits_ = 32;
 
   // The present configuration.
   int64_t lifetime_ = 0;

@@ -1,4 +1,5 @@
 """Times `vervet walk` at two sizes of each model, and shows how far each cover is from its lower bound."""
+import itertools
 import json
 import random
 import re
@@ -49,6 +50,63 @@ def guarded_drawing(vertices):
                         "vertices": [{"id": f"v{index}"} for index in range(vertices)]}]}
 
 
+def time_array(save, name, sizes, most=None, strength=2, guard="true"):
+    """Counts the combinations in the rows themselves, and requires a second run to give the same rows."""
+    parameters = ", ".join(f"p{index}: 0..{size - 1}" for index, size in enumerate(sizes))
+    path = save("array.vet", f"var unused: bool\naction go({parameters}) when {guard} {{}}\n")
+    suites = [path.with_name(f"array{index}.json") for index in range(2)]
+    runs = [measure(VERVET, "walk", path, "--cover", "pairwise", "--strength", strength, "--seed", 1, "--format", "json",
+                    "--output", suite) for suite in suites]
+    require(suites[0].read_text() == suites[1].read_text(), f"{name} has other rows on another run")
+    report = json.loads(suites[0].read_text())
+    columns = list(zip(*(step["args"].values() for walk in report["walks"] for step in walk["steps"])))
+    met = sum(len(set(zip(*group))) for group in itertools.combinations(columns, strength))
+    require(met == report["goals"] and report["steps"] <= (most or report["steps"]), f"{name} has {report['steps']} rows")
+    run = min(runs, key=lambda each: each.seconds)
+    row(name, strength, met, report["steps"], f"{run.seconds:.2f}", f"{run.megabytes:.0f}")
+
+
+def time_arrays(save):
+    heading("values^parameters", "strength", "combinations", "rows", "seconds", "MB")
+    time_array(save, "3^4", [3] * 4, most=9)
+    time_array(save, "3^13", [3] * 13, most=15)
+    time_array(save, "4^15 3^17 2^29", [4] * 15 + [3] * 17 + [2] * 29, most=31)
+    time_array(save, "4 3^39 2^35", [4] + [3] * 39 + [2] * 35, most=22)
+    time_array(save, "2^100", [2] * 100, most=11)
+    time_array(save, "10^20", [10] * 20, most=195)
+    time_array(save, "3^400", [3] * 400)
+    time_array(save, "3^400, no two neighbours equal", [3] * 400,
+               guard=" and ".join(f"p{index} != p{index + 1}" for index in range(399)))
+    time_array(save, "2^100", [2] * 100, strength=3)
+    time_array(save, "2^25", [2] * 25, strength=6)
+
+
+def flag_drawing(count):
+    """A page for each flag, with edges that set, clear and need it, and one edge that needs them all."""
+    flags = [f"f{index}" for index in range(count)]
+    edges = [("home", "home", " && ".join(flags), "")]
+    for flag in flags:
+        edges += [("home", flag, "", ""), (flag, "home", "", f"{flag} = true"), (flag, "home", "", f"{flag} = false"),
+                  (flag, flag, flag, "")]
+    return {"models": [{"startElementId": "home", "actions": [f"{flag} = false" for flag in flags],
+                        "vertices": [{"id": name} for name in ["home", *flags]],
+                        "edges": [{"id": f"e{index}", "sourceVertexId": source, "targetVertexId": target, "guard": guard,
+                                   "actions": [action]} for index, (source, target, guard, action) in enumerate(edges)]}]}
+
+
+def flag_model(count):
+    lines = [f"var f{index}: bool\naction flip{index} {{ f{index} = not f{index} }}" for index in range(count)]
+    return "\n".join([*lines, f"action finish when {' and '.join(f'f{index}' for index in range(count))} {{}}\n"])
+
+
+def time_guided_covers(save):
+    heading("guided search", "cover", "goals", "walks", "cost", "lower bound", "seconds", "MB")
+    for count in (40, 100, 200, 400):
+        time_cover(f"a drawing with {count} flags", save("flags.json", json.dumps(flag_drawing(count))), "actions")
+    for count in (40, 100, 200, 400):
+        time_cover(f"a model with {count} flags", save("flags.vet", flag_model(count)), "actions")
+
+
 def main(folder):
     def save(name, text):
         (folder / name).write_text(text)
@@ -63,6 +121,9 @@ def main(folder):
     time_cover("microwave", microwave, "transitions", optimal=True)
     time_cover("microwave, 10x", larger, "transitions", optimal=True)
     time_cover("microwave", microwave, "pairs")
+    time_cover("microwave", microwave, "mutants", most=150)
+    time_cover("microwave", microwave, "branches")
+    time_cover("microwave", microwave, "refusals")
     time_cover("microwave, walks of 50", microwave, "transitions", "--max-length", 50)
     time_cover("microwave by mode and door", microwave, "transitions", "--view", "mode, door_open")
     time_cover("numbers to 5,000", numbers, "transitions", most=37_179, optimal=True)
@@ -77,6 +138,9 @@ def main(folder):
     for name, optimum in (("gw-graph178.graphml", 215), ("gw-superlarge.json", 1820)):
         if (SHARED / "graphwalker").exists():
             time_cover(name, SHARED / "graphwalker" / name, "actions", "--restart-cost", 1000000, most=optimum)
+
+    time_arrays(save)
+    time_guided_covers(save)
 
     heading("the microwave's transition cover as", "seconds", "MB of memory")
     for kind in ("text", "json", "markdown", "doctest"):

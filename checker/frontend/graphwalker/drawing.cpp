@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <set>
 #include <tuple>
 
@@ -208,6 +210,31 @@ std::vector<size_t> Drawing::jumps_between(size_t from, size_t to) const {
   if (vertices[from].model != vertices[to].model) return {to};
   const auto is_elsewhere = [&](size_t vertex) { return vertices[vertex].model != vertices[to].model; };
   return {*std::ranges::find_if(group_around(to), is_elsewhere), to};
+}
+
+double read_weight(std::string_view text) {
+  double weight = 0;
+  std::from_chars(text.data(), text.data() + text.size(), weight);
+  return weight > 0 && weight <= 1 ? weight : 0;
+}
+
+std::vector<uint32_t> Drawing::edge_weights() const {
+  constexpr double scale = 10'000;
+  std::vector<uint32_t> weights(edges.size(), 1);
+  if (std::ranges::count(edges, 0.0, &DrawnEdge::weight) == std::ssize(edges)) return weights;
+  // The last entry is for the edges without a source.
+  std::vector<double> left(vertices.size() + 1, 1);
+  std::vector<double> sharing(left.size());
+  for (const DrawnEdge& edge : edges) {
+    left[edge.source.value_or(vertices.size())] -= edge.weight;
+    if (edge.weight == 0) ++sharing[edge.source.value_or(vertices.size())];
+  }
+  std::ranges::transform(edges, weights.begin(), [&](const DrawnEdge& edge) {
+    const size_t source = edge.source.value_or(vertices.size());
+    const double chance = edge.weight > 0 ? edge.weight : left[source] / sharing[source];
+    return static_cast<uint32_t>(std::max(1.0, std::round(chance * scale)));
+  });
+  return weights;
 }
 
 std::optional<std::string> Drawing::why_no_path(size_t edge) const {

@@ -55,7 +55,12 @@ struct DrawnEdge : Element {
   std::optional<size_t> source;
   size_t target = 0;
   ScriptText guard;
+  /// The chance that a random walk leaves the source by this edge, or 0 for an equal share of what the others leave.
+  double weight = 0;
 };
+
+/// A weight only steers random walks, so text that is no chance counts as none.
+double read_weight(std::string_view text);
 
 /// Where a model begins: with an edge, or else at a vertex.
 struct Start {
@@ -89,6 +94,8 @@ struct Drawing {
   /// The vertices that a walk visits on a shortest way between two vertices of a group. A jump always changes the
   /// model, so the way between two vertices of one model leads through another.
   std::vector<size_t> jumps_between(size_t from, size_t to) const;
+  /// For each edge, how often a monkey picks it. All have 1, unless some edge has a weight.
+  std::vector<uint32_t> edge_weights() const;
   /// Why no walk could take the edge even if every guard were true, if that is so.
   std::optional<std::string> why_no_path(size_t edge) const;
 };

@@ -220,9 +220,10 @@ class LabelParser {
       std::erase(label_.requirements, "");
       return;
     }
-    // A weight or a dependency only steers random walks.
+    // A dependency plays no part here.
     const std::string value = take_until(" \t\r\n[/", false);
     if (keyword == "SHARED") label_.shared_state = value;
+    if (keyword == "weight") label_.weight = read_weight(value);
   }
 
   const std::string& whole_;

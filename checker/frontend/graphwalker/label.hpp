@@ -17,6 +17,7 @@ struct Label {
   std::vector<ScriptText> test_values;
   std::vector<std::string> requirements;
   bool blocked = false;
+  double weight = 0;
 };
 
 /// The text begins at `origin` in its file. Throws InputError, which it blames on the element.

@@ -45,6 +45,8 @@ class DrawingLowering {
   void run(const std::vector<ActionMeaning>& meanings, ElementGoals goals) {
     goals_ = std::move(goals);
     add_first_start();
+    const std::vector<uint32_t> weights = drawing_.edge_weights();
+    const uint32_t heaviest = weights.empty() ? 1 : std::ranges::max(weights);
     for (const ActionMeaning& meaning : std::span(meanings).subspan(1)) {
       if (meaning.edge) {
         add_edge(*meaning.edge, meaning.start);
@@ -53,6 +55,8 @@ class DrawingLowering {
       } else {
         add_jump(meaning.vertex);
       }
+      // A jump or a later start is as likely as the likeliest edge.
+      model_.actions.back().traits.weight = meaning.edge ? weights[*meaning.edge] : heaviest;
     }
     add_dead_end_properties();
     for (const auto& [name, script] : analysis_.view)

@@ -84,6 +84,7 @@ class GraphmlReader {
     if (target == start_node_) refuse("this edge leads to the Start node, which no walk can visit");
     if (edge.id.empty()) edge.id = fmt::format("e{}", drawing_.edges.size());
     edge.guard = label.guard;
+    edge.weight = label.weight;
     edge.target = ids_.target_of(edge, target);
     edge.source = ids_.find(source);
     if (source != start_node_ && !edge.source) refuse(fmt::format("this edge leaves '{}', which is no vertex", source));

@@ -187,6 +187,8 @@ class JsonReader {
   void read_edge(const Object& fields, const VertexIds& ids) {
     DrawnEdge edge{element(fields, {"sourceVertexId", "targetVertexId", "guard"}, "an edge")};
     edge.guard = script(find(fields, "guard"));
+    if (const json::value* weight = find(fields, "weight").value)
+      edge.weight = read_weight(weight->is_string() ? std::string(weight->get_string()) : serialize(*weight));
     edge.target = ids.target_of(edge, text(find(fields, "targetVertexId")));
     const std::string source = text(find(fields, "sourceVertexId"));
     if (!source.empty()) edge.source = ids.find(source);

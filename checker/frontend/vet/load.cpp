@@ -11,7 +11,7 @@ namespace {
 Resolution read_with_scale(const ir::LoadOptions& options, const SourceProvider& provider, TimeScale scale) {
   Resolution resolution = resolve(options, provider, std::move(scale));
   resolution.errors.throw_if_failed();
-  lower_program(resolution.program, *resolution.model, options.evaluator);
+  lower_program(resolution.program, *resolution.model, options.evaluator, options.may_intern_arguments);
   return resolution;
 }
 

@@ -15,6 +15,7 @@
 #include "testgen/compiled/dead_actions.hpp"
 #include "testgen/compiled/guard_conditions.hpp"
 #include "testgen/compiled/relaxation.hpp"
+#include "testgen/compiled/solved_arrays.hpp"
 #include "testgen/guided_search.hpp"
 
 namespace vervet::testgen {
@@ -99,7 +100,8 @@ class StagedPlanning {
         return;
       }
       states_that_fit_ = states;
-      if (planner->hit_limit() && planner->cut_short()) {
+      // Kept walks may go beyond the nearest states, and the guided search takes theirs in.
+      if (planner->hit_limit() && (planner->cut_short() || (cover_.kept && !cover_.may_leave_the_plan))) {
         if (cover_.may_leave_the_plan || states == few_states) continue;
         if (!is_complete(guided_) && states == some_states) guide(much_patience, planner.get());
         if (!is_complete(guided_) && states == some_states) continue;
@@ -350,7 +352,12 @@ SharedPlanner CompiledMachine::plan(const Options& cover, Budget& budget) const 
     options.mutants = std::make_shared<Mutants>(mutants_of(*finite_, mutations_, budget));
     return StagedPlanning(*finite_, options_, options, budget).run();
   }
-  if (cover.cover == Cover::Pairwise) {
+  if (finite_->signature().interned_action() != nullptr) {
+    // The other covers are planned on the argument lists that this leaves interned.
+    Options on_rows = cover;
+    on_rows.part = std::make_shared<Part>(solve_arrays(*finite_, cover.strength, budget));
+    if (cover.cover == Cover::Pairwise) return std::make_shared<Planner>(*finite_, std::move(on_rows), budget);
+  } else if (cover.cover == Cover::Pairwise) {
     if (SharedPlanner planner = plan_on_arrays(*finite_, cover, budget)) return planner;
   }
   return StagedPlanning(*finite_, options_, cover, budget).run();

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "frontend/front_end.hpp"
+#include "ir/limits.hpp"
+#include "support/text.hpp"
 #include "testgen/declared_goals.hpp"
 #include "testing/process/trace_reader.hpp"
 
@@ -35,7 +37,9 @@ testgen::CompiledMachine load_machine(const Settings& settings, const Limits& li
   // A saved suite may be of any cover.
   options.adds_goal_only_steps = cover == Cover::Vertices || cover == Cover::Requirements || settings.replay;
   options.warns_of_dead_code = false;
-  if (settings.replay) options.multiple_of_time_unit = testing::process::common_wait(*settings.replay, limits);
+  options.may_intern_arguments = cover != Cover::Scenarios && !testgen::has_forbidden_steps(cover);
+  if (const std::optional<std::string>& saved = settings.replay ? settings.replay : settings.keep)
+    options.multiple_of_time_unit = testing::process::common_wait(*saved, limits);
   testgen::CompiledMachine machine(std::move(options), limits, cover);
   for (const Diagnostic& warning : machine.finite().model().warnings) warn(warning);
   return machine;
@@ -49,9 +53,21 @@ testgen::Options cover_options(const testgen::CompiledMachine& machine, const Se
   testgen::Options options{.cover = settings.cover.value_or(is_graph ? Cover::Actions : usual)};
   options.restart_cost = settings.restart_cost.value_or(options.restart_cost);
   if (settings.max_length) options.max_length = static_cast<uint32_t>(*settings.max_length);
-  if (settings.max_length && options.cover == Cover::Scenarios)
-    throw InputError(
-        "--max-length and --cover scenarios do not work together: a scenario takes the steps that it names");
+  const char* planning = settings.max_length    ? "max-length"
+                         : settings.step_budget ? "budget"
+                         : settings.keep        ? "keep"
+                                                : nullptr;
+  if (planning != nullptr && options.cover == Cover::Scenarios) {
+    throw InputError(fmt::format(
+        "--{} and --cover scenarios do not work together: a scenario takes the steps that it names", planning));
+  }
+  const bool lists_every_step = options.cover != Cover::Pairwise && !testgen::has_declared_goals(options.cover);
+  if (const ActionInfo* action = system.signature().interned_action(); action != nullptr && lists_every_step) {
+    throw InputError(action->where,
+                     fmt::format("with '{}' there are more argument lists than the limit of {} for --cover {}",
+                                 action->name, with_commas(ir::limits::argument_lists), to_string(options.cover)),
+                     "use --cover pairwise, actions or requirements, or test with --monkey");
+  }
   if (settings.strength && options.cover != Cover::Pairwise)
     throw InputError("--strength needs --cover pairwise", "no other cover combines arguments");
   options.strength = static_cast<uint32_t>(settings.strength.value_or(options.strength));

@@ -33,6 +33,7 @@ struct Settings {
   std::optional<uint64_t> max_length;
   std::optional<uint64_t> strength;
   std::optional<uint64_t> step_budget;
+  std::optional<std::string> keep;
   std::vector<std::string> excused;
   std::optional<uint64_t> seed;
 

@@ -124,6 +124,37 @@ int64_t common_wait(const std::string& path, Limits limits) {
   return divisor;
 }
 
+SavedSuite read_saved_suite(const std::string& path, const System& system, ConcreteValues& concrete, bool adopts_seed,
+                            Budget& budget) {
+  BudgetedMemory memory(budget.memory());
+  const json::value file = parse_file(path, &memory, budget);
+  const json::value* walks = field(file, "walks");
+  if (walks == nullptr || !walks->is_array() || !std::ranges::all_of(walks->get_array(), is_trace))
+    throw InputError(Location{path}, "this is no suite of walks", "give a file that 'vervet walk --format json' wrote");
+  SavedSuite saved;
+  if (const json::value* seed = field(file, "seed")) {
+    json::error_code error;
+    if (const auto number = seed->to_number<uint64_t>(error); !error) saved.seed = number;
+  }
+  if (adopts_seed && saved.seed)
+    concrete = ConcreteValues(*saved.seed, {concrete.types().begin(), concrete.types().end()});
+  std::vector<SavedSteps> traces;
+  find_traces(*walks, traces);
+  TraceDecoder decoder(path, system, {}, budget);
+  SavedValues named;
+  for (size_t i = 0; i < traces.size() && !concrete.types().empty(); ++i) decoder.gather_values(traces[i], named);
+  named.put_into(concrete);
+  decoder.expect(&concrete, TraceDecoder::Checking::Nothing);
+  for (const SavedSteps& trace : traces) {
+    try {
+      saved.walks.push_back({decoder.read(trace, "")});
+    } catch (const InputError& error) {
+      saved.walks.push_back({.problem = error.what()});
+    }
+  }
+  return saved;
+}
+
 SavedRuns read_saved_runs(const std::string& path, const System& system, ConcreteValues& concrete,
                           const ModelOrigin& origin, Budget& budget, std::span<const Observable> observables) {
   BudgetedMemory memory(budget.memory());

@@ -27,6 +27,21 @@ struct ModelOrigin {
 SavedRuns read_saved_runs(const std::string& path, const System& system, ConcreteValues& concrete,
                           const ModelOrigin& origin, Budget& budget, std::span<const Observable> observables = {});
 
+struct SavedSuite {
+  struct Walk {
+    Requests run;
+    /// Why the model cannot take its steps, if it cannot.
+    std::optional<std::string> problem;
+  };
+  std::vector<Walk> walks;
+  std::optional<uint64_t> seed;
+};
+
+/// Reads the steps of a suite that `walk` wrote, perhaps for an earlier form of the model, and its values as above. If
+/// it `adopts_seed`, the other values come from the suite's seed. Throws InputError if the file is no suite.
+SavedSuite read_saved_suite(const std::string& path, const System& system, ConcreteValues& concrete, bool adopts_seed,
+                            Budget& budget);
+
 /// The greatest common divisor of the waits in the file's traces, or 0. A model must count time so as to take them.
 int64_t common_wait(const std::string& path, Limits limits);
 

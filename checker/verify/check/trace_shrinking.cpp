@@ -52,7 +52,7 @@ class TraceShrinker : public testing::RunShrinker {
 
   bool fails_alike(const Requests& run) final {
     Requests found = requests_for(failing_steps(Trace::replay(explored, steps_for(run), &stop)));
-    if (found.empty() || !testing::is_simpler_run(found, best().run)) return false;
+    if (found.empty() || !testing::is_simpler_run(signature(), found, best().run)) return false;
     best().run = std::move(found);
     keep_last();
     return true;

@@ -79,7 +79,8 @@ void lower_refinement(Lowering& lowering, const Program::Refinement& checked) {
 
 }  // namespace
 
-void lower_program(const Program& program, ir::Model& model, const ir::Evaluator& evaluator) {
+void lower_program(const Program& program, ir::Model& model, const ir::Evaluator& evaluator,
+                   bool may_intern_arguments) {
   Lowering lowering(program, model);
   ErrorLog errors;
   lower_start(lowering, program);
@@ -108,7 +109,7 @@ void lower_program(const Program& program, ir::Model& model, const ir::Evaluator
 
   check_definite_assignment(program, *model.starts[0].effect, errors);
   errors.throw_if_failed();
-  lay_out(model);
+  lay_out(model, may_intern_arguments);
   for (const Program::Scenario& scenario : program.scenarios) lower_scenario(lowering, scenario, evaluator);
   add_vacuity_checks(model, program.first_expect_disabled, evaluator);
   for (const Program::Refinement& refinement : program.refinements) lower_refinement(lowering, refinement);

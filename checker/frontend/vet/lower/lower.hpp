@@ -10,7 +10,8 @@ namespace vervet::vet {
 
 /// Completes `model`, which holds the program's types, variables and functions. Throws InputError for what shows only
 /// in the whole model: a limit, or a rule that spans declarations.
-void lower_program(const Program& program, ir::Model& model, const ir::Evaluator& evaluator);
+void lower_program(const Program& program, ir::Model& model, const ir::Evaluator& evaluator,
+                   bool may_intern_arguments = false);
 
 /// Lowers expressions and statements, each once.
 class Lowering {
