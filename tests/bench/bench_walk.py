@@ -55,15 +55,16 @@ def time_array(save, name, sizes, most=None, strength=2, guard="true"):
     parameters = ", ".join(f"p{index}: 0..{size - 1}" for index, size in enumerate(sizes))
     path = save("array.vet", f"var unused: bool\naction go({parameters}) when {guard} {{}}\n")
     suites = [path.with_name(f"array{index}.json") for index in range(2)]
-    runs = [measure(VERVET, "walk", path, "--cover", "pairwise", "--strength", strength, "--seed", 1, "--format", "json",
-                    "--output", suite) for suite in suites]
+    runs = [measure(VERVET, "walk", path, "--cover", "pairwise", "--strength", strength, "--seed", 1,
+                    "--format", "json", "--output", suite) for suite in suites]
     require(suites[0].read_text() == suites[1].read_text(), f"{name} has other rows on another run")
     report = json.loads(suites[0].read_text())
     columns = list(zip(*(step["args"].values() for walk in report["walks"] for step in walk["steps"])))
     met = sum(len(set(zip(*group))) for group in itertools.combinations(columns, strength))
-    require(met == report["goals"] and report["steps"] <= (most or report["steps"]), f"{name} has {report['steps']} rows")
+    rows = report["steps"]
+    require(met == report["goals"] and rows <= (most or rows), f"{name} has {met} combinations in {rows} rows")
     run = min(runs, key=lambda each: each.seconds)
-    row(name, strength, met, report["steps"], f"{run.seconds:.2f}", f"{run.megabytes:.0f}")
+    row(name, strength, met, rows, f"{run.seconds:.2f}", f"{run.megabytes:.0f}")
 
 
 def time_arrays(save):
@@ -90,8 +91,9 @@ def flag_drawing(count):
                   (flag, flag, flag, "")]
     return {"models": [{"startElementId": "home", "actions": [f"{flag} = false" for flag in flags],
                         "vertices": [{"id": name} for name in ["home", *flags]],
-                        "edges": [{"id": f"e{index}", "sourceVertexId": source, "targetVertexId": target, "guard": guard,
-                                   "actions": [action]} for index, (source, target, guard, action) in enumerate(edges)]}]}
+                        "edges": [{"id": f"e{index}", "sourceVertexId": source, "targetVertexId": target,
+                                   "guard": guard, "actions": [action]}
+                                  for index, (source, target, guard, action) in enumerate(edges)]}]}
 
 
 def flag_model(count):

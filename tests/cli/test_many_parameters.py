@@ -51,7 +51,8 @@ class Arrays(WalkCase):
                 guard = " and ".join(random_guard(dice, names, dice.randint(0, 2)) for _ in range(3))
                 code = compile(guard, "guard", "eval")
                 rows = [row for row in itertools.product(*map(range, sizes))
-                        if any(eval(code, {**functions, "level": level, **dict(zip(names, row))}) for level in range(3))]
+                        if any(eval(code, {**functions, "level": level, **dict(zip(names, row))})
+                               for level in range(3))]
                 if rows:
                     parameters = ", ".join(f"{name}: 0..{size - 1}" for name, size in zip(names, sizes))
                     lines.append(f"action go{len(allowed)}({parameters}) when {guard} {{}}")
@@ -94,7 +95,8 @@ class Arrays(WalkCase):
         self.assertIn("2 combinations of go, such as a = true, b = false, could be neither", report["not_finished"])
 
     def test_an_action_that_only_an_untried_list_might_enable_is_not_called_impossible(self):
-        path = self.write("var open: bool\naction leave when open {}\n" + self.WIDE.replace("{}", "{ open = f0 != f1 }"))
+        path = self.write("var open: bool\naction leave when open {}\n"
+                          + self.WIDE.replace("{}", "{ open = f0 != f1 }"))
         for cover in ("pairwise", "actions"):
             report = self.walk(path, "--cover", cover)
             self.assertEqual((report["result"], report["impossible"]), ("incomplete", []))
