@@ -21,9 +21,9 @@ BatchBuffers::BatchBuffers(const ModelSignature& signature, const Symmetry* symm
   successors.stop = &stop;
 }
 
-StateBatch BatchBuffers::load(const Store& store, Range ids) {
+StateBatch BatchBuffers::load(const Store& store, IdRange ids) {
   store.load(ids, states_.data());
-  return {states_.data(), ids.size()};
+  return {states_.data(), static_cast<uint32_t>(ids.size())};
 }
 
 StateBatch BatchBuffers::blank_state() {

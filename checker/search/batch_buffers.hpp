@@ -24,7 +24,7 @@ class BatchBuffers {
                MemoryBudget& memory);
 
   /// The batch lasts until the next call.
-  StateBatch load(const Store& store, Range ids);
+  StateBatch load(const Store& store, IdRange ids);
   /// A batch of the one state, all zeros, from which starts are taken.
   StateBatch blank_state();
   /// Replaces each successor by the representative of its orbit. Throws Stopped.

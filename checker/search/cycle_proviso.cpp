@@ -4,10 +4,10 @@
 
 namespace vervet {
 
-void CycleProviso::begin_round(std::span<const Range> states) {
-  for (const Range ids : states) {
+void CycleProviso::begin_round(std::span<const IdRange> states) {
+  for (const IdRange ids : states) {
     if (leads_.size() < ids.end) leads_.resize(ids.end, open);
-    std::fill_n(leads_.begin() + ids.begin, ids.size(), unknown);
+    std::fill_n(&leads_[ids.begin], ids.size(), unknown);
   }
 }
 

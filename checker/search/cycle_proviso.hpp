@@ -25,7 +25,7 @@ class CycleProviso {
 
   explicit CycleProviso(MemoryBudget& memory) : leads_(&memory) {}
 
-  void begin_round(std::span<const Range> states);
+  void begin_round(std::span<const IdRange> states);
   /// Says where a state of an earlier round leads.
   void note(StateId state, Lead lead) { leads_[number_of(state)] = lead; }
   /// Follows the leads from a state until one is open, or is expanded in full.

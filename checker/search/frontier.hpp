@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "search/store/id_range.hpp"
 #include "support/memory.hpp"
-#include "system/signature.hpp"
 
 namespace vervet {
 
@@ -16,42 +16,50 @@ class Levels {
   explicit Levels(MemoryBudget& memory) : ranges(&memory), ends_(&memory) {}
 
   size_t size() const { return ends_.size(); }
-  std::span<const Range> operator[](size_t level) const {
+  std::span<const IdRange> operator[](size_t level) const {
     return std::span(ranges).first(ends_[level]).subspan(level == 0 ? 0 : ends_[level - 1]);
   }
   /// Makes a level of the ranges that have been added since the last one. Returns false if there are none.
   bool close_level();
-  void add_empty_level() { ends_.push_back(static_cast<uint32_t>(ranges.size())); }
+  void add_empty_level() { ends_.push_back(ranges.size()); }
   /// For a depth-first search: takes up to `most` states from the top of the stack, and makes them the last level.
-  void descend(BigVector<Range>& stack, uint32_t most);
+  void descend(BigVector<IdRange>& stack, uint64_t most);
 
-  BigVector<Range> ranges;
+  BigVector<IdRange> ranges;
 
  private:
-  BigVector<uint32_t> ends_;
+  BigVector<size_t> ends_;
 };
 
 /// Drops the depths that are done from the top of a depth-first stack, and returns whether any is left.
-bool has_states(BigVector<Range>& stack);
-uint64_t count_ids(std::span<const Range> ranges);
+bool has_states(BigVector<IdRange>& stack);
+
+template <class Runs>
+uint64_t count_ids(const Runs& runs) {
+  uint64_t count = 0;
+  for (const auto run : runs) count += run.size();
+  return count;
+}
 
 /// Hands out a level a batch at a time, by work stealing. Neighbouring states have many successors in common, so each
 /// thread works through one long segment. When that ends, it takes the far half of the longest one that is left.
+/// A `Run` is an IdRange, or a Range where the store is not compact.
+template <class Run>
 class Frontier {
  public:
-  Frontier(std::span<const Range> ranges, uint32_t batch_size, unsigned threads = 1);
+  Frontier(std::span<const Run> ranges, uint32_t batch_size, unsigned threads = 1);
 
   /// Returns an empty range once all the states are taken.
-  Range take(unsigned thread = 0);
+  Run take(unsigned thread = 0);
 
  private:
   /// The `left` ids that begin at position `offset` of `*range`, and go on through the ranges after it.
   struct Segment {
-    const Range* range = nullptr;
-    uint32_t offset = 0;
+    const Run* range = nullptr;
+    uint64_t offset = 0;
     uint64_t left = 0;
 
-    Range take(uint64_t most);
+    Run take(uint64_t most);
   };
 
   void steal(Segment& own);
@@ -62,5 +70,8 @@ class Frontier {
   Segment first_;
   std::vector<Segment> others_;
 };
+
+template <class Runs, class... Sizes>
+Frontier(const Runs&, Sizes...) -> Frontier<typename Runs::value_type>;
 
 }  // namespace vervet

@@ -20,6 +20,7 @@
 #include "search/frontier.hpp"
 #include "search/skipped_states.hpp"
 #include "search/worker.hpp"
+#include "support/platform/unnamed_file.hpp"
 #include "support/text.hpp"
 #include "system/expansion.hpp"
 
@@ -38,8 +39,8 @@ class Search {
         cluster_(options.cluster),
         budget_(budget),
         sizes_(signature_),
-        found_{.store =
-                   std::make_unique<Store>(signature_.state_bits, max_states(), budget.memory(), &budget.grace_flag()),
+        found_{.store = std::make_unique<Store>(signature_.state_bits, budget.limits().max_states.value_or(UINT64_MAX),
+                                                budget.memory(), &budget.grace_flag()),
                .graph = options.keep_graph && cluster_ == nullptr ? std::make_unique<Graph>(signature_, budget.memory())
                                                                   : nullptr},
         store_(*found_.store),
@@ -50,6 +51,7 @@ class Search {
         proviso_(budget.memory()),
         shared_proviso_(proviso_, budget.memory()),
         skipped_(system_, store_, cluster_) {
+    if (!options.needs_ids()) store_.allow_compaction(options.compact_from);
     if (cluster_ != nullptr) exchange_.emplace(*cluster_, signature_.words(), pool_.size());
   }
 
@@ -96,11 +98,11 @@ class Search {
 
   void depth_first() {
     // For each depth, the states that are yet to be expanded. On one thread, a round's new states are one range of ids.
-    BigVector<Range> stack(&budget_.memory());
+    BigVector<IdRange> stack(&budget_.memory());
     workers_[0].writer.take_new_ids(stack);
     for (uint64_t round = 0; !ended_ && has_states(stack); ++round) {
       // It dives one state at a time at first, and later in batches, which are several times as fast.
-      levels_.descend(stack, static_cast<uint32_t>(std::min<uint64_t>(1 + (round / 512), sizes_.states)));
+      levels_.descend(stack, std::min<uint64_t>(1 + (round / 512), sizes_.states));
       note_depth();
       visit_last_level();
       workers_[0].writer.take_new_ids(stack);
@@ -126,7 +128,7 @@ class Search {
   }
 
   void expand_level(size_t level) {
-    const auto expand = [&](Worker& worker, Range ids) { expand_batch(worker, ids, static_cast<int64_t>(level)); };
+    const auto expand = [&](Worker& worker, IdRange ids) { expand_batch(worker, ids, static_cast<int64_t>(level)); };
     if (options_.partial_order != nullptr) {
       together(cluster_, "proviso", [&] {
         proviso_.begin_round(levels_[level]);
@@ -136,26 +138,25 @@ class Search {
     if (options_.partial_order == nullptr || cluster_ == nullptr) return run_round(level, expand);
     visit_batches(levels_[level], OnArrival::StoreAndAnswer, expand);
     for (Worker& worker : workers_) worker.reduced->end_round();
-    std::span<const Range> rest;
+    std::span<const IdRange> rest;
     if (!ended_) within_limits([&] { rest = shared_proviso_.end_round(levels_[level]); });
-    visit_batches(rest, OnArrival::Store, [&](Worker& worker, Range ids) {
+    visit_batches(rest, OnArrival::Store, [&](Worker& worker, IdRange ids) {
       const StateBatch states = worker.buffers.load(store_, ids);
-      expand_all(system_, states, signature_.steps, worker.buffers.successors, [&] {
-        use_successors(worker, states, StateId{ids.begin}, static_cast<int64_t>(level));
-        return true;
+      worker.reduced->expand_rest(states, worker.buffers.successors, [&] {
+        use_successors(worker, states, StateId{ids.narrow().begin}, static_cast<int64_t>(level));
       });
     });
     end_round(count_ids(levels_[level]));
   }
 
-  void expand_batch(Worker& worker, Range ids, int64_t level) {
+  void expand_batch(Worker& worker, IdRange ids, int64_t level) {
     const StateBatch states = worker.buffers.load(store_, ids);
     Successors& successors = worker.buffers.successors;
     std::fill_n(successors.moved.begin(), states.count, 0);
     worker.monitor.inspect_states(states, level);
-    add_successors(worker, states, StateId{ids.begin}, level);
+    add_successors(worker, states, StateId{ids.narrow().begin}, level);
     worker.monitor.inspect_for_deadlock(states, successors, level);
-    if (worker.edges != nullptr) worker.edges->finish(ids, worker.monitor.had_fault());
+    if (worker.edges != nullptr) worker.edges->finish(ids.narrow(), worker.monitor.had_fault());
   }
 
   void add_successors(Worker& worker, StateBatch states, std::optional<StateId> first, int64_t level) {
@@ -182,9 +183,9 @@ class Search {
 
   void store(Worker& worker, const Word* states, size_t count, StateId* ids) {
     while (true) {
-      const uint32_t before = worker.writer.states_added();
+      const uint64_t before = worker.writer.states_added();
       const bool fitted = store_.insert(worker.writer, states, count, ids);
-      const uint32_t added = worker.writer.states_added() - before;
+      const uint64_t added = worker.writer.states_added() - before;
       if (added > 0) budget_.report_more_states(added);
       if (options_.should_abandon_large && cluster_ == nullptr) {
         const uint64_t in_all = states_added_ += added;
@@ -235,7 +236,7 @@ class Search {
 
   /// Checks the properties of a level's states, without expanding them.
   void inspect_level(size_t level) {
-    run_round(level, [&](Worker& worker, Range ids) {
+    run_round(level, [&](Worker& worker, IdRange ids) {
       worker.monitor.inspect_states(worker.buffers.load(store_, ids), static_cast<int64_t>(level));
     });
   }
@@ -244,7 +245,7 @@ class Search {
   /// at this level cuts nothing off.
   bool leads_further(size_t level) {
     leads_further_ = false;
-    end_round(visit_batches(levels_[level], OnArrival::LookUp, [&](Worker& worker, Range ids) {
+    end_round(visit_batches(levels_[level], OnArrival::LookUp, [&](Worker& worker, IdRange ids) {
       if (leads_further_) return;
       worker.try_steps(system_, worker.buffers.load(store_, ids), [&](const Successors& successors) {
         if (!successors.faults.empty()) leads_further_ = true;
@@ -257,7 +258,7 @@ class Search {
 
   void look_up(const Parcel& parcel) {
     for (size_t i = 0; i < parcel.count && !leads_further_; ++i) {
-      if (!store_.find(parcel.states + (i * signature_.words()))) leads_further_ = true;
+      if (!store_.contains(parcel.states + (i * signature_.words()))) leads_further_ = true;
     }
   }
 
@@ -270,12 +271,12 @@ class Search {
 
   /// Calls `visit(worker, ids)` for each batch, on all the threads if there are enough states. Returns their count.
   template <class Visit>
-  uint64_t visit_batches(std::span<const Range> states, OnArrival on_arrival, const Visit& visit) {
+  uint64_t visit_batches(std::span<const IdRange> states, OnArrival on_arrival, const Visit& visit) {
     const uint64_t count = count_ids(states);
     const unsigned threads = count >= 2 * uint64_t{sizes_.states} ? pool_.size() : 1;
     Frontier frontier(states, sizes_.states, threads);
     const auto work = [&](unsigned thread) {
-      for (Range ids = frontier.take(thread); !ids.empty(); ids = frontier.take(thread)) {
+      for (IdRange ids = frontier.take(thread); !ids.empty(); ids = frontier.take(thread)) {
         visit(workers_[thread], ids);
         budget_.throw_if_stopped();
       }
@@ -405,9 +406,6 @@ class Search {
 
   // ---- Ending
 
-  uint64_t max_states() const {
-    return std::min<uint64_t>(budget_.limits().max_states.value_or(UINT64_MAX), StateTable::most_states);
-  }
   bool is_refuted() const { return options_.symmetry != nullptr && options_.symmetry->is_refuted(); }
   bool should_check_frontier() const {
     return ended_ && found_.hit_limit && !is_refuted() && on_all_ranks(cluster_, "in time", !budget_.stopped());
@@ -421,6 +419,8 @@ class Search {
       return;
     } catch (const Stopped&) {
       end(budget_.why_stopped(), true);
+    } catch (const DiskError& error) {
+      end(error.what(), true);
     } catch (const std::bad_alloc&) {
       end(budget_.why_out_of_memory(), true);
     }
@@ -438,7 +438,9 @@ class Search {
     ended_ = true;
   }
 
-  void end_at_most_states() { end(fmt::format("the limit of {} was reached", counted(max_states(), "state")), true); }
+  void end_at_most_states() {
+    end(fmt::format("the limit of {} was reached", counted(store_.max_states(), "state")), true);
+  }
 
   void abandon() {
     found_.is_abandoned = true;

@@ -70,6 +70,8 @@ struct SearchOptions {
   std::function<void(Finding)> on_finding;
   /// If this is set, the search runs on one thread and shows it every transition. It returns false to end the search.
   std::function<bool(const Transitions&)> on_transitions;
+  /// A search that needs no ids changes to a compact store at this many states, or when memory runs out.
+  uint64_t compact_from = Store::most_fast_states;
   /// If this is set, all of its ranks make the search together, breadth-first and without a graph or `on_transitions`.
   /// Each has its share of the store, and all get the same counts and findings. The search may throw ClusterError.
   Cluster* cluster = nullptr;

@@ -41,13 +41,13 @@ StateSample sample_of(Cluster* cluster, const std::function<void(StateSample&)>&
 
 }  // namespace
 
-bool SkippedStates::are_reached_anyway(std::span<const Range> level, const Symmetry* symmetry, Budget& budget) {
+bool SkippedStates::are_reached_anyway(std::span<const IdRange> level, const Symmetry* symmetry, Budget& budget) {
   constexpr uint64_t growth_between_looks = 8;
   constexpr size_t least_sample = 8;
   const uint64_t stored = sum_over(cluster_, "stored", [&] { return store_.size(); });
   if (stored < next_look_) return false;
   next_look_ = stored * growth_between_looks;
-  const auto is_stored = [&](const std::vector<Word>& state) { return store_.find(state.data()).has_value(); };
+  const auto is_stored = [&](const std::vector<Word>& state) { return store_.contains(state.data()); };
   const uint64_t reached =
       sum_over(cluster_, "reached", [&] { return static_cast<uint64_t>(std::ranges::count_if(sample_, is_stored)); });
   if (sample_.size() >= least_sample && 2 * reached > sample_.size()) return true;
@@ -55,20 +55,21 @@ bool SkippedStates::are_reached_anyway(std::span<const Range> level, const Symme
   return false;
 }
 
-void SkippedStates::take_sample(std::span<const Range> level, const Symmetry* symmetry, Budget& budget) {
+void SkippedStates::take_sample(std::span<const IdRange> level, const Symmetry* symmetry, Budget& budget) {
   const ModelSignature& signature = system_.signature();
   const size_t words = signature.words();
   std::optional<BatchBuffers> buffers;
   const StateSample sources = sample_of(cluster_, [&](StateSample& sample) {
     buffers.emplace(signature, symmetry, budget.stop_flag(), budget.memory());
     Frontier frontier(level, BatchSizes(signature).states);
-    for (Range ids = frontier.take(); !ids.empty(); ids = frontier.take()) {
+    for (IdRange ids = frontier.take(); !ids.empty(); ids = frontier.take()) {
       const StateBatch states = buffers->load(store_, ids);
       for (uint32_t i = 0; i < states.count; ++i) add_to_sample(sample, {states.words + (i * words), words});
     }
   });
   const auto is_skipped = [&](std::span<const Word> state) {
-    return (cluster_ == nullptr || owner_of(state, cluster_->size()) == cluster_->rank()) && !store_.find(state.data());
+    return (cluster_ == nullptr || owner_of(state, cluster_->size()) == cluster_->rank()) &&
+           !store_.contains(state.data());
   };
   const StateSample skipped = sample_of(cluster_, [&](StateSample& sample) {
     Successors& successors = buffers->successors;

@@ -18,10 +18,10 @@ class SkippedStates {
       : system_(system), store_(store), cluster_(cluster) {}
 
   /// This is called after each round, with the level that it expanded. Throws Stopped.
-  bool are_reached_anyway(std::span<const Range> level, const Symmetry* symmetry, Budget& budget);
+  bool are_reached_anyway(std::span<const IdRange> level, const Symmetry* symmetry, Budget& budget);
 
  private:
-  void take_sample(std::span<const Range> level, const Symmetry* symmetry, Budget& budget);
+  void take_sample(std::span<const IdRange> level, const Symmetry* symmetry, Budget& budget);
 
   const TransitionSystem& system_;
   const Store& store_;

@@ -104,11 +104,11 @@ class PredecessorSearch {
     }
   }
 
-  void scan_level(std::span<const Range> level) {
+  void scan_level(std::span<const IdRange> level) {
     const unsigned threads = count_ids(level) > 4 * uint64_t{sizes_.states} ? pool_.size() : 1;
     Frontier frontier(level, sizes_.states, threads);
     const auto work = [&](unsigned thread) {
-      for (Range ids = frontier.take(thread); !ids.empty(); ids = frontier.take(thread)) {
+      for (IdRange ids = frontier.take(thread); !ids.empty(); ids = frontier.take(thread)) {
         scan(buffers(thread), buffers(thread).load(store_, ids), signature_.steps);
       }
     };

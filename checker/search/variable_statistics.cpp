@@ -25,12 +25,12 @@ std::vector<Cardinality> count_values(const ModelSignature& signature, const Pre
   std::vector<Word> state(signature.words());
   Value variables;
   std::vector<boost::unordered_flat_set<size_t>> seen;
-  for (const Range ids : store.ids()) {
+  for (const IdRange ids : store.all_ids()) {
     for (uint64_t first = ids.begin; first < ids.end; first += stride) {
       throw_if_set(&stop);
       // An even stride could fall in step with a counter, and see only one of its values.
       const uint64_t id = std::min<uint64_t>(ids.end - 1, first + (fibonacci_hash(first, 32) % stride));
-      store.load(static_cast<StateId>(id), state.data());
+      store.load({id, id + 1}, state.data());
       variables = presenter.show_state(state.data());
       seen.resize(variables.items.size());
       for (size_t i = 0; i < seen.size(); ++i) seen[i].insert(fingerprint(variables.items[i]));

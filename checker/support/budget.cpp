@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 
+#include "support/platform/unnamed_file.hpp"
 #include "support/text.hpp"
 
 namespace vervet {
@@ -43,6 +44,8 @@ std::optional<std::string> Budget::attempt(const std::function<void()>& work) co
     return std::nullopt;
   } catch (const Stopped&) {
     return why_stopped();
+  } catch (const DiskError& error) {
+    return error.what();
   } catch (const std::bad_alloc&) {
     return why_out_of_memory();
   }

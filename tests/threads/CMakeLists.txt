@@ -3,7 +3,7 @@ if(NOT VERVET_SANITIZER STREQUAL "thread")
 endif()
 
 add_executable(vervet_thread_tests search_on_threads.cpp library_on_threads.cpp
-               ../unit/store_test.cpp ../unit/main.cpp ../unit/support.cpp)
+               ../unit/store_test.cpp ../unit/compact_store_test.cpp ../unit/main.cpp ../unit/support.cpp)
 target_link_libraries(vervet_thread_tests PRIVATE vervet::vervet vervet_check vervet_codegen vervet_symmetry vervet_vet
                       doctest::doctest fmt::fmt)
 target_compile_definitions(vervet_thread_tests PRIVATE VERVET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

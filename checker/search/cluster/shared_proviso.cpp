@@ -4,8 +4,8 @@
 
 namespace vervet {
 
-void SharedProviso::begin_round(std::span<const Range> level) {
-  for (const Range ids : level) {
+void SharedProviso::begin_round(std::span<const IdRange> level) {
+  for (const IdRange ids : level) {
     if (answers_.size() < ids.end) answers_.resize(ids.end, Answer::None);
   }
 }
@@ -27,15 +27,14 @@ void SharedProviso::note(const Message& answer) {
   }
 }
 
-std::span<const Range> SharedProviso::end_round(std::span<const Range> level) {
+std::span<const IdRange> SharedProviso::end_round(std::span<const IdRange> level) {
   rest_.clear();
-  for (const Range ids : level) {
-    for (auto id = ids.begin; id < ids.end; ++id) {
+  for (const IdRange ids : level) {
+    for (uint32_t id = ids.narrow().begin; id < ids.end; ++id) {
       if (answers_[id] == Answer::Open || proviso_.lead_of(StateId{id}) == CycleProviso::to_full_expansion) continue;
       proviso_.note(StateId{id}, CycleProviso::to_full_expansion);
       if (answers_[id] != Answer::None) continue;
-      if (rest_.empty() || rest_.back().end != id) rest_.push_back({id, id});
-      ++rest_.back().end;
+      append_run(rest_, {id, id + 1});
     }
   }
   return rest_;

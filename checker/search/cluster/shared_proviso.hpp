@@ -15,12 +15,12 @@ class SharedProviso {
  public:
   SharedProviso(CycleProviso& proviso, MemoryBudget& memory) : proviso_(proviso), answers_(&memory), rest_(&memory) {}
 
-  void begin_round(std::span<const Range> level);
+  void begin_round(std::span<const IdRange> level);
   /// `ids` are those of the parcel's states.
   Message answer(const Parcel& parcel, std::span<const StateId> ids) const;
   void note(const Message& answer);
   /// Tells the proviso where the level's states lead, and returns those that must take the rest of their steps.
-  std::span<const Range> end_round(std::span<const Range> level);
+  std::span<const IdRange> end_round(std::span<const IdRange> level);
 
  private:
   /// A later one is better.
@@ -29,7 +29,7 @@ class SharedProviso {
   CycleProviso& proviso_;
   /// The best answer for each id.
   BigVector<Answer> answers_;
-  BigVector<Range> rest_;
+  BigVector<IdRange> rest_;
 };
 
 }  // namespace vervet

@@ -20,17 +20,19 @@ size_t next_table_bytes(size_t bytes) {
 
 }  // namespace
 
-void StateTable::Writer::take_new_ids(BigVector<Range>& ranges) {
+void StateTable::Writer::take_new_ids(BigVector<IdRange>& ranges) {
   if (first_new_ != unused_.begin) new_runs_.push_back({first_new_, unused_.begin});
   first_new_ = unused_.begin;
   ranges.insert(ranges.end(), new_runs_.begin(), new_runs_.end());
   new_runs_.clear();
 }
 
-StateTable::StateTable(uint64_t state_bits, uint64_t max_states, MemoryBudget& memory, const std::atomic<bool>* give_up)
+StateTable::StateTable(uint64_t state_bits, uint64_t max_states, MemoryBudget& memory, const std::atomic<bool>* give_up,
+                       Ids ids)
     : max_states_(static_cast<uint32_t>(std::min<uint64_t>(max_states, most_states))),
       memory_(memory),
       give_up_(give_up),
+      ids_(ids),
       log_(memory),
       table_(memory) {
   set_width(state_bits);
@@ -72,11 +74,17 @@ std::optional<StateId> StateTable::insert(Writer& writer, const Word* state) {
   return id;
 }
 
+bool StateTable::is_worth_caching() const { return capacity_ > 4 * table_detail::recent_slots; }
+
+bool StateTable::is_too_wide_to_cache() const {
+  // Only these widths have code of their own.
+  constexpr size_t most_words = 4;
+  return words_ > most_words && is_worth_caching();
+}
+
 /// Every slot of the cache must hold a stored state, so it starts full of state 0.
 void StateTable::start_cache(Writer& writer) const {
-  // A cache of wider states would not fit in the processor's own cache.
-  constexpr size_t most_words = 4;
-  if (words_ > most_words || capacity_ <= 4 * table_detail::recent_slots) return;
+  if (!caching_ || !is_worth_caching() || is_too_wide_to_cache()) return;
   writer.recent_.resize(table_detail::recent_slots * words_);
   load({0, 1}, writer.recent_.data());
   for (size_t word = words_; word < writer.recent_.size(); ++word) writer.recent_[word] = writer.recent_[word - words_];
@@ -96,7 +104,7 @@ bool StateTable::take_ids(Writer& writer) {
   Range run;
   if (ids_taken_.load(std::memory_order_relaxed) < capacity_) {
     // Long runs keep neighbours together, for one thread to expand with its cache of recent states.
-    const uint32_t ids_per_run = std::clamp(capacity_ / 512, 256U, 16384U);
+    const uint32_t ids_per_run = ids_ == Ids::Dense ? 1 : std::clamp(capacity_ / 512, 256U, 16384U);
     const uint32_t first = ids_taken_.fetch_add(ids_per_run);
     run = {std::min(first, capacity_), std::min(first + ids_per_run, capacity_)};
   } else if (!spare_ids_.empty()) {
@@ -104,7 +112,7 @@ bool StateTable::take_ids(Writer& writer) {
     if (next < spare_ids_.size()) run = {spare_ids_[next], spare_ids_[next] + 1};
   }
   if (run.empty()) return false;
-  if (run.begin != writer.unused_.end) {
+  if (ids_ == Ids::InRuns && run.begin != writer.unused_.end) {
     if (writer.first_new_ != writer.unused_.end) writer.new_runs_.push_back({writer.first_new_, writer.unused_.end});
     writer.first_new_ = run.begin;
   }
@@ -123,12 +131,14 @@ bool StateTable::pool_unused_ids() {
 }
 
 bool StateTable::make_room(ThreadPool& pool) {
-  if (!ran_out_.exchange(false)) return true;
+  if (!ran_out_) return true;
   ids_taken_ = id_end();
-  if (capacity_ == max_states_) return pool_unused_ids();
-  if (capacity_ == table_capacity_) grow_table(pool);
-  grow_log();
-  return true;
+  const bool can_grow = capacity_ < max_states_;
+  if (can_grow && capacity_ == table_capacity_) grow_table(pool);
+  if (can_grow) grow_log();
+  // This comes last, so that a call that ran out of memory can be repeated once there is more.
+  ran_out_ = false;
+  return can_grow || pool_unused_ids();
 }
 
 /// The log grows without being copied, so small steps cost nothing, and leave little of the budget idle.

@@ -12,6 +12,7 @@
 #include <optional>
 #include <vector>
 
+#include "search/store/id_range.hpp"
 #include "support/memory.hpp"
 #include "support/thread_pool.hpp"
 #include "system/signature.hpp"
@@ -28,6 +29,9 @@ class StateTable {
   /// The bytes that a state takes in the log.
   static size_t bytes_for(size_t bits) { return std::max<size_t>(4, (bits + 7) / 8); }
 
+  /// With dense ids, writers take one id at a time, so that ids need few bits. They then keep no list of new ids.
+  enum class Ids : uint8_t { InRuns, Dense };
+
   /// Each thread inserts through a Writer of its own. Writers take ids a run at a time, so a few ids are never used.
   class Writer {
    public:
@@ -35,7 +39,7 @@ class StateTable {
     size_t number() const { return number_; }
     uint32_t states_added() const { return states_added_; }
     /// Appends the ids of the states that it has added since the last call.
-    void take_new_ids(BigVector<Range>& ranges);
+    void take_new_ids(BigVector<IdRange>& ranges);
 
    private:
     friend StateTable;
@@ -51,12 +55,17 @@ class StateTable {
 
   /// Growing or rewriting a large table takes seconds. Once `give_up` is set, that work throws Stopped. No state can
   /// then be inserted or found, and if the log was left half rewritten, `load` throws Stopped too.
-  StateTable(uint64_t state_bits, uint64_t max_states, MemoryBudget& memory,
-             const std::atomic<bool>* give_up = nullptr);
+  StateTable(uint64_t state_bits, uint64_t max_states, MemoryBudget& memory, const std::atomic<bool>* give_up = nullptr,
+             Ids ids = Ids::InRuns);
 
   Writer& new_writer();
   /// Says whether several threads are about to insert at once.
   void set_shared(bool shared) { shared_ = shared; }
+
+  /// Says whether writers should keep a cache of recent states, which those of a large table of narrow states can.
+  void set_caching(bool caching) { caching_ = caching; }
+  /// Whether the table is large enough for a cache to pay, and has none because of the width of its states.
+  bool is_too_wide_to_cache() const;
 
   /// Adds the states that are new, and writes every state's id to `ids` unless that is null.
   /// Returns false if it ran out of room. Repeating the call after `make_room` does no harm.
@@ -75,6 +84,12 @@ class StateTable {
   bool make_room(ThreadPool& pool);
   /// Frees the hash table. States can then only be loaded.
   void close() { table_.clear(); }
+  /// Frees the states too. Only their ids are then known.
+  void clear() {
+    close();
+    log_.clear();
+    for (Writer& writer : writers_) writer.recent_ = std::vector<Word>();
+  }
 
   /// Takes the memory that `rewrite` or `widen` will need for states of this width.
   void reserve_width(size_t bits) { log_.grow(capacity_ * bytes_for(bits)); }
@@ -102,6 +117,7 @@ class StateTable {
   auto with_access(const Work& work) const;
 
   void set_width(size_t bits);
+  bool is_worth_caching() const;
   void start_cache(Writer& writer) const;
   bool take_ids(Writer& writer);
   bool pool_unused_ids();
@@ -114,6 +130,7 @@ class StateTable {
   uint32_t max_states_;
   MemoryBudget& memory_;
   const std::atomic<bool>* give_up_;
+  Ids ids_;
   Pages log_;
   Pages table_;
   uint32_t buckets_ = 0;
@@ -121,6 +138,7 @@ class StateTable {
   uint32_t table_capacity_ = 0;
   uint32_t capacity_ = 0;
   bool shared_ = false;
+  bool caching_ = true;
   bool is_half_rewritten_ = false;
   std::atomic<bool> has_first_state_ = false;
   std::mutex adding_first_state_;

@@ -1,75 +1,42 @@
 #include "search/store/tree_compression.hpp"
 
-#include <bit>
 #include <cstring>
 
-#include "support/hash.hpp"
-
 namespace vervet {
-namespace {
-
-constexpr unsigned part_cache_bits = 12;
-
-size_t cache_slot(const std::array<Word, 2>& part) {
-  return fibonacci_hash(part[0] + (std::rotl(part[1], 23) * golden_ratio), part_cache_bits);
-}
-
-void put_id(Word* compressed, size_t place, uint32_t id) {
-  std::memcpy(reinterpret_cast<char*>(compressed) + (place * sizeof id), &id, sizeof id);
-}
-
-}  // namespace
 
 TreeCompression::TreeCompression(size_t words, MemoryBudget& memory, const std::atomic<bool>* give_up)
     : words_(words),
       parts_per_state_((words + 1) / 2),
       compressed_words_(words_for(32 * parts_per_state_)),
-      parts_(part_words * 64, StateTable::most_states, memory, give_up) {}
-
-size_t TreeCompression::table_bytes() const { return parts_.id_end() * (sizeof(Part) + StateTable::usual_slot_bytes); }
-
-void TreeCompression::make_room(ThreadPool& pool) {
-  if (!parts_.make_room(pool)) throw std::bad_alloc();
-}
+      parts_(StateTable::Ids::InRuns, memory, give_up) {}
 
 void TreeCompression::prepare_for(size_t threads) {
-  while (scratch_.size() < threads)
-    scratch_.push_back({parts_.new_writer(), std::vector<CachedPart>(size_t{1} << part_cache_bits)});
+  parts_.prepare_for(threads);
+  compressed_.resize(std::max(compressed_.size(), threads));
 }
 
 const Word* TreeCompression::encode(size_t thread, const Word* states, size_t count) {
-  auto& [writer, cache, compressed, missed, places, ids] = scratch_[thread];
+  std::vector<Word>& compressed = compressed_[thread];
   // An odd number of parts leaves half a word over, which stays zero.
   compressed.resize(std::max(compressed.size(), count * compressed_words_));
-  missed.clear();
-  places.clear();
-  for (size_t row = 0; row < count; ++row) {
-    for (size_t index = 0; index < parts_per_state_; ++index) {
-      const Part part = part_of(states + (row * words_), index);
-      const CachedPart& known = cache[cache_slot(part)];
-      const size_t place = (row * compressed_words_ * 2) + index;
-      put_id(compressed.data(), place, known.id);
-      const Word difference = (known.part[0] ^ part[0]) | (known.part[1] ^ part[1]);
-      if (difference == 0 && known.id != UINT32_MAX) continue;
-      missed.push_back(part);
-      places.push_back(place);
+  const auto for_each_part = [=, words = words_, places = 2 * compressed_words_](const auto& number) {
+    for (size_t row = 0; row < count; ++row) {
+      const Word* state = states + (row * words);
+      for (size_t index = 0; index < words / 2; ++index)
+        number({state[2 * index], state[(2 * index) + 1]}, (row * places) + index);
+      if (words % 2 == 1) number({state[words - 1], 0}, (row * places) + (words / 2));
     }
-  }
-  ids.resize(missed.size());
-  if (!parts_.insert(writer, reinterpret_cast<const Word*>(missed.data()), missed.size(), ids.data())) return nullptr;
-  for (size_t i = 0; i < missed.size(); ++i) {
-    put_id(compressed.data(), places[i], number_of(ids[i]));
-    cache[cache_slot(missed[i])] = {missed[i], number_of(ids[i])};
-  }
-  return compressed.data();
+  };
+  return parts_.intern(thread, count * parts_per_state_, compressed.data(), for_each_part) ? compressed.data()
+                                                                                           : nullptr;
 }
 
 std::vector<Word> TreeCompression::find(const Word* state) const {
   std::vector<Word> compressed(compressed_words_);
   for (size_t index = 0; index < parts_per_state_; ++index) {
-    const std::optional<StateId> id = parts_.find(part_of(state, index).data());
+    const std::optional<StateId> id = parts_.find(part_of(state, index));
     if (!id) return {};
-    put_id(compressed.data(), index, number_of(*id));
+    set_bits(compressed.data(), 32 * index, 32, number_of(*id));
   }
   return compressed;
 }
