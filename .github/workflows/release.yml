@@ -34,7 +34,7 @@ jobs:
       - uses: ./
         with:
           archive: vervet.tar.gz
-          check: specs
+          check: specs/microwave.vet specs/raft.vet
           test: docs/examples/editor.vet -- python3 docs/examples/editor_adapter.py
       - run: cd dist && sha256sum vervet* >SHA256SUMS
       - run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --notes "CHANGELOG.md lists what is new."

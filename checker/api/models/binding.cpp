@@ -14,11 +14,16 @@ namespace {
 
 using Handler = ModelFixtureSpec::Handler;
 
-void require_known_names(const std::vector<Handler>& handlers, const std::vector<std::string>& known,
-                         std::string_view kind) {
+std::vector<Name> names_of(const std::vector<Handler>& handlers) {
+  std::vector<Name> names;
+  names.reserve(handlers.size());
+  for (const Handler& handler : handlers) names.push_back(handler.name);
+  return names;
+}
+
+void require_known_names(const std::vector<Name>& names, const std::vector<std::string>& known, std::string_view kind) {
   std::set<std::string> seen;
-  for (const Handler& handler : handlers) {
-    const auto& [name, where] = handler.name;
+  for (const auto& [name, where] : names) {
     if (!seen.insert(name).second) throw Misuse(where, fmt::format("the fixture already has the {} '{}'", kind, name));
     if (std::ranges::count(known, name) > 0) continue;
     std::string hint = suggest(name, known);
@@ -57,13 +62,13 @@ BoundAction bind_action(const ActionInfo& action, const Handler& handler) {
   return bound;
 }
 
-void check_the_rest(const ModelFixtureSpec& spec, const codegen::CompiledModel& system) {
+void check_variables_and_types(const ModelFixtureSpec& spec, const codegen::CompiledModel& system) {
   std::vector<std::string> readable = testing::process::variable_names(system);
   for (const ir::Function* function : system.model().observables) readable.push_back(function->name);
-  require_known_names(spec.comparisons, readable, "variable or def");
+  require_known_names(spec.compared, readable, "variable or def");
   std::vector<std::string> types;
   for (const SymmetricType* type : ir::generated_types(system.model())) types.push_back(type->name);
-  require_known_names(spec.value_lists, types, "'as' type");
+  require_known_names(names_of(spec.value_lists), types, "'as' type");
   for (const Handler& handler : spec.value_lists) {
     if (handler.parameters != 1)
       throw Misuse(handler.name.where, "'values_of' takes a function of the object and a container");
@@ -80,8 +85,8 @@ Binding::Binding(const ModelFixtureSpec& fixture, const codegen::CompiledModel& 
   for (const ActionInfo& action : signature.actions) {
     if (!signature.is_start(action)) names.push_back(action.name);
   }
-  require_known_names(spec.actions, names, "action");
-  check_the_rest(spec, system);
+  require_known_names(names_of(spec.actions), names, "action");
+  check_variables_and_types(spec, system);
   bool each_says = true;
   for (const ActionInfo& action : signature.actions) {
     if (signature.is_start(action)) {

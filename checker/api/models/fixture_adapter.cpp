@@ -47,9 +47,7 @@ LineChannel::Output FixtureAdapter::read_line(double /*seconds*/, std::string_vi
   boost::json::object reply(&storage);
   try {
     perform(request.as_object(), reply);
-    boost::json::object& state = reply["state"].emplace_object();
-    for (const ModelFixtureSpec::Handler& comparison : spec_.comparisons)
-      call(comparison, {}, &state[comparison.name.text]);
+    read_state(reply["state"].emplace_object());
   } catch (const MistakeInFixture& mistake) {
     throw Misuse(mistake.where, mistake.message);
   } catch (const UnfitArgument& argument) {
@@ -109,6 +107,18 @@ void FixtureAdapter::step(const BoundAction& action, const JsonArguments& argume
     reply["refused"] = false;
   }
   report_outputs(action, returned, reply);
+}
+
+void FixtureAdapter::read_state(boost::json::object& state) {
+  for (const ModelFixtureSpec::Handler& comparison : spec_.comparisons) {
+    Json value;
+    call(comparison, {}, &value);
+    if (comparison.name.text.empty()) {
+      state.insert(value.as_object().begin(), value.as_object().end());
+    } else {
+      state[comparison.name.text] = value;
+    }
+  }
 }
 
 void FixtureAdapter::call(const ModelFixtureSpec::Handler& handler, const JsonArguments& arguments, Json* returned) {

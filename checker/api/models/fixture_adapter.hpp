@@ -25,6 +25,7 @@ class FixtureAdapter final : public LineChannel {
   void perform(const boost::json::object& request, boost::json::object& reply);
   void reset(const boost::json::object& request, boost::json::object& reply);
   void step(const BoundAction& action, const JsonArguments& arguments, boost::json::object& reply);
+  void read_state(boost::json::object& state);
   void call(const ModelFixtureSpec::Handler& handler, const JsonArguments& arguments, Json* returned);
 
   const Binding& binding_;

@@ -157,9 +157,7 @@ TEST_CASE("each kind of value arrives as an argument, and is compared") {
       it.pair = pair;
     });
     fixture.on("see", [](Everything& it, int id, const boost::json::value& yes) { it.seen[id] = yes.as_bool(); });
-    fixture.compare("shape", &Everything::shape).compare("chosen", &Everything::chosen);
-    fixture.compare("lit", &Everything::lit).compare("members", &Everything::members);
-    fixture.compare("pair", &Everything::pair).compare("seen", &Everything::seen);
+    fixture.compare([](const Everything& it) { return it; });
     return vervet::test(fixture, {.monkey = vervet::Monkey::Smart, .steps = 500, .seed = 1});
   };
   CHECK(test(-1));
@@ -198,6 +196,39 @@ TEST_CASE("a spontaneous action is waited for") {
   };
   CHECK(test(1));
   CHECK(test(0).result == Result::Violated);
+}
+
+TEST_CASE("ids that the object invents are sent back to it") {
+  const TextFile file(R"(
+    type Ticket = symmetric(2) as opaque
+    var valid: set of Ticket
+    action issue(observed t: Ticket) when not (t in valid) { valid = valid | {t} }
+    action punch(t: Ticket) when t in valid { valid = valid - {t} }
+  )");
+  struct Office {
+    std::set<std::string> valid;
+    int issued = 0;
+  };
+  const auto test = [&](bool forgets) {
+    vervet::Fixture fixture(file.model(), [] { return Office(); });
+    fixture.on("issue", [](Office& it) { return *it.valid.insert("ticket " + std::to_string(++it.issued)).first; });
+    fixture.on("punch", [=](Office& it, const std::string& ticket) { it.valid.erase(forgets ? "" : ticket); });
+    fixture.compare("valid", &Office::valid);
+    return vervet::test(fixture, {.monkey = vervet::Monkey::Smart, .steps = 200, .seed = 1});
+  };
+  CHECK(test(false));
+  CHECK(test(true).failing_run == Steps{"issue(\"ticket 1\")", "punch(\"ticket 1\")"});
+}
+
+TEST_CASE("time passes through elapse") {
+  const TextFile file("var age: clock\ndef is_stale() = age >= 30\naction refresh { age = 0 }");
+  const auto test = [&](int lifetime) {
+    vervet::Fixture fixture(file.model(), [] { return 0; });
+    fixture.on("refresh", [](int& age) { age = 0; }).on("elapse", [](int& age, int seconds) { age += seconds; });
+    return vervet::test(fixture.compare("is_stale", [=](const int& age) { return age >= lifetime; }));
+  };
+  CHECK(test(30));
+  CHECK(test(31).failing_run == Steps{"elapse(30)"});
 }
 
 TEST_CASE("a mistake in a fixture is named before it can pass for a verdict") {

@@ -55,7 +55,9 @@ struct ModelFixtureSpec : BasicFixtureSpec {
   size_t factory_parameters = 0;
   std::function<std::shared_ptr<void>(const JsonArguments& arguments)> make;
   std::vector<Handler> actions;
+  /// One without a name gives a record of several variables.
   std::vector<Handler> comparisons;
+  std::vector<Name> compared;
   std::vector<Handler> value_lists;
 };
 
@@ -160,8 +162,22 @@ class Fixture<Model, Object> : public detail::BasicFixture<Fixture<Model, Object
   Fixture& compare(Name name, F read) {
     static_assert(detail::as_bool<detail::Reads<F, Object&>>,
                   "vervet: with a model, 'compare' takes a name and a function of the object");
+    this->spec_.compared.push_back(name);
     if constexpr (detail::Reads<F, Object&>)
       this->spec_.comparisons.push_back(detail::handler_with<Object>(std::move(name), read, detail::Types<>()));
+    return *this;
+  }
+
+  /// `read(object)` gives an aggregate, whose fields are named after variables. They are then all of one moment.
+  template <class F>
+  Fixture& compare(F read, const std::source_location& where = std::source_location::current()) {
+    constexpr bool fits = requires { requires detail::Record<detail::Returned<F, Object>>; };
+    static_assert(fits, "vervet: without a name, 'compare' takes a function of the object that returns an aggregate");
+    if constexpr (fits) {
+      for (const std::string& name : detail::field_names<detail::Returned<F, Object>>())
+        this->spec_.compared.emplace_back(name, where);
+      this->spec_.comparisons.push_back(detail::handler_with<Object>({"", where}, read, detail::Types<>()));
+    }
     return *this;
   }
 

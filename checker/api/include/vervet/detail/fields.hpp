@@ -48,8 +48,11 @@ template <class T>
 inline constexpr Uninitialised<T> uninitialised;
 
 struct Anything {
+  /// It is never called, but Clang wants a definition if T is in an anonymous namespace.
   template <class T>
-  operator T() const;
+  operator T() const {
+    __builtin_unreachable();
+  }
 };
 template <class Derived>
 struct AnyBase {
