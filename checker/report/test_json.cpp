@@ -52,6 +52,11 @@ void write_json(std::ostream& out, const TestResult& result, const TestContext& 
     writer.members({{"cover", to_string(cover->kind)}, {"goals", cover->goals}, {"covered", cover->covered}});
     writer.key("uncovered").value(missed);
   }
+  if (const auto& identified = result.identification) {
+    writer.members({{"confirmed", identified->confirmed},
+                    {"identifying_steps", identified->steps},
+                    {"unrevealed", texts_to_json(identified->unrevealed)}});
+  }
   if (result.result() == Result::Incomplete || result.result() == Result::Vacuous)
     writer.key("reason").value(json_text(headline(result)));
   if (context.concrete != nullptr && !context.concrete->types().empty())

@@ -81,6 +81,10 @@ void write_coverage(std::ostream& out, const TestResult& result) {
     out << fmt::format("visited: {}{} and {}\n", result.counts_are_partial ? "at least " : "",
                        counted(result.states, "state"), counted(result.transitions, "transition"));
   }
+  if (const auto& identified = result.identification; identified && result.cover) {
+    out << fmt::format("confirmed: {} of {}, with {} to identify hidden states\n", with_commas(identified->confirmed),
+                       counted(result.cover->goals, "transition"), counted(identified->steps, "step"));
+  }
   if (result.cover && result.forbidden_steps > 0)
     out << "tried: " << counted(result.forbidden_steps, "forbidden action") << '\n';
   if (result.skipped_refusals && !result.failure)
@@ -89,6 +93,8 @@ void write_coverage(std::ostream& out, const TestResult& result) {
   if (!result.never_ran.empty()) out << "never ran: " << printable(in_words(result.never_ran, most_names)) << '\n';
   if (!result.never_compared.empty())
     out << "never compared: " << printable(in_words(result.never_compared, most_names)) << '\n';
+  if (result.identification && !result.identification->unrevealed.empty())
+    out << "nothing can reveal: " << printable(in_words(result.identification->unrevealed, most_names)) << '\n';
 }
 
 }  // namespace

@@ -5,10 +5,12 @@
 #include <unordered_map>
 #include <utility>
 
+#include "support/random.hpp"
 #include "support/text.hpp"
 #include "testgen/planner.hpp"
 #include "testing/refusal_tester.hpp"
 #include "testing/spontaneous_cover.hpp"
+#include "testing/state_identification.hpp"
 #include "testing/strategies.hpp"
 #include "testing/test_run.hpp"
 
@@ -112,10 +114,49 @@ bool use_finished_ids(const testgen::CoverageGraph& graph, const testgen::Covera
   return true;
 }
 
+/// A short plan never finishes with an id, so it has no stale one for a request that must be refused. This takes steps
+/// at random while a goal is open, and `on_arrival` uses the ids that they leave.
+void look_for_finished_ids(const testgen::CoverageGraph& graph, testgen::Coverage& coverage, Session& session,
+                           const ModelSignature& signature, Budget& budget, const std::function<bool()>& on_arrival) {
+  constexpr uint32_t most_steps = 2'000;
+  constexpr uint32_t longest_run = 50;
+  Random random(0, "finished ids");
+  for (uint32_t tried = 0; tried < most_steps && std::ranges::count(coverage.open(), true) > 0; ++tried) {
+    budget.throw_if_stopped();
+    const bool restarts = session.is_lost() || coverage.length() >= std::min(longest_run, graph.max_length) ||
+                          graph.edges_of(coverage.node()).empty();
+    const Range edges = graph.edges_of(restarts ? testgen::root : coverage.node());
+    const testgen::EdgeId edge = edges.begin + static_cast<uint32_t>(random.bits() % edges.size());
+    const Request request = request_for(signature, graph.step[edge]);
+    if (graph.source[edge] == graph.target[edge] || is_spontaneous(signature, request.step) ||
+        session.lacks_id(request))
+      continue;
+    if (session.play(request)) on_arrival();
+    session.settle();
+  }
+}
+
+/// Finds out whether the program can be sent the forbidden steps that some goals need. If not, it gives those goals up.
+void prepare_refusals(const testgen::Planner& planner, testgen::Coverage& coverage, TestRun& test, SystemUnderTest& sut,
+                      TestResult& so_far) {
+  std::vector<testgen::GoalId> goals;
+  for (testgen::GoalId goal = 0; goal < coverage.goals(); ++goal) {
+    if (planner.needs_a_refusal(goal)) goals.push_back(goal);
+  }
+  if (goals.empty()) return;
+  // A program says what it supports in its reply to a reset.
+  test.session().play({Request::Kind::Start, planner.graph().step[0]});
+  test.session().settle();
+  if (sut.capabilities().refusals) return test.allow_disabled();
+  so_far.skipped_refusals = true;
+  for (const testgen::GoalId goal : goals) coverage.give_up(goal);
+}
+
 /// Credits a run's goals only once it has ended, because a later reply may show that it took other steps.
 class SettledCoverage {
  public:
-  explicit SettledCoverage(const testgen::Planner& planner) : coverage_(planner) {}
+  SettledCoverage(const testgen::Planner& planner, bool has_forbidden_steps)
+      : coverage_(planner), has_forbidden_steps_(has_forbidden_steps) {}
 
   void take(StepId step, bool is_start) {
     if (is_start) finish();
@@ -127,7 +168,9 @@ class SettledCoverage {
     Oracle model(system);
     model.keep_history(false);
     for (const Request request : requests) {
-      if (model.apply(request) == Outcome::Taken) run_.push_back(request.step);
+      const Outcome outcome = model.apply(request);
+      if (outcome == Outcome::Taken || (has_forbidden_steps_ && outcome == Outcome::Disabled && request.has_step()))
+        run_.push_back(request.step);
     }
     for (const StepId step : run_) current.take(step);
     was_revised = true;
@@ -141,6 +184,7 @@ class SettledCoverage {
 
  private:
   testgen::Coverage coverage_;
+  bool has_forbidden_steps_;
   testgen::Walk run_;
 };
 
@@ -167,6 +211,10 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
     }
     so_far.incomplete = planner->why_incomplete();
     coverage.emplace(*planner);
+    const bool has_forbidden_steps = testgen::has_forbidden_steps(options.cover);
+    if (has_forbidden_steps) testing::prepare_refusals(*planner, *coverage, test, sut, so_far);
+    if (so_far.skipped_refusals && options.cover == testgen::Cover::Refusals)
+      so_far.incomplete = "this cover needs a program that supports refusals";
     testgen::Suite suite = planner->plan(*coverage);
     const bool has_walks = !suite.walks.empty();
     if (!has_walks && std::ranges::count(coverage->open(), true) == 0)
@@ -201,12 +249,13 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
       spontaneous.emplace(*planner, *coverage, signature, session, budget, on_arrival);
     if (spontaneous ||
         std::ranges::any_of(signature.actions, [](const ActionInfo& action) { return action.outcomes > 1; }))
-      settled.emplace(*planner);
+      settled.emplace(*planner, has_forbidden_steps);
     test.on_step = [&](StepId step) {
       coverage->take(step);
       if (settled) settled->take(step, system.signature().starts.contains(number_of(step)));
       if (spontaneous) spontaneous->note_step(step);
     };
+    if (has_forbidden_steps) test.on_forbidden_step = test.on_step;
     session.on_revised = [&](std::span<const Request> passed) {
       settled->revise(system, passed, *coverage);
       if (spontaneous) spontaneous->note_revision();
@@ -218,7 +267,18 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
     } else if (!kept_to_plan) {
       given_up = testing::cover_on_the_fly(*planner, *coverage, signature, session, budget, on_arrival);
     }
+    if (given_up.unknown_id && has_forbidden_steps)
+      testing::look_for_finished_ids(planner->graph(), *coverage, session, signature, budget, on_arrival);
     reached_the_end = true;
+    if (options.cover != testgen::Cover::Transitions || options.view || so_far.runs == 0) return;
+    // What follows may leave a choice of the program unresolved, so it must not count towards the cover.
+    test.on_step = nullptr;
+    session.on_revised = nullptr;
+    std::vector<bool> taken = own_goals;
+    const testgen::Coverage& met = settled ? settled->finish() : *coverage;
+    for (testgen::GoalId goal = 0; goal < taken.size(); ++goal) taken[goal] = taken[goal] && met.is_covered(goal);
+    const uint64_t most_steps = testing::identification_factor * (so_far.steps - so_far.forbidden_steps);
+    so_far.identification = testing::identify_states(system, *planner, taken, most_steps, sut, session, budget);
   });
   if (own_goals.empty() && !reached_the_end) return result;
 

@@ -46,6 +46,15 @@ struct GoalCount {
   std::vector<Missed> missed;
 };
 
+/// What was done about the variables that a program does not report.
+struct Identification {
+  /// The transitions whose targets were told from every state that any steps can tell them from.
+  uint64_t confirmed = 0;
+  uint64_t steps = 0;
+  /// The variables that make no difference to any reply.
+  std::vector<std::string> unrevealed;
+};
+
 struct TestResult {
   /// The requests other than Start and Close, up to any failure. Shrinking is not counted.
   uint64_t steps = 0;
@@ -62,6 +71,7 @@ struct TestResult {
   /// The whole test has steps, and all of them fell to other shards.
   bool is_empty_shard = false;
   std::optional<GoalCount> cover;
+  std::optional<Identification> identification;
   std::vector<std::string> never_ran;
   std::vector<std::string> never_compared;
 

@@ -131,7 +131,10 @@ void TestRun::count(const Passed& passed) {
   uint64_t& counter = request.kind == Request::Kind::Start ? result_.runs : result_.steps;
   ++counter;
   if (request.kind == Request::Kind::Step && refused) (*refused ? said_refused_ : said_accepted_) = true;
-  if (outcome == Outcome::Disabled && request.kind == Request::Kind::Step) ++result_.forbidden_steps;
+  if (outcome == Outcome::Disabled && request.kind == Request::Kind::Step) {
+    ++result_.forbidden_steps;
+    if (on_forbidden_step) on_forbidden_step(request.step);
+  }
   if (outcome != Outcome::Taken) return;
   if (request.has_step() && on_step) on_step(request.step);
   if (expected.result != nullptr && !results_vary_) {

@@ -31,6 +31,8 @@ class TestRun {
 
   /// This is told of each start and enabled step that passed.
   std::function<void(StepId)> on_step;
+  /// This is told of each forbidden step that passed.
+  std::function<void(StepId)> on_forbidden_step;
 
  private:
   void play_to_the_end(const std::function<void(TestResult&)>& strategy);

@@ -34,6 +34,7 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
   bool chose_members(const Word* state, StepId step) override;
   Capabilities capabilities() const override { return capabilities_; }
   std::vector<std::string> variables_never_compared() const override { return comparer_.never_compared(); }
+  std::optional<std::string> visible_part(const Word* state) override { return comparer_.visible_part(state); }
   InventedIds* invented_ids() override { return comparer_.ids(); }
   Connection& connection() override { return *this; }
 

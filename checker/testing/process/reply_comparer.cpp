@@ -110,6 +110,20 @@ std::vector<std::string> ReplyComparer::never_compared() const {
   return names;
 }
 
+std::optional<std::string> ReplyComparer::visible_part(const Word* state) {
+  if (!fields_) return std::nullopt;
+  const Value variables = expected_variables({state});
+  // The test may never come to this state.
+  const std::optional<std::string> undecided = undecided_;
+  std::string text;
+  for (const Field& field : *fields_) {
+    const Value* value = expected_value(field, variables, state);
+    text += (value != nullptr ? to_string(*value) : "") + '\n';
+  }
+  undecided_ = undecided;
+  return text;
+}
+
 void ReplyComparer::learn_fields(const json::object& reply) {
   const json::object& state = reply.at("state").get_object();
   std::vector<Field> fields;

@@ -30,6 +30,8 @@ class ReplyComparer {
   /// This is null unless the model has opaque types.
   InventedIds* ids() const { return ids_.get(); }
   std::vector<std::string> never_compared() const;
+  /// The values that a reply would have for the state. There are none before the first reply.
+  std::optional<std::string> visible_part(const Word* state);
   /// Why a `def` that the program reports could not be compared, if there was a state where it could not.
   const std::optional<std::string>& undecided() const { return undecided_; }
 
