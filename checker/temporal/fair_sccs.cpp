@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "temporal/product_queue.hpp"
 #include "temporal/strong_fairness.hpp"
 
 namespace vervet::temporal {
@@ -17,14 +18,7 @@ FairSccs::FairSccs(const Product& product, std::span<const uint32_t> automaton_s
       roots_(&kripke_.budget.memory()),
       search_again_(&kripke_.budget.memory()),
       tallies_(kripke_.constraint_count()) {
-  for (const uint32_t automaton_state : automaton_states) {
-    kripke_.budget.throw_if_stopped();
-    for (uint32_t id = 0; id < kripke_.size; ++id) {
-      if (const ProductState node{StateId{id}, automaton_state}; included(node) && kripke_.knows_enabled(node.state))
-        numbers_[node] = unvisited;
-    }
-  }
-  trim(automaton_states);
+  trim(automaton_states, included);
   // Most edges lead to higher ids. Starting from the top, a search finds them done, and memory is read in order.
   for (uint32_t id = kripke_.size; id-- > 0;) {
     for (const uint32_t automaton_state : automaton_states) search_from({StateId{id}, automaton_state});
@@ -37,36 +31,57 @@ FairSccs::FairSccs(const Product& product, std::span<const uint32_t> automaton_s
   }
 }
 
-/// Excludes the states that no cycle leads to (Kahn, 1962). Where a property holds that is often all of them, and
-/// this is several times as fast as the search for SCCs. Meanwhile a state's number is 1 plus the edges into it.
-void FairSccs::trim(std::span<const uint32_t> automaton_states) {
-  const auto for_each_included = [&](const auto& visit) {
-    for (const uint32_t automaton_state : automaton_states) {
-      for (uint32_t id = 0; id < kripke_.size; ++id) {
-        if (const ProductState node{StateId{id}, automaton_state}; numbers_.get(node) != excluded) visit(node);
-      }
-    }
+/// Leaves unvisited the included states that some cycle leads to (Kahn, 1962). Where a property holds that is often
+/// none of them, and this is several times as fast as the search for SCCs. Meanwhile a state's number is 1 plus the
+/// edges into it. A number that gets as far as `first_scc` stays there, so it never wraps round.
+void FairSccs::trim(std::span<const uint32_t> automaton_states, const std::function<bool(ProductState)>& included) {
+  // Adds to the number of a state that is not excluded, and returns the sum.
+  const auto add = [&](ProductState node, uint32_t amount, bool is_shared) {
+    uint32_t* entry = numbers_.find(node);
+    if (entry == nullptr) return excluded;
+    const std::atomic_ref number(*entry);
+    const uint32_t before = number.load(std::memory_order_relaxed);
+    const bool counts = before - 1 < first_scc - 1;
+    if (is_shared) return counts ? number.fetch_add(amount, std::memory_order_relaxed) + amount : before;
+    return *entry = before + (amount * (counts ? 1U : 0U));
   };
-  for_each_included([&](ProductState node) {
-    kripke_.budget.throw_if_stopped();
-    product_.for_each_edge(node, [&](const ProductEdge& edge) {
-      uint32_t& number = numbers_[edge.target];
-      number += number != excluded && number != UINT32_MAX ? 1 : 0;
-    });
+  const auto filter = [&](const auto& keep) -> ProductQueue::Filter {
+    return [this, keep](std::span<ProductState> nodes, bool is_shared) {
+      return keep_if(nodes, numbers_, [&](ProductState node) { return keep(node, is_shared); });
+    };
+  };
+  const auto include = filter([&](ProductState node, bool) {
+    if (included(node) && kripke_.knows_enabled(node.state)) numbers_[node] = unvisited;
+    return false;
   });
-  ProductQueue unreached(kripke_);
-  for_each_included([&](ProductState node) {
-    if (numbers_.get(node) == unvisited) unreached.push(node);
+  const auto is_included = filter([&](ProductState node, bool) { return number_now(node) != excluded; });
+  const auto count_edge = filter([&](ProductState node, bool is_shared) {
+    add(node, 1, is_shared);
+    return false;
   });
-  unreached.drain([&](ProductState node) {
-    numbers_[node] = excluded;
-    product_.for_each_edge(node, [&](const ProductEdge& edge) {
-      uint32_t& number = numbers_[edge.target];
-      number -= number != excluded && number != UINT32_MAX ? 1 : 0;
-      if (number == unvisited) unreached.push(edge.target);
-    });
+  // A state may be both scanned and queued, and only one of the two may take its edges away.
+  const auto exclude_unreached = filter([&](ProductState node, bool) {
+    return number_now(node) == unvisited &&
+           std::atomic_ref(numbers_[node]).exchange(excluded, std::memory_order_relaxed) == unvisited;
   });
-  for_each_included([&](ProductState node) { numbers_[node] = unvisited; });
+  const auto remove_edge =
+      filter([&](ProductState node, bool is_shared) { return add(node, ~0U, is_shared) == unvisited; });
+  const auto forget_count = filter([&](ProductState node, bool) {
+    if (number_now(node) != excluded) numbers_[node] = unvisited;
+    return false;
+  });
+  ProductQueue queue(product_);
+  queue.scan(automaton_states, include, {});
+  queue.scan(automaton_states, is_included, count_edge);
+  queue.scan(automaton_states, exclude_unreached, remove_edge);
+  queue.drain(exclude_unreached, remove_edge);
+  queue.scan(automaton_states, forget_count, {});
+}
+
+/// A state's number, while other threads may be changing it.
+uint32_t FairSccs::number_now(ProductState node) const {
+  uint32_t* entry = numbers_.find(node);
+  return entry != nullptr ? std::atomic_ref(*entry).load(std::memory_order_relaxed) : excluded;
 }
 
 void FairSccs::enter(ProductState node) {
@@ -120,7 +135,8 @@ void FairSccs::judge(std::span<const ProductState> scc) {
   // Once every constraint is taken and every mark is seen, the rest of the SCC cannot make it unfair.
   for (size_t i = 0; i < scc.size() && (not_taken > 0 || always_missing != 0); ++i) {
     kripke_.budget.throw_if_stopped();
-    prefetch_ahead(kripke_.graph, scc.subspan(i));
+    if (constexpr size_t batch = 64; i % batch == 0)
+      prefetch_edges(kripke_.graph, scc.subspan(i, std::min(batch, scc.size() - i)));
     product_.for_each_edge(scc[i], [&](const ProductEdge& edge) {
       if (numbers_.get(edge.target) != next_scc_) return;
       always_missing &= edge.missing_marks;

@@ -10,7 +10,8 @@ namespace vervet::temporal {
 
 class FairSccs {
  public:
-  /// Searches among the product states that are `included` and have one of these automaton states.
+  /// Searches among the product states that are `included` and have one of these automaton states. Several
+  /// threads may call `included`.
   FairSccs(const Product& product, std::span<const uint32_t> automaton_states,
            const std::function<bool(ProductState)>& included);
 
@@ -41,7 +42,8 @@ class FairSccs {
     bool taken = false;
   };
 
-  void trim(std::span<const uint32_t> automaton_states);
+  void trim(std::span<const uint32_t> automaton_states, const std::function<bool(ProductState)>& included);
+  uint32_t number_now(ProductState node) const;
   void search_from(ProductState root);
   void enter(ProductState node);
   void judge(std::span<const ProductState> scc);

@@ -5,13 +5,17 @@
 
 namespace vervet::temporal {
 
+constexpr uint64_t most_states_on_one_thread = 10'000;
+
 FairKripkeStructure::FairKripkeStructure(const TransitionSystem& explored, const Exploration& exploration,
-                                         Budget& limits)
+                                         Budget& limits, unsigned threads)
     : system(explored),
       signature(explored.signature()),
       store(*exploration.store),
       graph(*exploration.graph),
       budget(limits),
+      // Starting threads takes longer than deciding a small graph.
+      pool(exploration.states > most_states_on_one_thread ? threads : 1),
       size(store.id_end()),
       ids(store.ids()),
       is_complete(exploration.is_complete()),
@@ -34,25 +38,20 @@ FairKripkeStructure::FairKripkeStructure(const TransitionSystem& explored, const
   is_strong_.insert(is_strong_.end(), found.strengths().begin(), found.strengths().end());
 }
 
-bool FairKripkeStructure::can_stop(StateId state) const {
-  if (!has_fairness_) return true;
-  for (const Edges steps : {graph.edges(state), graph.cuts(state)}) {
-    for (const Edge edge : steps) {
-      if (!constraints_of(state, edge.step).empty()) return false;
-    }
-  }
-  return knows_enabled(state);
-}
-
-void FairKripkeStructure::for_each_batch(const std::function<void(uint32_t, StateBatch)>& visit) const {
+void FairKripkeStructure::share_batches(const std::function<void(uint32_t, StateBatch)>& visit,
+                                        unsigned threads) const {
   const uint32_t most = BatchSizes(signature).states;
-  std::vector<Word> states(most * signature.words());
-  Frontier all(ids, most);
-  for (Range batch = all.take(); !batch.empty(); batch = all.take()) {
-    store.load(batch, states.data());
-    visit(batch.begin, {states.data(), batch.size()});
-    budget.throw_if_stopped();
-  }
+  Frontier all(ids, most, threads);
+  const auto work = [&](unsigned thread) {
+    std::vector<Word> states(most * signature.words());
+    for (Range batch = all.take(thread); !batch.empty(); batch = all.take(thread)) {
+      store.load(batch, states.data());
+      visit(batch.begin, {states.data(), batch.size()});
+      budget.throw_if_stopped();
+    }
+  };
+  if (threads == 1) return work(0);
+  pool.run(work);
 }
 
 }  // namespace vervet::temporal

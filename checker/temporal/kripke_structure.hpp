@@ -2,6 +2,7 @@
 #pragma once
 
 #include "search/search.hpp"
+#include "support/thread_pool.hpp"
 #include "temporal/grouped_lists.hpp"
 #include "temporal/state_constraints.hpp"
 
@@ -9,13 +10,14 @@ namespace vervet::temporal {
 
 class FairKripkeStructure {
  public:
-  FairKripkeStructure(const TransitionSystem& system, const Exploration& exploration, Budget& budget);
+  FairKripkeStructure(const TransitionSystem& system, const Exploration& exploration, Budget& budget, unsigned threads);
 
   const TransitionSystem& system;
   const ModelSignature& signature;
   const Store& store;
   const Graph& graph;
   Budget& budget;
+  mutable ThreadPool pool;
   /// Every state's id is below `size`. Those that are in use are `ids`.
   const uint32_t size;
   const std::vector<Range> ids;
@@ -49,12 +51,27 @@ class FairKripkeStructure {
   /// Whether it is known which constraints are enabled in the state.
   bool knows_enabled(StateId state) const { return !has_fairness_ || !graph.is_open(state); }
   /// Whether a fair run may stay in the state for ever.
-  bool can_stop(StateId state) const;
+  bool can_stop(StateId state) const {
+    if (!has_fairness_) return true;
+    const auto has_fair_step = [&](Edges steps) {
+      for (const Edge edge : steps) {
+        if (!constraints_of(state, edge.step).empty()) return true;
+      }
+      return false;
+    };
+    return !has_fair_step(graph.edges(state)) && !has_fair_step(graph.cuts(state)) && knows_enabled(state);
+  }
 
   /// Calls `visit(first id, states)` until it has seen every state.
-  void for_each_batch(const std::function<void(uint32_t, StateBatch)>& visit) const;
+  void for_each_batch(const std::function<void(uint32_t, StateBatch)>& visit) const { share_batches(visit, 1); }
+  /// The same, on all threads and in no order.
+  void for_each_batch_at_once(const std::function<void(uint32_t, StateBatch)>& visit) const {
+    share_batches(visit, pool.size());
+  }
 
  private:
+  void share_batches(const std::function<void(uint32_t, StateBatch)>& visit, unsigned threads) const;
+
   bool has_fairness_;
   GroupedLists<uint32_t> constraints_;
   std::optional<StateConstraints> state_constraints_;

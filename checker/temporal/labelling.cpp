@@ -23,7 +23,7 @@ void label(const FairKripkeStructure& kripke, Atom atom, uint32_t instance, Pred
 
 StateSet states_where(const FairKripkeStructure& kripke, Atom atom, uint32_t instance) {
   StateSet states(kripke.size, &kripke.budget.memory());
-  kripke.for_each_batch([&](uint32_t first, StateBatch batch) {
+  kripke.for_each_batch_at_once([&](uint32_t first, StateBatch batch) {
     label(kripke, atom, instance, {batch.words, batch.count}, &states[first], 1, 0);
   });
   return states;
@@ -39,7 +39,7 @@ Labelling::Labelling(const FairKripkeStructure& kripke, std::span<const Atom> at
     if (kripke.signature.predicate(atoms[bit].predicate).scope != PredicateInfo::Scope::State)
       step_atoms_ |= Letter{1} << bit;
   }
-  kripke.for_each_batch([&](uint32_t first, StateBatch batch) {
+  kripke.for_each_batch_at_once([&](uint32_t first, StateBatch batch) {
     for (size_t bit = 0; bit < atoms.size(); ++bit) {
       if (((step_atoms_ >> bit) & 1) == 0)
         label(kripke, atoms[bit], instance, {batch.words, batch.count}, &of_states_[first * width_], width_, bit);
@@ -69,9 +69,9 @@ void Labelling::label_steps(const FairKripkeStructure& kripke, std::span<const A
   for (uint32_t id = 0; id < kripke.size; ++id)
     first_step_[id + 1] = first_step_[id] + kripke.graph.edges(StateId{id}).size() + 1;
   of_steps_.resize((first_step_.back() * width_) + sizeof(Letter));
-  BigVector<TransitionSource> origins(&kripke.budget.memory());
-  kripke.for_each_batch([&](uint32_t first, StateBatch batch) {
-    origins.clear();
+  kripke.for_each_batch_at_once([&](uint32_t first, StateBatch batch) {
+    BigVector<TransitionSource> origins(&kripke.budget.memory());
+    origins.reserve(first_step_[first + batch.count] - first_step_[first]);
     for (uint32_t i = 0; i < batch.count; ++i) {
       for (const Edge edge : kripke.graph.edges(StateId{first + i})) origins.push_back({i, edge.step});
       origins.push_back({i, no_step});

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <utility>
 
 #include "support/text.hpp"
 #include "temporal/lasso.hpp"
+#include "temporal/product_queue.hpp"
 
 namespace vervet::temporal {
 namespace {
@@ -75,11 +77,16 @@ class RunSearch {
     return std::ranges::any_of(automaton_.states[node.automaton_state].transitions, leads_to_sink);
   }
 
+  /// The letter of a run that stays in this state for ever.
+  Letter letter_of_stop(StateId state) const {
+    return labelling_.of_state(state) | labelling_.of_step(state, kripke_.graph.edges(state).size());
+  }
+
   /// Whether a run that stays in this state for ever is fair and accepted.
   bool accepts_stop(ProductState node) {
     if (!kripke_.can_stop(node.state)) return false;
-    const Letter letter =
-        labelling_.of_state(node.state) | labelling_.of_step(node.state, kripke_.graph.edges(node.state).size());
+    const Letter letter = letter_of_stop(node.state);
+    const std::scoped_lock lock(stuttering_);
     const auto [answer, is_new] = accepts_stuttering_[node.automaton_state].try_emplace(letter);
     if (is_new) {
       answer->second = ltl_.holds_when_stuttering(automaton_.states[node.automaton_state].formula, [&](Atom atom) {
@@ -91,18 +98,42 @@ class RunSearch {
     return answer->second;
   }
 
+  /// A batch has few different letters, and asking about each only once keeps the threads from waiting for the lock.
+  bool accepts_some_stop(std::span<const ProductState> nodes) {
+    std::array<std::optional<std::pair<uint32_t, Letter>>, 31> asked;
+    prefetch_edges(kripke_.graph, nodes);
+    return std::ranges::any_of(nodes, [&](ProductState node) {
+      if (!kripke_.can_stop(node.state)) return false;
+      const std::pair question(node.automaton_state, letter_of_stop(node.state));
+      return std::exchange(asked[((question.second * 7) + question.first) % asked.size()], question) != question &&
+             accepts_stop(node);
+    });
+  }
+
   /// Marks what can be reached, unless a finite run turns up first.
   void reach() {
-    ProductQueue queue(kripke_);
-    const auto arrive = [&](ProductState node) {
-      if (!std::exchange(reached_[node], true)) queue.push(node);
+    const auto expand = [&](std::span<ProductState> nodes, bool) {
+      if (automaton_.accepting_sink &&
+          std::ranges::any_of(nodes, [&](ProductState node) { return accepts_any_future(node); }))
+        has_finite_run_ = true;
+      if (has_finite_run_) return size_t{0};
+      if (!has_stop_ && accepts_some_stop(nodes)) has_stop_ = true;
+      return nodes.size();
     };
-    for (const Edge start : kripke_.graph.starts) arrive({start.target, 0});
-    queue.drain([&](ProductState node) {
-      has_finite_run_ = has_finite_run_ || (automaton_.accepting_sink && accepts_any_future(node));
-      if (has_finite_run_) return;
-      has_stop_ = has_stop_ || accepts_stop(node);
-      product_.for_each_edge(node, [&](const ProductEdge& edge) { arrive(edge.target); });
+    // Two threads may both find a state new. It is then expanded twice, which does no harm.
+    const auto is_new = [&](ProductState node, bool is_shared) {
+      if (!is_shared) return !std::exchange(reached_[node], true);
+      const std::atomic_ref reached(reached_[node]);
+      if (reached.load(std::memory_order_relaxed)) return false;
+      reached.store(true, std::memory_order_relaxed);
+      return true;
+    };
+    ProductQueue queue(product_);
+    for (const Edge start : kripke_.graph.starts) {
+      if (is_new({start.target, 0}, false)) queue.push({start.target, 0});
+    }
+    queue.drain(expand, [&](std::span<ProductState> nodes, bool is_shared) {
+      return keep_if(nodes, reached_, [&](ProductState node) { return is_new(node, is_shared); });
     });
   }
 
@@ -124,8 +155,9 @@ class RunSearch {
   Product product_;
   ProductMap<bool> reached_;
   std::vector<std::unordered_map<Letter, bool>> accepts_stuttering_;
-  bool has_finite_run_ = false;
-  bool has_stop_ = false;
+  std::mutex stuttering_;
+  std::atomic<bool> has_finite_run_ = false;
+  std::atomic<bool> has_stop_ = false;
   std::optional<FairSccs> sccs_;
 };
 

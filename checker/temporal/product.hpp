@@ -1,6 +1,9 @@
 // The product of the state graph and an automaton, which is never built: its edges are worked out as they are needed.
 #pragma once
 
+#include <atomic>
+#include <mutex>
+
 #include "temporal/labelling.hpp"
 
 namespace vervet::temporal {
@@ -64,65 +67,51 @@ struct Product {
 };
 
 /// A T for each product state, zero at first. The row of an automaton state takes memory only once it is written to.
+/// Several threads may use it, if they reach the entries through `std::atomic_ref`.
 template <class T>
 class ProductMap {
  public:
   explicit ProductMap(const Product& product) : kripke_(product.kripke), rows_(product.automaton.states.size()) {}
 
+  /// Returns null if nothing in the state's row has been written.
+  T* find(ProductState node) const {
+    T* entries = row(node.automaton_state);
+    return entries != nullptr ? entries + number_of(node.state) : nullptr;
+  }
   T get(ProductState node) const {
-    return rows_[node.automaton_state] != nullptr ? rows_[node.automaton_state][number_of(node.state)] : T{};
+    const T* entry = find(node);
+    return entry != nullptr ? *entry : T{};
   }
   T& operator[](ProductState node) {
-    T*& row = rows_[node.automaton_state];
-    if (row == nullptr) [[unlikely]] {
-      row = pages_.emplace_back(kripke_.budget.memory(), kripke_.size * sizeof(T)).template as<T>();
-    }
-    return row[number_of(node.state)];
+    T* entries = row(node.automaton_state);
+    if (entries == nullptr) [[unlikely]]
+      entries = add_row(node.automaton_state);
+    return entries[number_of(node.state)];
   }
-  void prefetch(ProductState node) const { __builtin_prefetch(rows_[node.automaton_state] + number_of(node.state)); }
-  bool has_row(uint32_t automaton_state) const { return rows_[automaton_state] != nullptr; }
+  void prefetch(ProductState node) const { __builtin_prefetch(find(node)); }
+  bool has_row(uint32_t automaton_state) const { return row(automaton_state) != nullptr; }
 
  private:
+  T* row(uint32_t automaton_state) const { return rows_[automaton_state].load(std::memory_order_acquire); }
+  [[gnu::noinline]] T* add_row(uint32_t automaton_state) {
+    const std::scoped_lock lock(adding_);
+    if (!has_row(automaton_state))
+      rows_[automaton_state] = pages_.emplace_back(kripke_.budget.memory(), kripke_.size * sizeof(T)).template as<T>();
+    return row(automaton_state);
+  }
+
   const FairKripkeStructure& kripke_;
-  std::vector<T*> rows_;
+  std::vector<std::atomic<T*>> rows_;
   std::vector<Pages> pages_;
+  std::mutex adding_;
 };
 
-/// Fetches the edges of the states that a loop over `nodes` will soon come to.
+/// Fetches the edges of a few hundred states that a loop is about to go through.
 /// Unless this is inlined, GCC sees no effect in it and drops the call.
-[[gnu::always_inline]] inline void prefetch_ahead(const Graph& graph, std::span<const ProductState> nodes) {
-  constexpr size_t ahead = 8;
-  if (nodes.size() <= 2 * ahead) return;
-  graph.prefetch_place(nodes[2 * ahead].state);
-  graph.prefetch_edges(nodes[ahead].state);
+[[gnu::always_inline]] inline void prefetch_edges(const Graph& graph, std::span<const ProductState> nodes) {
+  for (const ProductState node : nodes) graph.prefetch_place(node.state);
+  for (const ProductState node : nodes) graph.prefetch_edges(node.state);
 }
-
-/// The queue of a breadth-first search. It fetches edges ahead of time, which a depth-first search cannot do.
-class ProductQueue {
- public:
-  explicit ProductQueue(const FairKripkeStructure& kripke)
-      : kripke_(kripke), current_(&kripke.budget.memory()), next_(&kripke.budget.memory()) {}
-
-  void push(ProductState node) { next_.push_back(node); }
-
-  /// `visit` may push more.
-  template <class Visit>
-  void drain(const Visit& visit) {
-    for (; !next_.empty(); current_.clear()) {
-      current_.swap(next_);
-      for (size_t i = 0; i < current_.size(); ++i) {
-        kripke_.budget.throw_if_stopped();
-        prefetch_ahead(kripke_.graph, std::span(current_).subspan(i));
-        visit(current_[i]);
-      }
-    }
-  }
-
- private:
-  const FairKripkeStructure& kripke_;
-  BigVector<ProductState> current_;
-  BigVector<ProductState> next_;
-};
 
 /// Breadth-first searches for shortest paths. Edges are tried in the order of their steps, so a path does
 /// not depend on the ids, which vary with the number of threads.

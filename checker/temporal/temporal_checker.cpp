@@ -86,8 +86,8 @@ Verdict decide_time(const FairKripkeStructure& kripke, CtlEvaluator& evaluator, 
 }  // namespace
 
 TemporalChecker::TemporalChecker(const TransitionSystem& system, const Presenter* presenter,
-                                 const Exploration& exploration, Budget& budget)
-    : presenter_(presenter), kripke_(system, exploration, budget), ctl_(kripke_) {
+                                 const Exploration& exploration, Budget& budget, unsigned threads)
+    : presenter_(presenter), kripke_(system, exploration, budget, threads), ctl_(kripke_) {
   budget.report_progress(exploration.states, exploration.depth);
   budget.report_activity("deciding temporal properties");
 }

@@ -10,7 +10,7 @@ class TemporalChecker {
  public:
   /// The exploration has kept its graph, and has at least one state. The presenter may be null.
   TemporalChecker(const TransitionSystem& system, const Presenter* presenter, const Exploration& exploration,
-                  Budget& budget);
+                  Budget& budget, unsigned threads = 1);
   TemporalChecker(const TemporalChecker&) = delete;
   TemporalChecker& operator=(const TemporalChecker&) = delete;
   ~TemporalChecker() = default;

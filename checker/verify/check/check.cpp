@@ -239,7 +239,7 @@ class Check {
     if (options_.fail_fast && has_failed_) return Incomplete{"the check stopped at the first violation"};
     Verdict verdict;
     const std::optional<std::string> limit = budget_.attempt([&] {
-      if (!temporal_) temporal_.emplace(system_, presenter_, exploration_, budget_);
+      if (!temporal_) temporal_.emplace(system_, presenter_, exploration_, budget_, options_.threads);
       verdict = temporal_->decide(property);
     });
     if (limit) return Incomplete{*limit};
