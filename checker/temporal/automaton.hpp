@@ -2,6 +2,7 @@
 // "On-the-fly verification of linear temporal logic", 1999.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
@@ -44,6 +45,12 @@ struct Automaton {
   std::vector<std::vector<uint32_t>> accepting_sccs;
   /// The state that accepts whatever follows.
   std::optional<uint32_t> accepting_sink;
+
+  /// Whether it can stay in state 0 whatever happens.
+  bool may_wait_at_start() const {
+    return std::ranges::any_of(states[0].transitions,
+                               [](const Transition& own) { return own.target == 0 && !own.tests(~Letter{0}); });
+  }
 };
 
 inline constexpr size_t max_atoms = 64;

@@ -73,6 +73,11 @@ void FairSccs::trim(std::span<const uint32_t> automaton_states, const std::funct
   ProductQueue queue(product_);
   queue.scan(automaton_states, include, {});
   queue.scan(automaton_states, is_included, count_edge);
+  // A scan is worth repeating while it removes a good part of the states. The queue then finishes in linear time.
+  const size_t good_part = automaton_states.size() * kripke_.size / 16;
+  for (size_t n; (n = queue.scan(automaton_states, exclude_unreached, keeping_none(remove_edge))),
+                 fprintf(stderr, "%zu\n", n), n > good_part / 8;)
+    continue;
   queue.scan(automaton_states, exclude_unreached, remove_edge);
   queue.drain(exclude_unreached, remove_edge);
   queue.scan(automaton_states, forget_count, {});

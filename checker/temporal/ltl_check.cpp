@@ -128,13 +128,39 @@ class RunSearch {
       reached.store(true, std::memory_order_relaxed);
       return true;
     };
+    const auto arrive = [&](std::span<ProductState> nodes, bool is_shared) {
+      return keep_if(nodes, reached_, [&](ProductState node) { return is_new(node, is_shared); });
+    };
+    if (kripke_.is_complete && automaton_.may_wait_at_start()) return reach_from_every_state(expand, arrive);
     ProductQueue queue(product_);
     for (const Edge start : kripke_.graph.starts) {
       if (is_new({start.target, 0}, false)) queue.push({start.target, 0});
     }
-    queue.drain(expand, [&](std::span<ProductState> nodes, bool is_shared) {
-      return keep_if(nodes, reached_, [&](ProductState node) { return is_new(node, is_shared); });
-    });
+    queue.drain(expand, arrive);
+  }
+
+  /// The negation of `always(…)` can wait in its first state, which is then reached together with every state of the
+  /// graph. So its transitions into that state lead to nothing new, and most of the rest is found by scans.
+  void reach_from_every_state(const ProductQueue::Filter& expand, const ProductQueue::Filter& arrive) {
+    for (const Range ids : kripke_.ids) std::fill_n(&reached_[{StateId{ids.begin}, 0}], ids.size(), true);
+    Automaton onward = automaton_;
+    for (Automaton::State& state : onward.states)
+      std::erase_if(state.transitions, [](const Automaton::Transition& transition) { return transition.target == 0; });
+    const Product product{kripke_, onward, labelling_};
+    ProductQueue queue(product);
+    const auto expand_reached = [&](std::span<ProductState> nodes, bool is_shared) {
+      const auto is_reached = [&](ProductState node) {
+        return std::atomic_ref(reached_[node]).load(std::memory_order_relaxed);
+      };
+      return expand(nodes.first(keep_if(nodes, reached_, is_reached)), is_shared);
+    };
+    queue.scan(std::array{0U}, expand_reached, keeping_none(arrive));
+    std::vector<uint32_t> second_states;
+    for (uint32_t automaton_state = 1; automaton_state < onward.states.size(); ++automaton_state) {
+      if (reached_.has_row(automaton_state)) second_states.push_back(automaton_state);
+    }
+    queue.scan(second_states, expand_reached, arrive);
+    queue.drain(expand, arrive);
   }
 
   const FairSccs& fair_sccs() {

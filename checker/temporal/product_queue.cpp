@@ -34,15 +34,19 @@ void ProductQueue::drain(const Filter& expand, const Filter& arrive) {
   }
 }
 
-void ProductQueue::scan(std::span<const uint32_t> automaton_states, const Filter& expand, const Filter& arrive) {
+size_t ProductQueue::scan(std::span<const uint32_t> automaton_states, const Filter& expand, const Filter& arrive) {
+  std::atomic<size_t> expanded = 0;
   for (const uint32_t automaton_state : automaton_states) {
     share(product_.kripke.size, [&](Worker& worker, size_t begin, size_t end, bool is_shared) {
       std::array<ProductState, nodes_in_batch> batch;
       for (size_t id = begin; id < end; ++id) batch[id - begin] = {static_cast<StateId>(id), automaton_state};
       const std::span nodes = std::span(batch).first(end - begin);
-      follow_edges(worker, nodes.first(expand(nodes, is_shared)), arrive, is_shared);
+      const size_t kept = expand(nodes, is_shared);
+      expanded += kept;
+      follow_edges(worker, nodes.first(kept), arrive, is_shared);
     });
   }
+  return expanded;
 }
 
 /// Neighbouring states have targets in common, so each thread takes a long piece of 0..count at a time.

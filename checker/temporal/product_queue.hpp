@@ -22,7 +22,8 @@ class ProductQueue {
   /// the targets that `arrive` keeps.
   void drain(const Filter& expand, const Filter& arrive);
   /// Does the same once for every product state that has one of these automaton states. It only adds to the queue.
-  void scan(std::span<const uint32_t> automaton_states, const Filter& expand, const Filter& arrive);
+  /// It reads the graph in order, which is several times as fast. Returns how many states `expand` kept.
+  size_t scan(std::span<const uint32_t> automaton_states, const Filter& expand, const Filter& arrive);
 
  private:
   struct Worker {
@@ -37,6 +38,14 @@ class ProductQueue {
   std::deque<Worker> workers_;
   BigVector<ProductState> current_;
 };
+
+/// A filter that has the effects of another, and keeps nothing.
+inline ProductQueue::Filter keeping_none(const ProductQueue::Filter& filter) {
+  return [filter](std::span<ProductState> nodes, bool is_shared) {
+    filter(nodes, is_shared);
+    return size_t{0};
+  };
+}
 
 /// The body of a filter that calls `keep(node)` for each state, with the state's entry in `map` fetched ahead of time.
 template <class T, class Keep>
