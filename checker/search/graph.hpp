@@ -3,6 +3,7 @@
 // except that a stubborn set comes before the rest.
 #pragma once
 
+#include <bit>
 #include <cstring>
 #include <deque>
 #include <span>
@@ -93,7 +94,11 @@ class Graph {
   /// Whether the state may have more edges than these: a limit came first, or one of its steps is an error.
   bool is_open(StateId state) const { return list_of(state) == nullptr || (header(list_of(state)) & open_flag) != 0; }
   void prefetch_place(StateId state) const { __builtin_prefetch(lists_.as<uint8_t*>() + number_of(state)); }
-  void prefetch_edges(StateId state) const { __builtin_prefetch(list_of(state)); }
+  /// A list of a few edges often crosses into the next cache line.
+  [[gnu::always_inline]] void prefetch_edges(StateId state) const {
+    const auto list = std::bit_cast<uintptr_t>(list_of(state));
+    for (const uintptr_t place : {list, list + 40}) __builtin_prefetch(std::bit_cast<const void*>(place));
+  }
 
  private:
   static constexpr uint32_t open_flag = 1U << 31;

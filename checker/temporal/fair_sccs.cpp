@@ -73,11 +73,6 @@ void FairSccs::trim(std::span<const uint32_t> automaton_states, const std::funct
   ProductQueue queue(product_);
   queue.scan(automaton_states, include, {});
   queue.scan(automaton_states, is_included, count_edge);
-  // A scan is worth repeating while it removes a good part of the states. The queue then finishes in linear time.
-  const size_t good_part = automaton_states.size() * kripke_.size / 16;
-  for (size_t n; (n = queue.scan(automaton_states, exclude_unreached, keeping_none(remove_edge))),
-                 fprintf(stderr, "%zu\n", n), n > good_part / 8;)
-    continue;
   queue.scan(automaton_states, exclude_unreached, remove_edge);
   queue.drain(exclude_unreached, remove_edge);
   queue.scan(automaton_states, forget_count, {});
@@ -140,8 +135,7 @@ void FairSccs::judge(std::span<const ProductState> scc) {
   // Once every constraint is taken and every mark is seen, the rest of the SCC cannot make it unfair.
   for (size_t i = 0; i < scc.size() && (not_taken > 0 || always_missing != 0); ++i) {
     kripke_.budget.throw_if_stopped();
-    if (constexpr size_t batch = 64; i % batch == 0)
-      prefetch_edges(kripke_.graph, scc.subspan(i, std::min(batch, scc.size() - i)));
+    product_.prefetch_ahead(scc.subspan(i));
     product_.for_each_edge(scc[i], [&](const ProductEdge& edge) {
       if (numbers_.get(edge.target) != next_scc_) return;
       always_missing &= edge.missing_marks;

@@ -24,6 +24,7 @@ class Labelling {
   /// The atoms that depend on the step.
   Letter step_atoms() const { return step_atoms_; }
   Letter of_state(StateId state) const { return read(of_states_, number_of(state)); }
+  void prefetch(StateId state) const { __builtin_prefetch(of_states_.data() + (number_of(state) * width_)); }
   /// The letter of one of a state's edges. The index after the last edge stands for stopping in the state.
   Letter of_step(StateId state, uint32_t edge) const {
     return step_atoms_ == 0 ? 0 : read(of_steps_, first_step_[number_of(state)] + edge);

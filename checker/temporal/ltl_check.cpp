@@ -101,13 +101,15 @@ class RunSearch {
   /// A batch has few different letters, and asking about each only once keeps the threads from waiting for the lock.
   bool accepts_some_stop(std::span<const ProductState> nodes) {
     std::array<std::optional<std::pair<uint32_t, Letter>>, 31> asked;
-    prefetch_edges(kripke_.graph, nodes);
-    return std::ranges::any_of(nodes, [&](ProductState node) {
-      if (!kripke_.can_stop(node.state)) return false;
+    for (; !nodes.empty(); nodes = nodes.subspan(1)) {
+      product_.prefetch_ahead(nodes);
+      const ProductState node = nodes.front();
+      if (!kripke_.can_stop(node.state)) continue;
       const std::pair question(node.automaton_state, letter_of_stop(node.state));
-      return std::exchange(asked[((question.second * 7) + question.first) % asked.size()], question) != question &&
-             accepts_stop(node);
-    });
+      auto& last = asked[((question.second * 7) + question.first) % asked.size()];
+      if (std::exchange(last, question) != question && accepts_stop(node)) return true;
+    }
+    return false;
   }
 
   /// Marks what can be reached, unless a finite run turns up first.

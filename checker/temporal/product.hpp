@@ -64,6 +64,16 @@ struct Product {
       return false;
     });
   }
+
+  /// Fetches the edges and letters of the states that a loop over `nodes` will soon come to.
+  /// Unless this is inlined, GCC sees no effect in it and drops the call.
+  [[gnu::always_inline]] void prefetch_ahead(std::span<const ProductState> nodes) const {
+    constexpr size_t ahead = 12;
+    kripke.graph.prefetch_place(nodes[std::min(2 * ahead, nodes.size() - 1)].state);
+    const StateId soon = nodes[std::min(ahead, nodes.size() - 1)].state;
+    kripke.graph.prefetch_edges(soon);
+    labelling.prefetch(soon);
+  }
 };
 
 /// A T for each product state, zero at first. The row of an automaton state takes memory only once it is written to.
@@ -105,13 +115,6 @@ class ProductMap {
   std::vector<Pages> pages_;
   std::mutex adding_;
 };
-
-/// Fetches the edges of a few hundred states that a loop is about to go through.
-/// Unless this is inlined, GCC sees no effect in it and drops the call.
-[[gnu::always_inline]] inline void prefetch_edges(const Graph& graph, std::span<const ProductState> nodes) {
-  for (const ProductState node : nodes) graph.prefetch_place(node.state);
-  for (const ProductState node : nodes) graph.prefetch_edges(node.state);
-}
 
 /// Breadth-first searches for shortest paths. Edges are tried in the order of their steps, so a path does
 /// not depend on the ids, which vary with the number of threads.

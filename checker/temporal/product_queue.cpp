@@ -6,7 +6,7 @@
 namespace vervet::temporal {
 namespace {
 
-constexpr size_t nodes_in_batch = 256;
+constexpr size_t nodes_in_batch = 1024;
 /// The targets of a batch are filtered whenever there are this many.
 constexpr size_t most_targets = 2048;
 
@@ -34,25 +34,21 @@ void ProductQueue::drain(const Filter& expand, const Filter& arrive) {
   }
 }
 
-size_t ProductQueue::scan(std::span<const uint32_t> automaton_states, const Filter& expand, const Filter& arrive) {
-  std::atomic<size_t> expanded = 0;
+void ProductQueue::scan(std::span<const uint32_t> automaton_states, const Filter& expand, const Filter& arrive) {
   for (const uint32_t automaton_state : automaton_states) {
     share(product_.kripke.size, [&](Worker& worker, size_t begin, size_t end, bool is_shared) {
       std::array<ProductState, nodes_in_batch> batch;
       for (size_t id = begin; id < end; ++id) batch[id - begin] = {static_cast<StateId>(id), automaton_state};
       const std::span nodes = std::span(batch).first(end - begin);
-      const size_t kept = expand(nodes, is_shared);
-      expanded += kept;
-      follow_edges(worker, nodes.first(kept), arrive, is_shared);
+      follow_edges(worker, nodes.first(expand(nodes, is_shared)), arrive, is_shared);
     });
   }
-  return expanded;
 }
 
 /// Neighbouring states have targets in common, so each thread takes a long piece of 0..count at a time.
 void ProductQueue::share(size_t count, const std::function<void(Worker&, size_t, size_t, bool)>& work) {
   constexpr size_t pieces_a_thread = 4;
-  const bool is_shared = workers_.size() > 1 && count >= 8 * nodes_in_batch;
+  const bool is_shared = workers_.size() > 1 && count >= 2 * nodes_in_batch;
   const auto do_piece = [&](unsigned thread, size_t begin, size_t end) {
     for (; begin < end; begin += nodes_in_batch) {
       product_.kripke.budget.throw_if_stopped();
@@ -77,9 +73,9 @@ void ProductQueue::follow_edges(Worker& worker, std::span<const ProductState> no
   const auto filter = [&](size_t found) {
     worker.next.insert(worker.next.end(), targets, targets + arrive({targets, found}, is_shared));
   };
-  prefetch_edges(product_.kripke.graph, nodes);
-  for (const ProductState node : nodes) {
-    product_.for_each_edge(node, [&](const ProductEdge& edge) {
+  for (; !nodes.empty(); nodes = nodes.subspan(1)) {
+    product_.prefetch_ahead(nodes);
+    product_.for_each_edge(nodes.front(), [&](const ProductEdge& edge) {
       targets[count++] = edge.target;
       if (count == most_targets) [[unlikely]]
         filter(std::exchange(count, 0));

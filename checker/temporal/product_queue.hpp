@@ -22,8 +22,8 @@ class ProductQueue {
   /// the targets that `arrive` keeps.
   void drain(const Filter& expand, const Filter& arrive);
   /// Does the same once for every product state that has one of these automaton states. It only adds to the queue.
-  /// It reads the graph in order, which is several times as fast. Returns how many states `expand` kept.
-  size_t scan(std::span<const uint32_t> automaton_states, const Filter& expand, const Filter& arrive);
+  /// It reads the graph in order, which is several times as fast.
+  void scan(std::span<const uint32_t> automaton_states, const Filter& expand, const Filter& arrive);
 
  private:
   struct Worker {
