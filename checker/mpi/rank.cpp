@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <sstream>
@@ -98,6 +100,8 @@ int conclude(const std::vector<Ending>& endings) {
 }  // namespace
 
 int run_rank(const std::vector<std::string>& words) {
+  // To a rank, standard output looks like a terminal even if `mpirun` writes to a file.
+  setenv("NO_COLOR", "1", 1);
   MpiNetwork network;
   Cluster cluster(network);
   const Ending own = run_to_the_end(words, cluster, network);

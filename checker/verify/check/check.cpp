@@ -53,6 +53,8 @@ class Check {
     if (exploration_.is_complete()) add_actions_never_enabled();
     if (exploration_.hit_limit && presenter_ != nullptr)
       result_.widest_variables = widest_variables(signature_, *presenter_, *exploration_.store, budget_);
+    // A rank has only some of the states.
+    for (Cardinality& variable : result_.widest_variables) variable.sampled |= options_.cluster != nullptr;
     result_.states = exploration_.states;
     result_.transitions = exploration_.transitions;
     result_.depth = exploration_.depth;
@@ -102,7 +104,8 @@ class Check {
                          .deadlock = checks_deadlock(signature_, options_),
                          .fail_fast = options_.fail_fast,
                          .traces = presenter_ != nullptr,
-                         .on_finding = [&](Finding finding) { record(std::move(finding), search); }};
+                         .on_finding = [&](Finding finding) { record(std::move(finding), search); },
+                         .cluster = options_.cluster};
     for (const size_t index : search.properties) search.keep_graph |= signature_.properties[index].is_temporal();
     // A random run may go deeper than a limit on depth allows.
     if (options_.searches_ahead && options_.reduction != ReductionMode::Off && !budget_.limits().max_depth) {
@@ -237,6 +240,8 @@ class Check {
 
   Verdict temporal_verdict(const PropertyInfo& property) {
     if (options_.fail_fast && has_failed_) return Incomplete{"the check stopped at the first violation"};
+    if (options_.cluster != nullptr)
+      return Incomplete{"a cluster keeps no state graph, which this property needs; use 'vervet check' for it"};
     Verdict verdict;
     const std::optional<std::string> limit = budget_.attempt([&] {
       if (!temporal_) temporal_.emplace(system_, presenter_, exploration_, budget_, options_.threads);
