@@ -51,3 +51,22 @@ TEST_CASE("symmetry") {
   options.symmetry = symmetry.get();
   CHECK(check(*system, options).states == 54'264);
 }
+
+TEST_CASE("liveness") {
+  const auto system = test_support::compile_text(R"(
+    var n: array[0..5] of 0..6
+    action up(i: 0..5) when n[i] < 6 { n[i] = n[i] + 1 }
+    action again when all(n[i] == 6 for i in 0..5) { for i in 0..5 { n[i] = 0 } }
+    fair _
+    ltl starts_again: always(eventually(n[0] == 0))
+    ltl answers: always(n[1] == 2 implies eventually(n[2] == 6))
+    ltl keeps_pace: always(eventually(n[0] == 1 and n[1] == 2))
+    ltl settles: eventually(always(n[3] > 0)))");
+  const CheckResult result = check(*system, {.threads = 4});
+  CHECK(result.states == 117'649);
+  for (const PropertyResult& property : result.properties) {
+    const bool is_false = property.heading.name == "keeps_pace" || property.heading.name == "settles";
+    CHECK(result_of(property.verdict) == (is_false ? Result::Violated : Result::Holds));
+  }
+  CHECK(trace_lengths(result) == trace_lengths(check(*system, {.threads = 1})));
+}
