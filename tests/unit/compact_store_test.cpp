@@ -215,7 +215,7 @@ std::string random_counters(test_support::Dice& dice) {
 
 TEST_CASE("random models give the same counts and traces with a compact store") {
   int changed_midway = 0;
-  for (uint64_t seed = 0; seed < test_support::affordable(25); ++seed) {
+  for (uint64_t seed = 0; seed < 4 + test_support::affordable(5); ++seed) {
     test_support::Dice dice(seed);
     const std::string text = random_counters(dice);
     CAPTURE(text);

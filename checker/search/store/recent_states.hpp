@@ -17,6 +17,8 @@ class RecentStates {
   /// Returns the states that it does not have, which last until the next call, and remembers them.
   std::span<const Word> drop_repeats(std::span<const Word> states);
   void clear() { slots_.clear(); }
+  /// Gives its memory back.
+  void close() { slots_ = BigVector<Word>(slots_.get_allocator()); }
 
  private:
   template <size_t Words>

@@ -85,6 +85,7 @@ void Store::set_shared(bool shared) {
 void Store::close() {
   table_.close();
   if (is_compact()) compact_->close();
+  for (Writer& writer : writers_) writer.recent_.close();
   for (const auto& encoding : encodings_) encoding->close();
 }
 
