@@ -3,7 +3,7 @@
 
 usage: bench_memory.py [countdown] [twins] [billions]     (default: countdown and twins)
 
-`billions` searches more than 2^31 states, which needs 8 GiB of memory and 9 GB of disk.
+`billions` searches more than 2^31 states, which needs 8 GiB of memory and 10 GB of disk.
 """
 import json
 import sys
