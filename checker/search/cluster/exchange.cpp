@@ -13,7 +13,7 @@ constexpr Topic answer_topic = "answer";
 constexpr Topic finished_topic = "finished";
 constexpr Topic given_up_topic = "given up";
 
-constexpr size_t words_in_parcel = 4096;
+constexpr size_t words_in_parcel = 16384;
 /// A rank may run this far ahead, as it has to while another rank's store is growing.
 constexpr size_t most_words_under_way = size_t{1} << 19;
 
@@ -49,6 +49,7 @@ void Exchange::post(size_t thread, const Successors& successors, StateId first_s
     case 1: return sort_into_outbox<1>(thread, successors, first_source);
     case 2: return sort_into_outbox<2>(thread, successors, first_source);
     case 3: return sort_into_outbox<3>(thread, successors, first_source);
+    case 4: return sort_into_outbox<4>(thread, successors, first_source);
     default: return sort_into_outbox<0>(thread, successors, first_source);
   }
 }
@@ -80,9 +81,9 @@ void Exchange::flush(size_t thread) {
   // This rank's own states come last, so that the others need not wait for theirs.
   for (unsigned i = 1; i <= outbox.counts.size(); ++i) {
     const unsigned to = (cluster_.rank() + i) % cluster_.size();
+    if (outbox.counts[to] == 0) continue;
     const Parcel parcel{&outbox.states[to * capacity_ * words_], std::exchange(outbox.counts[to], 0),
                         round_.on_answer ? &outbox.sources[to * capacity_] : nullptr};
-    if (parcel.count == 0) continue;
     if (to == cluster_.rank()) {
       open(thread, to, parcel);
       continue;
