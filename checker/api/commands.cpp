@@ -7,6 +7,7 @@
 #include "api/command_shrinker.hpp"
 #include "api/conversions.hpp"
 #include "testing/random_tester.hpp"
+#include "testing/strategies.hpp"
 
 namespace vervet::api::detail {
 namespace {
@@ -19,11 +20,13 @@ class CommandMonkey final : public testing::RandomTester {
         dice_(seed),
         ran_(harness.commands.size()) {}
 
-  TestResult run(uint64_t steps, const Budget& budget) {
+  TestResult run(const CommandOptions& options, const Budget& budget) {
     try {
-      take(steps);
+      if (!take(options.steps.value_or(options.seconds ? UINT64_MAX : default_monkey_steps)) && result_.steps > 0)
+        result_.incomplete = "the monkey could no longer find a command that may run";
     } catch (const Stopped&) {
-      // The option `seconds` is one way for the test to end, and no limit that cuts it short.
+      // Without `steps`, the time is how the test is meant to end.
+      if (options.steps || result_.steps == 0) result_.incomplete = budget.why_stopped();
       failure_.reset();
     }
     if (failure_) result_.failure = shrink_and_show(harness_, std::move(*failure_), budget);
@@ -124,7 +127,7 @@ TestReport run_commands(ObjectUnderTest& sut, const CommandSpecs& specs, const C
   const Budget budget(limits_from({.timeout_seconds = options.seconds}));
   TestResult result;
   try {
-    result = CommandMonkey(harness, seed, budget).run(options.steps, budget);
+    result = CommandMonkey(harness, seed, budget).run(options, budget);
   } catch (const std::bad_alloc&) {
     result.incomplete = "the memory ran out";
   }

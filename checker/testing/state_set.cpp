@@ -15,50 +15,68 @@ std::vector<Range> spontaneous_steps(const ModelSignature& signature) {
   return steps;
 }
 
-StateSet::StateSet(const TransitionSystem& system, std::vector<Range> hidden, const std::atomic<bool>* stop)
-    : system_(system), hidden_(std::move(hidden)), next_(system.signature(), 64) {
+StateSet::StateSet(const TransitionSystem& system, std::vector<Range> hidden, const std::atomic<bool>* stop,
+                   Filter filter)
+    : system_(system), hidden_(std::move(hidden)), filter_(std::move(filter)), next_(system.signature(), 64) {
   next_.stop = stop;
 }
 
 void StateSet::clear() {
-  states_.clear();
-  index_.clear();
+  if (!index_.empty()) index_ = {};
   edges_.clear();
   found_by_.clear();
-  roots_ = 0;
+  size_ = roots_ = 0;
   meets_bound_ = false;
 }
 
+std::optional<uint32_t> StateSet::find(std::span<const Word> state) const {
+  if (!index_.empty()) {
+    const auto found = index_.find(std::vector(state.begin(), state.end()));
+    return found != index_.end() ? std::optional(found->second) : std::nullopt;
+  }
+  for (uint32_t member = 0; member < size_; ++member) {
+    if (std::ranges::equal(states_[member], state)) return member;
+  }
+  return std::nullopt;
+}
+
+std::pair<uint32_t, bool> StateSet::insert(std::span<const Word> state) {
+  constexpr uint32_t few = 16;
+  if (const std::optional<uint32_t> member = find(state)) return {*member, false};
+  if (size_ == states_.size()) states_.emplace_back();
+  states_[size_++].assign(state.begin(), state.end());
+  for (auto member = static_cast<uint32_t>(index_.size()); size_ > few && member < size_; ++member)
+    index_.emplace(states_[member], member);
+  return {size_ - 1, true};
+}
+
 bool StateSet::add(std::span<const Word> state) {
-  std::vector<Word> words(state.begin(), state.end());
-  if (!index_.try_emplace(words, size()).second) return false;
-  states_.push_back(std::move(words));
+  if (!insert(state).second) return false;
   roots_ = size();
   return true;
 }
 
 void StateSet::close() {
   for (uint32_t source = 0; source < size() && has_hidden_steps() && !is_too_large(); ++source) {
-    const std::vector<Word> state = states_[source];
+    // A member's words stay where they are when `states_` grows.
+    const Word* state = states_[source].data();
+    const auto is_hidden = [&](TransitionSource origin) { return !filter_ || filter_(state, origin.step); };
     const auto add_successors = [&] {
-      meets_bound_ |= !next_.cuts.empty() || !next_.faults.empty();
+      meets_bound_ = meets_bound_ || std::ranges::any_of(next_.cuts, is_hidden, &Cut::origin) ||
+                     std::ranges::any_of(next_.faults, is_hidden);
       for (uint32_t i = 0; i < next_.count; ++i) {
-        const auto [entry, is_new] = index_.try_emplace(std::vector(next_.state(i), next_.state(i + 1)), size());
-        edges_.push_back({source, next_.origins[i].step, entry->second});
-        if (!is_new) continue;
-        states_.push_back(entry->first);
-        found_by_.push_back(edges_.back());
+        if (!is_hidden(next_.origins[i])) continue;
+        const auto [target, is_new] = insert({next_.state(i), next_.words});
+        edges_.push_back({source, next_.origins[i].step, target});
+        if (is_new) found_by_.push_back(edges_.back());
       }
       return !is_too_large();
     };
-    for (const Range steps : hidden_) expand_all(system_, {state.data(), 1}, steps, next_, add_successors);
+    for (const Range steps : hidden_) expand_all(system_, {state, 1}, steps, next_, add_successors);
   }
 }
 
-bool StateSet::has_root(const std::vector<Word>& state) const {
-  const auto found = index_.find(state);
-  return found != index_.end() && found->second < roots_;
-}
+bool StateSet::has_root(const std::vector<Word>& state) const { return find(state).value_or(roots_) < roots_; }
 
 uint32_t StateSet::path_to(uint32_t member, std::vector<StepId>& steps) const {
   steps.clear();

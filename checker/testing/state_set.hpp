@@ -24,8 +24,12 @@ class StateSet {
 
   static constexpr size_t most_states = size_t{1} << 16;
 
+  /// Says whether a step of the hidden ranges is hidden in a state. Without one, each is in every state.
+  using Filter = std::function<bool(const Word* state, StepId step)>;
+
   /// `close` throws Stopped once `stop` is set.
-  StateSet(const TransitionSystem& system, std::vector<Range> hidden, const std::atomic<bool>* stop);
+  StateSet(const TransitionSystem& system, std::vector<Range> hidden, const std::atomic<bool>* stop,
+           Filter filter = {});
 
   void clear();
   /// Adds a *root*, and returns whether it is new.
@@ -33,7 +37,7 @@ class StateSet {
   /// Adds what hidden steps lead to, the nearest first. It stops soon after `most_states`.
   void close();
 
-  uint32_t size() const { return static_cast<uint32_t>(states_.size()); }
+  uint32_t size() const { return size_; }
   /// The roots come first.
   uint32_t roots() const { return roots_; }
   const std::vector<Word>& operator[](size_t index) const { return states_[index]; }
@@ -51,10 +55,18 @@ class StateSet {
   bool is_open() const { return meets_bound_ || is_too_large(); }
 
  private:
+  std::optional<uint32_t> find(std::span<const Word> state) const;
+  /// Returns the member's number, and whether it is new.
+  std::pair<uint32_t, bool> insert(std::span<const Word> state);
+
   const TransitionSystem& system_;
   std::vector<Range> hidden_;
+  Filter filter_;
   Successors next_;
+  /// Those past `size_` are room for later members, as a log makes a set for each line.
   std::vector<std::vector<Word>> states_;
+  uint32_t size_ = 0;
+  /// This is empty while the members are few.
   boost::unordered_flat_map<std::vector<Word>, uint32_t> index_;
   uint32_t roots_ = 0;
   std::vector<Edge> edges_;

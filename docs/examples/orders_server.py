@@ -1,11 +1,15 @@
-"""A web shop on loopback. ORDERS_FAULT may be stale-token, settles-cancelled or never-settles."""
+"""A web shop on loopback. It appends its access log to the file that ORDERS_LOG names.
+
+ORDERS_FAULT may be stale-token, settles-cancelled or never-settles.
+"""
 import json
 import os
+import secrets
 import threading
-import uuid
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 FAULT = os.environ.get("ORDERS_FAULT")
+LOG = os.environ.get("ORDERS_LOG") or os.devnull
 
 
 class Shop(HTTPServer):
@@ -14,40 +18,48 @@ class Shop(HTTPServer):
         self.lock = threading.Lock()
         self.tokens: set[str] = set()
         self.orders: dict[str, str] = {}
-        threading.Thread(target=self.serve_forever, args=(0.001,), daemon=True).start()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def settle(self, order: str) -> None:
         with self.lock:
-            if FAULT != "never-settles" and (self.orders[order] == "Paying" or FAULT == "settles-cancelled"):
+            status = self.orders.get(order)
+            if (status == "Paying" and FAULT != "never-settles") or (status and FAULT == "settles-cancelled"):
                 self.orders[order] = "Paid"
 
-    def perform(self, verb: str, name: str, token: str) -> tuple[int, object]:
-        if verb == "orders":
+    def perform(self, action: str, t: str = "", o: str = "") -> tuple[int, object]:
+        if action == "orders":
             return 200, dict(self.orders)
-        if verb == "login" and token not in self.tokens:
-            self.tokens.add(token := uuid.uuid4().hex)
-            return 200, token
-        if token not in self.tokens and not (FAULT == "stale-token" and token and verb == "buy"):
+        if action == "reset":
+            self.tokens, self.orders = set(), {}
+        elif action == "login":
+            self.tokens.add(t := secrets.token_hex(4))
+            return 200, t
+        elif t not in self.tokens and not (FAULT == "stale-token" and action == "buy"):
             return 401, None
-        if verb == "logout":
-            self.tokens.remove(token)
-        elif verb == "buy" and name not in self.orders:
-            self.orders[name := uuid.uuid4().hex] = "Paying"
-            threading.Timer(0.02, self.settle, (name,)).start()
-        elif verb == "cancel" and self.orders.get(name) == "Paying":
-            self.orders[name] = "Cancelled"
+        elif action == "logout":
+            self.tokens.remove(t)
+        elif action == "buy":
+            self.orders[o := secrets.token_hex(4)] = "Paying"
+            threading.Timer(0.02, self.settle, (o,)).start()
+            return 200, o
+        elif action == "cancel" and self.orders.get(o) == "Paying":
+            self.orders[o] = "Cancelled"
         else:
             return 409, None
-        return 200, name
+        return 200, None
 
 
 class Handler(BaseHTTPRequestHandler):
     server: Shop
 
     def do_POST(self) -> None:
-        verb, _, name = self.path[1:].partition("/")
+        action, args = self.path[1:], json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with self.server.lock:
-            code, body = self.server.perform(verb, name, self.headers.get("Token", ""))
+            code, result = self.server.perform(action, **args)
+        if action != "orders":
+            line = {"action": action, "args": args, "returns": result, "refused": code != 200}
+            with open(LOG, "a", encoding="utf-8") as log:
+                print(json.dumps({"op": "reset"} if action == "reset" else line), file=log)
         self.send_response_only(code)
         self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
+        self.wfile.write(json.dumps(result).encode())

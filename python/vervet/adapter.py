@@ -1,11 +1,32 @@
 """Answers the requests of the adapter protocol by calling the methods of a user's class."""
+import bdb
 import enum
 import json
+import keyword
+import sys
 import traceback
 from typing import Any
 
 # These show a mistake in the code, which must not pass for the refusal of a forbidden action.
 MISTAKES = (AssertionError, AttributeError, ImportError, NameError, TypeError)
+
+
+class Observed:
+    """What a method returns if its action has `observed` parameters: any result, and the arguments that it chose."""
+
+    def __init__(self, *result: object, **arguments: object) -> None:
+        self.reply: dict[str, object] = {"observed": arguments, **({"returns": result[0]} if result else {})}
+
+
+def python_name(name: str) -> str:
+    """`worker.step` is `worker_step`, and `from` is `from_`."""
+    return name.replace(".", "_") + ("_" if keyword.iskeyword(name) else "")
+
+
+def ends_the_session(error: BaseException) -> bool:
+    """Whether the user has left a debugger, or called `pytest.exit`."""
+    pytest = sys.modules.get("pytest")
+    return isinstance(error, bdb.BdbQuit) or (pytest is not None and isinstance(error, pytest.exit.Exception))
 
 
 def plain(value: object) -> object:
@@ -31,34 +52,37 @@ class Adapter:
     def answer(self, line: bytes) -> bytes:
         try:
             reply = json.dumps(self.perform(json.loads(line)), default=plain)
-        except Exception:
+        except Exception as error:
+            if ends_the_session(error):
+                raise
             reply = json.dumps({"error": traceback.format_exc()})
         return reply.encode() + b"\n"
 
     def perform(self, request: dict[str, Any]) -> dict[str, object]:
         reply: dict[str, object] = {}
-        arguments = request.get("args", {})
+        arguments = {python_name(name): value for name, value in request.get("args", {}).items()}
         if request["op"] == "reset":
             self.close()
             self.instance = self.cls(**arguments)
             reply["supports"] = ["refusals"] if self.refusals() else []
         elif request["op"] == "step":
             reply = self.step(request["action"], arguments)
-        if hasattr(self.instance, "state"):
-            reply["state"] = self.instance.state()
+        reply["state"] = self.instance.state() if hasattr(self.instance, "state") else {}
         return reply
 
     def refusals(self) -> Any:
         return getattr(self.cls, "refusals", Exception)
 
     def step(self, action: str, arguments: dict[str, object]) -> dict[str, object]:
-        method = getattr(self.instance, action)
+        method = getattr(self.instance, python_name(action))
         try:
             result = method(**arguments)
         except self.refusals() as error:
-            if isinstance(error, MISTAKES) and not hasattr(self.cls, "refusals"):
+            if ends_the_session(error) or (isinstance(error, MISTAKES) and not hasattr(self.cls, "refusals")):
                 raise
             return {"refused": True}
+        if isinstance(result, Observed):
+            return {"refused": False, **result.reply}
         # A method that returns nothing cannot be told from one that returns `none`, except by its annotation.
         has_result = result is not None or getattr(method, "__annotations__", {}).get("return") not in (None, "None")
         return {"refused": False, "returns": result} if has_result else {"refused": False}

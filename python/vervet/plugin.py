@@ -1,4 +1,5 @@
 """The pytest plugin, which collects the cases of each class that has `@vervet.model`."""
+import sys
 from collections.abc import Callable, Sequence
 
 import pytest
@@ -13,11 +14,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         parser.addoption(f"--vervet-{name}", help=meaning)
 
 
+def override(config: pytest.Config, name: str) -> str | None:
+    given: str | None = config.getoption(f"--vervet-{name}")
+    # A pause in a debugger is no hang. The editors' debuggers are built on pydevd.
+    is_stepping = config.getoption("--trace", False) or "pydevd" in sys.modules
+    return "86400" if given is None and name == "step-timeout" and is_stepping else given
+
+
 def make_case(cls: type, arguments: Sequence[str]) -> Callable[[pytest.Config], None]:
     def case(pytestconfig: pytest.Config) -> None:
         model, *options = arguments
         for name in OVERRIDES:
-            if (value := pytestconfig.getoption(f"--vervet-{name}")) is not None:
+            if (value := override(pytestconfig, name)) is not None:
                 if f"--{name}" in options:
                     place = options.index(f"--{name}")
                     del options[place:place + 2]

@@ -1,11 +1,13 @@
-"""Steps a second through a pipe, and how soon each driver finds and shrinks a fault."""
+"""Steps a second through a pipe, how soon each driver finds and shrinks a fault, and lines a second of a log."""
 import json
 import os
 import statistics
 import sys
 import tempfile
+from pathlib import Path
 
 from harness import BUILD, ROOT, VERVET, heading, measure, require, row
+from logs import SHOP, TILL, write_log
 
 MICROWAVE = ROOT / "models" / "microwave.vet"
 OVEN = [BUILD / "microwave_adapter"]
@@ -46,7 +48,25 @@ def faults():
                 shortest, f"{statistics.median(run.seconds for run, _ in runs):.2f}")
 
 
+def logs():
+    heading("model", "lines", "states", "seconds", "CPU, s", "lines a second", "peak MB")
+    with tempfile.TemporaryDirectory() as folder:
+        model, log = Path(folder, "model.vet"), Path(folder, "log.jsonl")
+        for name, text in (("orders that settle unseen", SHOP), ("orders with amounts", TILL)):
+            for lines in (1_000_000, 4_000_000):
+                model.write_text(text)
+                with log.open("w") as file:
+                    write_log(file, lines, text is TILL)
+                run = measure(VERVET, "conform", model, log, "--by", "client", "--format", "json", repeat=3)
+                report = json.loads(run.output)
+                require(report["lines"] == lines, name)
+                states = f"{'over ' if report.get('counts_are_partial') else ''}{report['states']:,}"
+                row(name, lines, states, f"{run.seconds:.2f}", f"{run.cpu_seconds:.2f}", round(lines / run.seconds),
+                    round(run.megabytes))
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:
         throughput()
         faults()
+        logs()

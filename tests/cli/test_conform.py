@@ -147,6 +147,7 @@ class Conform(Case):
         self.assertIn('no "user"', self.run_on(STORE, [{"action": "get"}], "--by", "user").stderr)
 
     def test_what_cannot_be_decided(self):
+        self.conform(STORE, [], result="vacuous")
         self.conform(STORE, [{"op": "reset"}], result="vacuous")
         self.conform("var n: 0..99999\naction put(v: 0..99999) { n = v }", [{"action": "put"}], result="incomplete")
         self.conform("var n: 0..9\naction up assume n < 1 { n += 1 }", [{"action": "up"}] * 2, result="incomplete")
@@ -163,6 +164,22 @@ class Conform(Case):
         self.assertIn("kept", failure["states"][0])
         self.conform(ORDERS, held * 2, result="violated")
         self.conform(ORDERS, [life(order)[0] for order in "abc"], result="incomplete")
+
+    def test_ids_that_no_line_invents(self):
+        def life(order):
+            return [{"action": "pay", "args": {"o": order}}, {"action": "archive", "args": {"o": order}}]
+        lives = [line for order in "abcde" for line in life(order)]
+        self.conform(ORDERS, lives, "--hidden", "place", result="holds")
+        unnamed = [line for order in "abcde" for line in ({"action": "place"}, *life(order))]
+        self.conform(ORDERS, unnamed, result="holds")
+        failure = self.conform(ORDERS, lives + life("f")[1:], "--hidden", "place", result="violated")["failure"]
+        self.assertEqual(failure["line"], 11)
+
+    def test_a_log_whose_states_are_all_new(self):
+        model = "var n: 0..99999\naction up { n += 1 }"
+        lines = [{"user": user, "action": "up", "state": {"n": n}} for n in range(1, 6000) for user in (1, 2)]
+        self.assertEqual(self.conform(model, lines, "--by", "user", result="holds")["states"], 6000)
+        self.assertEqual(self.conform(model, lines + lines[-1:], "--by", "user")["failure"]["line"], len(lines) + 1)
 
     def test_time(self):
         model = "var age: clock\naction renew when age >= 30 { age = 0 }"

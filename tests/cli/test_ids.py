@@ -150,8 +150,8 @@ reply["state"] = {"jobs": valid}"""
         for options in DRIVERS[:3]:
             self.drive(model, self.program(working, before=NEW_TEXTS), *options, result="holds")
         folder = self.folder / "regressions"
-        refusing = working.replace('not in valid;', 'not in valid or len(given) > 2;')
-        self.drive(model, self.program(refusing, before=NEW_TEXTS), *DRIVERS[1], "--regressions", folder,
+        crashing = working + '\nassert action != "take" or len(given) < 3'
+        self.drive(model, self.program(crashing, before=NEW_TEXTS), *DRIVERS[1], "--regressions", folder,
                    result="violated")
         report = self.drive(model, self.program(working, before=NEW_TEXTS), "--regressions", folder)
         self.assertNotIn("failure", report)

@@ -1,26 +1,33 @@
 """The Python package and its plugin, run by Debian's pytest."""
 import os
-import shutil
+import re
 import subprocess
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support import ROOT, VERVET, large
+from support import ROOT, VERVET, large, vervet
 
 EXAMPLES = ROOT / "docs" / "examples"
 
 
-def pytest(*options, old="", new="", fault=""):
+def pytest(*options, old="", new="", model=None, input="", **variables):
     """Runs the manual's example, with one piece of its text replaced."""
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copy(EXAMPLES / "stock.vet", folder)
+        Path(folder, "stock.vet").write_text(model or (EXAMPLES / "stock.vet").read_text())
         Path(folder, "test_stock.py").write_text((EXAMPLES / "test_stock.py").read_text().replace(old, new))
-        environment = {**os.environ, "PYTHONPATH": str(ROOT / "python"), "VERVET": str(VERVET.resolve())}
-        environment["ORDERS_FAULT"] = fault
-        command = ["/usr/bin/python3", "-B", "-m", "pytest", "-v", "-p", "vervet.plugin", "--vervet-seed=1", *options]
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=300)
+        environment = {**os.environ, "PYTHONPATH": str(ROOT / "python"), "VERVET": str(VERVET.resolve()),
+                       "XDG_STATE_HOME": folder, **variables}
+        command = ["/usr/bin/python3", "-B", "-m", "pytest", "-v", "-p", "vervet.plugin", "-p", "no:cacheprovider",
+                   "--vervet-seed=1", *options]
+        done = subprocess.run(command, cwd=folder, env=environment, input=input, capture_output=True, text=True,
+                              timeout=300)
         return done.stdout + done.stderr
+
+
+def trace_in(output):
+    return " ".join(re.findall(r"(?m)^ +\d+  (\w+)", output))
 
 
 class Plugin(unittest.TestCase):
@@ -44,13 +51,79 @@ class Plugin(unittest.TestCase):
         output = pytest(old='.vet"', new='.vet", cases={"short": ["--monkey", "smart", "--steps", "1"]}')
         self.assertRegex(output, r"(?s)incomplete.* 1 failed")
 
+    def test_a_debugger_stops_in_a_method_and_may_quit(self):
+        pausing = {"old": "        self.count -= 1", "new": "        breakpoint()\n        self.count -= 1"}
+        output = pytest("-k", "cover", "--pdb", **pausing, input="p 'count', self.count > 0\nq\n")
+        self.assertRegex(output, r"(?s)\('count', True\).*Quitting debugger")
+        self.assertNotIn("violated", output)
+
+    def test_observed_ids_and_time(self):
+        model = """
+            type Lease = symmetric(2) as opaque
+            var held: set of Lease
+            var age: array[Lease] of clock
+            action grant(observed l: Lease) when l not in held { held |= {l}; age[l] = 0 }
+            action from(l: Lease) when l in held and age[l] >= 10 { held -= {l} }"""
+        leases = """class Leases:
+    def __init__(self):
+        self.ages = {}
+
+    def grant(self):
+        if len(self.ages) == 2:
+            raise ValueError
+        self.ages[lease := __import__("uuid").uuid4().hex] = 0
+        return vervet.Observed(l=lease)
+
+    def from_(self, l):
+        if self.ages[l] < LIMIT:
+            raise ValueError
+        del self.ages[l]
+
+    def elapse(self, n):
+        self.ages = {lease: age + n for lease, age in self.ages.items()}
+
+
+class Stock:"""
+        self.assertIn(" 2 passed in", pytest(model=model, old="class Stock:", new=leases.replace("LIMIT", "10")))
+        output = pytest("-k", "cover", model=model, old="class Stock:", new=leases.replace("LIMIT", "0"))
+        self.assertEqual(trace_in(output), "start grant from", output)
+
+
+@large
+class Sqlite(unittest.TestCase):
+    def test_it_refuses_just_what_the_model_forbids(self):
+        output = pytest("-s", EXAMPLES / "test_transactions.py")
+        self.assertRegex(output, r"(?s)tried: [1-9]\d+ forbidden actions.* 2 passed in")
+
+    def test_a_lenient_statement_is_found(self):
+        text = (EXAMPLES / "test_transactions.py").read_text().replace("INSERT", "INSERT OR IGNORE")
+        output = pytest("-k", "cover", model=(EXAMPLES / "transactions.vet").read_text(),
+                        old=(EXAMPLES / "test_stock.py").read_text(), new=text.replace("transactions.vet", "stock.vet"))
+        self.assertEqual(trace_in(output), "start insert insert", output)
+
 
 @large
 class HttpServer(unittest.TestCase):
-    OPTIONS = ("-p", "no:cacheprovider", EXAMPLES / "test_orders.py")
+    def shop(self, *options, fault=""):
+        """The output of pytest, and the verdict of `conform` on the server's log."""
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder, "access.jsonl")
+            output = pytest(EXAMPLES / "test_orders.py", *options, ORDERS_FAULT=fault, ORDERS_LOG=str(log))
+            return output, vervet("conform", EXAMPLES / "orders.vet", log).stdout
 
-    def test_the_correct_server_passes(self):
-        self.assertIn(" 1 passed in", pytest(*self.OPTIONS))
+    def test_the_correct_server_passes_while_others_compete_with_it(self):
+        with ThreadPoolExecutor() as pool:
+            for output, verdict in pool.map(lambda seed: self.shop(f"--vervet-seed={seed}"), range(3)):
+                self.assertIn(" 2 passed in", output)
+                self.assertRegex(verdict, r"holds: [\d,]{3,} steps")
 
-    def test_a_stale_token_is_found(self):
-        self.assertRegex(pytest(*self.OPTIONS, fault="stale-token"), r"(?s)violated.*logout.*buy.* 1 failed")
+    def test_each_fault_shrinks_to_its_shortest_run(self):
+        faults = {"stale-token": "start login logout buy", "settles-cancelled": "start login buy cancel observe",
+                  "never-settles": "start login buy settle"}
+        with ThreadPoolExecutor() as pool:
+            runs = pool.map(lambda fault: self.shop("-k", "cover", "--vervet-step-timeout=2", fault=fault), faults)
+            for (fault, shortest), (output, verdict) in zip(faults.items(), runs):
+                self.assertEqual(trace_in(output), shortest, output)
+                self.assertNotIn("flaky", output)
+                if fault == "stale-token":
+                    self.assertRegex(verdict, "violated .*enable buy")

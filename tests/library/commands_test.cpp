@@ -47,6 +47,12 @@ TEST_CASE("right commands pass, unless one that is not excused never ran") {
   CHECK(report.never_ran == Strings{"never"});
 }
 
+TEST_CASE("the time may end a test only if no number of steps was asked for") {
+  const auto commands = stack([](Numbers&) {});
+  CHECK(vervet::test(commands, {.steps = UINT64_MAX, .seconds = 0.2, .seed = 1}).result == Result::Incomplete);
+  CHECK(vervet::test(commands, {.seconds = 0.2, .seed = 1}).result == Result::Holds);
+}
+
 TEST_CASE("a test in which nothing can run is vacuous") {
   auto commands = commands_on<int>();
   CHECK(vervet::test(commands, {.seed = 1}).result == Result::Vacuous);

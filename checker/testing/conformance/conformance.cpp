@@ -16,23 +16,13 @@
 #include "testing/conformance/hidden_steps.hpp"
 #include "testing/conformance/line_matcher.hpp"
 #include "testing/conformance/log_ids.hpp"
-#include "testing/id_table.hpp"
 
 namespace vervet::testing {
 namespace {
 
-constexpr size_t most_bytes_remembered = size_t{64} << 20;
 constexpr size_t most_words_counted = size_t{1} << 20;
 constexpr size_t most_states_shown = 5;
 constexpr size_t longest_quoted_value = 120;
-
-struct KnownSet {
-  LogStates states;
-  uint64_t number = 0;
-  /// Whether a member is unused in all the states, where that has been asked.
-  std::map<std::pair<const SymmetricType*, uint32_t>, bool> is_unused;
-};
-using SharedSet = std::shared_ptr<KnownSet>;
 
 struct LogRun {
   /// It is null until the run has begun.
@@ -70,7 +60,8 @@ class LogChecker {
         matcher_(system, names_, hidden_steps(signature_, options.hidden), budget.stop_flag()),
         budget_(budget),
         id_types_(ir::as_types(system.model())),
-        nothing_(std::make_shared<KnownSet>(KnownSet{{std::vector<Word>(signature_.words())}})) {}
+        nothing_(std::make_shared<KnownSet>(KnownSet{{std::vector<Word>(signature_.words())}, UINT64_MAX})),
+        uses_(system, starts()) {}
 
   /// Throws InputError without a place.
   void read(std::string_view text, boost::json::object& json) {
@@ -123,30 +114,26 @@ class LogChecker {
       return give_up(run, fmt::format("more than {} of {} may be in use; give the type more members",
                                       counted(full.symmetric_type->size, "value"), full.symmetric_type->name));
     }
-    key_.assign(reinterpret_cast<const char*>(&run.set->number), sizeof run.set->number);
-    line.append_key(key_);
-    if (const auto known = successors_.find(key_); known != successors_.end()) {
-      run.set = known->second;
-      return;
-    }
-    LineMatcher::Match match = matcher_.match(run.set->states, line);
+    if (!cache_.follow(run.set, line)) match_line(run, line, text);
+    if (!id_types_.empty()) run.ids.note_states({result_.lines, run.set, uses_});
+  }
+
+  void match_line(LogRun& run, const LogLine& line, std::string_view text) {
+    const LineMatcher::Match& match = matcher_.match(run.set->states, line);
     if (match.is_too_large) {
       return give_up(run, fmt::format("more than {} states are possible; log more of the arguments or the state",
                                       with_commas(StateSet::most_states)));
     }
     if (match.next.words.empty()) return fail(run, line, text, match);
-    if (line.kind == LogLine::Kind::Step && !line.refused) ran_.emplace(line.name);
-    count(std::move(match.only_state), states_);
-    count(std::move(match.only_transition), transitions_);
-    run.set = remember(std::move(match.next));
+    if (line.kind == LogLine::Kind::Step && !line.refused && !ran_.contains(line.name)) ran_.emplace(line.name);
+    count(match.only_state, states_);
+    count(match.only_transition, transitions_);
+    cache_.add(run.set, match.next);
   }
 
   void translate_ids(LogRun& run, const LogLine& line) {
-    const LogIds::IsUnused is_free = [&](const SymmetricType& type, uint32_t member) {
-      return is_unused_in(*run.set, type, member);
-    };
     const auto translate = [&](boost::json::value& json, const ir::Type& type) {
-      run.ids.translate(json, type, result_.lines, is_free);
+      run.ids.translate(json, type, {result_.lines, run.set, uses_});
     };
     const bool has_action = line.kind == LogLine::Kind::Step || line.kind == LogLine::Kind::Reset;
     if (has_action && !names_.actions(line).empty()) {
@@ -162,46 +149,18 @@ class LogChecker {
     for (auto& entry : *line.state) translate(entry.value(), *names_.field(entry.key()).type);
   }
 
-  bool is_unused_in(KnownSet& set, const SymmetricType& type, uint32_t member) {
-    const auto [entry, is_new] = set.is_unused.try_emplace({&type, member}, true);
-    if (!is_new) return entry->second;
-    if (starts_.empty()) {
-      boost::json::object reset{{"op", "reset"}};
-      starts_ =
-          LineMatcher(system_, names_, {}, budget_.stop_flag()).match(nothing_->states, LogLine(reset)).next.words;
-    }
-    const Value start = system_.show_state(starts_.data());
-    for (const std::vector<Word>* states : {&set.states.words, &starts_}) {
-      for (size_t at = 0; at < states->size() && entry->second; at += signature_.words())
-        entry->second = is_unused(system_.show_state(&(*states)[at]), &start, {&type, member});
-    }
-    return entry->second;
+  /// The initial states, where ids need them.
+  std::vector<Word> starts() const {
+    if (id_types_.empty()) return {};
+    boost::json::object reset{{"op", "reset"}};
+    return LineMatcher(system_, names_, {}, budget_.stop_flag()).match(nothing_->states, LogLine(reset)).next.words;
   }
 
-  /// Notes that the line in `key_` leads to these states.
-  SharedSet remember(LogStates states) {
-    constexpr size_t bytes_for_an_entry = 256;
-    if (bytes_remembered_ > most_bytes_remembered) {
-      sets_.clear();
-      successors_.clear();
-      bytes_remembered_ = 0;
-    }
-    bytes_remembered_ += bytes_for_an_entry + key_.size();
-    std::vector<Word> contents = states.words;
-    contents.push_back(states.is_open ? 1 : 0);
-    SharedSet& set = sets_[std::move(contents)];
-    if (set == nullptr) {
-      bytes_remembered_ += bytes_for_an_entry + (2 * sizeof(Word) * states.words.size());
-      set = std::make_shared<KnownSet>(KnownSet{std::move(states), ++sets_made_});
-    }
-    return successors_[key_] = set;
-  }
-
-  void count(std::vector<Word> words, boost::unordered_flat_set<std::vector<Word>>& seen) {
-    if (words.empty() || seen.contains(words)) return;
+  void count(const std::vector<Word>& words, boost::unordered_flat_set<std::vector<Word>>& seen) {
     const bool is_full = seen.size() * std::max<size_t>(words.size(), 4) >= most_words_counted;
-    result_.counts_are_partial |= is_full;
-    if (!is_full) seen.insert(std::move(words));
+    if (words.empty() || (is_full && result_.counts_are_partial)) return;
+    if (!is_full) seen.insert(words);
+    result_.counts_are_partial |= is_full && !seen.contains(words);
   }
 
   /// The other runs are still checked.
@@ -223,6 +182,9 @@ class LogChecker {
       return give_up(run, "the run may have passed an assumption of the model, or a hidden step that is an error");
     if (const std::optional<std::string> why = why_ids_differ(system_.model(), id_types_, budget_))
       return give_up(run, fmt::format("{}; but {}", message, *why));
+    if (run.ids.has_guessed())
+      return give_up(
+          run, message + "; but the log does not show which step made each id, so log those steps with their ids");
     LogFailure& failure = result_.failure.emplace(LogFailure{result_.lines, std::string(text), message});
     if (run.set == nothing_) return;
     const std::vector<Word>& states = run.set->states.words;
@@ -264,18 +226,12 @@ class LogChecker {
   std::vector<const ir::Type*> id_types_;
   /// The set before a start, which has the state of all zeros.
   SharedSet nothing_;
-  std::vector<Word> starts_;
+  MemberUses uses_;
+  TransitionCache cache_;
 
   LogRun only_run_;
   boost::unordered_flat_map<std::string, LogRun> runs_;
   std::string run_name_;
-
-  boost::unordered_flat_map<std::vector<Word>, SharedSet> sets_;
-  /// The key is the number of a set, and then the key of a line.
-  boost::unordered_flat_map<std::string, SharedSet> successors_;
-  std::string key_;
-  uint64_t sets_made_ = 0;
-  size_t bytes_remembered_ = 0;
 
   boost::unordered_flat_set<std::vector<Word>> states_;
   boost::unordered_flat_set<std::vector<Word>> transitions_;

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <charconv>
+#include <numeric>
 #include <utility>
 
+#include "ir/unpack.hpp"
 #include "system/expansion.hpp"
 #include "testing/oracle.hpp"
 
@@ -32,14 +35,16 @@ bool fits_log(const Value& value, const boost::json::value& json) {
   });
 }
 
-std::vector<Word> sorted_words(const StateSet& states) {
-  std::vector<const std::vector<Word>*> sorted;
-  sorted.reserve(states.size());
-  for (uint32_t member = 0; member < states.size(); ++member) sorted.push_back(&states[member]);
-  std::ranges::sort(sorted, [](const auto* one, const auto* other) { return *one < *other; });
-  std::vector<Word> words;
-  for (const std::vector<Word>* state : sorted) words.insert(words.end(), state->begin(), state->end());
-  return words;
+void sort_into(const StateSet& states, LogStates& sorted) {
+  boost::container::small_vector<uint32_t, 16> members(states.size());
+  std::iota(members.begin(), members.end(), 0U);
+  std::sort(members.begin(), members.end(), [&](uint32_t one, uint32_t other) {
+    return (one < states.roots()) != (other < states.roots()) ? one < other : states[one] < states[other];
+  });
+  sorted.words.clear();
+  for (const uint32_t member : members)
+    sorted.words.insert(sorted.words.end(), states[member].begin(), states[member].end());
+  sorted.root_words = states.roots() > 0 ? states.roots() * states[0].size() : 0;
 }
 
 }  // namespace
@@ -56,8 +61,12 @@ LineMatcher::LineMatcher(const codegen::CompiledModel& system, const LogNames& n
   next_.stop = &stop;
 }
 
-LineMatcher::Match LineMatcher::match(const LogStates& from, const LogLine& line) {
-  match_ = {.next = {.is_open = from.is_open}};
+const LineMatcher::Match& LineMatcher::match(const LogStates& from, const LogLine& line) {
+  match_.next.is_open = from.is_open;
+  match_.is_too_large = false;
+  match_.objection.reset();
+  match_.only_state.clear();
+  match_.only_transition.clear();
   ways_ = 0;
   reached_.clear();
   if (line.state != nullptr) {
@@ -73,8 +82,8 @@ LineMatcher::Match LineMatcher::match(const LogStates& from, const LogLine& line
   reached_.close();
   match_.is_too_large |= reached_.is_too_large();
   match_.next.is_open |= reached_.is_open();
-  match_.next.words = sorted_words(reached_);
-  return std::move(match_);
+  sort_into(reached_, match_.next);
+  return match_;
 }
 
 void LineMatcher::take_action(const LogStates& from, const LogLine& line, size_t action) {
@@ -84,8 +93,9 @@ void LineMatcher::take_action(const LogStates& from, const LogLine& line, size_t
     if (given == nullptr) continue;
     for (const auto& entry : *given) names_.parameter_type(action, entry.key());
   }
-  std::vector<const boost::json::value*> given;
-  std::vector<uint32_t> ranks;
+  given_.clear();
+  ranks_.clear();
+  lists_.clear();
   for (const Parameter& parameter : info.parameters) {
     // A program that refuses an action has chosen nothing.
     const boost::json::value* argument = line.refused && parameter.observed ? nullptr : line.argument(parameter.name);
@@ -93,24 +103,26 @@ void LineMatcher::take_action(const LogStates& from, const LogLine& line, size_t
         argument == nullptr || parameter.is_slot ? std::optional(0U) : arguments_.find(parameter, *argument);
     if (!rank && !line.refused) return object({Objection::Kind::Argument, action, parameter.name});
     if (!rank) break;
-    given.push_back(argument);
-    ranks.push_back(*rank);
+    given_.push_back(argument);
+    ranks_.push_back(*rank);
   }
-  const bool has_steps = ranks.size() == info.parameters.size() && !info.steps.empty();
-  const auto may_differ = [&](size_t i) { return given[i] == nullptr || info.parameters[i].is_slot; };
+  const bool has_steps = ranks_.size() == info.parameters.size() && !info.steps.empty();
+  const auto may_differ = [&](size_t i) { return given_[i] == nullptr || info.parameters[i].is_slot; };
   const auto is_given = [&](size_t i, const Value& member) {
-    return given[i] == nullptr || fits_log(member, *given[i]);
+    return given_[i] == nullptr || fits_log(member, *given_[i]);
   };
-  std::vector<StepId> lists;
+  const bool has_slots = info.has_slots();
+  const bool is_one_list = has_steps && !has_slots && std::ranges::count(given_, nullptr) == 0;
+  if (is_one_list) lists_.push_back(step_with(info, ranks_));
   for (size_t at = 0; at < from.words.size() && !reached_.is_too_large(); at += signature_.words()) {
     throw_if_set(&stop_);
     const Word* state = &from.words[at];
-    if (has_steps && (at == 0 || info.has_slots()))
-      lists = steps_like(system_, state, step_with(info, ranks), may_differ, is_given);
+    if (has_steps && !is_one_list && (at == 0 || has_slots))
+      lists_ = steps_like(system_, state, step_with(info, ranks_), may_differ, is_given);
     if (line.refused) {
-      refuse(state, line, lists, action);
+      refuse(state, line, lists_, action);
     } else {
-      for (const StepId first : lists) take_step(state, line, first);
+      for (const StepId first : lists_) take_step(state, line, first);
     }
   }
   if (!line.refused) object({Objection::Kind::Disabled, action});
@@ -176,7 +188,9 @@ void LineMatcher::wait(const LogStates& from, const LogLine& line) {
     later.close();
     match_.next.is_open |= later.is_open();
     match_.is_too_large |= later.is_too_large();
-    return sorted_words(later);
+    LogStates closed;
+    sort_into(later, closed);
+    return std::move(closed.words);
   };
   for (size_t at = 0; at < from.words.size(); at += words) later.add({&from.words[at], words});
   std::vector<Word> states = close();
@@ -199,10 +213,9 @@ void LineMatcher::wait(const LogStates& from, const LogLine& line) {
 
 void LineMatcher::arrive(const Word* state, const LogLine& line, const Word* source, StepId step) {
   if (line.state != nullptr && !line.state->empty()) {
-    Value variables = system_.show_state(state);
     for (const auto& entry : *line.state) {
       const LogNames::Field& field = names_.field(entry.key());
-      Value computed;
+      Value value = field.def == nullptr ? ir::unpack(*field.type, state, field.offset) : Value();
       if (field.def != nullptr) {
         std::unique_ptr<Projection>& projection = projections_[field.def];
         if (!projection) projection = system_.projection({field.def});
@@ -211,9 +224,8 @@ void LineMatcher::arrive(const Word* state, const LogLine& line, const Word* sou
           throw_if_set(&stop_);
           return object({Objection::Kind::Error, 0, fmt::format("{}: {}", to_string(fault->where), fault->message)});
         }
-        computed = std::move(projection->show(image.data()).items[0]);
+        value = std::move(projection->show(image.data()).items[0]);
       }
-      Value& value = field.def != nullptr ? computed : variables.items[field.variable];
       if (!fits_log(value, entry.value()))
         return object({Objection::Kind::Variable, 0, std::string(entry.key()), std::move(value)});
     }
@@ -226,6 +238,7 @@ void LineMatcher::arrive(const Word* state, const LogLine& line, const Word* sou
 
 /// The way that got furthest says most about what is wrong.
 void LineMatcher::object(Objection objection) {
+  if (ways_ > 0) return;
   if (!match_.objection || objection.kind > match_.objection->kind) match_.objection = std::move(objection);
 }
 

@@ -7,9 +7,11 @@
 
 namespace vervet::testing {
 
-/// States side by side, in ascending order.
+/// States side by side: those that fit a line, and then those that hidden steps lead to, each part in ascending order.
 struct LogStates {
   std::vector<Word> words;
+  /// How many of the words are those of the first part.
+  size_t root_words = 0;
   /// Whether the run may also have gone where the model cannot follow, so that no later line can be called wrong.
   bool is_open = false;
 };
@@ -29,6 +31,7 @@ class LineMatcher {
     /// It is closed under the hidden steps.
     LogStates next;
     bool is_too_large = false;
+    /// This is there at least if no state is left.
     std::optional<Objection> objection;
     /// The state after the line, if only one fits, and the state before it with the step, if only one way does.
     std::vector<Word> only_state;
@@ -39,8 +42,8 @@ class LineMatcher {
   LineMatcher(const codegen::CompiledModel& system, const LogNames& names, std::vector<Range> hidden,
               const std::atomic<bool>& stop);
 
-  /// Throws InputError, without a place, for a name that the model lacks.
-  Match match(const LogStates& from, const LogLine& line);
+  /// Throws InputError, without a place, for a name that the model lacks. The result is valid until the next call.
+  const Match& match(const LogStates& from, const LogLine& line);
 
  private:
   void take_action(const LogStates& from, const LogLine& line, size_t action);
@@ -61,6 +64,10 @@ class LineMatcher {
   process::ArgumentIndex arguments_{nullptr};
   std::map<const ir::Function*, std::unique_ptr<Projection>> projections_;
   Match match_;
+  /// The arguments that a line gives, their ranks, and the first step of each argument list that has them.
+  std::vector<const boost::json::value*> given_;
+  std::vector<uint32_t> ranks_;
+  std::vector<StepId> lists_;
   uint64_t ways_ = 0;
 };
 

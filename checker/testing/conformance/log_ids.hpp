@@ -6,7 +6,7 @@
 #include <boost/json/value.hpp>
 #include <deque>
 
-#include "ir/model.hpp"
+#include "testing/conformance/member_uses.hpp"
 
 namespace vervet::testing {
 
@@ -19,11 +19,20 @@ struct TooManyIds : std::exception {
 /// The values of one run.
 class LogIds {
  public:
-  using IsUnused = std::function<bool(const SymmetricType&, uint32_t member)>;
+  /// Where the run is when it comes to a line.
+  struct Position {
+    uint64_t line;
+    const SharedSet& set;
+    const MemberUses& uses;
+  };
 
   /// Puts each member's index in place of its value. An array that an `as` type indexes becomes an object with the
   /// indices as its keys. What does not have the form of the type is left alone.
-  void translate(boost::json::value& json, const ir::Type& type, uint64_t line, const IsUnused& is_free);
+  void translate(boost::json::value& json, const ir::Type& type, const Position& position);
+  /// Notes the states after a line, as later steps may bring a member into use again unseen.
+  void note_states(const Position& position);
+  /// Whether a value has taken one member where another, which is not just like it, might have been meant.
+  bool has_guessed() const { return has_guessed_; }
   /// Puts the log's values in place of the members. The result refers to `keys`.
   void restore(Value& value, std::deque<std::vector<std::string>>& keys) const;
 
@@ -31,13 +40,16 @@ class LogIds {
   struct Id {
     std::string text;
     uint64_t last_line = 0;
+    /// The states after the last line that had it.
+    SharedSet left_in;
   };
 
-  uint32_t member_for(const SymmetricType& symmetric_type, std::string_view text, uint64_t line,
-                      const IsUnused& is_free);
-  void translate_array(boost::json::value& json, const ir::Type& type, uint64_t line, const IsUnused& is_free);
+  uint32_t member_for(const SymmetricType& symmetric_type, std::string_view text, const Position& position);
+  uint32_t free_member(const SymmetricType& symmetric_type, std::span<const Id> ids, const Position& position);
+  void translate_array(boost::json::value& json, const ir::Type& type, const Position& position);
 
   std::map<const SymmetricType*, std::vector<Id>> ids_;
+  bool has_guessed_ = false;
 };
 
 }  // namespace vervet::testing

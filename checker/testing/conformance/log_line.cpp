@@ -5,7 +5,6 @@
 #include <bit>
 
 #include "support/text.hpp"
-#include "testing/process/json_matching.hpp"
 
 namespace vervet::testing {
 namespace {
@@ -121,11 +120,8 @@ LogNames::LogNames(const codegen::CompiledModel& system) : system_(system) {
     (signature.is_start(action) ? starts_ : actions_)[action.name].push_back(i);
     if (signature.is_start(action) && !action.name.empty()) starts_[""].push_back(i);
   }
-  const std::vector<std::string> variables = process::variable_names(system);
-  for (const ir::Variable* variable : system.model().state) {
-    const auto found = std::ranges::find(variables, variable->name);
-    if (found != variables.end()) fields_[*found] = {variable->type, static_cast<size_t>(found - variables.begin())};
-  }
+  for (const ir::Variable* variable : system.model().state)
+    fields_.try_emplace(variable->name, Field{variable->type, variable->offset});
   for (const ir::Function* def : system.model().observables) fields_.try_emplace(def->name, Field{def->result, 0, def});
 }
 

@@ -34,7 +34,8 @@ class LogNames {
   /// A variable, or else a `def`.
   struct Field {
     const ir::Type* type = nullptr;
-    size_t variable = 0;
+    /// The first bit of a variable.
+    uint64_t offset = 0;
     const ir::Function* def = nullptr;
   };
 

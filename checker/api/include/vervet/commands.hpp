@@ -79,8 +79,9 @@ class [[nodiscard("a command needs .does(function)")]] CommandDraft {
 };
 
 struct CommandOptions {
-  uint64_t steps = 100'000;
-  /// The test ends sooner, and may still pass, once this time is up.
+  /// Without this, the test takes 100,000 steps, or as many as fit in `seconds`.
+  std::optional<uint64_t> steps = {};
+  /// If this time is up before the `steps` that were asked for, the test is incomplete.
   std::optional<double> seconds = {};
   /// Without this, the seed is VERVET_SEED, or a new one.
   std::optional<uint64_t> seed = {};
