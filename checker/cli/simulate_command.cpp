@@ -10,6 +10,7 @@
 #include "cli/loading.hpp"
 #include "cli/seeding.hpp"
 #include "frontend/folders.hpp"
+#include "report/status.hpp"
 #include "support/text.hpp"
 #include "verify/check/simulate.hpp"
 
@@ -51,7 +52,7 @@ int run_simulate(const Arguments& given) {
     options.how_to_allow_an_end = system.model().dialect.how_to_allow_an_end;
     options.limits.on_progress = progress_line("step");
     CheckResult result = simulate(system, options, simulation_from(arguments));
-    if (entry) entry->finish(result.result());
+    if (entry) entry->finish(status_of(result));
     result.simulation->repeat = shell_command(record.command);
     return result;
   });

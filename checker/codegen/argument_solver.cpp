@@ -24,15 +24,28 @@ struct Equation {
   const ir::Node* value = nullptr;
 };
 
-Equation equation_in(const ir::Node& condition, std::span<const ir::Variable* const> parameters) {
-  for (size_t side = 0; condition.op == ir::Op::Equal && side < 2; ++side) {
-    const ir::Node& name = condition[side];
-    const ir::Node& value = condition[1 - side];
-    if (name.op == ir::Op::Read && reads_any(name, parameters) && name.type->is(ir::Type::Kind::Integer) &&
-        name.type->count >= many_values && value.type->is(ir::Type::Kind::Integer) && !reads_any(value, parameters))
-      return {name.variable, &value};
-  }
-  return {};
+/// Moves the terms of a sum to the other side, until only a parameter is left.
+Equation isolate(ir::Builder& build, const ir::Node& side, const ir::Node& value,
+                 std::span<const ir::Variable* const> parameters) {
+  if (!side.type->is(ir::Type::Kind::Integer) || !value.type->is(ir::Type::Kind::Integer) ||
+      reads_any(value, parameters))
+    return {};
+  if (side.op == ir::Op::Read && reads_any(side, parameters) && side.type->count >= many_values)
+    return {side.variable, &value};
+  if ((side.op != ir::Op::Add && side.op != ir::Op::Subtract) || ir::may_fail(side)) return {};
+  const bool is_in_first = reads_any(side[0], parameters);
+  if (is_in_first == reads_any(side[1], parameters)) return {};
+  const ir::Node* term = side.args[is_in_first ? 1 : 0];
+  const ir::Node* rest = side.op == ir::Op::Add ? build.arithmetic(ir::Op::Subtract, value.span, &value, term)
+                         : is_in_first          ? build.arithmetic(ir::Op::Add, value.span, &value, term)
+                                                : build.arithmetic(ir::Op::Subtract, value.span, term, &value);
+  return isolate(build, side[is_in_first ? 0 : 1], *rest, parameters);
+}
+
+Equation equation_in(ir::Builder& build, const ir::Node& condition, std::span<const ir::Variable* const> parameters) {
+  if (condition.op != ir::Op::Equal) return {};
+  const Equation left = isolate(build, condition[0], condition[1], parameters);
+  return left.parameter != nullptr ? left : isolate(build, condition[1], condition[0], parameters);
 }
 
 }  // namespace
@@ -46,15 +59,15 @@ std::unique_ptr<ArgumentSolver> ArgumentSolver::for_action(ir::Model& model, con
   add_conjuncts(action.guard, conjuncts);
   // What comes first and needs no argument may keep the value from being an error.
   ir::Nodes before;
+  ir::Builder build(model);
   for (const ir::Node* condition : conjuncts) {
-    const auto [parameter, value] = equation_in(*condition, parameters);
+    const auto [parameter, value] = equation_in(build, *condition, parameters);
     if (parameter == nullptr) {
       // An argument that does not fit must not be skipped where it would have been an error.
       if (ir::may_fail(*condition) && reads_any(*condition, parameters)) return nullptr;
       if (!reads_any(*condition, parameters)) before.push_back(condition);
       continue;
     }
-    ir::Builder build(model);
     const ir::Type* integer = build.types().integer();
     const ir::Node* solution = build.convert(value, integer);
     if (!before.empty()) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "report/status.hpp"
 #include "report/text.hpp"
 #include "support/text.hpp"
 
@@ -29,11 +30,12 @@ void write_table(std::ostream& out, const CheckResult& result, Palette palette) 
   size_t result_width = to_string(Result::Violated).size();
   for (const PropertyResult& property : result.properties) {
     name_width = std::max(name_width, count_characters(property.heading.name));
-    result_width = std::max(result_width, to_string(result_of(property.verdict)).size());
+    result_width = std::max(result_width, status_of(result_of(property.verdict), result).size());
   }
   for (const PropertyResult& property : result.properties) {
     const std::string remark = remark_on(property, result);
-    out << palette.as(property.outcome(), fmt::format("{:{}}", to_string(result_of(property.verdict)), result_width))
+    out << palette.as(property.outcome(),
+                      fmt::format("{:{}}", status_of(result_of(property.verdict), result), result_width))
         << "  " << printable(property.heading.name);
     if (!remark.empty())
       out << std::string(name_width + 2 - count_characters(property.heading.name), ' ')
@@ -85,6 +87,10 @@ void write_summary(std::ostream& out, const System& system, const CheckResult& r
   write_table(out, result, palette);
   out << '\n';
   if (!result.never_enabled.empty()) out << "never enabled: " << printable(join(result.never_enabled)) << '\n';
+  std::vector<std::string> forgotten;
+  for (const auto& [variable, is_always] : result.forgotten)
+    forgotten.push_back(variable + (is_always ? "" : " (where dead)"));
+  if (!forgotten.empty()) out << "forgotten in the search: " << printable(join(forgotten)) << '\n';
   if (result.cut_short) out << "not finished: " << *result.cut_short << '\n';
   std::vector<std::string> widest;
   for (const Cardinality& variable : result.widest_variables) {

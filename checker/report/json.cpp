@@ -1,14 +1,18 @@
 #include "report/json.hpp"
 
+#include "report/status.hpp"
+
 namespace vervet {
 namespace {
 
 namespace json = boost::json;
 
-void write_property(JsonWriter& writer, const System* system, const PropertyResult& property) {
+void write_property(JsonWriter& writer, const System* system, const PropertyResult& property,
+                    const CheckResult& whole) {
   const PropertyHeading& heading = property.heading;
-  json::object object{
-      {"name", heading.name}, {"kind", to_string(heading.kind)}, {"result", to_string(result_of(property.verdict))}};
+  json::object object{{"name", heading.name},
+                      {"kind", to_string(heading.kind)},
+                      {"result", status_of(result_of(property.verdict), whole)}};
   if (heading.expected != Result::Holds) object["expected"] = to_string(heading.expected);
   if (!heading.description.empty()) object["description"] = heading.description;
   add_location(object, heading.where);
@@ -23,7 +27,7 @@ void write_property(JsonWriter& writer, const System* system, const PropertyResu
 void write_json(JsonWriter& writer, const System* system, const CheckResult& result, const Conditions& conditions,
                 const json::object& first_members) {
   writer.begin_object(first_members);
-  writer.members({{"result", to_string(result.result())}, {"conditions", conditions_to_json(conditions)}});
+  writer.members({{"result", status_of(result)}, {"conditions", conditions_to_json(conditions)}});
   if (const auto& simulation = result.simulation) {
     writer.members({{"seed", simulation->seed},
                     {"steps", simulation->steps},
@@ -38,6 +42,10 @@ void write_json(JsonWriter& writer, const System* system, const CheckResult& res
                     {"reduction", result.reduction},
                     {"never_enabled", texts_to_json(result.never_enabled)}});
   }
+  json::array forgotten;
+  for (const auto& [variable, is_always] : result.forgotten)
+    forgotten.push_back({{"name", variable}, {"always", is_always}});
+  if (!forgotten.empty()) writer.key("forgotten").value(forgotten);
   if (result.cut_short) writer.key("not_finished").value(json_text(*result.cut_short));
   write_assumptions(writer, {.cuts = result.cuts});
   json::array unreduced;
@@ -50,7 +58,7 @@ void write_json(JsonWriter& writer, const System* system, const CheckResult& res
   if (!widest.empty()) writer.key("widest_variables").value(widest);
   writer.key("seconds").decimal(result.seconds);
   writer.key("properties").begin_array();
-  for (const PropertyResult& property : result.properties) write_property(writer, system, property);
+  for (const PropertyResult& property : result.properties) write_property(writer, system, property, result);
   writer.end();
   writer.end();
 }

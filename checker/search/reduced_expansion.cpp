@@ -39,7 +39,23 @@ void ReducedExpansion::expand(StateBatch states, StateId first, Successors& out,
     leads_.emplace_back(StateId{number_of(first) + source}, outlook.lead);
   }
   std::erase_if(rest_, [&](TransitionSource step) { return !outlooks_[step.source].has_other_steps; });
+  leave_out_needless_steps(states, out);
   take(rest_, states, out, visit);
+}
+
+/// The steps of one state lie together in `rest_`.
+void ReducedExpansion::leave_out_needless_steps(StateBatch states, const Successors& out) {
+  std::optional<uint32_t> source;
+  bool needs_all = true;
+  size_t kept = 0;
+  for (const TransitionSource each : rest_) {
+    if (std::exchange(source, each.source) != each.source) {
+      needs_all = out.moved[each.source] == 0 ||
+                  !selector_->select_for_proviso(states.words + (each.source * out.words), steps_);
+    }
+    if (needs_all || std::ranges::binary_search(steps_, each.step)) rest_[kept++] = each;
+  }
+  rest_.resize(kept);
 }
 
 void ReducedExpansion::expand_rest(StateBatch states, Successors& out, const std::function<void()>& visit) {

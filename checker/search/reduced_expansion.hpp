@@ -40,6 +40,7 @@ class ReducedExpansion {
 
   void select_steps(StateBatch states, const Successors& out);
   void note_successor(Outlook& outlook, StateId target) const;
+  void leave_out_needless_steps(StateBatch states, const Successors& out);
   void take(std::vector<TransitionSource>& steps, StateBatch states, Successors& out,
             const std::function<void()>& visit);
   void take_one_step(std::span<const TransitionSource> sources, StateBatch states, Successors& out);

@@ -109,8 +109,8 @@ void find_changed_models(std::span<SeedRecord> records) {
 
 SeedLogEntry::SeedLogEntry(const SeedRecord& record) : line_(append_record(record)) {}
 
-bool SeedLogEntry::finish(Result result) const {
-  return line_.replace_beginning(opening("unfinished"), opening(to_string(result)));
+bool SeedLogEntry::finish(std::string_view result) const {
+  return line_.replace_beginning(opening("unfinished"), opening(result));
 }
 
 }  // namespace vervet

@@ -43,8 +43,9 @@ class SeedLogEntry {
   /// Fills in the time and the folder. Throws InputError if the log cannot be written.
   explicit SeedLogEntry(const SeedRecord& record);
 
-  /// Returns whether it could be written.
-  bool finish(Result result) const;
+  /// The result has at most ten letters. Returns whether it could be written.
+  bool finish(std::string_view result) const;
+  bool finish(Result result) const { return finish(to_string(result)); }
 
  private:
   LogLine line_;

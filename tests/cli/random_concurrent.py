@@ -158,10 +158,92 @@ class VetGenerator:
                 f"until(not ({a}), {b})", f"always({a} implies next({b}))"))
         return lines
 
+    def opening(self):
+        return [SHARED]
+
+    def extras(self):
+        return []
+
     def model(self):
-        lines = [SHARED]
+        lines = self.opening()
         for p in range(self.processes):
             lines += self.process(p)
         if self.processes < 4 and self.chance(0.2):
             lines += self.family()
-        return "\n".join(lines + self.properties()) + "\n"
+        return "\n".join(lines + self.extras() + self.properties()) + "\n"
+
+
+class ForgetfulGenerator(VetGenerator):
+    """Adds variables that seldom matter. When they do, it is by way of another, an error, or a step's progress."""
+
+    USES = ["note = tally", "if tally == {k} {{ note = {n} }}", "{local} = note", "jot({n})", "tally += 1",
+            "for i in 0..2 {{ if i == note {{ tally = {k} }} }}", *["if note != 0 {{ {local} = {k} }}"] * 3]
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.processes = 2
+        self.length = self.random.randint(3, 4)
+        self.is_risky = False
+        # With many uses in one model, one of them would keep each variable.
+        self.uses = [self.pick(*self.USES)] * self.pick(0, 3, 3)
+
+    def step(self, local):
+        guards, statements = super().step(local) if self.chance(0.4) else ([], [])
+        extra = self.pick("note = {n}", "note = 1", "tally = (tally + 1) % 3", *["{local} = {k}"] * 2, *self.uses)
+        return guards, [*statements, extra.format(local=local, n=self.number(local), k=self.pick(0, 1, 2))]
+
+    def opening(self):
+        return [SHARED, "var note: 0..2", "var tally: 0..2", "def jot(v: 0..2) { let w = (v + tally) % 3; note = w }"]
+
+    def extras(self):
+        lines = []
+        for p in range(self.processes):
+            for k in self.random.sample(range(3), self.pick(0, 1, 2)):
+                at = self.random.randint(2, self.length - 1)
+                lines.append(f"action sees{p}_{k} when pc{p} == {at} and l{p} == {k} {{ }}")
+        if self.chance(0.7):
+            idle = self.pick("note = 1", "note = 2", "note = tally", "l0 = 1", "l0 = 2", "l0 = 1")
+            lines.append(f"action idle when pc0 == {self.length} {{ {idle} }}")
+        return lines
+
+    def properties(self):
+        return super().properties() if self.chance(0.4) else []
+
+
+class BusyGenerator(VetGenerator):
+    """Adds a process that may spin by itself for ever, so that a search without a cycle proviso ignores the others."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.is_risky = self.chance(0.6)
+
+    def opening(self):
+        self.actions.append("spin")
+        guard = self.pick("true", "true", self.test("1"))
+        return [SHARED, "var turn: 0..1", f"action spin when {guard} {{ turn = 1 - turn }}"]
+
+
+class FairGenerator(BusyGenerator):
+    """Has a formula, and fairness for some actions or for each."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.is_risky = False
+
+    def opening(self):
+        return super().opening() if self.chance(0.6) else [SHARED]
+
+    def step(self, local):
+        return super().step(local) if self.chance(0.5) else ([], [])
+
+    def family(self):
+        return []
+
+    def properties(self):
+        a, b = self.fact(), self.fact()
+        fair = self.actions if self.chance(0.6) else self.random.sample(self.actions, len(self.actions) // 2)
+        formula = self.pick(
+            f"leads_to({a}, {b})", f"eventually({a})", *["eventually(pc0 > 0)", "eventually(pc1 > 0)"] * 3,
+            f"always(eventually({a}))", f"eventually(always(not ({a})))", f"always(not ({self.rare()}))",
+            f"always({a} implies always(not ({b})))", f"always(eventually({a})) implies always(eventually({b}))")
+        return [*(f"{self.pick('', '', 'strong ')}fair {action}" for action in fair), f"ltl live: {formula}"]

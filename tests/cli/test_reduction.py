@@ -2,7 +2,7 @@
 import json
 import os
 
-from random_concurrent import VetGenerator
+from random_concurrent import BusyGenerator, FairGenerator, ForgetfulGenerator, VetGenerator
 from random_murphi import Generator
 from support import SANITIZED, SHARED, Case, large, needs_shared, read_table, vervet
 
@@ -81,20 +81,58 @@ class Automatic(Case):
         self.assertIn("do not work together", run.stderr)
 
 
+LOGGED = """
+var n: array[2] of 0..199
+var last: 0..1
+var calls: 0..6
+action up(i: 0..1) when n[0] + n[1] < 199 { n[i] += 1; last = i; calls = (2 * calls + i + 1) % 7 }
+final over: true
+"""
+
+
+def entry_of(report, name):
+    return next(entry for entry in report["properties"] if entry["name"] == name)
+
+
+class Forgetting(Case):
+    def test_a_large_model_forgets_on_any_number_of_threads(self):
+        model = self.write(LOGGED + "invariant near: n[0] != 149")
+        reports = [self.check(model, "--threads", n) for n in (1, 3)]
+        for report in reports:
+            del report["seconds"]
+        self.assertEqual(reports[0], reports[1])
+        self.assert_report(reports[0], ["reduction=True", "states=20100", "near=violated@149"])
+        self.assertEqual(reports[0]["forgotten"], [{"name": "last", "always": True}, {"name": "calls", "always": True}])
+        trace = entry_of(reports[0], "near")["trace"]
+        self.assertNotIn("shortest", trace)
+        self.assertEqual(trace["steps"][-1]["state"]["calls"], 3)
+
+    def test_a_lasso_closes_on_the_true_values(self):
+        text = "var up: bool\nvar flips: 0..{0}\nfair _\nltl rests: eventually(always(up))\n" \
+               "action flip {{ if up {{ up = false }} else {{ up = true }}; flips = (flips + 1) % ({0} + 1) }}"
+        report = self.check(self.write(text.format(4)), "--reduction", "on")
+        self.assert_report(report, ["states=2", "rests=violated@10"])
+        self.assertEqual([step["state"]["flips"] for step in entry_of(report, "rests")["trace"]["steps"]],
+                         [1, 2, 3, 4, 0] * 2)
+        report = self.check(self.write(text.format(10**9)), "--reduction", "on")
+        self.assertNotIn("loop", entry_of(report, "rests")["trace"])
+        self.assertIn("the last 2 steps can be repeated for ever", " ".join(entry_of(report, "rests")["notes"]))
+
+
 class Comparison(Case):
     def reports(self, paths, *options):
         run = vervet("check", "--format", "json", *options, *paths, timeout=3000)
         self.assertIn(run.returncode, (0, 1, 3, 4), run.stderr)
         return json.loads(run.stdout)["files"]
 
-    def compare(self, paths, *options):
+    def compare(self, paths, *options, judged=verdicts):
         """Returns how many of the models had fewer states after the reduction."""
         smaller = 0
         both = [self.reports(paths, "--threads", 1, "--reduction", mode, *options) for mode in ("off", "on")]
         self.assertEqual([len(reports) for reports in both], [len(paths)] * 2)
         for full, reduced in zip(*both):
             with self.subTest(model=full["file"]):
-                self.assertEqual(verdicts(reduced), verdicts(full))
+                self.assertEqual(judged(reduced), judged(full))
                 self.assertLessEqual(reduced["states"], full["states"])
                 smaller += reduced["states"] < full["states"]
         return smaller
@@ -108,6 +146,32 @@ class RandomModels(Comparison):
     def test_concurrent_models(self):
         paths = [self.write(VetGenerator(seed).model(), f"{seed}.vet") for seed in self.seeds(120)]
         self.assertGreater(self.compare(paths), len(paths) // 2)
+
+    def models(self, generator, usual, more=""):
+        return [self.write(generator(seed).model() + more, f"{seed}.vet") for seed in self.seeds(usual)]
+
+    def test_forgetting_alone_keeps_the_shortest_runs(self):
+        def with_lengths(report):
+            finite = [entry for entry in report["properties"] if "trace" in entry and entry["kind"] != "ltl"]
+            return verdicts(report), {entry["name"]: len(entry["trace"]["steps"]) for entry in finite}
+
+        # A `ctl` formula rules out stubborn sets.
+        paths = self.models(ForgetfulGenerator, 50, "ctl unreduced: AG(EF(pc0 >= 0))\n")
+        self.assertGreater(self.compare(paths, judged=with_lengths), len(paths) // 3)
+
+    def test_forgetting_with_stubborn_sets(self):
+        self.assertGreater(self.compare(self.models(ForgetfulGenerator, 30)), 0)
+
+    def test_deadlock_alone(self):
+        def without_unused_actions(report):
+            return {**verdicts(report), "never_enabled": None}
+
+        paths = self.models(BusyGenerator, 40)
+        smaller = self.compare(paths, "--property", "deadlock", judged=without_unused_actions)
+        self.assertGreater(smaller, len(paths) // 2)
+
+    def test_fairness_to_single_actions(self):
+        self.assertGreater(self.compare(self.models(FairGenerator, 40)), 0)
 
     def test_depth_first(self):
         paths = [self.write(VetGenerator(f"depth {seed}").model(), f"{seed}.vet") for seed in self.seeds(20)]

@@ -39,17 +39,44 @@ class Simulating(Case):
         run = vervet("simulate", "--format", "json", "--seed", seed, "--steps", steps, *arguments)
         self.assertTrue(run.stdout, run.stderr)
         report = json.loads(run.stdout)
-        self.assertEqual(run.returncode, {"violated": 1, "vacuous": 4}.get(report["result"], 0), run.stderr)
+        codes = {"violated": 1, "vacuous": 4, "unrefuted": 0, "holds": 0}
+        self.assertEqual(run.returncode, codes[report["result"]], run.stderr)
         return report
 
 
 class Simulate(Simulating):
     def test_no_violation_is_no_proof(self):
         report = self.simulate("specs/microwave.vet", steps=1001)
-        self.assert_report(report, ["result=incomplete", "steps=1001", "seed=1", "door_is_shut=incomplete"])
+        self.assert_report(report, ["result=unrefuted", "steps=1001", "seed=1", "door_is_shut=unrefuted"])
         self.assertNotIn("states", report)
         text = vervet("simulate", "specs/microwave.vet", "--steps", 1001).stdout
         self.assertIn("no violation found, which is no proof: 1,001 steps", text)
+        self.assertIn("unrefuted  door_is_shut", text)
+
+    def test_the_shrinker_finds_the_shortest_way(self):
+        report = self.simulate("specs/microwave.vet", "-DBORROW_BUG=true")
+        self.assert_report(report, ["tick_takes_one_second=violated@6"])
+
+    def test_a_lasso_is_shortened(self):
+        # Runs wander widely in `noise`, so they seldom show the short way.
+        model = "var n: 0..30\nvar noise: 0..9999\naction up when n < 30 { n += 1 }\nfair _\n" \
+                "action stir(k: 1..40) when n < 30 { noise = (41 * noise + k) % 10000 }\n" \
+                "action rest when n == 30 and noise > 0 { }\nltl low: always(n == 30 implies eventually(n == 0))"
+        report = self.simulate(self.write(model), "--deadlock", "off", steps=4000)
+        self.assert_report(report, ["low=violated@30"])
+        self.assertEqual(trace_of(report, "low")["loop"], 30)
+
+    @large
+    def test_the_faults_of_raft_at_bounds_that_no_search_can_finish(self):
+        bounds = ["models/raft.vet", "-DN=5", "-DMAX_TERM=5", "-DMAX_LOG=3", "-DIN_FLIGHT=6"]
+        for fault, name in (("DOUBLE_VOTE_BUG", "one_leader_a_term"), ("STALE_LOG_BUG", "commits_agree")):
+            report = self.simulate(*bounds, f"-D{fault}=true", "--property", name, steps=1_000_000)
+            self.assert_report(report, [f"{name}=violated"])
+
+    @large
+    def test_progress_counts_steps(self):
+        run = vervet("simulate", "specs/microwave.vet", "--timeout", 2.6, "--threads", 1)
+        self.assertRegex(run.stderr, r"simulating: [\d,]+ steps?, depth")
 
     def test_a_deep_fault_is_found_and_shortened(self):
         report = self.simulate(self.write(CLIMB), steps=1_000_000)
@@ -82,14 +109,14 @@ class Simulate(Simulating):
     def test_a_loop_must_be_fair(self):
         model = "var n: 0..2\nvar done: bool\naction spin { n = (n + 1) % 3 }\nfair spin\n" \
                 "action end when n == 1 and not done { done = true }\nltl ends: eventually(done)\n"
-        for fairness, result in (("", "violated"), ("fair end", "violated"), ("strong fair end", "incomplete")):
+        for fairness, result in (("", "violated"), ("fair end", "violated"), ("strong fair end", "unrefuted")):
             report = self.simulate(self.write(model + fairness), steps=2000)
             self.assertEqual(results(report)["ends"], result, fairness)
 
     def test_a_cut_step_is_no_deadlock_and_no_end(self):
         model = "var n: 0..9\naction up { n += 1 }\nassume small: n < 5\nfair up\nltl far: eventually(n == 8)"
         report = self.simulate(self.write(model), steps=500)
-        self.assert_report(report, ["deadlock=incomplete", "far=incomplete"])
+        self.assert_report(report, ["deadlock=unrefuted", "far=unrefuted"])
         self.assertGreater(report["assumptions"][0]["cut"], 0)
 
     def test_the_seed_is_logged_and_repeats(self):
@@ -128,7 +155,7 @@ class AgainstTheSearch(Simulating):
             with self.subTest(model=report["file"]):
                 exact = results(report)
                 simulated = results(self.simulate(report["file"], "--threads", 1, steps=3000))
-                decided = {name: result for name, result in simulated.items() if result != "incomplete"}
+                decided = {name: result for name, result in simulated.items() if result != "unrefuted"}
                 self.assertEqual(decided, {name: exact.get(name) for name in decided})
                 violated += "violated" in exact.values()
                 found += "violated" in decided.values()

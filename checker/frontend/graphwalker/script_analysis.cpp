@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/analysis/cone_of_influence.hpp"
 #include "support/text.hpp"
 
 namespace vervet::graphwalker {
@@ -164,15 +165,15 @@ void ScriptAnalysis::infer_types() {
 }
 
 void ScriptAnalysis::find_relevant_variables() {
-  bool has_grown = false;
-  const auto note = [&](size_t variable) { has_grown |= !std::exchange(variables[variable].is_relevant, true); };
-  for (const auto& guard : guards) guard.second.term.for_each_variable(note);
-  for (const auto& part : view) part.second.term.for_each_variable(note);
-  while (std::exchange(has_grown, false)) {
-    for_each_assignment([&](const Script&, size_t target, const Term& value) {
-      if (variables[target].is_relevant) value.for_each_variable(note);
-    });
-  }
+  ir::ConeOfInfluence<size_t> cone;
+  const auto observe = [&](size_t variable) { cone.observe(variable); };
+  for (const auto& guard : guards) guard.second.term.for_each_variable(observe);
+  for (const auto& part : view) part.second.term.for_each_variable(observe);
+  for_each_assignment([&](const Script&, size_t target, const Term& value) {
+    value.for_each_variable([&](size_t source) { cone.add_flow(source, target); });
+  });
+  for (size_t variable = 0; variable < variables.size(); ++variable)
+    variables[variable].is_relevant = cone.contains(variable);
   for_each_assignment([&](const Script& script, size_t target, const Term& value) {
     const ScriptVariable& variable = variables[target];
     const ScriptType type = type_of(value);

@@ -54,7 +54,7 @@ Case CaseSplitter::of_all_instances(const ir::Function& predicate) const {
 Case CaseSplitter::footprint_of_step(const ir::Action& action, const ir::KnownBounds& arguments) const {
   const ir::Footprint guard = ir::footprint_of(*action.guard, model_.state_bits, arguments);
   const ir::Footprint effect = ir::effect_footprint_of(action, model_.state_bits, arguments);
-  Case whole{.reads = slots_.covering(guard.reads | effect.reads)};
+  Case whole{.reads = slots_.covering(guard.reads | effect.reads), .may_stand_still = true, .may_fail = true};
   for (const SlotId slot : slots_.covering(guard.writes | effect.writes))
     whole.writes.push_back({slot, slots_[slot].values()});
   return whole;
@@ -95,8 +95,7 @@ std::optional<std::vector<Case>> CaseSplitter::try_split(Precision precision, co
     if (index == cases.size()) {
       cases.push_back(std::move(found));
     } else {
-      cases[index].absorb(found);
-      cases[index].surely_moves &= found.surely_moves;
+      cases[index].merge(found);
     }
   } while (path.restart());
   for (Case& each : cases) each.surely_moves &= !has_hidden_guard;

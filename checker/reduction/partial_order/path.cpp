@@ -6,6 +6,8 @@
 namespace vervet::partial_order {
 
 void Case::absorb(const Case& other) {
+  may_stand_still |= other.may_stand_still;
+  may_fail |= other.may_fail;
   reads.insert(reads.end(), other.reads.begin(), other.reads.end());
   std::ranges::sort(reads);
   reads.erase(std::ranges::unique(reads).begin(), reads.end());
@@ -18,6 +20,12 @@ void Case::absorb(const Case& other) {
     if (writes.empty() || writes.back().slot != write.slot) writes.push_back(write);
     writes.back().values = writes.back().values.hull(write.values);
   }
+}
+
+void Case::merge(const Case& other) {
+  absorb(other);
+  surely_moves &= other.surely_moves;
+  std::erase_if(overwrites, [&](SlotId slot) { return !std::ranges::binary_search(other.overwrites, slot); });
 }
 
 bool Path::restart() {
@@ -46,13 +54,15 @@ Case Path::summary() const {
     if (has_gap || bounds.low > 0) accesses.reads.push_back(slot);
     if (has_gap || bounds.high < slots_[slot].largest) accesses.reads.push_back(slot + 1);
   }
-  Case whole{.conditions = conditions_};
+  Case whole{.conditions = conditions_, .may_fail = may_have_failed_ || end_ == End::Failed};
   for (const Store& store : has_ended() ? std::span<const Store>() : stores_) {
     whole.surely_moves = whole.surely_moves || surely_changes(store.slots.begin);
     for (SlotId slot = store.slots.begin; store.is_write && slot < store.slots.end; ++slot)
       accesses.writes.push_back({slot, values_written(slot, store)});
   }
   whole.absorb(accesses);
+  whole.may_stand_still = !has_ended() && !whole.surely_moves;
+  for (const SlotValues& write : whole.writes) whole.overwrites.push_back(write.slot);
   return whole;
 }
 
@@ -62,7 +72,7 @@ ValueSet Path::values_written(SlotId slot, const Store& store) const {
 }
 
 bool Path::surely_changes(SlotId slot) const {
-  if (slots_[slot].width == 0) return false;
+  if (slots_[slot].width == 0 || slots_[slot].is_history) return false;
   const Symbolic now = peek(slot, false);
   return now.origin == slot ? now.shift != 0 : !allowed(slot).overlaps(ValueSet(range_of(now)));
 }

@@ -28,9 +28,17 @@ struct Case {
   std::vector<SlotValues> writes;
   /// Whether the conditions show that the step changes the state, unless it is an error.
   bool surely_moves = false;
+  /// Whether the step may run through, and change nothing but the history.
+  bool may_stand_still = false;
+  /// Whether it may be an error, or be cut.
+  bool may_fail = false;
+  /// The slots that every one of the paths writes, in order.
+  std::vector<SlotId> overwrites;
 
-  /// Adds the reads and writes of another case.
+  /// Adds the reads and writes of another case, and what it may do.
   void absorb(const Case& other);
+  /// Adds the paths of a case that has the same conditions.
+  void merge(const Case& other);
 };
 
 /// A number that the code has worked out.

@@ -6,6 +6,7 @@
 
 #include "codegen/compiled_model.hpp"
 #include "reduction/partial_order/cases.hpp"
+#include "reduction/partial_order/dead_slots.hpp"
 #include "reduction/partial_order/stubborn_sets.hpp"
 
 namespace vervet::partial_order {
@@ -16,17 +17,9 @@ using Scope = PredicateInfo::Scope;
 /// Whether a formula cannot tell how often a state repeats (Peled and Wilke, 1997).
 bool ignores_stuttering(const Formula& formula, const ModelSignature& signature) {
   if (formula.op == Formula::Op::Atom) return signature.predicate(formula.predicate).scope == Scope::State;
-  return !formula.is_next() && std::ranges::all_of(formula.operands, [&](const Formula& part) {
+  return !formula.is_next() && !formula.within && std::ranges::all_of(formula.operands, [&](const Formula& part) {
     return ignores_stuttering(part, signature);
   });
-}
-
-/// Reordering steps keeps a run fair if fairness asks no more than that something happens whenever something can.
-bool fairness_ignores_order(const ModelSignature& signature) {
-  return signature.state_fairness.empty() &&
-         std::ranges::all_of(signature.fairness, [&](const FairnessConstraint& constraint) {
-           return std::set(constraint.steps.begin(), constraint.steps.end()).size() == signature.steps.size();
-         });
 }
 
 bool is_preserved(const PropertyInfo& property, const ModelSignature& signature) {
@@ -35,8 +28,7 @@ bool is_preserved(const PropertyInfo& property, const ModelSignature& signature)
   if (property.heading.kind != PropertyKind::Ltl)
     return !property.is_temporal() && std::ranges::count(safety, property.heading.kind) > 0;
   const auto is_fit = [&](const Formula& formula) { return ignores_stuttering(formula, signature); };
-  return is_fit(property.formula) && std::ranges::all_of(property.triggers, is_fit) &&
-         fairness_ignores_order(signature);
+  return is_fit(property.formula) && std::ranges::all_of(property.triggers, is_fit);
 }
 
 class TableBuilder {
@@ -131,26 +123,35 @@ class TableBuilder {
 
 class StubbornReduction final : public PartialOrder {
  public:
-  bool prepare(const TransitionSystem& system, std::span<const size_t> properties, const Budget& budget) override {
-    system_ = dynamic_cast<const codegen::CompiledModel*>(&system);
-    if (system_ == nullptr) return false;
-    constexpr uint32_t most_steps = 250'000;
-    const ModelSignature& signature = system_->signature();
-    const auto is_fit = [&](size_t index) { return is_preserved(signature.properties[index], signature); };
-    if (signature.steps.size() > most_steps || !system_->model().has_sound_bounds ||
-        !std::ranges::all_of(properties, is_fit))
-      return false;
+  bool prepare(const TransitionSystem& system, const Observations& observations, const Budget& budget) override {
     table_.reset();
+    system_ = dynamic_cast<const codegen::CompiledModel*>(&system);
+    if (system_ != nullptr && !system_->model().has_sound_bounds) system_ = nullptr;
+    constexpr uint32_t most_steps = 250'000;
+    const ModelSignature& signature = system.signature();
+    if (system_ == nullptr || signature.steps.size() > most_steps) return false;
+    may_ignore_steps_ = observations.may_ignore_steps;
+    const auto is_fit = [&](size_t index) { return is_preserved(signature.properties[index], signature); };
+    const bool are_preserved = std::ranges::all_of(observations.properties, is_fit);
+    // Forgetting needs the cases of the steps in any event.
     table_.emplace(slots_.emplace(system_->model()));
-    return TableBuilder(*system_, *slots_, *table_, budget).build(properties);
+    TableBuilder builder(*system_, *slots_, *table_, budget);
+    if (!builder.build(are_preserved ? observations.properties : std::span<const size_t>())) table_.reset();
+    return are_preserved && table_.has_value();
+  }
+
+  ForgottenSlots forgettable(const Observations& observations) const override {
+    if (system_ == nullptr) return {};
+    return find_forgettable(system_->model(), table_ ? &*table_ : nullptr, observations);
   }
 
   std::unique_ptr<StepSelector> selector(const SearchStatus& known, const std::atomic<bool>& stop) const override {
-    return stubborn_set_selector(table_.value(), *system_, known, stop);
+    return stubborn_set_selector(table_.value(), *system_, may_ignore_steps_, known, stop);
   }
 
  private:
   const codegen::CompiledModel* system_ = nullptr;
+  bool may_ignore_steps_ = false;
   std::optional<Slots> slots_;
   std::optional<CaseTable> table_;
 };

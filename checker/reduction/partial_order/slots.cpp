@@ -10,6 +10,7 @@ using Kind = ir::Type::Kind;
 Slots::Slots(const ir::Model& model) {
   for (const ir::Variable* variable : model.state) add(*variable->type, variable->offset);
   std::ranges::stable_sort(slots_, {}, &Slot::offset);
+  for (Slot& slot : slots_) slot.is_history = slot.offset >= model.machine_bits;
 }
 
 void Slots::add(const ir::Type& type, uint64_t offset) {

@@ -26,6 +26,7 @@ struct Slot {
   /// The packed value is in the first `width` bits, and is at most `largest`.
   uint64_t width = 0;
   int64_t largest = 0;
+  bool is_history = false;
 
   Word value_in(const Word* state) const { return get_bits(state, offset, width); }
   ValueSet values() const { return ValueSet({0, largest}); }

@@ -14,10 +14,11 @@ using CaseList = std::optional<std::vector<CaseId>>;
 
 class StubbornSets final : public StepSelector {
  public:
-  StubbornSets(const CaseTable& table, const TransitionSystem& system, const SearchStatus& known,
+  StubbornSets(const CaseTable& table, const TransitionSystem& system, bool may_ignore_steps, const SearchStatus& known,
                const std::atomic<bool>& stop)
       : table_(table),
         system_(system),
+        may_ignore_steps_(may_ignore_steps),
         known_(known),
         longest_list_(std::clamp<size_t>(20'000'000 / (table.size() + 1), 64, 4'096)),
         marks_(table.size()),
@@ -25,15 +26,13 @@ class StubbornSets final : public StepSelector {
         changers_(table.slots().size()),
         next_(system.signature(), 1) {
     next_.stop = &stop;
+    for (CaseId id = 0; may_ignore_steps && id < table.size(); ++id) {
+      if (table[id].may_fail || table.owner(id).can_fail) may_fail_.push_back(id);
+    }
   }
 
   size_t select(const Word* state, std::vector<StepId>& steps) override {
-    state_ = state;
-    enabled_.clear();
-    table_.find_enabled(state, enabled_);
-    std::ranges::sort(enabled_);
-    state_stamp_ = ++stamp_;
-    for (const CaseId id : enabled_) marks_[id].enabled = state_stamp_;
+    begin_state(state);
     find_smallest_set();
 
     steps.clear();
@@ -43,6 +42,18 @@ class StubbornSets final : public StepSelector {
     std::erase_if(enabled_, [&](CaseId id) { return std::ranges::binary_search(best_, id); });
     add_steps(enabled_, steps);
     return chosen;
+  }
+
+  bool select_for_proviso(const Word* state, std::vector<StepId>& steps) override {
+    if (!may_ignore_steps_) return false;
+    steps.clear();
+    if (may_fail_.empty()) return true;
+    begin_state(state);
+    best_ = enabled_;
+    if (!grow_from(may_fail_)) return false;
+    std::ranges::sort(members_);
+    add_steps(members_, steps);
+    return true;
   }
 
  private:
@@ -59,18 +70,27 @@ class StubbornSets final : public StepSelector {
     std::vector<std::array<std::optional<CaseList>, 2>> enablers;
   };
 
+  void begin_state(const Word* state) {
+    constexpr int64_t work_for_any_state = 2'000;
+    work_left_ = work_for_any_state + (4 * static_cast<int64_t>(table_.size()));
+    state_ = state;
+    enabled_.clear();
+    table_.find_enabled(state, enabled_);
+    std::ranges::sort(enabled_);
+    state_stamp_ = ++stamp_;
+    for (const CaseId id : enabled_) marks_[id].enabled = state_stamp_;
+  }
+
   /// Grows a set from each enabled case in turn.
   void find_smallest_set() {
-    constexpr int64_t work_for_any_state = 2'000;
     // Most steps that need no others show it at once, so they are looked for before any set is grown.
     const auto stands_alone = [&](CaseId id) { return conflicts(id) && conflicts(id)->empty() && moves(id); };
     const auto alone = enabled_.size() > 1 ? std::ranges::find_if(enabled_, stands_alone) : enabled_.end();
     best_.assign(alone != enabled_.end() ? alone : enabled_.begin(),
                  alone != enabled_.end() ? alone + 1 : enabled_.end());
-    work_left_ = work_for_any_state + (4 * static_cast<int64_t>(table_.size()));
     for (const CaseId seed : enabled_) {
       if (best_.size() == 1 || work_left_ < 0) break;
-      if (!grow_from(seed)) {
+      if (!grow_from({&seed, 1})) {
         marks_[seed].tried = state_stamp_;
       } else if (moves(seed)) {
         marks_[seed].tried = state_stamp_;
@@ -80,12 +100,12 @@ class StubbornSets final : public StepSelector {
   }
 
   /// Returns false as soon as the set is unlikely to be smaller than the best so far.
-  bool grow_from(CaseId seed) {
+  bool grow_from(std::span<const CaseId> seeds) {
     ++stamp_;
     members_.clear();
     pending_enabled_.clear();
     pending_disabled_.clear();
-    bool is_promising = include(seed);
+    bool is_promising = std::ranges::all_of(seeds, [&](CaseId seed) { return include(seed); });
     for (size_t enabled = 0, disabled = 0; is_promising;) {
       // The disabled cases wait, because the more there is in the set, the cheaper their enablers are.
       const bool has_enabled = enabled < pending_enabled_.size();
@@ -199,6 +219,9 @@ class StubbornSets final : public StepSelector {
 
   const CaseTable& table_;
   const TransitionSystem& system_;
+  bool may_ignore_steps_;
+  /// The cases that may be errors, which are never ignored.
+  std::vector<CaseId> may_fail_;
   const SearchStatus& known_;
   /// This bounds the memory that the lists take.
   size_t longest_list_;
@@ -224,8 +247,9 @@ class StubbornSets final : public StepSelector {
 }  // namespace
 
 std::unique_ptr<StepSelector> stubborn_set_selector(const CaseTable& table, const TransitionSystem& system,
-                                                    const SearchStatus& known, const std::atomic<bool>& stop) {
-  return std::make_unique<StubbornSets>(table, system, known, stop);
+                                                    bool may_ignore_steps, const SearchStatus& known,
+                                                    const std::atomic<bool>& stop) {
+  return std::make_unique<StubbornSets>(table, system, may_ignore_steps, known, stop);
 }
 
 }  // namespace vervet::partial_order

@@ -8,6 +8,11 @@
 // only reads (Valmari and Hansen, "Stubborn set intuition explained", 2017). With the cycle proviso that the search
 // adds, each transition that the full search can take is taken. A set in which an enabled case may change an atom of a
 // temporal formula is refused, which is condition C2.
+//
+// Deadlocks need C1 alone (Valmari, "The state explosion problem", 1998). One step of each set changes the state, and
+// would still do so after any steps outside the set, so each way to a deadlock has a step of the set, which can go
+// first. A search for deadlocks must still meet every error. So where the cycle proviso asks for more, it adds only a
+// stubborn set that has each case which may be an error, and nothing if there is no such case.
 #pragma once
 
 #include <atomic>
@@ -20,6 +25,7 @@ namespace vervet::partial_order {
 
 /// All the arguments must outlive the result.
 std::unique_ptr<StepSelector> stubborn_set_selector(const CaseTable& table, const TransitionSystem& system,
-                                                    const SearchStatus& known, const std::atomic<bool>& stop);
+                                                    bool may_ignore_steps, const SearchStatus& known,
+                                                    const std::atomic<bool>& stop);
 
 }  // namespace vervet::partial_order

@@ -20,6 +20,8 @@ class ValueSet {
   bool contains(Word value) const {
     return value < exact ? ((small_ >> value) & 1) != 0 : large_.contains(static_cast<int64_t>(value));
   }
+  /// A bit for each of the values below 64.
+  Word below_64() const { return small_; }
   bool empty() const { return small_ == 0 && !has_large(); }
   bool overlaps(const ValueSet& other) const { return !(*this & other).empty(); }
   bool includes(const ValueSet& other) const { return (*this & other) == other; }

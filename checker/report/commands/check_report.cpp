@@ -6,6 +6,7 @@
 #include <array>
 #include <sstream>
 
+#include "report/status.hpp"
 #include "report/text.hpp"
 #include "support/text.hpp"
 
@@ -13,7 +14,7 @@ namespace vervet {
 
 std::string_view CheckedFile::status() const {
   if (!errors.empty()) return "error";
-  return skipped.empty() ? to_string(result.result()) : "skipped";
+  return skipped.empty() ? status_of(result) : "skipped";
 }
 
 Location CheckedFile::place_of(const PropertyResult& property) const {
@@ -45,6 +46,7 @@ std::optional<Result> CheckReport::result() const {
 
 std::string_view CheckReport::status() const {
   const std::optional<Result> worst = result();
+  if (worst && !is_list) return files[0].status();
   return worst ? to_string(*worst) : "error";
 }
 
@@ -73,7 +75,8 @@ std::string CheckReport::tally() const {
                      counted(properties, "property", "properties");
   outcomes.erase(Result::Holds);
   for (const auto& [outcome, count] : outcomes)
-    text += fmt::format(", {} {}", with_commas(count), outcome == Result::Violated ? "failed" : to_string(outcome));
+    text += fmt::format(", {} {}", with_commas(count),
+                        outcome == Result::Violated ? "failed" : status_of(outcome, files[0].result));
   return text;
 }
 

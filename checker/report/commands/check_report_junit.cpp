@@ -24,6 +24,7 @@ JunitSuite suite_for(const CheckedFile& file, const Conditions& conditions) {
   }
   const auto& simulation = file.result.simulation;
   if (simulation) {
+    suite.properties.emplace_back("result", file.status());
     suite.properties.emplace_back("seed", std::to_string(simulation->seed));
     suite.properties.emplace_back("steps", std::to_string(simulation->steps));
   } else {

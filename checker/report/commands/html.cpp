@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "report/commands/page_data.hpp"
+#include "report/status.hpp"
 #include "report/text.hpp"
 #include "support/text.hpp"
 
@@ -99,9 +100,9 @@ void write_verdicts(std::ostream& out, const CheckedFile& file) {
     out << fmt::format(
         "<li>{}<div class=\"property\"><b>{}</b> <span class=\"quiet\">{}</span><div class=\"quiet\">{}</div></div>"
         "<div class=\"why\">{}</div></li>\n",
-        badge(to_string(property.outcome()), to_string(result_of(property.verdict))), escaped(heading.name),
-        heading.name == to_string(heading.kind) ? "" : to_string(heading.kind), escaped(heading.description),
-        is_plain ? "" : escaped(describe_outcome(property)));
+        badge(status_of(property.outcome(), file.result), status_of(result_of(property.verdict), file.result)),
+        escaped(heading.name), heading.name == to_string(heading.kind) ? "" : to_string(heading.kind),
+        escaped(heading.description), is_plain ? "" : escaped(describe_outcome(property)));
   }
   out << "</ul>\n";
   if (!result.never_enabled.empty()) out << "<p>Never enabled: " << escaped(join(result.never_enabled)) << "</p>\n";

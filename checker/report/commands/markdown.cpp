@@ -7,6 +7,7 @@
 
 #include "report/commands/check_report.hpp"
 #include "report/commands/sequence_mermaid.hpp"
+#include "report/status.hpp"
 #include "report/text.hpp"
 #include "support/text.hpp"
 
@@ -44,7 +45,7 @@ std::string fenced(const std::string& lines, std::string_view language = "text")
 }
 
 std::string_view mark_for(std::string_view status) {
-  if (status == "skipped") return "➖";
+  if (status == "skipped" || status == "unrefuted") return "➖";
   if (status == "holds") return "✅";
   return status == "violated" || status == "error" ? "❌" : "⚠️";
 }
@@ -99,7 +100,8 @@ void write_properties(std::ostream& out, const CheckedFile& file) {
   for (const PropertyResult& property : file.result.properties) {
     const PropertyHeading& heading = property.heading;
     out << fmt::format(
-        "| {} {}{} | {} | {} | {} |\n", mark_for(to_string(property.outcome())), to_string(result_of(property.verdict)),
+        "| {} {}{} | {} | {} | {} |\n", mark_for(status_of(property.outcome(), file.result)),
+        status_of(result_of(property.verdict), file.result),
         heading.expected != Result::Holds ? fmt::format(" (expected: {})", to_string(heading.expected)) : "",
         plain(heading.name), to_string(heading.kind), plain(to_string(heading.where)));
   }

@@ -19,13 +19,6 @@
 namespace vervet {
 namespace {
 
-void note_reduction(Evidence& evidence) {
-  if (!evidence.trace) return;
-  evidence.trace->doubt_shortest();
-  evidence.notes.emplace_back(
-      "the search was reduced, so there may be a shorter run; --reduction off finds the shortest");
-}
-
 class Check {
  public:
   Check(const TransitionSystem& system, const Presenter* presenter, const CheckOptions& options, Budget& budget)
@@ -36,8 +29,10 @@ class Check {
     if (has_failed_ && options_.fail_fast) return without_search("the check stopped at the first violation");
     const auto is_decided = [&](const std::string& name) { return of_scenarios_.contains(name); };
     if (!options_.only.empty() && std::ranges::all_of(options_.only, is_decided)) return without_search({});
-    const SearchOptions search = explore_states();
-    result_.reduction = search.partial_order != nullptr;
+    explore_states();
+    const SearchOptions& search = search_;
+    result_.forgotten = reduced_->forgotten();
+    result_.reduction = search.partial_order != nullptr || !result_.forgotten.empty();
     if (search.deadlock) add_result(signature_.deadlock, [&] { return deadlock_verdict(); });
     if (is_selected(signature_.errors.name, options_) || is_found(signature_.errors))
       add_result(signature_.errors, [&] { return inconclusive().value_or(Holds{}); });
@@ -50,7 +45,9 @@ class Check {
       }
     }
     join_refinement_parts(result_.properties);
-    if (exploration_.is_complete()) add_actions_never_enabled();
+    // A search for deadlocks alone may put an action off for ever.
+    if (exploration_.is_complete() && !(search.partial_order != nullptr && is_for_deadlock()))
+      add_actions_never_enabled();
     if (exploration_.hit_limit && presenter_ != nullptr)
       result_.widest_variables = widest_variables(signature_, *presenter_, *exploration_.store, budget_);
     // A rank has only some of the states.
@@ -96,16 +93,21 @@ class Check {
     return result;
   }
 
-  /// Returns the options of the search that counted.
-  SearchOptions explore_states() {
-    SearchOptions search{.strategy = options_.strategy,
-                         .threads = options_.threads,
-                         .properties = properties_to_monitor(signature_, options_),
-                         .deadlock = checks_deadlock(signature_, options_),
-                         .fail_fast = options_.fail_fast,
-                         .traces = presenter_ != nullptr,
-                         .on_finding = [&](Finding finding) { record(std::move(finding), search); },
-                         .cluster = options_.cluster};
+  bool is_for_deadlock() const {
+    return !options_.only.empty() && std::ranges::all_of(search_.properties, [&](size_t index) {
+      return signature_.properties[index].heading.kind == PropertyKind::Final;
+    });
+  }
+
+  void explore_states() {
+    SearchOptions& search = search_ = {.strategy = options_.strategy,
+                                       .threads = options_.threads,
+                                       .properties = properties_to_monitor(signature_, options_),
+                                       .deadlock = checks_deadlock(signature_, options_),
+                                       .fail_fast = options_.fail_fast,
+                                       .traces = presenter_ != nullptr,
+                                       .on_finding = [&](Finding finding) { record(std::move(finding)); },
+                                       .cluster = options_.cluster};
     for (const size_t index : search.properties) search.keep_graph |= signature_.properties[index].is_temporal();
     // A random run may go deeper than a limit on depth allows.
     if (options_.searches_ahead && options_.reduction != ReductionMode::Off && !budget_.limits().max_depth) {
@@ -116,14 +118,14 @@ class Check {
     const bool refines = std::ranges::any_of(search.properties, [&](size_t index) {
       return signature_.properties[index].heading.refinement_part != RefinementPart::None;
     });
-    exploration_ = explore_reduced(
-        system_, search, {options_.symmetry, refines ? nullptr : options_.partial_order, options_.reduction}, budget_);
-    return search;
+    const Reductions reductions{options_.symmetry, refines ? nullptr : options_.partial_order, options_.reduction,
+                                is_for_deadlock()};
+    exploration_ = reduced_.emplace(system_, search, reductions, budget_).run();
   }
 
   const PropertyStatus& status_of(size_t property) const { return exploration_.status.properties[property]; }
 
-  void record(Finding finding, const SearchOptions& search) {
+  void record(Finding finding) {
     const Target::Kind kind = finding.target.kind;
     const PropertyHeading& heading = finding.target.heading_in(signature_);
     // A search that starts again makes the same findings again.
@@ -133,7 +135,7 @@ class Check {
     if (kind == Target::Kind::Deadlock && !options_.how_to_allow_an_end.empty())
       evidence.notes.push_back(options_.how_to_allow_an_end);
     evidence.trace = std::move(finding.trace);
-    if (search.partial_order != nullptr) note_reduction(evidence);
+    reduced_->finish_evidence(evidence);
     Verdict verdict =
         kind == Target::Kind::Witness ? Verdict(Holds{std::move(evidence)}) : Violated{std::move(evidence)};
     announce(found_by_search_.emplace(&heading, best_result(heading, std::move(verdict))).first->second);
@@ -244,12 +246,12 @@ class Check {
       return Incomplete{"a cluster keeps no state graph, which this property needs; use 'vervet check' for it"};
     Verdict verdict;
     const std::optional<std::string> limit = budget_.attempt([&] {
-      if (!temporal_) temporal_.emplace(system_, presenter_, exploration_, budget_, options_.threads);
+      if (!temporal_) temporal_.emplace(reduced_->judged_system(), presenter_, exploration_, budget_, options_.threads);
       verdict = temporal_->decide(property);
     });
     if (limit) return Incomplete{*limit};
     if (auto* violated = std::get_if<Violated>(&verdict)) {
-      if (result_.reduction) note_reduction(*violated);
+      reduced_->finish_evidence(*violated);
       return verdict;
     }
     return inconclusive().value_or(std::move(verdict));
@@ -260,6 +262,9 @@ class Check {
   const ModelSignature& signature_;
   const CheckOptions& options_;
   Budget& budget_;
+  /// The options of the present search, and afterwards of the one that counted.
+  SearchOptions search_;
+  std::optional<ReducedSearch> reduced_;
   Exploration exploration_;
   std::optional<TemporalChecker> temporal_;
   /// The violations and witnesses that the search itself found.

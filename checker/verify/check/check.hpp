@@ -55,8 +55,10 @@ struct CheckResult {
   uint64_t depth = 0;
   /// Whether the counts are reduced by symmetry.
   bool symmetry = false;
-  /// Whether they are those of a search with partial-order reduction.
+  /// Whether they are those of a search with stubborn sets, or with forgotten slots.
   bool reduction = false;
+  /// The variables that such a search left out of its states.
+  std::vector<ForgottenSlots::Name> forgotten;
   /// Why a symmetric type was not reduced, for each that was not.
   std::vector<Diagnostic> unreduced;
   double seconds = 0;
