@@ -16,6 +16,7 @@ int run_conform(const Arguments& arguments) {
   // A log may wait for any whole time.
   request.multiple_of_time_unit = 1;
   request.warns_of_dead_code = false;
+  request.hidden = arguments.typed.at("hidden");
   std::unique_ptr<ir::Model> model = load_model(request);
   model->properties.clear();
   model->predicates.clear();

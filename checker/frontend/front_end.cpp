@@ -23,6 +23,7 @@ const std::vector<FrontEnd>& front_ends() {
                                             .load = vet::load,
                                             .dialect = {"==", "not ", "//", by_final},
                                             .is_found_in_folders = true,
+                                            .has_patterns = true,
                                             .format = vet::formatted},
                                            {.name = "Murphi models",
                                             .endings = {".m"},
@@ -76,6 +77,17 @@ void excuse(ir::Model& model, const std::string& name) {
                    suggest(name, known));
 }
 
+/// Throws InputError if no action has the name.
+void hide(ir::Model& model, const std::string& name) {
+  std::vector<std::string> known;
+  for (const ir::Action& action : model.actions) {
+    if (action.effect->name == name) model.hidden.push_back({known.size()});
+    known.push_back(action.effect->name);
+  }
+  if (std::ranges::count(known, name) == 0)
+    throw InputError(fmt::format("--hidden {}: the model has no action of that name", name), suggest(name, known));
+}
+
 }  // namespace
 
 const FrontEnd* find_front_end(const std::string& path) {
@@ -106,6 +118,9 @@ std::unique_ptr<ir::Model> load(const ir::LoadOptions& options) {
   std::unique_ptr<ir::Model> model = front_end.load(options);
   model->dialect = front_end.dialect;
   for (const std::string& name : options.excused) excuse(*model, name);
+  for (const std::string& name : options.hidden) {
+    if (!front_end.has_patterns) hide(*model, name);
+  }
   return model;
 }
 

@@ -25,6 +25,8 @@ struct FrontEnd {
   std::vector<std::string_view> keywords;
   /// The options that mean something only for this format.
   std::vector<std::string_view> options;
+  /// Whether the language has patterns of steps.
+  bool has_patterns = false;
   /// Gives a file's text in the standard style, if the language has one. Throws InputError.
   std::string (*format)(const std::string& path, std::string_view text) = nullptr;
 };

@@ -18,6 +18,8 @@ struct LoadOptions {
   std::map<std::string, std::string> defines;
   /// Expressions with commas between them, in the model's own language.
   std::string view;
+  /// Patterns of the steps that a log leaves out. In a format that has no patterns, each is the name of an action.
+  std::vector<std::string> hidden;
   Evaluator evaluator;
   /// Where to list the defines that named a constant. Without this, one that names none is an error.
   std::set<std::string>* used_defines = nullptr;

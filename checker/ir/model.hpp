@@ -211,6 +211,8 @@ struct Model {
   std::vector<Assumption> assumptions;
   /// The steps that are meant never to be enabled.
   std::vector<Fairness::Alternative> expected_disabled;
+  /// The steps that the user's log leaves out.
+  std::vector<Fairness::Alternative> hidden;
   /// These three are passed on to the ModelSignature.
   Result expected_deadlock = Result::Holds;
   Result expected_errors = Result::Holds;

@@ -143,7 +143,7 @@ class Conform(Case):
             run = self.run_on(STORE, [{"action": "get"}, line])
             self.assertEqual(run.returncode, 2)
             self.assertRegex(run.stderr, f"standard input:2:1: .*{message}")
-        self.assertIn("no action 'flash'", self.run_on(STORE, [], "--hidden", "flash").stderr)
+        self.assertRegex(self.run_on(STORE, [], "--hidden", "flash").stderr, "--hidden:1:1: .*'flash'")
         self.assertIn('no "user"', self.run_on(STORE, [{"action": "get"}], "--by", "user").stderr)
 
     def test_what_cannot_be_decided(self):
@@ -180,6 +180,23 @@ class Conform(Case):
         lines = [{"user": user, "action": "up", "state": {"n": n}} for n in range(1, 6000) for user in (1, 2)]
         self.assertEqual(self.conform(model, lines, "--by", "user", result="holds")["states"], 6000)
         self.assertEqual(self.conform(model, lines + lines[-1:], "--by", "user")["failure"]["line"], len(lines) + 1)
+
+    def test_hidden_steps_are_a_pattern_of_the_language(self):
+        model = """
+            const TOP = 2
+            var net: set[3] of 0..2
+            var at: 0..2
+            init { net = {0, 1, 2} }
+            action drop(m in net) { net -= {m} }
+            action move(from: 0..2, to: 0..2) when at == from { at = to }"""
+        for pattern, state, result in (("drop(TOP - 1)", {"net": [0, 2]}, "holds"),
+                                       ("drop(TOP - 1)", {"net": [0]}, "violated"),
+                                       ("not drop(0) or move", {"net": [0]}, "holds"),
+                                       ("not drop(0) or move", {"net": [1]}, "violated"),
+                                       ("move(a, a)", {"at": 1}, "violated"), ("_", {"at": 1}, "holds")):
+            lines = [{"op": "observe", "state": state}, {"action": "move"}]
+            self.conform(model, lines, "--hidden", pattern, result=result)
+        self.assertRegex(self.run_on(model, [], "--hidden", "move(0, 7)").stderr, "--hidden:1:9: .*never match")
 
     def test_time(self):
         model = "var age: clock\naction renew when age >= 30 { age = 0 }"

@@ -180,6 +180,7 @@ struct Program {
   /// Their arguments are like those of a Fairness.
   std::vector<Pattern> expected_disabled;
   Span first_expect_disabled;
+  std::vector<Pattern> hidden;
   Terms view;
   Time time;
 

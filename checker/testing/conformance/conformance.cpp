@@ -7,10 +7,11 @@
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
-#include <boost/unordered/unordered_flat_set.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "ir/generated_types.hpp"
 #include "reduction/symmetry/audit.hpp"
+#include "search/store/state_interner.hpp"
 #include "support/platform/line_reader.hpp"
 #include "support/text.hpp"
 #include "testing/conformance/hidden_steps.hpp"
@@ -57,11 +58,13 @@ class LogChecker {
         options_(options),
         result_(result),
         names_(system),
-        matcher_(system, names_, hidden_steps(signature_, options.hidden), budget.stop_flag()),
+        matcher_(system, names_, hidden_steps(system), budget.stop_flag()),
         budget_(budget),
         id_types_(ir::as_types(system.model())),
         nothing_(std::make_shared<KnownSet>(KnownSet{{std::vector<Word>(signature_.words())}, UINT64_MAX})),
-        uses_(system, starts()) {}
+        uses_(system, starts()),
+        states_(signature_.state_bits, budget.memory()),
+        transitions_((signature_.words() * 64) + 32, budget.memory()) {}
 
   /// Throws InputError without a place.
   void read(std::string_view text, boost::json::object& json) {
@@ -156,11 +159,13 @@ class LogChecker {
     return LineMatcher(system_, names_, {}, budget_.stop_flag()).match(nothing_->states, LogLine(reset)).next.words;
   }
 
-  void count(const std::vector<Word>& words, boost::unordered_flat_set<std::vector<Word>>& seen) {
-    const bool is_full = seen.size() * std::max<size_t>(words.size(), 4) >= most_words_counted;
-    if (words.empty() || (is_full && result_.counts_are_partial)) return;
-    if (!is_full) seen.insert(words);
-    result_.counts_are_partial |= is_full && !seen.contains(words);
+  void count(const std::vector<Word>& words, StateInterner& seen) {
+    if (words.empty()) return;
+    if (seen.size() * std::max<size_t>(words.size(), 4) < most_words_counted) {
+      seen.intern(words.data());
+    } else if (!result_.counts_are_partial) {
+      result_.counts_are_partial = !seen.find(words.data());
+    }
   }
 
   /// The other runs are still checked.
@@ -233,8 +238,9 @@ class LogChecker {
   boost::unordered_flat_map<std::string, LogRun> runs_;
   std::string run_name_;
 
-  boost::unordered_flat_set<std::vector<Word>> states_;
-  boost::unordered_flat_set<std::vector<Word>> transitions_;
+  StateInterner states_;
+  /// Each is a state, and then a word for the step.
+  StateInterner transitions_;
   std::set<std::string, std::less<>> ran_;
 };
 

@@ -17,7 +17,7 @@ struct ConformanceOptions {
   std::string path;
   /// The key whose value says which run a line belongs to.
   std::optional<std::string> by;
-  /// The patterns of the steps that the log leaves out.
+  /// The patterns of the steps that the log leaves out. The model must have been loaded with them.
   std::vector<std::string> hidden;
 };
 
@@ -53,7 +53,7 @@ struct Conformance {
   }
 };
 
-/// Throws InputError for a pattern or a line that is not well formed.
+/// Throws InputError for a line that is not well formed.
 Conformance check_log(const codegen::CompiledModel& system, const ConformanceOptions& options, Budget& budget);
 
 }  // namespace vervet::testing

@@ -49,14 +49,14 @@ void sort_into(const StateSet& states, LogStates& sorted) {
 
 }  // namespace
 
-LineMatcher::LineMatcher(const codegen::CompiledModel& system, const LogNames& names, std::vector<Range> hidden,
+LineMatcher::LineMatcher(const codegen::CompiledModel& system, const LogNames& names, HiddenSteps hidden,
                          const std::atomic<bool>& stop)
     : system_(system),
       signature_(system.signature()),
       names_(names),
       stop_(stop),
       hidden_(std::move(hidden)),
-      reached_(system, hidden_, &stop),
+      reached_(system, hidden_.steps, &stop, hidden_.filter),
       next_(signature_, 64) {
   next_.stop = &stop;
 }
@@ -180,9 +180,9 @@ void LineMatcher::wait(const LogStates& from, const LogLine& line) {
   const int64_t time = given != nullptr ? process::whole_number(*given).value_or(-1) : 0;
   if (time < 0 || time % elapse.traits.duration != 0)
     throw InputError("the 'n' of elapse must be a whole number, 0 or more");
-  std::vector<Range> hidden = hidden_;
+  std::vector<Range> hidden = hidden_.steps;
   if (given == nullptr) hidden.push_back(elapse.steps);
-  StateSet later(system_, std::move(hidden), &stop_);
+  StateSet later(system_, std::move(hidden), &stop_, hidden_.filter);
   const size_t words = signature_.words();
   const auto close = [&] {
     later.close();

@@ -1,6 +1,7 @@
 // Takes a set of states through one line of a log.
 #pragma once
 
+#include "testing/conformance/hidden_steps.hpp"
 #include "testing/conformance/log_line.hpp"
 #include "testing/process/json_matching.hpp"
 #include "testing/state_set.hpp"
@@ -39,7 +40,7 @@ class LineMatcher {
   };
 
   /// `match` throws Stopped once `stop` is set.
-  LineMatcher(const codegen::CompiledModel& system, const LogNames& names, std::vector<Range> hidden,
+  LineMatcher(const codegen::CompiledModel& system, const LogNames& names, HiddenSteps hidden,
               const std::atomic<bool>& stop);
 
   /// Throws InputError, without a place, for a name that the model lacks. The result is valid until the next call.
@@ -58,7 +59,7 @@ class LineMatcher {
   const ModelSignature& signature_;
   const LogNames& names_;
   const std::atomic<bool>& stop_;
-  std::vector<Range> hidden_;
+  HiddenSteps hidden_;
   StateSet reached_;
   Successors next_;
   process::ArgumentIndex arguments_{nullptr};

@@ -11,11 +11,14 @@ namespace vervet::testing {
 
 uint32_t LogIds::member_for(const SymmetricType& symmetric_type, std::string_view text, const Position& position) {
   std::vector<Id>& ids = ids_[&symmetric_type];
-  auto member = static_cast<uint32_t>(std::ranges::find(ids, text, &Id::text) - ids.begin());
+  const size_t hash = std::hash<std::string_view>()(text);
+  const auto is_it = [&](const Id& id) { return id.hash == hash && id.text == text; };
+  auto member = static_cast<uint32_t>(std::ranges::find_if(ids, is_it) - ids.begin());
   if (member == ids.size()) {
     member = free_member(symmetric_type, ids, position);
     if (member == ids.size()) ids.emplace_back();
     ids[member].text = text;
+    ids[member].hash = hash;
   }
   ids[member].last_line = position.line;
   return member;

@@ -3,6 +3,7 @@
 // mentions, and whose array entries are as they were at the start. Nothing can tell such a member from a new one.
 #pragma once
 
+#include <boost/container/flat_map.hpp>
 #include <boost/json/value.hpp>
 #include <deque>
 
@@ -39,6 +40,8 @@ class LogIds {
  private:
   struct Id {
     std::string text;
+    /// Comparing this first saves a look at the text of each other id, which is seldom in the processor's cache.
+    size_t hash = 0;
     uint64_t last_line = 0;
     /// The states after the last line that had it.
     SharedSet left_in;
@@ -48,7 +51,7 @@ class LogIds {
   uint32_t free_member(const SymmetricType& symmetric_type, std::span<const Id> ids, const Position& position);
   void translate_array(boost::json::value& json, const ir::Type& type, const Position& position);
 
-  std::map<const SymmetricType*, std::vector<Id>> ids_;
+  boost::container::flat_map<const SymmetricType*, std::vector<Id>> ids_;
   bool has_guessed_ = false;
 };
 

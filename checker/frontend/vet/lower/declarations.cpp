@@ -104,6 +104,8 @@ void lower_program(const Program& program, ir::Model& model, const ir::Evaluator
     for (ir::Fairness::Alternative& alternative : constant_alternatives(pattern))
       model.expected_disabled.push_back(std::move(alternative));
   }
+  for (const Pattern& pattern : program.hidden)
+    std::ranges::move(constant_alternatives(pattern), std::back_inserter(model.hidden));
   for (const Term* part : program.view)
     model.view.push_back(lowering.build().returning(part->span.quote(), lowering.lower(*part)));
 

@@ -101,6 +101,7 @@ class Resolver {
     }
     context_.names.move_to(all.size());
     add_end_of_processes(context_);
+    if (!context_.errors.failed()) resolve_hidden_steps();
     complete_timed_program(context_);
     for (const Program::Property& property : program_.properties) {
       if (property.heading.name != "disabled" || program_.expected_disabled.empty()) continue;
@@ -137,6 +138,15 @@ class Resolver {
     }
     if (!context_.errors.failed()) account_for_defines(options_, constants);
     return symbols;
+  }
+
+  void resolve_hidden_steps() {
+    for (const std::string& text : options_.hidden) {
+      const Names::Scope scope(context_.names);
+      context_.may = {};
+      const SyntaxTree& tree = result_.trees.emplace_back(parse_pattern(model_.sources.emplace_back("--hidden", text)));
+      program_.hidden.push_back(resolve_constant_pattern(context_, tree.root));
+    }
   }
 
   SyntaxList parse_option(const std::string& name, const std::string& text) {

@@ -54,6 +54,12 @@ SyntaxTree Parser::expressions() {
   return finish_tree();
 }
 
+SyntaxTree Parser::lone_pattern() {
+  pattern();
+  if (!in_.at_end()) in_.fail("'or' or the end");
+  return finish_tree();
+}
+
 Parser::Start Parser::here() const { return {stack_.size(), in_.peek().span}; }
 
 /// Replaces what was pushed since `start` by one node that holds it.
@@ -163,6 +169,13 @@ SyntaxTree parse_expressions(const SourceFile& file) {
   parsing::Parser parser(file, errors);
   errors.throw_if_failed();
   return parser.expressions();
+}
+
+SyntaxTree parse_pattern(const SourceFile& file) {
+  ErrorLog errors;
+  parsing::Parser parser(file, errors);
+  errors.throw_if_failed();
+  return parser.lone_pattern();
 }
 
 }  // namespace vervet::vet

@@ -36,6 +36,7 @@ class Parser {
 
   SyntaxTree file();
   SyntaxTree expressions();
+  SyntaxTree lone_pattern();
 
  private:
   /// Where a node starts, on the stack and in the text.

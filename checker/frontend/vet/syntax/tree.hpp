@@ -207,5 +207,7 @@ std::string spelling_of(const Span& span);
 SyntaxTree parse_file(const SourceFile& file, ErrorLog& errors);
 /// Reads expressions with commas between them, such as a command line gives, as the root's items. Throws InputError.
 SyntaxTree parse_expressions(const SourceFile& file);
+/// The root has the file's one pattern. Throws InputError.
+SyntaxTree parse_pattern(const SourceFile& file);
 
 }  // namespace vervet::vet
