@@ -93,7 +93,7 @@ class Stock:"""
 class Sqlite(unittest.TestCase):
     def test_it_refuses_just_what_the_model_forbids(self):
         output = pytest("-s", EXAMPLES / "test_transactions.py")
-        self.assertRegex(output, r"(?s)tried: [1-9]\d+ forbidden actions.* 2 passed in")
+        self.assertRegex(output, r"(?s)tried: [\d,]{3,} forbidden actions.* 2 passed in")
 
     def test_a_lenient_statement_is_found(self):
         text = (EXAMPLES / "test_transactions.py").read_text().replace("INSERT", "INSERT OR IGNORE")
