@@ -17,6 +17,8 @@ Option output_option() { return {"output,o", text(&Arguments::output, "FILE"), "
 
 void protect_inputs(const Arguments& arguments) {
   for (const std::string& file : arguments.files) protect_input(file);
+  // Only `walk` may replace the suite that it keeps.
+  if (arguments.keep && !arguments.command.empty()) protect_input(*arguments.keep);
   if (arguments.replay) protect_input(*arguments.replay);
   if (!arguments.command.empty()) protect_program(arguments.command);
   protect_input(seed_log_path());

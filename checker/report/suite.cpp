@@ -68,7 +68,7 @@ void plan_suite(const testgen::Planner& planner, SuiteReport& report, size_t mos
         {planner.describe(goal, [&](Value& value) { report.drawn.rewrite(value); }),
          planner.obstacle(goal).value_or(report.suite.is_abridged ? "--budget leaves it out" : "the walks miss it")});
   }
-  testgen::RequirementLog log(report.system);
+  testgen::RequirementLog log(report.system, planner.scenarios());
   for (const testgen::Walk& walk : report.suite.walks) {
     report.budget.throw_if_stopped();
     log.add(walk);

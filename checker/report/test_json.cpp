@@ -1,5 +1,6 @@
 #include <array>
 
+#include "report/requirements.hpp"
 #include "report/test_report.hpp"
 #include "system/json.hpp"
 
@@ -57,6 +58,7 @@ void write_json(std::ostream& out, const TestResult& result, const TestContext& 
                     {"identifying_steps", identified->steps},
                     {"unrevealed", texts_to_json(identified->unrevealed)}});
   }
+  write_requirements(writer, result.requirements);
   if (result.result() == Result::Incomplete || result.result() == Result::Vacuous)
     writer.key("reason").value(json_text(headline(result)));
   if (context.concrete != nullptr && !context.concrete->types().empty())

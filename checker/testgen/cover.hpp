@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -49,6 +50,12 @@ using Walk = std::vector<StepId>;
 struct Mutants;
 struct Part;
 
+/// The steps of a scenario that holds. A walk that begins with them covers its requirements.
+struct ScenarioRun {
+  Walk walk;
+  std::vector<std::string> requirements;
+};
+
 struct Options {
   Cover cover = Cover::States;
   /// States, transitions and pairs that look alike through this view are one goal.
@@ -63,6 +70,8 @@ struct Options {
   bool may_leave_the_plan = false;
   /// If this is set, a suite begins with these walks, and adds what they miss. They are runs of the exact model.
   std::shared_ptr<const std::vector<Walk>> kept;
+  /// For a cover of requirements.
+  std::vector<ScenarioRun> scenarios;
   /// If this is set, the planner sees nothing else of the model.
   std::shared_ptr<const Part> part;
   /// A cover of mutants needs this.

@@ -57,20 +57,29 @@ void take_all(std::span<const Walk> walks, Coverage& coverage) {
 
 }  // namespace
 
-Coverage::Coverage(const Planner& planner)
-    : graph_(&planner.graph()), met_(graph_->goals), open_(graph_->goals, true) {}
+Coverage::Coverage(const Planner& planner) : graph_(&planner.graph()), met_(graph_->goals), open_(graph_->goals, true) {
+  for (const ScenarioGoals& scenario : planner.scenario_goals()) scenarios_.emplace_back(&scenario, false);
+}
+
+void Coverage::meet(GoalId goal) {
+  if (!met_[goal]) ++covered_;
+  met_[goal] = true;
+  open_[goal] = false;
+}
 
 bool Coverage::take(StepId step) {
   EdgeId edge = graph_->find(root, step);
   length_ = edge != none ? 0 : length_ + 1;
   if (edge == none) edge = graph_->find(node_, step);
   node_ = edge != none ? graph_->target[edge] : root;
-  if (edge == none) return false;
-  for (const GoalId goal : graph_->goals_of(edge)) {
-    if (!met_[goal]) ++covered_;
-    met_[goal] = true;
-    open_[goal] = false;
+  for (auto& [scenario, is_followed] : scenarios_) {
+    const Walk& walk = *scenario->walk;
+    is_followed = (is_followed || length_ == 0) && length_ < walk.size() && walk[length_] == step;
+    if (!is_followed || length_ + 1 < walk.size()) continue;
+    for (const GoalId goal : scenario->goals) meet(goal);
   }
+  if (edge == none) return false;
+  for (const GoalId goal : graph_->goals_of(edge)) meet(goal);
   return true;
 }
 
@@ -80,6 +89,22 @@ struct Planner::Impl {
     std::vector<bool> never_enabled = model.is_enabled;
     never_enabled.flip();
     if (!model.error) set_dead_actions(model.steps_to_hidden ? std::vector<bool>(never_enabled.size()) : never_enabled);
+    is_met_by_scenario.resize(model.declared.goals.size());
+    for (const ScenarioRun& scenario : model.options.scenarios) add_scenario(scenario);
+  }
+
+  void add_scenario(const ScenarioRun& scenario) {
+    if (scenario.walk.size() - 1 > model.graph.max_length) return;
+    std::vector<GoalId> goals;
+    for (GoalId goal = 0; goal < model.declared_as.size(); ++goal) {
+      const uint32_t declared = model.declared_as[goal];
+      if (model.nearest[goal] != none ||
+          std::ranges::count(scenario.requirements, model.declared.goals[declared].name) == 0)
+        continue;
+      goals.push_back(goal);
+      is_met_by_scenario[declared] = true;
+    }
+    if (!goals.empty()) scenario_goals.push_back({&scenario.walk, std::move(goals)});
   }
 
   void set_dead_actions(std::vector<bool> dead) {
@@ -141,6 +166,8 @@ struct Planner::Impl {
   std::vector<bool> is_dead;
   /// For each declared goal, whether a run through the states that were not explored might meet it.
   std::vector<bool> may_be_hidden;
+  std::vector<bool> is_met_by_scenario;
+  std::vector<ScenarioGoals> scenario_goals;
 };
 
 Planner::Planner(const System& system, Options options, Budget& budget)
@@ -153,6 +180,8 @@ bool Planner::saw_everything() const { return !impl_->model.steps_to_hidden; }
 bool Planner::hit_limit() const { return impl_->model.hit_limit(); }
 const std::vector<CutCount>& Planner::cuts() const { return impl_->model.cuts(); }
 void Planner::set_why_limited(std::string why) { impl_->model.cut_short = std::move(why); }
+const std::vector<ScenarioRun>& Planner::scenarios() const { return impl_->model.options.scenarios; }
+const std::vector<ScenarioGoals>& Planner::scenario_goals() const { return impl_->scenario_goals; }
 const CoverageGraph& Planner::graph() const { return impl_->model.graph; }
 const std::vector<bool>& Planner::enabled_actions() const { return impl_->model.is_enabled; }
 void Planner::set_dead_actions(std::vector<bool> is_dead) { impl_->set_dead_actions(std::move(is_dead)); }
@@ -183,6 +212,7 @@ std::string Planner::describe(GoalId goal, const std::function<void(Value&)>& re
 
 std::optional<std::string> Planner::obstacle(GoalId goal) const {
   const EdgeId edge = impl_->model.nearest[goal];
+  if (edge == none && impl_->is_met_by_scenario[impl_->model.declared_as[goal]]) return std::nullopt;
   if (edge == none) return impl_->why_unreached(impl_->model.declared_as[goal]);
   if (graph().is_usable(edge)) return std::nullopt;
   return impl_->why_too_long(graph().reach(edge));
@@ -199,7 +229,7 @@ std::vector<UnreachedGoal> Planner::unreached() const {
   for (uint32_t index = 0; index < model.steps_to_declared.size() && graph().edges() > 0; ++index) {
     const CoverageGoal& goal = model.declared.goals[index];
     const uint32_t steps = model.steps_to_declared[index];
-    if (steps != none && steps <= graph().max_length) continue;
+    if ((steps != none && steps <= graph().max_length) || impl_->is_met_by_scenario[index]) continue;
     goals.push_back({goal.name, impl_->why_unreached(index), steps == none && !impl_->may_be_hidden[index],
                      model.is_excused(index)});
   }
@@ -209,11 +239,20 @@ std::vector<UnreachedGoal> Planner::unreached() const {
 Suite Planner::plan(const Coverage& coverage) const {
   const bool is_whole = std::ranges::count(coverage.open(), false) == 0;
   Suite afresh = impl_->whole_suite && is_whole ? *impl_->whole_suite : impl_->plan(coverage.open(), is_whole);
-  const auto& kept = impl_->model.options.kept;
-  if (!kept) return afresh;
+  const Options& options = impl_->model.options;
+  if (!options.kept && scenario_goals().empty()) return afresh;
+  std::vector<Walk> kept = options.kept ? *options.kept : std::vector<Walk>();
   Coverage rest = coverage;
-  take_all(*kept, rest);
-  Suite suite = after_kept_walks(*kept, impl_->plan(rest.open(), false, steps_in(*kept)), graph().restart_cost);
+  take_all(kept, rest);
+  bool lacks_a_scenario = false;
+  for (const auto& [walk, goals] : scenario_goals()) {
+    if (std::ranges::none_of(goals, [&](GoalId goal) { return rest.open()[goal]; })) continue;
+    const bool fits = steps_in(kept) + walk->size() - 1 <= options.step_budget.value_or(UINT64_MAX);
+    if (fits) take_all({&kept.emplace_back(*walk), 1}, rest);
+    lacks_a_scenario |= !fits;
+  }
+  Suite suite = after_kept_walks(kept, impl_->plan(rest.open(), false, steps_in(kept)), graph().restart_cost);
+  suite.is_abridged |= lacks_a_scenario;
   suite.lower_bound = suite.is_abridged ? 0 : afresh.lower_bound;
   return suite;
 }
@@ -225,22 +264,21 @@ Suite& Planner::whole_suite() {
 
 Suite Planner::shard(const Suite& suite, uint32_t index, uint32_t count, Coverage& coverage) const {
   if (count == 1) return suite;
-  OpenGoals open = coverage.open();
-  std::vector<Walk> kept;
-  for (size_t number = 0; number < suite.kept; ++number) {
-    const bool is_mine = number % count == index;
-    if (is_mine) kept.push_back(suite.walks[number]);
-    Node node = root;
-    for (const StepId step : suite.walks[number]) {
-      const EdgeId edge = graph().find(node, step);
-      if (edge == none) break;
-      for (const GoalId goal : graph().goals_of(edge)) {
-        if (open[goal] && !is_mine) coverage.give_up(goal);
-      }
-      graph().meet(edge, open);
-      node = graph().target[edge];
+  Coverage so_far = coverage;
+  const std::span<const Walk> all_kept = std::span(suite.walks).first(suite.kept);
+  const auto leave_to_others = [&](std::span<const Walk> walks) {
+    const OpenGoals before = so_far.open();
+    take_all(walks, so_far);
+    for (GoalId goal = 0; goal < before.size(); ++goal) {
+      if (before[goal] && !so_far.open()[goal]) coverage.give_up(goal);
     }
-  }
+  };
+  const size_t begin = suite.kept * index / count;
+  const std::span<const Walk> kept = all_kept.subspan(begin, (suite.kept * (index + 1) / count) - begin);
+  leave_to_others(all_kept.first(begin));
+  take_all(kept, so_far);
+  leave_to_others(all_kept.subspan(begin + kept.size()));
+  OpenGoals open = so_far.open();
   const Tour tour = tour_of(graph(), std::span(suite.walks).subspan(suite.kept));
   std::vector<size_t> stops;
   for (size_t position = 0; position < tour.size(); ++position) {

@@ -18,7 +18,8 @@ struct Suite {
   uint64_t lower_bound = 0;
   /// Whether goals were left out to keep within a number of steps.
   bool is_abridged = false;
-  /// How many of the first walks were kept from an earlier suite. They may leave the planner's graph.
+  /// How many of the first walks were kept from an earlier suite, or run a scenario. They may leave the planner's
+  /// graph.
   size_t kept = 0;
 };
 
@@ -32,6 +33,12 @@ struct UnreachedGoal {
 };
 
 class Planner;
+
+/// Goals that no edge meets, and that a run meets by beginning with the steps of a scenario.
+struct ScenarioGoals {
+  const Walk* walk = nullptr;
+  std::vector<GoalId> goals;
+};
 
 /// Which goals the runs so far have met, and where the current run is.
 class Coverage {
@@ -55,7 +62,11 @@ class Coverage {
   uint32_t length() const { return length_; }
 
  private:
+  void meet(GoalId goal);
+
   const CoverageGraph* graph_;
+  /// Each scenario, and whether the current run has kept to its steps.
+  std::vector<std::pair<const ScenarioGoals*, bool>> scenarios_;
   std::vector<bool> met_;
   std::vector<bool> open_;
   uint32_t covered_ = 0;
@@ -85,6 +96,8 @@ class Planner {
   /// Replaces the reason that `cut_short` gives, for a caller that chose the limit itself.
   void set_why_limited(std::string why);
   const CoverageGraph& graph() const;
+  const std::vector<ScenarioRun>& scenarios() const;
+  const std::vector<ScenarioGoals>& scenario_goals() const;
   /// As in "press(5) in mode = Setup". `rewrite` may put concrete values in place of symmetric ones.
   std::string describe(GoalId goal, const std::function<void(Value&)>& rewrite = {}) const;
   /// Why no walk can meet the goal, if none can.

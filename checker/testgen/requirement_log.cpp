@@ -7,8 +7,10 @@
 
 namespace vervet::testgen {
 
-RequirementLog::RequirementLog(const TransitionSystem& system)
-    : system_(system), declared_(declared_goals(system.signature(), Cover::Requirements)) {
+RequirementLog::RequirementLog(const TransitionSystem& system, std::vector<ScenarioRun> scenarios)
+    : system_(system),
+      declared_(declared_goals(system.signature(), Cover::Requirements)),
+      scenarios_(std::move(scenarios)) {
   for (const CoverageGoal& goal : declared_.goals) requirements_.push_back({goal.name});
   for (const auto& [name, property] : system.signature().requirement_checks) {
     auto found = std::ranges::find(requirements_, name, &TracedRequirement::name);
@@ -44,6 +46,10 @@ void RequirementLog::add(const Walk& walk, const std::string& scenario) {
   }
   for (TracedRequirement& requirement : requirements_) {
     if (std::ranges::count(requirement.properties, scenario) > 0) cover(requirement, walk.size() - 1);
+    for (const ScenarioRun& run : scenarios_) {
+      const bool is_run = std::ranges::mismatch(run.walk, walk).in1 == run.walk.end();
+      if (is_run && std::ranges::count(run.requirements, requirement.name) > 0) cover(requirement, run.walk.size() - 1);
+    }
   }
 }
 

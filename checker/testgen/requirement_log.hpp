@@ -24,7 +24,7 @@ struct TracedRequirement {
 
 class RequirementLog {
  public:
-  explicit RequirementLog(const TransitionSystem& system);
+  explicit RequirementLog(const TransitionSystem& system, std::vector<ScenarioRun> scenarios = {});
 
   /// Replays the next walk. If it has run a `scenario` to its end, it covers that one's requirements too.
   void add(const Walk& walk, const std::string& scenario = {});
@@ -34,6 +34,7 @@ class RequirementLog {
  private:
   const TransitionSystem& system_;
   DeclaredGoals declared_;
+  std::vector<ScenarioRun> scenarios_;
   std::vector<TracedRequirement> requirements_;
   size_t walks_ = 0;
 };

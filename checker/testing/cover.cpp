@@ -13,6 +13,7 @@
 #include "testing/state_identification.hpp"
 #include "testing/strategies.hpp"
 #include "testing/test_run.hpp"
+#include "testing/walk_record.hpp"
 
 namespace vervet {
 namespace testing {
@@ -180,6 +181,8 @@ class SettledCoverage {
     return coverage_;
   }
 
+  const testgen::Walk& run() const { return run_; }
+
   bool was_revised = false;
 
  private:
@@ -202,8 +205,10 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
   std::optional<testing::SpontaneousCover> spontaneous;
   std::optional<testing::RefusalTester> refusals;
   testing::GivenUp given_up;
+  std::optional<testing::WalkRecord> record;
   bool reached_the_end = false;
-  TestResult result = test.run([&](TestResult& so_far) {
+  bool is_over_budget = false;
+  const auto play_cover = [&](TestResult& so_far) {
     planner = make_planner ? make_planner() : std::make_shared<testgen::Planner>(system, options, budget);
     if (planner->error()) {
       so_far.failure = testing::model_failure(system, planner->error()->trace->steps());
@@ -225,9 +230,13 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
     budget.report_activity("testing");
     testing::Session& session = test.session();
     session.model().keep_history(false);
+    session.steps_left = options.step_budget.value_or(session.steps_left);
+    is_over_budget = suite.is_abridged;
+    record.emplace(system, *planner, session.has_spontaneous_actions() ? std::vector<testgen::Walk>() : suite.walks,
+                   rewrite);
     const ModelSignature& signature = system.signature();
     const auto try_refusals = [&] {
-      if (options.cover != testgen::Cover::Transitions) return true;
+      if (options.cover != testgen::Cover::Transitions || is_over_budget) return true;
       if (so_far.runs == 0) session.settle();
       if (!refusals && sut.capabilities().refusals) {
         refusals.emplace(signature, session, budget);
@@ -252,12 +261,14 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
       settled.emplace(*planner, has_forbidden_steps);
     test.on_step = [&](StepId step) {
       coverage->take(step);
+      record->take(step);
       if (settled) settled->take(step, system.signature().starts.contains(number_of(step)));
       if (spontaneous) spontaneous->note_step(step);
     };
     if (has_forbidden_steps) test.on_forbidden_step = test.on_step;
     session.on_revised = [&](std::span<const Request> passed) {
       settled->revise(system, passed, *coverage);
+      record->revise(settled->run());
       if (spontaneous) spontaneous->note_revision();
     };
     const bool kept_to_plan = !spontaneous && testing::follow(suite, signature, session, budget, on_arrival);
@@ -277,16 +288,27 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
     std::vector<bool> taken = own_goals;
     const testgen::Coverage& met = settled ? settled->finish() : *coverage;
     for (testgen::GoalId goal = 0; goal < taken.size(); ++goal) taken[goal] = taken[goal] && met.is_covered(goal);
-    const uint64_t most_steps = testing::identification_factor * (so_far.steps - so_far.forbidden_steps);
+    const uint64_t most_steps =
+        std::min(session.steps_left, testing::identification_factor * (so_far.steps - so_far.forbidden_steps));
     so_far.identification = testing::identify_states(system, *planner, taken, most_steps, sut, session, budget);
+  };
+  TestResult result = test.run([&](TestResult& so_far) {
+    try {
+      play_cover(so_far);
+    } catch (const testing::OutOfSteps&) {
+      is_over_budget = reached_the_end = true;
+      so_far.incomplete = "the test needs more steps than --budget allows";
+    }
   });
+  if (record) record->finish(result, !reached_the_end);
   if (own_goals.empty() && !reached_the_end) return result;
 
   const testgen::Coverage& met = settled ? settled->finish() : *coverage;
   const bool left_by_choice = (given_up.outcome || given_up.unknown_id || (settled && settled->was_revised)) &&
-                              !given_up.observed_argument && !given_up.uncertain_step;
+                              !given_up.observed_argument && !given_up.uncertain_step && !is_over_budget;
   const char* const why_left =
-      given_up.uncertain_step                 ? "the replies do not show whether it may be sent; report more state"
+      is_over_budget                          ? "--budget leaves it out"
+      : given_up.uncertain_step               ? "the replies do not show whether it may be sent; report more state"
       : left_by_choice && given_up.unknown_id ? "the program never gave the ids, or made the choices, that it needs"
       : left_by_choice                        ? (spontaneous ? "the program never acted so that it could happen"
                                                              : "the program never chose an outcome that it needs")

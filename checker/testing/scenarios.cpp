@@ -83,7 +83,8 @@ bool play_scenario(const Scenarios& scenarios, const testgen::ScenarioWalk& plan
 TestResult test_with_scenarios(const System& system, const Scenarios& scenarios, SystemUnderTest& sut, Shard shard,
                                Budget& budget) {
   testing::TestRun test(system, sut, {}, budget);
-  return test.run([&](TestResult& result) {
+  testgen::RequirementLog requirements(system);
+  TestResult whole = test.run([&](TestResult& result) {
     const std::vector<testgen::ScenarioWalk> walks = testgen::scenario_walks(scenarios, budget);
     if (walks.empty()) result.vacuous = "the model has no scenario to run";
     result.is_empty_shard = !walks.empty() && shard.index >= walks.size();
@@ -92,11 +93,20 @@ TestResult test_with_scenarios(const System& system, const Scenarios& scenarios,
     test.session().model().keep_history(false);
     for (size_t i = shard.index; i < walks.size(); i += shard.count) {
       const testgen::ScenarioWalk& planned = walks[i];
+      // A failure leaves this loop by an exception.
+      result.walks.push_back(
+          {fmt::format("walk {}: {}", result.walks.size() + 1, planned.name), TestedWalk::Ending::Failed});
       bool has_ended = false;
       for (int tries = 0; tries < testing::tries_for_a_choice && !planned.obstacle && !has_ended; ++tries)
         has_ended = testing::play_scenario(scenarios, planned, test.session(), budget);
       test.session().settle();
       count.covered += has_ended ? 1 : 0;
+      result.walks.back().ending = has_ended ? TestedWalk::Ending::Passed : TestedWalk::Ending::NotRun;
+      testgen::Walk run;
+      for (const Request request : test.session().run()) {
+        if (has_ended && request.has_step()) run.push_back(request.step);
+      }
+      requirements.add(run, planned.name);
       if (has_ended) continue;
       count.missed.push_back(
           {planned.name, planned.obstacle.value_or("the program never offered the choices that it needs")});
@@ -104,6 +114,10 @@ TestResult test_with_scenarios(const System& system, const Scenarios& scenarios,
     if (!count.missed.empty())
       result.incomplete = fmt::format("{} not run", counted(count.missed.size(), "scenario was", "scenarios were"));
   });
+  if (!whole.failure && !whole.walks.empty() && whole.walks.back().ending == TestedWalk::Ending::Failed)
+    whole.walks.back().ending = TestedWalk::Ending::NotRun;
+  whole.requirements = requirements.requirements();
+  return whole;
 }
 
 }  // namespace vervet

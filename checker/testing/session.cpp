@@ -20,6 +20,8 @@ Session::Session(const System& system, SystemUnderTest& sut, bool compares, cons
 
 std::optional<StepId> Session::play(Request request) {
   using enum Request::Kind;
+  if (request.kind == Step && steps_left == 0) throw OutOfSteps();
+  if (request.kind == Step) --steps_left;
   if (request.kind == Start && (is_lost_ || is_uncertain())) possible_.reset(model_.state());
   is_lost_ &= request.kind != Start;
   waited_in_vain_ = false;

@@ -20,6 +20,9 @@ struct Passed {
   std::optional<bool> refused = {};
 };
 
+/// A session throws this in place of a step that it has no budget for.
+struct OutOfSteps : std::exception {};
+
 /// Its functions throw TestFailure, and must then be followed by `abandon`.
 class Session {
  public:
@@ -78,6 +81,8 @@ class Session {
   /// How many times as long as usual an Observe watches.
   double watch_factor = 1;
   bool lockstep = false;
+  /// How many more steps may be played.
+  uint64_t steps_left = UINT64_MAX;
   size_t requests_to_remember = 0;
   /// Whether `run()` goes on past a Start, until it is abandoned.
   bool joins_runs = false;

@@ -4,6 +4,7 @@
 #include "system/shown_trace.hpp"
 #include "system/verdict.hpp"
 #include "testgen/cover.hpp"
+#include "testgen/requirement_log.hpp"
 #include "testing/invented_ids.hpp"
 
 namespace vervet {
@@ -55,6 +56,14 @@ struct Identification {
   std::vector<std::string> unrevealed;
 };
 
+/// One run of a cover, named for what it covers.
+struct TestedWalk {
+  enum class Ending : uint8_t { Passed, Failed, NotRun };
+
+  std::string name;
+  Ending ending = Ending::Passed;
+};
+
 struct TestResult {
   /// The requests other than Start and Close, up to any failure. Shrinking is not counted.
   uint64_t steps = 0;
@@ -71,6 +80,9 @@ struct TestResult {
   /// The whole test has steps, and all of them fell to other shards.
   bool is_empty_shard = false;
   std::optional<GoalCount> cover;
+  std::vector<TestedWalk> walks;
+  /// In a cover, where a step that passed first covered each.
+  std::vector<testgen::TracedRequirement> requirements;
   std::optional<Identification> identification;
   std::vector<std::string> never_ran;
   std::vector<std::string> never_compared;

@@ -5,6 +5,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "report/requirements.hpp"
 #include "report/text.hpp"
 #include "support/text.hpp"
 
@@ -103,6 +104,20 @@ void write_junit(std::ostream& out, const TestResult& result, const TestContext&
                                   {"repeat", context.repeat}},
                    .cases = {{context.driver, result.result(), {context.model}, headline(result), text.str()}}};
   for (auto& property : conditions_to_junit(context.conditions)) suite.properties.push_back(std::move(property));
+  for (const testgen::TracedRequirement& requirement : result.requirements) {
+    const std::string properties = requirement.properties.empty() ? "no property" : join(requirement.properties);
+    suite.properties.emplace_back("requirement." + requirement.name,
+                                  place_of(requirement) + "; checked by " + properties);
+  }
+  for (const TestedWalk& walk : result.walks) {
+    JunitCase& test = suite.cases.emplace_back(JunitCase{.name = walk.name, .where = {context.model}});
+    test.is_skipped = walk.ending == TestedWalk::Ending::NotRun;
+    if (test.is_skipped) test.message = "it was not run to its end";
+    if (walk.ending != TestedWalk::Ending::Failed) continue;
+    test.result = Result::Violated;
+    test.message = headline(result);
+    test.details = text.str();
+  }
   write_junit(out, {&suite, 1});
 }
 

@@ -18,7 +18,8 @@ struct JunitCase {
   std::string message;
   /// Any number of lines, such as a trace.
   std::string details;
-  /// Servers show a skipped case as green, so this is only for what nobody asked to check. Its result stays Holds.
+  /// Servers show a skipped case as green, so this is only for what nobody asked to check, or what another case says
+  /// is missing. Its result stays Holds.
   bool is_skipped = false;
 };
 

@@ -9,6 +9,7 @@
 
 #include "frontend/front_end.hpp"
 #include "search/search.hpp"
+#include "system/expansion.hpp"
 #include "testgen/argument_lists.hpp"
 #include "testgen/compiled/branch_goals.hpp"
 #include "testgen/compiled/compiled_mutants.hpp"
@@ -17,6 +18,7 @@
 #include "testgen/compiled/relaxation.hpp"
 #include "testgen/compiled/solved_arrays.hpp"
 #include "testgen/guided_search.hpp"
+#include "testgen/scenario_walks.hpp"
 
 namespace vervet::testgen {
 namespace {
@@ -325,6 +327,25 @@ SharedPlanner plan_on_arrays(const codegen::CompiledModel& system, const Options
   return whole;
 }
 
+/// The scenarios that have requirements, and whose steps the machine can take in spite of its assumptions.
+std::vector<ScenarioRun> scenarios_with_requirements(const Scenarios& scenarios, const System& machine,
+                                                     Budget& budget) {
+  std::vector<ScenarioRun> runs;
+  Successors next(machine.signature(), 1);
+  for (ScenarioWalk& planned : scenario_walks(scenarios, budget)) {
+    const std::vector<std::string>& requirements = scenarios.headings()[planned.scenario].requirements;
+    std::vector<Word> state(next.words);
+    const auto take = [&](StepId step) {
+      first_enabled(machine, state.data(), {number_of(step), number_of(step) + 1}, next);
+      state = next.states;
+      return next.count == 1;
+    };
+    if (!planned.obstacle && !requirements.empty() && std::ranges::all_of(planned.walk, take))
+      runs.push_back({std::move(planned.walk), requirements});
+  }
+  return runs;
+}
+
 }  // namespace
 
 CompiledMachine::CompiledMachine(ir::LoadOptions options, const Limits& limits, Cover cover)
@@ -332,7 +353,9 @@ CompiledMachine::CompiledMachine(ir::LoadOptions options, const Limits& limits, 
   const std::shared_ptr<ir::Model> model = load_machine(options_, cover);
   if (cover == Cover::Mutants) mutations_ = list_mutations(*model);
   finite_ = codegen::compile_within(model, limits);
-  if (cover == Cover::Scenarios) {
+  const auto has_requirements = [](const ir::Scenario& scenario) { return !scenario.heading.requirements.empty(); };
+  if (cover == Cover::Scenarios || (cover == Cover::Requirements && finite_->signature().interned_action() == nullptr &&
+                                    std::ranges::any_of(model->scenarios, has_requirements))) {
     whole_ = codegen::compile_within(frontend::load(options_), limits);
     scenarios_ = whole_->scenarios(limits.interrupt);
   }
@@ -350,6 +373,11 @@ SharedPlanner CompiledMachine::plan(const Options& cover, Budget& budget) const 
   if (cover.cover == Cover::Mutants) {
     Options options = cover;
     options.mutants = std::make_shared<Mutants>(mutants_of(*finite_, mutations_, budget));
+    return StagedPlanning(*finite_, options_, options, budget).run();
+  }
+  if (cover.cover == Cover::Requirements && scenarios_) {
+    Options options = cover;
+    options.scenarios = scenarios_with_requirements(*scenarios_, *finite_, budget);
     return StagedPlanning(*finite_, options_, options, budget).run();
   }
   if (finite_->signature().interned_action() != nullptr) {

@@ -1,4 +1,5 @@
 #include "testing/model_file/test.hpp"
+#include "testing/model_file/kept_suite.hpp"
 
 #include <fmt/core.h>
 
@@ -36,7 +37,7 @@ Test::Test(const Settings& settings, const Limits& limits, const WarningHandler&
   } else if (settings.replay) {
     use_trace(*settings.replay, warn);
   } else {
-    use_cover();
+    use_cover(warn);
   }
   if (shard_.count > 1) context_.driver += fmt::format(", shard {}/{}", shard_.index + 1, shard_.count);
 }
@@ -67,10 +68,15 @@ void Test::use_trace(const std::string& path, const WarningHandler& warn) {
   };
 }
 
-void Test::use_cover() {
+void Test::use_cover(const WarningHandler& warn) {
   testgen::Options cover = cover_options(machine_, settings_, testgen::Cover::Transitions);
   cover.may_leave_the_plan = system().signature().has_opaque_types ||
                              std::ranges::any_of(machine_.finite().signature().actions, leaves_a_choice);
+  if (settings_.keep && std::ranges::any_of(system().signature().actions,
+                                            [](const ActionInfo& action) { return action.traits.is_spontaneous; }))
+    throw InputError("--keep does not suit a model with spontaneous actions, whose tests follow no fixed walks",
+                     "run the suite with --replay");
+  keep_walks(settings_, system(), true, cover, concrete_, budget_, warn);
   context_.driver = fmt::format("cover {}", to_string(cover.cover));
   strategy_ = [this, cover](SystemUnderTest& sut) {
     if (cover.cover == testgen::Cover::Scenarios)

@@ -28,7 +28,7 @@ class Test {
  private:
   void use_monkey();
   void use_trace(const std::string& path, const WarningHandler& warn);
-  void use_cover();
+  void use_cover(const WarningHandler& warn);
 
   Settings settings_;
   Shard shard_;
