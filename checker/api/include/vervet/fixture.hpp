@@ -97,10 +97,10 @@ class BasicFixture {
 
   const Spec& spec() const { return spec_; }
 
- protected:
-  Spec spec_;
-
  private:
+  friend Self;
+  BasicFixture() = default;
+
   template <class F>
   static BasicFixtureSpec::Operation operation(F function) {
     static_assert(as_bool<Effect<F, Object>>, "vervet: reopen, undo and redo take (Object&), by reference");
@@ -108,6 +108,8 @@ class BasicFixture {
       if constexpr (Effect<F, Object>) (void)std::invoke(function, *static_cast<Object*>(object));
     };
   }
+
+  Spec spec_;
 };
 
 }  // namespace detail
