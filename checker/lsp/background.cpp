@@ -5,7 +5,8 @@
 
 namespace vervet::lsp {
 
-BackgroundWorker::BackgroundWorker() : thread_([this](const std::stop_token& finished) { work(finished); }) {}
+BackgroundWorker::BackgroundWorker(std::function<void()> on_idle)
+    : on_idle_(std::move(on_idle)), thread_([this](const std::stop_token& finished) { work(finished); }) {}
 
 void BackgroundWorker::replace_job(Job job) {
   const std::scoped_lock lock(mutex_);
@@ -18,7 +19,13 @@ void BackgroundWorker::replace_job(Job job) {
 void BackgroundWorker::work(const std::stop_token& finished) {
   constexpr auto pause = std::chrono::milliseconds(200);
   std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, finished, [&] { return waiting_ != nullptr; })) {
+  while (!finished.stop_requested()) {
+    if (!changed_.wait_for(lock, finished, std::chrono::seconds(1), [&] { return waiting_ != nullptr; })) {
+      lock.unlock();
+      if (!finished.stop_requested()) on_idle_();
+      lock.lock();
+      continue;
+    }
     const uint64_t given = jobs_given_;
     if (changed_.wait_for(lock, finished, pause, [&] { return jobs_given_ != given; })) continue;
     const Job job = std::exchange(waiting_, nullptr);

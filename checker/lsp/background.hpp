@@ -15,7 +15,8 @@ class BackgroundWorker {
   /// It must not throw, and should end soon after the flag is set.
   using Job = std::function<void(const std::atomic<bool>& cancelled)>;
 
-  BackgroundWorker();
+  /// `on_idle` is called about once a second while there is no job. It must not throw, and may give a job.
+  explicit BackgroundWorker(std::function<void()> on_idle);
   BackgroundWorker(const BackgroundWorker&) = delete;
   BackgroundWorker& operator=(const BackgroundWorker&) = delete;
   ~BackgroundWorker() { replace_job(nullptr); }
@@ -26,6 +27,7 @@ class BackgroundWorker {
  private:
   void work(const std::stop_token& finished);
 
+  std::function<void()> on_idle_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   Job waiting_;

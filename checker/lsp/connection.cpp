@@ -29,6 +29,27 @@ std::optional<size_t> content_length(const std::string& line) {
   return length;
 }
 
+/// An editor's text may hold half of a surrogate pair, which the JSON parser refuses. The edit must not be lost, so
+/// each such escape becomes that of U+FFFD, which takes one column too.
+std::string with_whole_characters(std::string body) {
+  const auto is_escape_from = [&](size_t index, unsigned first) {
+    constexpr unsigned surrogates = 0x400;
+    unsigned unit = 0;
+    return index + 6 <= body.size() && body.compare(index, 2, "\\u") == 0 &&
+           std::from_chars(&body[index + 2], &body[index + 6], unit, 16).ptr == &body[index + 6] &&
+           unit - first < surrogates;
+  };
+  constexpr unsigned high = 0xD800;
+  constexpr unsigned low = 0xDC00;
+  for (size_t index = body.find('\\'); index != std::string::npos; index = body.find('\\', index + 2)) {
+    if (is_escape_from(index, high) && is_escape_from(index + 6, low))
+      index += 6;
+    else if (is_escape_from(index, high) || is_escape_from(index, low))
+      body.replace(index + 2, 4, "FFFD");
+  }
+  return replace_invalid_bytes(body);
+}
+
 RequestError wrong_parameter(std::string_view pointer, std::string_view wanted) {
   return {ErrorCode::InvalidParams, fmt::format("the parameter {} must be {}", pointer, wanted)};
 }
@@ -45,7 +66,7 @@ std::optional<json::value> Connection::read() {
   std::string body(*length, '\0');
   if (!in_.read(body.data(), static_cast<std::streamsize>(body.size()))) return std::nullopt;
   json::error_code error;
-  json::value message = json::parse(body, error);
+  json::value message = json::parse(with_whole_characters(std::move(body)), error);
   if (error) throw RequestError(ErrorCode::ParseError, "this is not JSON: " + error.message());
   return message;
 }

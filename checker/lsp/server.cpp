@@ -43,9 +43,10 @@ Client read_client(const json::value& parameters) {
 }
 
 json::object capabilities_for(const Client& client) {
-  constexpr int incremental_changes = 2;
+  // With the whole text in each change, the next edit makes up for one that was lost.
+  constexpr int whole_texts = 1;
   json::object capabilities{
-      {"textDocumentSync", json::object{{"openClose", true}, {"change", incremental_changes}, {"save", true}}},
+      {"textDocumentSync", json::object{{"openClose", true}, {"change", whole_texts}, {"save", true}}},
       {"completionProvider", json::object{{"triggerCharacters", json::array{"."}}}},
       {"renameProvider", json::object{{"prepareProvider", true}}}};
   for (const char* name : {"hoverProvider", "definitionProvider", "referencesProvider", "documentSymbolProvider",
@@ -57,13 +58,13 @@ json::object capabilities_for(const Client& client) {
   return capabilities;
 }
 
-json::array format_document(const Document& document) {
+json::array format_document(const Workspace& workspace, const Document& document) {
   json::array edits;
   // A file with a syntax error is left alone, and the error is shown already.
   ErrorLog().attempt([&] {
     const std::string text = vet::formatted(document.path, document.text);
     if (text == document.text) return;
-    const SourceFile file(document.path, document.text);
+    const SourceFile file(document.path, workspace.read(document.path, {}));
     edits.push_back(
         json::object{{"range", range_of({&file, 0, static_cast<uint32_t>(file.text().size())})}, {"newText", text}});
   });
@@ -164,7 +165,7 @@ class Server {
     if (method == "initialize") return connection_.reply(id, initialize(parameters));
     if (phase_ == Phase::Starting)
       throw RequestError(ErrorCode::ServerNotInitialized, "the first request is 'initialize'");
-    catch_up();
+    look_at_disk();
     if (method == "shutdown") {
       cancel_check();
       phase_ = Phase::ShutDown;
@@ -201,7 +202,9 @@ class Server {
   }
 
   json::value answer(const std::string& method, const json::value& parameters) {
-    if (method == "textDocument/formatting") return format_document(document_in(parameters));
+    if ((method == "textDocument/formatting" || method == "textDocument/rename") && !out_of_step_.empty())
+      throw RequestError(ErrorCode::RequestFailed, lost_edit_message());
+    if (method == "textDocument/formatting") return format_document(workspace_, document_in(parameters));
     const auto file = [&]() -> const Analysis& { return analysis_of(document_in(parameters)); };
     const auto cursor = [&] { return offset_of(file().file().text(), parameters, "/position"); };
     if (method == "textDocument/documentSymbol") return outline(workspace_, file(), client_.nests_outline);
@@ -228,27 +231,51 @@ class Server {
     if (method == "$/cancelRequest") return cancel_request(find_at(parameters, "/id"));
     if (method == "textDocument/didOpen") {
       set_text(parameters, text_at(parameters, "/textDocument/text"));
+      out_of_step_.erase(last_edited_);
     } else if (method == "textDocument/didChange") {
-      set_text(parameters, changed_text(document_in(parameters).text, array_at(parameters, "/contentChanges")));
+      change(parameters);
     } else if (method == "textDocument/didClose") {
       workspace_.close(text_at(parameters, "/textDocument/uri"));
+      out_of_step_.erase(text_at(parameters, "/textDocument/uri"));
     } else if (method != "textDocument/didSave" && method != "workspace/didChangeWatchedFiles") {
       return;
     }
+    forget_results();
+  }
+
+  void forget_results() {
     cancel_check();
     analyses_.clear();
     is_behind_ = true;
   }
 
-  static std::string changed_text(std::string text, const json::array& changes) {
-    for (const json::value& change : changes) {
-      const bool is_whole = find_at(change, "/range") == nullptr;
-      const size_t begin = is_whole ? 0 : offset_of(text, change, "/range/start");
-      const size_t end = is_whole ? text.size() : offset_of(text, change, "/range/end");
-      if (end < begin) throw RequestError(ErrorCode::InvalidParams, "a range ends before it starts");
-      text.replace(begin, end - begin, text_at(change, "/text"));
+  void look_at_disk() {
+    if (workspace_.watched_files().has_any_changed()) forget_results();
+    catch_up();
+  }
+
+  void change(const json::value& parameters) {
+    const std::string uri = document_in(parameters).uri;
+    std::string text = document_in(parameters).text;
+    try {
+      for (const json::value& edit : array_at(parameters, "/contentChanges")) {
+        const bool is_whole = find_at(edit, "/range") == nullptr;
+        const size_t begin = is_whole ? 0 : offset_of(text, edit, "/range/start");
+        const size_t end = is_whole ? text.size() : offset_of(text, edit, "/range/end");
+        if (end < begin) throw RequestError(ErrorCode::InvalidParams, "a range ends before it starts");
+        text.replace(begin, end - begin, text_at(edit, "/text"));
+        if (is_whole) out_of_step_.erase(uri);
+      }
+    } catch (const RequestError& error) {
+      log(error.what());
+      out_of_step_.insert(uri);
+      return;
     }
-    return text;
+    set_text(parameters, std::move(text));
+  }
+
+  std::string lost_edit_message() const {
+    return "an edit of " + path_of_uri(*out_of_step_.begin()) + " could not be read; open that file again";
   }
 
   void set_text(const json::value& parameters, std::string text) {
@@ -275,17 +302,28 @@ class Server {
   /// Finds the errors in the open documents, and has those that have none checked.
   void catch_up() {
     if (!std::exchange(is_behind_, false) || phase_ != Phase::Running) return;
+    const bool had_verdicts =
+        std::ranges::any_of(findings_, [](const auto& entry) { return !entry.second.remarks.empty(); });
     findings_.clear();
     unchecked_.clear();
+    workspace_.watched_files().clear();
     std::vector<std::string> order;
     for (const auto& [uri, document] : workspace_.documents())
       order.insert(uri == last_edited_ ? order.begin() : order.end(), uri);
     for (const std::string& uri : order) {
       findings_[uri] = find_errors(workspace_, workspace_.document(uri));
-      if (findings_[uri].diagnostics.empty()) unchecked_.insert(uri);
+      if (!out_of_step_.empty()) {
+        const json::object start = position_of(Location{}, "");
+        findings_[uri].remarks.push_back(
+            {{{"start", start}, {"end", start}}, start, "not checked: " + lost_edit_message()});
+      } else if (findings_[uri].diagnostics.empty()) {
+        unchecked_.insert(uri);
+      }
     }
     std::erase_if(order, [&](const std::string& uri) { return !unchecked_.contains(uri); });
     publish();
+    // By itself, an editor asks again only about the file that was edited, and would keep its importers' verdicts.
+    if (had_verdicts) ask_for_refresh();
     worker_.replace_job([this, order, workspace = workspace_](const std::atomic<bool>& cancelled) {
       for (const std::string& uri : order) check_in_background(workspace, uri, cancelled);
     });
@@ -308,6 +346,10 @@ class Server {
     unchecked_.erase(uri);
     publish();
     answer_waiting_requests();
+    ask_for_refresh();
+  }
+
+  void ask_for_refresh() {
     if (!client_.refresh_method.empty()) connection_.request(client_.refresh_method);
   }
 
@@ -357,6 +399,8 @@ class Server {
   std::string last_edited_;
   /// Whether a file has changed since the errors were last found.
   bool is_behind_ = false;
+  /// The documents whose text may differ from the editor's, because an edit could not be applied.
+  std::set<std::string> out_of_step_;
   // These four are by the URI of a document.
   std::map<std::string, Analysis> analyses_;
   std::map<std::string, Findings> findings_;
@@ -364,7 +408,10 @@ class Server {
   std::set<std::string> unchecked_;
   std::vector<VerdictRequest> waiting_;
   /// It is last, so that its job ends before anything that the job uses.
-  BackgroundWorker worker_;
+  BackgroundWorker worker_{[this] {
+    const std::scoped_lock lock(mutex_);
+    log_failure([&] { look_at_disk(); });
+  }};
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "frontend/front_end.hpp"
 #include "frontend/vet/load.hpp"
 #include "lsp/positions.hpp"
+#include "report/conditions.hpp"
 #include "report/text.hpp"
 #include "support/text.hpp"
 
@@ -73,6 +74,13 @@ void add_dead_actions(FindingsBuilder& builder, const ModelSignature& signature,
   }
 }
 
+std::string summary_of(const CheckResult& result) {
+  std::string text = fmt::format("{}: {}", to_string(result.result()), counted(result.states, "state"));
+  if (result.cut_short) text += "; " + *result.cut_short;
+  if (!result.cuts.empty()) text += "; " + cuts_line({.cuts = result.cuts});
+  return text;
+}
+
 /// What is said of the model as a whole stands after its first line.
 void add_summary(FindingsBuilder& builder, const SourceFile& file, std::string text) {
   const Span first_line{&file, 0, static_cast<uint32_t>(file.line(1).size())};
@@ -117,9 +125,7 @@ Findings check_document(const Workspace& workspace, const Document& document, co
     const CheckResult result = checker(*system, {.limits = limits});
     throw_if_set(&cancelled);
     for (const Diagnostic& warning : result.unreduced) builder.add(warning, Severity::Warning);
-    add_summary(builder, file,
-                fmt::format("{}: {}{}", to_string(result.result()), counted(result.states, "state"),
-                            result.cut_short ? "; " + *result.cut_short : ""));
+    add_summary(builder, file, summary_of(result));
     add_verdicts(builder, *system, result);
   } catch (const InputError& error) {
     for (const Diagnostic& diagnostic : error.diagnostics()) builder.add(diagnostic, Severity::Error);

@@ -88,6 +88,26 @@ vet::Resolution resolve_file(const Workspace& workspace, const std::string& path
 
 }  // namespace
 
+WatchedFiles::Stamp WatchedFiles::stamp_of(const std::string& path) {
+  std::error_code missing;
+  return {fs::last_write_time(path, missing), fs::file_size(path, missing)};
+}
+
+void WatchedFiles::add(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  stamps_.try_emplace(path, stamp_of(path));
+}
+
+void WatchedFiles::clear() {
+  const std::scoped_lock lock(mutex_);
+  stamps_.clear();
+}
+
+bool WatchedFiles::has_any_changed() const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(stamps_, [](const auto& file) { return stamp_of(file.first) != file.second; });
+}
+
 std::string Workspace::identity(const std::string& path) const { return resolved_path(path); }
 
 const Document* Workspace::find_open(const std::string& path) const {
@@ -108,6 +128,7 @@ std::string Workspace::read(const std::string& path, const Span& imported_at) co
   // Reading a pipe or a device could wait for ever, or take the editor's messages.
   if (std::error_code unknown; fs::is_other(path, unknown))
     throw InputError(imported_at, "cannot read '" + path + "': it is not a regular file");
+  watched_files_->add(path);
   return SourceProvider::read(path, imported_at);
 }
 

@@ -1,8 +1,10 @@
 // The files as the editor sees them, and what the checker's first two passes make of one.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "frontend/vet/resolve/resolve.hpp"
@@ -16,6 +18,21 @@ struct Document {
   std::string identity;
   std::string text;
   json::value version;
+};
+
+/// The files that were read from the disk, or looked for there. Not every editor says when one of them changes.
+class WatchedFiles {
+ public:
+  void add(const std::string& path);
+  void clear();
+  bool has_any_changed() const;
+
+ private:
+  using Stamp = std::pair<std::filesystem::file_time_type, uintmax_t>;
+  static Stamp stamp_of(const std::string& path);
+
+  mutable std::mutex mutex_;
+  std::map<std::string, Stamp> stamps_;
 };
 
 /// The text of an open document takes the place of its file. A copy is cheap, and no later edit changes it.
@@ -33,6 +50,9 @@ class Workspace : public vet::SourceProvider {
   std::string uri_of(const std::string& path) const;
   json::object location_of(const Span& span) const;
 
+  /// All copies share them.
+  WatchedFiles& watched_files() const { return *watched_files_; }
+
   void add_folder(std::string folder) { folders_.push_back(std::move(folder)); }
   /// The open documents, and the .vet files in the editor's folders and beside `path`.
   std::vector<std::string> models_around(const std::string& path) const;
@@ -42,6 +62,7 @@ class Workspace : public vet::SourceProvider {
 
   std::map<std::string, std::shared_ptr<const Document>> documents_;
   std::vector<std::string> folders_;
+  std::shared_ptr<WatchedFiles> watched_files_ = std::make_shared<WatchedFiles>();
 };
 
 /// Constants that do not fold have to be compiled. That takes too long to do for each key that is pressed.

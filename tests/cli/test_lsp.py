@@ -203,6 +203,47 @@ class Checking(Served):
         self.assertEqual((place, message.split("\n")[0]), ("x", "errors: violated after 2 steps"))
         self.assertEqual([message["method"] for message in editor.others], ["workspace/codeLens/refresh"])
 
+    def test_a_verdict_names_its_assumptions(self):
+        editor = self.start()
+        editor.type("var x: 0..9\naction up { x += 1 }\nassume low: x < 2")
+        self.assertEqual(editor.verdicts(), {1: "holds: 2 states; cut by assumptions: low (1 step)"})
+
+    def test_a_change_on_the_disk_is_noticed_without_a_message(self):
+        self.write("const N = 2", "base.vet")
+        editor = self.start()
+        editor.type('import "base.vet"\nvar x: bool\naction go { x = not x }\ninvariant small: N < 3')
+        self.assertEqual(editor.verdicts()[4], "holds")
+        self.write("const N = 20", "base.vet")
+        while "small: violated" not in str(editor.inbox.get(timeout=60)):
+            pass
+        self.write("const N = 1", "base.vet")
+        self.assertEqual(editor.verdicts()[4], "holds")
+
+    def test_an_error_in_an_import_withdraws_the_verdicts_of_its_importers(self):
+        editor = self.start({**EDITOR, "workspace": {"inlayHint": {"refreshSupport": True}}})
+        editor.type("const N = 2", "base.vet")
+        editor.type('import "base.vet"\nvar x: bool\naction go { x = not x }')
+        self.assertEqual((editor.verdicts(), editor.verdicts("base.vet")), ({1: "holds: 2 states"}, {}))
+        editor.problems()
+        editor.others.clear()
+        editor.type("const N =", "base.vet")
+        self.assertEqual(editor.verdicts(), {})
+        self.assertEqual([message["method"] for message in editor.others], ["workspace/inlayHint/refresh"])
+
+    def test_no_verdict_is_given_for_a_text_that_the_editor_no_longer_has(self):
+        editor = self.start()
+        model = "var x: bool\naction go { x = not x }\ninvariant i: "
+        editor.type(model + "true")
+        editor.type("// half of a pair: \ud83d, and 😀 \\ud83d\n" + model + "x")
+        self.assertEqual(editor.verdicts()[4], "violated after 0 steps")
+        editor.type(model + "true")
+        editor.send({"method": "textDocument/didChange", "params": {
+            "textDocument": {"uri": editor.uri("model.vet")}, "contentChanges": [{"range": 3, "text": "not "}]}})
+        self.assertEqual([label[:12] for label in editor.verdicts().values()], ["not checked:"])
+        self.assertIn("could not be read", editor.ask("formatting")["message"])
+        editor.type(model + "true")
+        self.assertEqual(editor.verdicts()[3], "holds")
+
     def test_an_edit_cancels_a_check_that_would_not_end(self):
         editor = self.start(seconds=10_000)
         editor.type("var x: bool\naction go { var n = 0\n"
@@ -243,6 +284,8 @@ class Navigation(Served):
         self.assertEqual(editor.ask("formatting"), [])
         editor.type("var  𝒙:bool")
         self.assertEqual(edited("var  𝒙:bool", editor.ask("formatting")), "var 𝒙: bool\n")
+        editor.type("\ufeffvar  x:bool")
+        self.assertEqual(edited("\ufeffvar  x:bool", editor.ask("formatting")), "var x: bool\n")
         editor.type("var  x:")
         self.assertEqual(editor.ask("formatting"), [])
 
@@ -263,6 +306,14 @@ class Navigation(Served):
                               ("by", "if", "cannot be a name"), ("by", "a b", "cannot be a name"),
                               ("when", "x", "no name here")):
             self.assertIn(why, editor.ask("rename", at, "models/oven.vet", newName=name)["message"])
+
+    def test_a_dotted_name_with_spaces_is_renamed(self):
+        self.write("var level: bool", "tank.vet")
+        editor = self.start(seconds=0)
+        text = 'import "tank.vet" as left\ninvariant i: not left /* . */ . level'
+        editor.type(text)
+        changes = editor.ask("rename", "level", newName="full")["changes"]
+        self.assertEqual(edited(text, changes[editor.uri("model.vet")]), text.replace("level", "full"))
 
     def test_a_rename_that_would_capture_a_name_is_refused(self):
         editor = self.start(seconds=0)
