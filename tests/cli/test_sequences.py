@@ -79,6 +79,31 @@ class Sequences(Case):
                          ["loop for ever, from step 2", "Note over p: 2. flip", "Note over p: 3. flip", "end"])
         self.assertEqual(self.lines("var n: 0..0\nprocess p { up: n += 1 }")[-1], "Note over p: 1. up is an error")
 
+    def test_a_sender_is_not_guessed(self):
+        lines = self.lines("""
+            var a: bag[1] of bool
+            var b: bag[1] of bool
+            var got: bool
+            process alice { s: a.add(true) }
+            process bob { s: await finished(alice); b.add(true) }
+            action peek(m in b) { got = true }
+            invariant never: not got""")
+        self.assertEqual(lines[1:],
+                         ["Note over alice: 1. s", "Note over bob: 2. s", "Note over other steps: 3. peek(true)"])
+
+    def test_a_message_for_the_next_round_is_in_transit(self):
+        lines = self.lines("""
+            var c: channel[2] of bool = [true]
+            process p { loop { take: c.receive(); give: c.send(true) } }
+            fair p
+            ltl fills: eventually(len(c) == 2)""")
+        self.assertEqual(lines[-2:], ["p-->>in transit: true", "end"])
+
+    def test_lanes_are_in_the_order_of_their_numbers(self):
+        chart = self.chart("process w(i: 9..10) { s: await true }\n"
+                           "invariant i: not (finished(w(9)) and finished(w(10)))")
+        self.assertEqual(re.findall(r"participant p\d as w\D+(?:40;)?(\d+)", chart), ["9", "10"])
+
     def test_a_long_run_loses_its_beginning(self):
         lines = self.lines("var n: 0..999\nprocess p { loop { up: n += 1 } }")
         self.assertEqual((len(lines), lines[0]), (201, "Note over p,p: … up to step 800"))

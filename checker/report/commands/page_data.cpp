@@ -143,6 +143,7 @@ class PageData {
     return {{"variables", texts_to_json(variables)},
             {"nodes", std::move(nodes)},
             {"isView", diagram.projection != nullptr},
+            {"hasAssumptions", !file_.system->signature().assumptions.empty()},
             {"isPartial", diagram.cut_short.has_value()}};
   }
 

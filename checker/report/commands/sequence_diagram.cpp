@@ -16,6 +16,20 @@ namespace {
 // These have a space, so that no lane of the model's own has the same name.
 constexpr std::string_view lane_of_the_rest = "other steps";
 constexpr std::string_view lane_of_the_unreceived = "not received";
+/// In a run that loops, the next round may receive what is left at the end.
+constexpr std::string_view lane_of_the_pending = "in transit";
+
+/// Pads each number in a name, so that `worker(2)` sorts before `worker(10)`.
+std::string sort_key_of(std::string_view name) {
+  constexpr std::string_view digits = "0123456789";
+  std::string key;
+  while (!name.empty()) {
+    const size_t length = std::min(name.find_first_not_of(digits), name.size());
+    key += length > 0 ? fmt::format("{:0>20}", name.substr(0, length)) : std::string(1, name[0]);
+    name.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return key;
+}
 
 /// Only a channel, a bag and a set[N] carry the word that declares them.
 bool holds_messages(const Value& value) {
@@ -69,8 +83,8 @@ class SequenceBuilder {
   }
 
   void add(size_t position, const ActionInfo& action, const ShownStep& step, const Value& before) {
-    const auto [lane, label] = lane_and_label(without_messages(step, action), before);
-    diagram_.steps.push_back({position, lane_named(lane), label, step.fault.has_value(), {}, {}});
+    diagram_.steps.push_back(
+        {position, lane_named(lane_and_label(step, before).first), "", step.fault.has_value(), {}, {}});
     const Collections old = collections_in(before);
     const Collections now = step.state ? collections_in(*step.state) : old;
     std::map<PartPath, CollectionChange> changes;
@@ -85,10 +99,14 @@ class SequenceBuilder {
       }
     }
     // In a network that duplicates, `deliver(m in net)` leaves its message there.
+    ShownStep labelled = step;
     for (size_t i = 0; i < step.arguments.size(); ++i) {
       const std::string text = to_string(step.arguments[i].second);
-      if (action.parameters[i].is_slot && !taken.contains(text)) read(text);
+      // The arrow shows the message, so the label need not.
+      if (action.parameters[i].is_slot && (taken.contains(text) || read(text)))
+        labelled.arguments[i].second = Value::name("…");
     }
+    diagram_.steps.back().label = lane_and_label(labelled, before).second;
     for (const auto& [path, change] : changes) {
       for (const Value* member : change.gained) send(path, *member);
     }
@@ -96,18 +114,20 @@ class SequenceBuilder {
 
   SequenceDiagram finish(std::optional<size_t> loop) && {
     bool has_messages = !in_transit_.empty();
+    const bool repeats = loop && *loop < diagram_.steps.back().position;
+    const std::string last_lane(repeats ? lane_of_the_pending : lane_of_the_unreceived);
     for (const auto& [text, by_collection] : in_transit_) {
       for (const auto& [path, copies] : by_collection) {
         for (const Sent& sent : copies) {
           SequenceDiagram::Step& sender = diagram_.steps[sent.step];
-          if (!sent.was_read) sender.unreceived.push_back({text, sender.lane, lane_named(lane_of_the_unreceived)});
+          if (!sent.was_read) sender.unreceived.push_back({text, sender.lane, lane_named(last_lane)});
         }
       }
     }
-    const size_t own_lanes = lanes_.size() - 1 - lanes_.count(std::string(lane_of_the_unreceived));
+    const size_t own_lanes = lanes_.size() - 1 - lanes_.count(last_lane);
     diagram_.is_informative = has_messages ? own_lanes > 0 : has_copies_ && own_lanes > 1;
     diagram_.loop = loop;
-    arrange_lanes();
+    arrange_lanes(last_lane);
     return std::move(diagram_);
   }
 
@@ -119,18 +139,6 @@ class SequenceBuilder {
 
   size_t lane_named(std::string_view name) {
     return lanes_.try_emplace(std::string(name), lanes_.size()).first->second;
-  }
-
-  /// The arrow shows the message that a step such as `deliver(m in net)` gets, so its label need not.
-  ShownStep without_messages(ShownStep step, const ActionInfo& action) const {
-    for (size_t i = 0; i < step.arguments.size(); ++i) {
-      Value& argument = step.arguments[i].second;
-      const auto found = in_transit_.find(to_string(argument));
-      if (!action.parameters[i].is_slot || found == in_transit_.end()) continue;
-      if (std::ranges::any_of(found->second, [](const auto& entry) { return !entry.second.empty(); }))
-        argument = Value::name("…");
-    }
-    return step;
   }
 
   std::pair<std::string, std::string> lane_and_label(const ShownStep& step, const Value& before) {
@@ -168,15 +176,19 @@ class SequenceBuilder {
     copies.pop_front();
   }
 
-  void read(const std::string& text) {
+  /// Returns whether it drew an arrow. The states do not tell which of several collections was read, so each of them
+  /// counts as read, and there is an arrow only if one step sent the message to them all.
+  bool read(const std::string& text) {
     const auto found = in_transit_.find(text);
-    if (found == in_transit_.end()) return;
+    if (found == in_transit_.end()) return false;
+    std::set<size_t> senders;
     for (auto& [path, copies] : found->second) {
       if (copies.empty()) continue;
-      receive(copies.front(), text);
+      senders.insert(copies.front().step);
       copies.front().was_read = true;
-      return;
     }
+    if (senders.size() == 1) receive({*senders.begin()}, text);
+    return senders.size() == 1;
   }
 
   /// An arrow is level, and ends at the step that receives it. So its text says when it left, unless that was just now.
@@ -189,7 +201,7 @@ class SequenceBuilder {
   }
 
   /// The model's own lanes come first, by name. The first step has a lane only if it sends something.
-  void arrange_lanes() {
+  void arrange_lanes(const std::string& last_lane) {
     bool has_other_steps = diagram_.steps.size() == 1 || !diagram_.steps[0].unreceived.empty();
     for (const SequenceDiagram::Step& step : std::span(diagram_.steps).subspan(1))
       has_other_steps |= step.lane == 0 || std::ranges::count(step.received, 0U, &SequenceDiagram::Message::from) > 0;
@@ -198,11 +210,13 @@ class SequenceBuilder {
       places[lanes_.at(name)] = diagram_.lanes.size();
       diagram_.lanes.push_back(name);
     };
+    std::multimap<std::string, std::string> own_lanes;
     for (const auto& [name, lane] : lanes_) {
-      if (name != lane_of_the_rest && name != lane_of_the_unreceived) place(name);
+      if (name != lane_of_the_rest && name != last_lane) own_lanes.emplace(sort_key_of(name), name);
     }
+    for (const auto& [key, name] : own_lanes) place(name);
     if (has_other_steps) place(std::string(lane_of_the_rest));
-    if (const std::string name(lane_of_the_unreceived); lanes_.contains(name)) place(name);
+    if (lanes_.contains(last_lane)) place(last_lane);
     for (SequenceDiagram::Step& step : diagram_.steps) {
       step.lane = places[step.lane];
       for (auto* messages : {&step.received, &step.unreceived}) {

@@ -77,6 +77,6 @@ class Play {
     if (buttons.length > 0) return buttons;
     if (error) return ["The run has ended at an error."];
     if (graph.data.isPartial) return ["No step from here is known: a limit ended the search."];
-    return ["No action is enabled here."];
+    return [`No action is enabled here${graph.data.hasAssumptions ? " within the model's assumptions" : ""}.`];
   }
 }

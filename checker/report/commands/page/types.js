@@ -20,6 +20,7 @@
  * @property {string[]} variables
  * @property {GraphNode[]} nodes
  * @property {boolean} isView
+ * @property {boolean} hasAssumptions Whether steps may have been cut.
  * @property {boolean} isPartial Whether a limit left states out.
  */
 
