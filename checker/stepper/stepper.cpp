@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <charconv>
 #include <stdexcept>
 #include <tuple>
@@ -54,6 +55,10 @@ uint64_t count_from(const std::string& text) {
   return count;
 }
 
+std::string_view no_step_line(const ModelSignature& signature) {
+  return signature.assumptions.empty() ? "no step is enabled\n" : "no step is enabled within the model's assumptions\n";
+}
+
 Value values_in(const Word* state, const Projection& projection, Budget& budget) {
   std::vector<Word> image(projection.words() + 1);
   const std::optional<Fault> fault = projection.project(state, image.data(), &budget.stop_flag());
@@ -80,7 +85,7 @@ Stepper::Stepper(Setup setup, std::ostream& out)
 }
 
 bool Stepper::execute(const std::string& line) {
-  const std::string text = without_margins(line);
+  const std::string text = without_margins(boost::erase_first_copy(line, "\xEF\xBB\xBF"));
   if (text.empty() || text.starts_with("//")) return true;
   const std::string command = text.substr(0, text.find_first_of(" \t"));
   const std::string rest = without_margins(text.substr(command.size()));
@@ -184,7 +189,7 @@ void Stepper::show(size_t from) const {
 
 void Stepper::list(Budget& budget) const {
   const std::vector<StepId> steps = enabled(budget);
-  if (steps.empty()) out_ << "no step is enabled\n";
+  if (steps.empty()) out_ << no_step_line(system_->signature());
   for (size_t index = 0; index < std::min(steps.size(), most_lines); ++index) {
     std::string text = label(steps[index]);
     if (system_->signature().action_of(steps[index]).outcomes > 1) {
@@ -220,7 +225,16 @@ void Stepper::take(const std::string& name, Budget& budget) {
 /// An expression can change what a front end stores, such as how far a clock counts. States would then be misread.
 std::unique_ptr<codegen::CompiledModel> Stepper::load_with(const std::string& expressions) const {
   const Word* current = started_state();
-  std::unique_ptr<codegen::CompiledModel> other = setup_.load(expressions);
+  std::unique_ptr<codegen::CompiledModel> other;
+  try {
+    other = setup_.load(expressions);
+  } catch (const InputError& error) {
+    std::vector<Diagnostic> diagnostics = error.diagnostics();
+    for (Diagnostic& diagnostic : diagnostics) {
+      if (diagnostic.where.file == "--view") diagnostic.where.file = "expression";
+    }
+    throw InputError(std::move(diagnostics));
+  }
   const auto layout = [](const ModelSignature& signature) {
     return std::tuple(signature.state_bits, signature.steps.end, signature.actions.back().traits.duration);
   };
@@ -265,7 +279,7 @@ void Stepper::take_random(uint64_t count, Budget& budget) {
     std::copy_n(buffer.state(0), buffer.words, current.begin());
   }
   extend(taken, budget);
-  if (taken.size() < count && !has_failed()) out_ << "no step is enabled\n";
+  if (taken.size() < count && !has_failed()) out_ << no_step_line(system_->signature());
 }
 
 void Stepper::run_until(const std::string& condition, Budget& budget) {
@@ -330,7 +344,11 @@ void Stepper::save_scenario(const std::string& path) {
   if (!setup_.origin.file.ends_with(".vet")) throw InputError("only a .vet model has scenarios", "use 'save'");
   const ShownTrace trace = show_folded(*system_, *run_);
   const auto model = resolved_path(setup_.origin.file).lexically_relative(resolved_path(path).parent_path());
-  std::string text = fmt::format("import {}\n\nscenario saved_run {{\n", to_string(Value::string(model.string())));
+  std::vector<std::string> settings;
+  settings.reserve(setup_.origin.defines.size());
+  for (const auto& [name, value] : setup_.origin.defines) settings.push_back(fmt::format("{} = {}", name, value));
+  std::string text = fmt::format("import {}{}{}\n\nscenario saved_run {{\n", to_string(Value::string(model.string())),
+                                 settings.empty() ? "" : " with ", join(settings));
   for (size_t position = 1; position <= trace.length; ++position) {
     const std::string step = trace.step(position).label();
     if (step.find('#') != std::string::npos)

@@ -55,6 +55,19 @@ class Step(unittest.TestCase):
         self.assertTrue(self.play("load t.json\nprint").endswith("  x = 3\n"))
         self.assertRegex(self.program("check", "s.vet", "--property", "saved_run").stdout, "holds +saved_run")
 
+    def test_a_scenario_keeps_the_constants_of_its_run(self):
+        (self.folder / "m.vet").write_text("enum E { A, B }\nconst K = A\nconst N = 1\nvar x: 0..N\n"
+                                           "action up when x < N and K == B { x += 1 }")
+        self.program("step", "m.vet", "-DN=1+1", "-DK=B", typed="\ufeffup\r\nup\r\nscenario s.vet")
+        self.assertRegex(self.program("check", "s.vet", "--property", "saved_run").stdout, "holds +saved_run")
+
+    def test_a_mistake_is_located_in_the_expression(self):
+        self.assertIn("expression:1:5: error: unknown name 'y'", self.play("print x + y", code=2))
+
+    def test_a_step_that_an_assumption_cuts_is_not_called_disabled(self):
+        (self.folder / "m.vet").write_text("var x: 0..9\naction up assume x < 1 { x += 1 }")
+        self.assertIn("no step is enabled within the model's assumptions", self.play("up\nsteps"))
+
     def test_a_failed_command_ends_a_pipe(self):
         for typed in ["add", "3", "jump", "print y", "until x", "back 5", "add(1)\nuntil x == 0", "save m.vet",
                       "until x == 8\nadd(2)\nsteps"]:
