@@ -4,6 +4,7 @@
 #include <functional>
 #include <set>
 
+#include "frontend/vet/resolve/namespaces.hpp"
 #include "lsp/queries.hpp"
 
 namespace vervet::lsp {
@@ -110,8 +111,9 @@ class Completer {
       add_parts_of(node.base());
     } else if (node.is(vet::Part::Variant)) {
       add_members(type_of(around_[around_.size() - (parent().is(vet::Part::Arm) ? 3 : 2)]->value()));
-    } else if (const size_t dot = node.name().rfind('.'); dot != std::string_view::npos && covers(node.word, offset_)) {
-      add_dotted_names(node.name().substr(0, dot));
+    } else if (const std::string name = vet::plain_name(node.name());
+               name.find('.') != std::string::npos && covers(node.word, offset_)) {
+      add_dotted_names(name.substr(0, name.rfind('.')));
     } else if (!is_new_name(node)) {
       add_names_in_scope();
     }
@@ -183,7 +185,7 @@ class Completer {
 
   /// What a copy of a file, or a process, has under its name.
   void add_dotted_names(std::string_view owner) {
-    const std::string prefix = std::string(owner) + ".";
+    const std::string prefix = vet::plain_name(owner) + ".";
     const auto add_if_owned = [&](std::string_view name, ItemKind kind) {
       if (name.starts_with(prefix)) add(name.substr(prefix.size()), kind);
     };

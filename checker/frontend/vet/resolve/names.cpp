@@ -126,7 +126,8 @@ const Symbol* Names::find_in(const Table& table, std::string_view name) {
 }
 
 /// A shared declaration comes first, so that it is the copy's own that is declared twice.
-const Symbol* Names::declared(Table Tables::* table, std::string_view name) const {
+const Symbol* Names::declared(Table Tables::* table, std::string_view written) const {
+  const std::string name = plain_name(written);
   for (const Namespace* space : {&space_->root(), space_}) {
     const auto tables = tables_.find(space);
     const Symbol* found = tables != tables_.end() ? find_in(tables->second.*table, name) : nullptr;
@@ -240,8 +241,10 @@ std::vector<const Symbol*> Names::in_scope() const {
 
 const Symbol& Names::use(const Span& name, const Symbol& symbol) {
   // In a dotted name, only the last part is the symbol's own.
-  const size_t dot = name.text().rfind('.');
-  const auto prefix = static_cast<uint32_t>(dot == std::string_view::npos ? 0 : dot + 1);
+  const std::string plain = plain_name(name.text());
+  const size_t dot = plain.rfind('.');
+  const auto prefix =
+      static_cast<uint32_t>(dot == std::string::npos ? 0 : name.text().size() - (plain.size() - dot - 1));
   // The symbols of a guest do not live as long as the table.
   if (guest_ == nullptr) symbols_.add_use({name.file, name.begin + prefix, name.end}, symbol);
   return symbol;  // NOLINT(bugprone-return-const-ref-from-parameter): the table owns every symbol
@@ -303,7 +306,7 @@ void Names::fail_unknown(const Span& name, std::string_view what, std::vector<st
                      fmt::format("a name must be declared before its use, and this one is declared at {}",
                                  to_string(later->name().location())));
   }
-  if (const Namespace* copy = space_->find_copy(name.text())) {
+  if (const Namespace* copy = space_->find_copy(plain_name(name.text()))) {
     if (copy->position > position_) {
       throw InputError(name, message,
                        fmt::format("a copy must be imported before its use, and this one is imported at {}",
@@ -311,7 +314,7 @@ void Names::fail_unknown(const Span& name, std::string_view what, std::vector<st
     }
     throw InputError(name,
                      fmt::format("'{}' is a copy of a file, not a {}", name.text(), what == "name" ? "value" : what),
-                     fmt::format("name a part of it, with no spaces: {}.NAME", name.text()));
+                     fmt::format("name a part of it: {}.NAME", name.text()));
   }
   for (const auto& entry : all_visible(&Tables::globals)) also_known.emplace_back(entry.first);
   if (const std::string hint = advise(advice_on_names, what, name.text()); !hint.empty())

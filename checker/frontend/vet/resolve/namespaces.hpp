@@ -36,6 +36,9 @@ struct Namespace {
   const Namespace* find_copy(std::string_view dotted_name) const;
 };
 
+/// A dotted name without the spaces and comments that may stand around its dots.
+std::string plain_name(std::string_view written);
+
 /// Turns each `client.state` and `client.connect(…)` in a declaration into one Name or Call, whose word is the whole
 /// dotted name. Nothing else then needs to know of copies.
 void join_dotted_names(Syntax& declaration, const Namespace& space, size_t position);

@@ -50,7 +50,7 @@ class RefinementResolver final : public Refiner {
     path_ = (provider_.identity(path.lexically_normal()) == identity_ ? path.lexically_normal() : path).string();
     provider_.read(path_, file.span);
     for (const Syntax& setting : declaration_.items()) {
-      if (!unused_.emplace(setting.name(), &setting).second)
+      if (!unused_.emplace(plain_name(setting.name()), &setting).second)
         throw InputError(setting.word, fmt::format("'{}' is given twice", setting.name()));
     }
     context_.may = {.must_not_assign = "a 'refines'"};
@@ -98,7 +98,7 @@ class RefinementResolver final : public Refiner {
     }
     if (unused_.empty()) return;
     const Syntax& setting = *unused_.begin()->second;
-    const bool is_history = std::ranges::count(known_, setting.name()) > 0;
+    const bool is_history = std::ranges::count(known_, unused_.begin()->first) > 0;
     throw InputError(setting.word,
                      is_history ? fmt::format("'{}' is a history variable, and needs no value", setting.name())
                                 : fmt::format("{} has no constant or variable '{}'", path_, setting.name()),
@@ -171,7 +171,7 @@ class RefinementResolver final : public Refiner {
   const SourceProvider& provider_;
   std::string path_;
   std::string identity_;
-  std::map<std::string_view, const Syntax*> unused_;
+  std::map<std::string, const Syntax*> unused_;
   std::vector<std::string> known_;
   Program::Refinement refinement_;
 };

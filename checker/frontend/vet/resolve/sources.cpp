@@ -106,10 +106,10 @@ class ImportReader {
       read(file, *home, depth);
       --file.open_copies;
     }
-    std::set<std::string_view> given;
+    std::set<std::string> given;
     for (const Syntax& item : import.broken ? SyntaxList() : import.items()) {
       errors_.attempt([&] {
-        if (!given.insert(item.name()).second)
+        if (!given.insert(plain_name(item.name())).second)
           throw InputError(item.word, fmt::format("'{}' is given twice", item.name()));
         const Replacement replacement{&item, &space, find_target(item, file, *home), read_.size()};
         if (replacement.target < first) {
@@ -155,6 +155,7 @@ class ImportReader {
     std::set<const SourceFile*> shared = plain_imports_of(file);
     if (!is_copy) shared.insert(file.source);
     std::vector<std::string> known;
+    const std::string wanted = plain_name(item.name());
     bool is_shared = false;
     for (size_t position = 0; position < read_.size(); ++position) {
       const Syntax& declaration = *read_[position];
@@ -162,9 +163,9 @@ class ImportReader {
       const Namespace& space = *result_.namespace_at[position];
       const std::string name = space.prefix + std::string(declaration.name());
       const bool is_in_shared_file = shared.contains(space.parent != nullptr ? space.origin : declaration.span.file);
-      is_shared |= is_in_shared_file && name == item.name();
+      is_shared |= is_in_shared_file && name == wanted;
       if (is_copy ? !home.contains(space) : !is_in_shared_file) continue;
-      if (known.emplace_back(name.substr(home.prefix.size())) != item.name()) continue;
+      if (known.emplace_back(name.substr(home.prefix.size())) != wanted) continue;
       if (is_copy || declaration.is(Declaration::Const)) return position;
       throw InputError(item.word, fmt::format("'{}' is a variable, and only those of a copy can be replaced", name),
                        "make a copy: import \"…\" as NAME with …");
@@ -177,7 +178,7 @@ class ImportReader {
     throw InputError(
         item.word,
         fmt::format("{} has no constant {}'{}'", file.source->path(), is_copy ? "or variable " : "", item.name()),
-        suggest(item.name(), known));
+        suggest(wanted, known));
   }
 
   const SourceProvider& provider_;
