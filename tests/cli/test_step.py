@@ -61,6 +61,16 @@ class Step(unittest.TestCase):
         self.program("step", "m.vet", "-DN=1+1", "-DK=B", typed="\ufeffup\r\nup\r\nscenario s.vet")
         self.assertRegex(self.program("check", "s.vet", "--property", "saved_run").stdout, "holds +saved_run")
 
+    def test_options_and_commands_can_name_the_parts_of_a_copy(self):
+        (self.folder / "part.vet").write_text("const TOP = 2\nvar x: 0..TOP\naction up when x < TOP { x += 1 }")
+        (self.folder / "m.vet").write_text('import "part.vet" as c\nconst N = 0')
+        run = self.program("step", "m.vet", "-DN=c.TOP", typed="until c.x == N\nprint c.x")
+        self.assertTrue(run.stdout.endswith("  c.x = 2\n"), run.stderr)
+        self.assertIn("c.x > 0 = true", self.program("graph", "m.vet", "--view", "c.x > 0").stdout)
+        (self.folder / "log").write_text('{"action": "c.up", "state": {"c.x": 2}}\n')
+        codes = [self.program("conform", "m.vet", "log", *more).returncode for more in ([], ["--hidden", "c.up"])]
+        self.assertEqual(codes, [1, 0])
+
     def test_a_mistake_is_located_in_the_expression(self):
         self.assertIn("expression:1:5: error: unknown name 'y'", self.play("print x + y", code=2))
 

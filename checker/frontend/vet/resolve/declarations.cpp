@@ -144,13 +144,19 @@ class Resolver {
     for (const std::string& text : options_.hidden) {
       const Names::Scope scope(context_.names);
       context_.may = {};
-      const SyntaxTree& tree = result_.trees.emplace_back(parse_pattern(model_.sources.emplace_back("--hidden", text)));
-      program_.hidden.push_back(resolve_constant_pattern(context_, tree.root));
+      const Syntax& pattern = add_option(parse_pattern(model_.sources.emplace_back("--hidden", text)));
+      program_.hidden.push_back(resolve_constant_pattern(context_, pattern));
     }
   }
 
+  /// Keeps the tree of an option's text, whose names mean what they do at the current position.
+  const Syntax& add_option(SyntaxTree tree) {
+    join_dotted_names(tree.root, context_.names.current_namespace(), context_.names.position());
+    return result_.trees.emplace_back(std::move(tree)).root;
+  }
+
   SyntaxList parse_option(const std::string& name, const std::string& text) {
-    return result_.trees.emplace_back(parse_expressions(model_.sources.emplace_back(name, text))).root.items();
+    return add_option(parse_expressions(model_.sources.emplace_back(name, text))).items();
   }
 
   void try_to_resolve(const Syntax& syntax, Symbol* symbol) {
