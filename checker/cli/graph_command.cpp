@@ -41,8 +41,7 @@ Result result_of(const Diagram& diagram) {
   for (const Diagram::Node& node : diagram.nodes) {
     if (node.fault)
       warn(node.fault->where,
-           (node.fault->is_imposed_bound ? "the graph ends at a bound: " : "the graph ends at an error: ") +
-               node.fault->message);
+           (node.fault->is_cut ? "the graph ends at a bound: " : "the graph ends at an error: ") + node.fault->message);
   }
   if (result == Result::Vacuous) print_warning({Location{}, "the graph is empty: there is no initial state"});
   return result;

@@ -92,7 +92,7 @@ void describe_failure(Runtime* runtime, const ir::Node* node, uint64_t failure, 
   if (runtime->fault == nullptr) return;
   *runtime->fault = {.message = message_for(*node, static_cast<Failure>(failure), value),
                      .where = node->span.location(),
-                     .is_imposed_bound = node->op == ir::Op::Assume};
+                     .is_cut = node->op == ir::Op::Assume};
 }
 
 void record_mark(Runtime* runtime, uint64_t goal) {

@@ -215,7 +215,7 @@ void SafetyMonitor::note_fault(const Word* state, StepId step, int64_t level) {
   // Finding out why a step failed runs it again, slowly, so that is done only where the answer matters.
   if (known_.error || stop_ || !is_least({Target::Kind::Error}, state, candidate)) return;
   Fault fault = system_.step_fault(state, step);
-  if (fault.is_imposed_bound) {
+  if (fault.is_cut) {
     keep_least(bound_, std::move(fault.message));
   } else {
     offer({Target::Kind::Error}, state, candidate);

@@ -50,7 +50,7 @@ class Shortener {
       return truths_in(state_.data()) == truths_;
     }
     if (last_step_ == no_step || take(state_.data(), last_step_) || next_.faults.empty()) return false;
-    return !system_.step_fault(state_.data(), last_step_).is_imposed_bound;
+    return !system_.step_fault(state_.data(), last_step_).is_cut;
   }
 
   /// Returns whether the step has a successor.

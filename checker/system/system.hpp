@@ -39,8 +39,9 @@ struct Cut {
 struct Fault {
   std::string message;
   Location where;
-  /// Whether this is no mistake: the step was cut. `step_fault` says so only of a bound that a front end imposed.
-  bool is_imposed_bound = false;
+  /// Whether an assumption or a bound cut the step, which is no mistake. `expand` lists a step that an assumption cut
+  /// among its cuts, so from `step_fault` this means a bound that a front end imposed.
+  bool is_cut = false;
 };
 
 /// A buffer for the transitions of a batch, in the order of their steps.

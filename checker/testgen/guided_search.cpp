@@ -154,7 +154,7 @@ class GuidedWalks {
     work_ += steps.size();
     expand_all(system_, {state_.data(), 1}, steps, next_, [&] {
       for (const TransitionSource fault : next_.faults) {
-        if (system_.step_fault(state_.data(), fault.step).is_imposed_bound) continue;
+        if (system_.step_fault(state_.data(), fault.step).is_cut) continue;
         has_error_ = true;
         return false;
       }

@@ -45,7 +45,7 @@ std::optional<StepId> Session::play(Request request) {
   const bool is_forbidden_wait = played.outcome == Outcome::Disabled && request.step == signature_.elapse();
   if (played.outcome == Outcome::Cut || is_forbidden_wait) return std::nullopt;
   if (played.outcome == Outcome::Fault) {
-    if (compares_ && !model_.fault_of(request).is_imposed_bound) {
+    if (compares_ && !model_.fault_of(request).is_cut) {
       settle();
       Requests run = request.kind == Request::Kind::Start ? Requests() : run_;
       run.push_back(request);
@@ -129,7 +129,7 @@ std::optional<bool> Session::exchange(Request request, const Ways& all) {
   Ways agreeing;
   for (const Way& way : chosen) {
     if (compares_ && way.outcome == Outcome::Fault &&
-        !system_.step_fault(possible_.state(way.source), way.step).is_imposed_bound) {
+        !system_.step_fault(possible_.state(way.source), way.step).is_cut) {
       follow({way});
       note_model_error(run_);
       is_lost_ = true;

@@ -35,7 +35,7 @@ std::optional<StepId> Session::await(StepId step) {
   const bool has_strayed = !ahead_.empty();
   ahead_.clear();
   const Outcome outcome = model_.probe(step);
-  if (outcome == Outcome::Fault && compares_ && !model_.fault_of({.step = step}).is_imposed_bound) {
+  if (outcome == Outcome::Fault && compares_ && !model_.fault_of({.step = step}).is_cut) {
     Requests run = run_;
     run.push_back({.step = step});
     note_model_error(std::move(run));

@@ -30,7 +30,7 @@ Lines fitted(Lines lines) {
 
 Lines lines_of(const Diagram::Node& node) {
   if (node.fault)
-    return {std::string(node.fault->is_imposed_bound ? "bound" : "error") +
+    return {std::string(node.fault->is_cut ? "bound" : "error") +
                 (node.fault->where.line > 0 ? " at " + to_string(node.fault->where) : ""),
             node.fault->message};
   return list_fields(node.shown);

@@ -134,7 +134,7 @@ void LineMatcher::take_step(const Word* state, const LogLine& line, StepId first
     match_.next.is_open |= !next_.cuts.empty();
     for (const TransitionSource origin : next_.faults) {
       const Fault fault = system_.step_fault(state, origin.step);
-      match_.next.is_open |= fault.is_imposed_bound;
+      match_.next.is_open |= fault.is_cut;
       object({Objection::Kind::Error, action, fmt::format("{}: {}", to_string(fault.where), fault.message)});
     }
     for (uint32_t i = 0; i < next_.count; ++i) {

@@ -112,7 +112,7 @@ class SafetyShrinker final : public TraceShrinker {
       expand_all(explored, {trace.state(position), 1}, last_action_, next_, [&] {
         if (next_.faults.empty()) return true;
         const Fault fault = explored.step_fault(trace.state(position), next_.faults[0].step);
-        if (fault.is_imposed_bound || to_string(fault.where) != where) return true;
+        if (fault.is_cut || to_string(fault.where) != where) return true;
         found = up_to(trace, position);
         found.push_back(next_.faults[0].step);
         return false;

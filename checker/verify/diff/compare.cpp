@@ -81,8 +81,8 @@ Difference describe_outcomes(const ModelRun& old_run, const ModelRun& new_run, c
                              const Alignment& alignment, const Budget& budget) {
   const ShownStep a = old_run.last_step();
   const ShownStep b = new_run.last_step();
-  const bool is_cut_in_old = a.fault && a.fault->is_imposed_bound;
-  if (is_cut_in_old || (b.fault && b.fault->is_imposed_bound)) {
+  const bool is_cut_in_old = a.fault && a.fault->is_cut;
+  if (is_cut_in_old || (b.fault && b.fault->is_cut)) {
     return {.kind = "assumption",
             .sentences = {fmt::format("{} is cut only in the {} model", b.label(), is_cut_in_old ? "old" : "new")}};
   }

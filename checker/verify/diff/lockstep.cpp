@@ -158,7 +158,7 @@ class Lockstep::StepComparison {
   void add_one_sided_fault(const ModelBatch& model, TransitionSource origin, StepId step) {
     const Word* state = model.batch.words + (origin.source * model.found.words);
     const bool is_stopped = out_.stop != nullptr && *out_.stop;
-    if (pair_.alignment_.has_bounds && !is_stopped && model.system.step_fault(state, step).is_imposed_bound) {
+    if (pair_.alignment_.has_bounds && !is_stopped && model.system.step_fault(state, step).is_cut) {
       pair_.met_bound_ = true;
     } else {
       out_.faults.push_back(origin);
