@@ -32,3 +32,8 @@ add_subdirectory(lsp)
 add_subdirectory(stepper)
 add_subdirectory(cli)
 add_subdirectory(mpi)
+
+# No search or test spends its time in these, and they take a fifth less time to compile this way.
+foreach(component IN ITEMS cli commands frontend graphwalker lsp model_file murphi mutation stepper vet)
+  target_compile_options(vervet_${component} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()

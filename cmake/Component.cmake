@@ -7,6 +7,7 @@ function(vervet_compile_options target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> # GCC 12 misreads std::string concatenation (its bug 105329)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage> # in a unity build, GCC takes each source file for a header
     $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations> # Clang 19 blames us for libstdc++ 12's stable_sort
+    $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576> # collecting garbage is a tenth of its time
     -ffunction-sections -fdata-sections $<$<BOOL:${VERVET_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """vervet beside SPIN and Rumur on the same state spaces: our whole command against their search alone.
 
-usage: bench_twins.py [safety] [liveness] [small] [countdown]     (default: all)
+usage: bench_twins.py [safety] [liveness] [wide] [small] [countdown]     (default: all)
 """
 import json
 import math
@@ -13,7 +13,7 @@ from pathlib import Path
 from harness import CLANG, ROOT, SHARED, VERVET, heading, measure, require, row
 
 # With each, a depth-first stack that is just large enough for SPIN, which clears all that it is given.
-SAFETY = [("commit", 9, 10_000), ("philosophers", 13, 14_000_000), ("filter", 5, 10_000_000),
+SAFETY = [("commit", 9, 10_000), ("philosophers", 12, 4_000_000), ("filter", 5, 10_000_000),
           ("pipeline", 8, 6_000_000)]
 LIVENESS = [("philosophers", 12, 10_000_000), ("filter", 5, 10_000_000), ("pipeline", 7, 3_000_000)]
 COMPILE = [CLANG, "-O3", "-march=native", "-w"]
@@ -40,11 +40,21 @@ def run_spin(model, states, defines, *options):
     return run, int(re.search(r"(\d+) states, stored", run.output)[1])
 
 
-def run_rumur(model):
-    measure("rumur", "--threads", 1, "--pack-state", "off", "--deadlock-detection", "off", "--colour", "off",
-            "--output", "rumur.c", model, cwd=model.parent)
+def run_rumur(model, states, packing):
+    """Without traces, and with a table that is large enough from the start and no larger."""
+    def generate(*options):
+        measure("rumur", "--threads", 1, "--pack-state", packing, "--counterexample-trace", "off",
+                "--deadlock-detection", "off", "--colour", "off", *options, "--output", "rumur.c", model,
+                cwd=model.parent)
+        return (model.parent / "rumur.c").read_text()
+
+    state_bytes = math.ceil(int(re.search(r"STATE_SIZE_BITS = (\d+)", generate())[1]) / 8)
+    # Rumur doubles a table that is three quarters full. It divides the capacity by the sizes of a pointer and a state.
+    slots = 2 ** math.ceil(math.log2(states / 0.75))
+    generate("--set-capacity", slots * 8 * state_bytes)
     measure(*COMPILE, "-mcx16", "-o", "rumur", "rumur.c", "-lpthread", cwd=model.parent)
     run = measure("./rumur", cwd=model.parent)
+    require(f"is {slots} slots" in run.output, f"Rumur's table does not have {slots} slots:\n{run.output[:500]}")
     return run, int(re.search(r"(\d+) states, \d+ rules fired", run.output)[1])
 
 
@@ -53,32 +63,46 @@ def cell(run):
 
 
 def safety(folder):
-    heading("model", "states", "vervet", "SPIN", "SPIN -DBFS", "Rumur", "against the best", "two threads",
-            "of Rumur's memory")
+    heading("model", "states", "vervet", "SPIN", "SPIN -DBFS", "Rumur", "Rumur, packed", "against the fastest",
+            "two threads", "of the least memory")
     ratios = []
     for family, size, depth in SAFETY:
         model = write_twin(folder, family, size, "vet")
         ours, states = run_vervet(model, 1)
         on_two, states_on_two = run_vervet(model, 2)
         promela = write_twin(folder, family, size, "promela")
+        murphi = write_twin(folder, family, size, "murphi")
         peers = [run_spin(promela, states, ["-DSAFETY"], f"-m{depth}"),
                  run_spin(promela, states, ["-DSAFETY", "-DBFS"]),
-                 run_rumur(write_twin(folder, family, size, "murphi"))]
+                 run_rumur(murphi, states, "off"), run_rumur(murphi, states, "on")]
         counts = [states_on_two, *(count for _, count in peers)]
         require(all(count == states for count in counts), f"{family} has {states} states, but also {counts}")
         ratios.append(min(run.seconds for run, _ in peers) / ours.seconds)
         row(f"{family} {size}", states, cell(ours), *(cell(run) for run, _ in peers), f"{ratios[-1]:.1f}x",
-            f"{ours.seconds / on_two.seconds:.2f}x", f"{ours.peak_bytes / peers[-1][0].peak_bytes:.0%}")
+            f"{ours.seconds / on_two.seconds:.2f}x",
+            f"{ours.peak_bytes / min(run.peak_bytes for run, _ in peers):.0%}")
     print(f"\ngeometric mean: {math.prod(ratios) ** (1 / len(ratios)):.1f}x")
 
 
 def liveness(folder):
-    heading("model", "states", "vervet", "SPIN `pan -a`", "ratio")
+    heading("model", "states", "vervet", "SPIN `pan -a`", "ratio", "two threads")
     for family, size, depth in LIVENESS:
-        ours, states = run_vervet(write_twin(folder, family, size, "vet", "live"), 1)
+        model = write_twin(folder, family, size, "vet", "live")
+        ours, states = run_vervet(model, 1)
+        on_two, _ = run_vervet(model, 2)
         promela = write_twin(folder, family, size, "promela", "live")
         spin, _ = run_spin(promela, 2 * states, ["-DNOFAIR"], "-a", f"-m{depth}")
-        row(f"{family} {size}", states, cell(ours), cell(spin), f"{spin.seconds / ours.seconds:.1f}x")
+        row(f"{family} {size}", states, cell(ours), cell(spin), f"{spin.seconds / ours.seconds:.1f}x",
+            f"{ours.seconds / on_two.seconds:.2f}x")
+
+
+def wide(folder):
+    heading("model", "states", "vervet", "million states a second")
+    for family, size in [("leader", 11), ("sort", 17)]:
+        model = folder / "wide.vet"
+        model.write_text(measure(sys.executable, SHARED / "bench" / "races.py", family, size, "vet").output)
+        ours, states = run_vervet(model, 1, repeat=2)
+        row(f"{family} {size}", states, cell(ours), f"{states / ours.seconds / 1e6:.1f}")
 
 
 def small(folder):
@@ -106,7 +130,7 @@ def countdown(_):
 
 
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (safety, liveness, small, countdown)}
+    PARTS = {part.__name__: part for part in (safety, liveness, wide, small, countdown)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or PARTS:
             PARTS[name](Path(scratch))
