@@ -1,12 +1,12 @@
 """Public Murphi models against Rumur, on one thread: our whole command against its search alone."""
 import csv
 import json
-import re
 import statistics
 import tempfile
 from pathlib import Path
 
-from harness import CLANG, SHARED, VERVET, heading, measure, require, row
+from harness import SHARED, VERVET, heading, measure, require, row
+from rumur import build_rumur, run_rumur
 
 CORPUS = SHARED / "murphi"
 LARGEST_FILES = 2
@@ -22,21 +22,11 @@ def run_vervet(model, symmetry, repeat=3):
     return run
 
 
-def build_rumur(model, symmetry, folder):
-    """Returns the seconds that it took."""
-    deadlock = "stuttering" if model["deadlock"] == "on" else "off"
-    generate = measure("rumur", "--threads", 1, "--pack-state", "off", "--symmetry-reduction", symmetry,
-                       "--deadlock-detection", deadlock, "--output", folder / "verifier.c", CORPUS / model["file"])
-    compiled = measure(CLANG, "-O3", "-march=native", "-mcx16", folder / "verifier.c", "-o", folder / "verifier",
-                       "-lpthread")
-    return generate.seconds + compiled.seconds
-
-
-def run_rumur(model, symmetry, folder):
-    """Its search, and the number of states that it found."""
-    build_rumur(model, symmetry, folder)
-    run = measure(folder / "verifier")
-    return run, int(re.search(r"(\d+) states, \d+ rules fired", run.output)[1])
+def for_rumur(model, symmetry, folder, packing="off"):
+    """The arguments of `build_rumur` and `run_rumur`."""
+    return (CORPUS / model["file"], folder, int(model["states" if symmetry == "off" else "states_symmetric"]),
+            "--pack-state", packing, "--symmetry-reduction", symmetry,
+            "--deadlock-detection", "stuttering" if model["deadlock"] == "on" else "off")
 
 
 def name_of(model):
@@ -44,15 +34,17 @@ def name_of(model):
 
 
 def race(models, folder):
-    heading("model, symmetry off", "states", "vervet s", "Rumur s", "speed-up", "vervet MB", "Rumur MB", "memory")
+    heading("model, symmetry off", "states", "vervet s", "Rumur s", "speed-up", "vervet MB", "Rumur MB, packed",
+            "memory")
     gains = []
     for model in models:
         ours = run_vervet(model, "off")
-        theirs, states = run_rumur(model, "off", folder)
+        theirs, states = run_rumur(*for_rumur(model, "off", folder))
+        packed, _ = run_rumur(*for_rumur(model, "off", folder, "on"))
         require(states == int(model["states"]), f"Rumur finds {states} states in {model['file']}")
         gains.append(theirs.seconds / ours.seconds)
         row(name_of(model), states, f"{ours.seconds:.2f}", f"{theirs.seconds:.2f}", f"{gains[-1]:.1f}x",
-            f"{ours.megabytes:.0f}", f"{theirs.megabytes:.0f}", f"{ours.peak_bytes / theirs.peak_bytes:.0%}")
+            f"{ours.megabytes:.0f}", f"{packed.megabytes:.0f}", f"{ours.peak_bytes / packed.peak_bytes:.0%}")
     row("geometric mean", "", "", "", f"{statistics.geometric_mean(gains):.1f}x", "", "", "")
 
 
@@ -61,7 +53,7 @@ def race_with_symmetry(models, folder):
     heading("model, symmetry on", "vervet states", "Rumur states", "vervet s", "Rumur s", "speed-up")
     for model in models:
         ours = run_vervet(model, "auto")
-        theirs, states = run_rumur(model, "heuristic", folder)
+        theirs, states = run_rumur(*for_rumur(model, "heuristic", folder))
         row(name_of(model), int(model["states_symmetric"]), states, f"{ours.seconds:.3f}", f"{theirs.seconds:.3f}",
             f"{theirs.seconds / ours.seconds:.1f}x")
 
@@ -72,7 +64,7 @@ def from_file_to_verdict(models, folder):
     for_both = [model for model in models if model["oracle"] != "cmurphi"]
     for model in [models[0], *for_both[:LARGEST_FILES], for_both[-1]]:
         lines = len((CORPUS / model["file"]).read_bytes().splitlines())
-        theirs = f"{build_rumur(model, 'off', folder):.2f}" if model in for_both else "cannot read it"
+        theirs = f"{build_rumur(*for_rumur(model, 'off', folder)):.2f}" if model in for_both else "cannot read it"
         row(name_of(model), lines, int(model["states"]), f"{run_vervet(model, 'off').seconds:.3f}", theirs)
 
 

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from harness import CLANG, ROOT, SHARED, VERVET, heading, measure, require, row
+from rumur import run_rumur
 
 # With each, a depth-first stack that is just large enough for SPIN, which clears all that it is given.
 SAFETY = [("commit", 9, 10_000), ("philosophers", 12, 4_000_000), ("filter", 5, 10_000_000),
@@ -40,24 +41,6 @@ def run_spin(model, states, defines, *options):
     return run, int(re.search(r"(\d+) states, stored", run.output)[1])
 
 
-def run_rumur(model, states, packing):
-    """Without traces, and with a table that is large enough from the start and no larger."""
-    def generate(*options):
-        measure("rumur", "--threads", 1, "--pack-state", packing, "--counterexample-trace", "off",
-                "--deadlock-detection", "off", "--colour", "off", *options, "--output", "rumur.c", model,
-                cwd=model.parent)
-        return (model.parent / "rumur.c").read_text()
-
-    state_bytes = math.ceil(int(re.search(r"STATE_SIZE_BITS = (\d+)", generate())[1]) / 8)
-    # Rumur doubles a table that is three quarters full. It divides the capacity by the sizes of a pointer and a state.
-    slots = 2 ** math.ceil(math.log2(states / 0.75))
-    generate("--set-capacity", slots * 8 * state_bytes)
-    measure(*COMPILE, "-mcx16", "-o", "rumur", "rumur.c", "-lpthread", cwd=model.parent)
-    run = measure("./rumur", cwd=model.parent)
-    require(f"is {slots} slots" in run.output, f"Rumur's table does not have {slots} slots:\n{run.output[:500]}")
-    return run, int(re.search(r"(\d+) states, \d+ rules fired", run.output)[1])
-
-
 def cell(run):
     return f"{run.seconds:.2f} s, {run.megabytes:,.0f} MB"
 
@@ -74,7 +57,8 @@ def safety(folder):
         murphi = write_twin(folder, family, size, "murphi")
         peers = [run_spin(promela, states, ["-DSAFETY"], f"-m{depth}"),
                  run_spin(promela, states, ["-DSAFETY", "-DBFS"]),
-                 run_rumur(murphi, states, "off"), run_rumur(murphi, states, "on")]
+                 *(run_rumur(murphi, folder, states, "--deadlock-detection", "off", "--pack-state", packing)
+                   for packing in ("off", "on"))]
         counts = [states_on_two, *(count for _, count in peers)]
         require(all(count == states for count in counts), f"{family} has {states} states, but also {counts}")
         ratios.append(min(run.seconds for run, _ in peers) / ours.seconds)
