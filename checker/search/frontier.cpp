@@ -5,8 +5,16 @@
 namespace vervet {
 
 bool Levels::close_level() {
-  if (ranges.size() == (ends_.empty() ? 0 : ends_.back())) return false;
-  ends_.push_back(ranges.size());
+  const size_t count = ranges.size() - ends_.back();
+  if (count == 0) return false;
+  const IdRange last = ranges.back();
+  if (count == 1 && last.size() < in_ranges && last.begin <= UINT64_MAX >> size_bits) {
+    levels_.push_back((last.begin << size_bits) | last.size());
+    ranges.pop_back();
+  } else {
+    ends_.push_back(ranges.size());
+    levels_.push_back(((ends_.size() - 2) << size_bits) | in_ranges);
+  }
   return true;
 }
 
@@ -14,8 +22,7 @@ void Levels::descend(BigVector<IdRange>& stack, uint64_t most) {
   IdRange& top = stack.back();
   const IdRange batch{top.begin, top.begin + std::min(most, top.size())};
   top.begin = batch.end;
-  ends_.resize(stack.size() - 1);
-  ranges.resize(ends_.empty() ? 0 : ends_.back());
+  levels_.resize(stack.size() - 1);
   ranges.push_back(batch);
   close_level();
 }

@@ -1,6 +1,7 @@
 // The states of each level of a search, and how those of one level are handed out to threads.
 #pragma once
 
+#include <deque>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -10,24 +11,50 @@
 
 namespace vervet {
 
+/// The ids of the states of one level, as a sequence of ranges.
+class Level {
+ public:
+  explicit Level(IdRange only) : only_(only) {}
+  explicit Level(std::span<const IdRange> several) : several_(several) {}
+
+  const IdRange* begin() const { return several_.empty() ? &only_ : several_.data(); }
+  const IdRange* end() const { return begin() + (only_.empty() ? several_.size() : 1); }
+
+ private:
+  IdRange only_;
+  std::span<const IdRange> several_;
+};
+
 /// The ids of the states of each level. In a depth-first search a level is a batch on the current path.
+///
+/// A deep search may have as many levels as states. Nearly all of those are one short range, which takes one word.
 class Levels {
  public:
-  explicit Levels(MemoryBudget& memory) : ranges(&memory), ends_(&memory) {}
+  explicit Levels(MemoryBudget& memory) : ranges(&memory), levels_(&memory), ends_(1, 0, &memory) {}
 
-  size_t size() const { return ends_.size(); }
-  std::span<const IdRange> operator[](size_t level) const {
-    return std::span(ranges).first(ends_[level]).subspan(level == 0 ? 0 : ends_[level - 1]);
+  size_t size() const { return levels_.size(); }
+  Level operator[](size_t level) const {
+    const uint64_t first = levels_[level] >> size_bits;
+    const uint64_t size = levels_[level] & in_ranges;
+    if (size != in_ranges) return Level(IdRange(first, first + size));
+    return Level(std::span(ranges).first(ends_[first + 1]).subspan(ends_[first]));
   }
   /// Makes a level of the ranges that have been added since the last one. Returns false if there are none.
   bool close_level();
-  void add_empty_level() { ends_.push_back(ranges.size()); }
+  void add_empty_level() { levels_.push_back(0); }
   /// For a depth-first search: takes up to `most` states from the top of the stack, and makes them the last level.
   void descend(BigVector<IdRange>& stack, uint64_t most);
 
+  /// The ranges of the levels that do not fit in a word, and then those of the level that is not yet closed.
   BigVector<IdRange> ranges;
 
  private:
+  static constexpr unsigned size_bits = 20;
+  static constexpr uint64_t in_ranges = (uint64_t{1} << size_bits) - 1;
+
+  /// Each has the first id of a level above its size, or else an index into `ends_` above `in_ranges`.
+  std::pmr::deque<uint64_t> levels_;
+  /// The positions in `ranges` between which the levels lie.
   BigVector<size_t> ends_;
 };
 

@@ -47,6 +47,10 @@ class CompactStore(Case):
                 self.assertEqual(plain["states"], 200_000)
                 self.assertEqual(report(*TINY, *search), plain)
 
+    def test_a_level_of_one_state_takes_little_memory(self):
+        chain = self.write("var x: 0..40_000\naction up when x < 40_000 { x += 1 }\nfinal done: true\n")
+        self.assert_report(self.check(chain, *TINY), ["states=40001", "deadlock=holds"])
+
     def test_a_full_disk_is_incomplete_and_keeps_the_traces(self):
         # The disk fills while the states are being moved to it, or later.
         for size, threads in (1000, 1), (700_000, 1), (700_000, 3):
