@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "search/cluster/cluster.hpp"
 #include "search/store/state_interner.hpp"
 
 namespace vervet {
@@ -100,7 +101,7 @@ void ReducedSearch::finish_evidence(Evidence& evidence) const {
       "the search was reduced, so there may be a shorter run; --reduction off finds the shortest");
 }
 
-// ---- Trials. They count states and not time, so they always give the same answer.
+// ---- Trials. They count states and not time, so they give the same answer wherever memory suffices.
 
 struct ReducedSearch::Trial {
   Trial(const ReducedSearch& owner, uint64_t states, const PartialOrder* partial_order)
@@ -126,18 +127,29 @@ struct ReducedSearch::Trial {
 };
 
 bool ReducedSearch::finds_reduction_that_pays(uint64_t states) {
+  Choice choice;
+  together(search_.cluster, "trials", [&] { choice = choose_by_trials(states); });
+  // A lack of memory may have cut one rank's trials short, and all ranks must search the same system.
+  reorders_ = on_all_ranks(search_.cluster, "reorders", choice.reorders);
+  const bool begins_to_forget = on_all_ranks(search_.cluster, "forgets", choice.begins_to_forget);
+  forgets_ |= begins_to_forget;
+  return reorders_ || begins_to_forget;
+}
+
+ReducedSearch::Choice ReducedSearch::choose_by_trials(uint64_t states) {
   analyse();
   const bool tries_reordering = may_reorder_ && !has_given_up_reordering_;
   const bool tries_forgetting = !forgets_ && !slots_.empty();
-  if (!tries_reordering && !tries_forgetting) return false;
+  if (!tries_reordering && !tries_forgetting) return {};
   const uint64_t sample = std::max<uint64_t>(2'000, states / 400);
-  std::optional<Trial> reduced;
-  if (tries_reordering) reduced.emplace(*this, sample, reductions_.partial_order);
   Trial full(*this, least_saving_by_reordering * sample, nullptr);
-  reorders_ = reduced && reduced->depth() > full.depth();
-  const bool begins_to_forget = tries_forgetting && forgetting_pays(reduced && reorders_ ? *reduced : full);
-  forgets_ |= begins_to_forget;
-  return reorders_ || begins_to_forget;
+  // If memory ended that trial, the other gets fewer states too. Otherwise a small saving would pass for a large one,
+  // and take the search away from the compact store just when it needs that.
+  const uint64_t matching_sample = full.found.hit_limit ? full.found.states / least_saving_by_reordering : sample;
+  std::optional<Trial> reduced;
+  if (tries_reordering && matching_sample > 0) reduced.emplace(*this, matching_sample, reductions_.partial_order);
+  const bool reorders = reduced && reduced->depth() > full.depth();
+  return {reorders, tries_forgetting && forgetting_pays(reduced && reorders ? *reduced : full)};
 }
 
 /// Forgetting costs little, so it is enough that it merges a third of the first states.
@@ -154,9 +166,9 @@ bool ReducedSearch::forgetting_pays(Trial& trial) const {
     orbits.intern(state.data());
   };
   const std::optional<std::string> limit = own.attempt([&] {
-    for (const Range ids : found.store->ids()) {
-      for (uint32_t id = ids.begin; id < ids.end; ++id) {
-        found.store->load(StateId{id}, state.data());
+    for (const IdRange ids : found.store->all_ids()) {
+      for (uint64_t id = ids.begin; id < ids.end; ++id) {
+        found.store->load({id, id + 1}, state.data());
         add_to(before);
         slots_.forget(state.data());
         add_to(after);

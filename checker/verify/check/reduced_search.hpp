@@ -36,11 +36,16 @@ class ReducedSearch {
  private:
   /// A short search on one thread.
   struct Trial;
+  struct Choice {
+    bool reorders = false;
+    bool begins_to_forget = false;
+  };
 
   void prepare_symmetry();
   void analyse();
   void configure();
   bool finds_reduction_that_pays(uint64_t states);
+  Choice choose_by_trials(uint64_t states);
   bool forgetting_pays(Trial& trial) const;
   bool counts(const Exploration& found) const;
   const TransitionSystem& searched_system() const;
