@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
 #include <charconv>
+#include <set>
 #include <stdexcept>
 #include <tuple>
 
+#include "ir/generated_types.hpp"
 #include "report/text.hpp"
 #include "stepper/nearest_state.hpp"
 #include "support/file_guard.hpp"
@@ -57,6 +59,18 @@ uint64_t count_from(const std::string& text) {
 
 std::string_view no_step_line(const ModelSignature& signature) {
   return signature.assumptions.empty() ? "no step is enabled\n" : "no step is enabled within the model's assumptions\n";
+}
+
+/// A symmetric value has no literal, so a scenario takes it from a list of them all. This adds the list's declaration.
+void name_symmetric_values(Value& value, std::set<std::string>& lists) {
+  for (Value& item : value.items) name_symmetric_values(item, lists);
+  if (value.kind != Value::Kind::Symmetric) return;
+  const SymmetricType& type = *value.symmetric_type;
+  std::string list = "each_" + type.name;
+  std::ranges::replace(list, '.', '_');
+  lists.insert(
+      fmt::format("  let {0}: list[{1}] of {2} = [one_of_them for one_of_them in {2}]\n", list, type.size, type.name));
+  value = Value::name(fmt::format("{}[{}]", list, value.number));
 }
 
 Value values_in(const Word* state, const Projection& projection, Budget& budget) {
@@ -302,7 +316,7 @@ void Stepper::load_trace(const std::string& operands, Budget& budget) {
   const auto given = space == std::string::npos ? std::nullopt : whole_number(operands.substr(space + 1));
   const std::string path = given ? without_margins(operands.substr(0, space)) : operands;
   const uint64_t number = given.value_or(1);
-  ConcreteValues concrete(setup_.seed);
+  ConcreteValues concrete(setup_.seed, ir::generated_types(system_->model()));
   const auto saved = testing::process::read_saved_runs(path, *system_, concrete, setup_.origin, budget);
   if (number == 0 || number > saved.runs.size())
     throw InputError("the file has " + counted(saved.runs.size(), "trace"), "they are counted from 1");
@@ -349,13 +363,15 @@ void Stepper::save_scenario(const std::string& path) {
   for (const auto& [name, value] : setup_.origin.defines) settings.push_back(fmt::format("{} = {}", name, value));
   std::string text = fmt::format("import {}{}{}\n\nscenario saved_run {{\n", to_string(Value::string(model.string())),
                                  settings.empty() ? "" : " with ", join(settings));
+  std::set<std::string> lists;
+  std::string steps;
   for (size_t position = 1; position <= trace.length; ++position) {
-    const std::string step = trace.step(position).label();
-    if (step.find('#') != std::string::npos)
-      throw InputError("a scenario cannot name the arguments of " + step, "use 'save'");
-    text += "  " + step + "\n";
+    ShownStep step = trace.step(position);
+    for (auto& [name, argument] : step.arguments) name_symmetric_values(argument, lists);
+    steps += "  " + step.label() + "\n";
   }
-  output(path).write([&](std::ostream& file) { file << text << "}\n"; });
+  for (const std::string& list : lists) text += list;
+  output(path).write([&](std::ostream& file) { file << text << steps << "}\n"; });
 }
 
 }  // namespace vervet::stepper

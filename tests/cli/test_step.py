@@ -55,6 +55,19 @@ class Step(unittest.TestCase):
         self.assertTrue(self.play("load t.json\nprint").endswith("  x = 3\n"))
         self.assertRegex(self.program("check", "s.vet", "--property", "saved_run").stdout, "holds +saved_run")
 
+    def test_a_run_with_symmetric_values_is_saved_and_loaded(self):
+        (self.folder / "m.vet").write_text("""
+            type Name = symmetric(2) as text("A-Z", 1..9)
+            record Entry { name: Name }
+            var seen: set of Name
+            action put(e: Entry) when e.name not in seen { seen |= {e.name} }
+            final full: len(seen) == 2""")
+        run = self.play("random 2\nsave t.json\nscenario s.vet\nprint")
+        self.assertEqual(self.play("load t.json\nprint").splitlines()[-1], run.splitlines()[-1])
+        self.assertRegex(self.program("check", "s.vet", "--property", "saved_run").stdout, "holds +saved_run")
+        self.program("walk", "m.vet", "--format=json", "--output=w.json")
+        self.assertIn("put(Entry(name: Name#0))", self.play("load w.json"))
+
     def test_a_scenario_keeps_the_constants_of_its_run(self):
         (self.folder / "m.vet").write_text("enum E { A, B }\nconst K = A\nconst N = 1\nvar x: 0..N\n"
                                            "action up when x < N and K == B { x += 1 }")
