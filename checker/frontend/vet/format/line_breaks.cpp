@@ -76,15 +76,16 @@ bool wrap(std::span<Piece> line, size_t indent) {
 
   // Each line takes as many of the parts between those places as fit.
   size_t removed = 0;
-  std::optional<size_t> last_place;
+  const size_t none = 0;
+  size_t last_place = none;
   for (size_t index = 1; index < line.size(); ++index) {
     if (rank_of(index) == best) last_place = index;
     const bool overflows = ends[index] > line_width + removed;
-    if (!last_place || (!overflows && best->second != WrapPoint::Braces)) continue;
-    start_line(line[*last_place]);
-    const size_t start = ends[*last_place] - count_characters(line[*last_place].text);
+    if (last_place == none || (!overflows && best->second != WrapPoint::Braces)) continue;
+    start_line(line[last_place]);
+    const size_t start = ends[last_place] - count_characters(line[last_place].text);
     removed = start - std::min(start, indent + continuation_indent);
-    last_place.reset();
+    last_place = none;
   }
   return true;
 }
