@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(vervet VERSION 0.1.1 DESCRIPTION "An explicit-state model checker and test generator" LANGUAGES CXX)
+project(vervet VERSION 0.2.0 DESCRIPTION "An explicit-state model checker and test generator" LANGUAGES CXX)
 
 # Inside another project, as with FetchContent, only the library is built.
 include(CMakeDependentOption)
