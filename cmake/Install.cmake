@@ -12,8 +12,8 @@ foreach(component program library)
   install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright COMPONENT ${component})
 endforeach()
 
-install(FILES README.md TYPE DOC)
-install(DIRECTORY docs models specs TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs editors models specs TYPE DOC PATTERN node_modules EXCLUDE PATTERN __pycache__ EXCLUDE)
 
 # Installs a public target with its archives, as NAME.cmake in the package.
 function(vervet_install_library name)

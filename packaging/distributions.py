@@ -32,8 +32,8 @@ Requires-Dist: pytest>=7; extra == "pytest"
 # The Debian packages whose code is in the static program.
 LINKED = ("libc6", "libstdc++6", "llvm-*[0-9]-dev", "libboost[0-9]*-dev", "libfmt-dev", "libxxhash-dev",
           "libpugixml-dev", "libedit-dev", "libtinfo6", "libbsd0", "libmd0", "zlib1g", "libzstd1")
-SOURCES = ("CMakeLists.txt", "CMakePresets.json", "LICENSE", "README.md", "pyproject.toml", "checker", "cmake", "docs",
-           "models", "packaging", "python", "specs")
+SOURCES = ("CHANGELOG.md", "CMakeLists.txt", "CMakePresets.json", "LICENSE", "README.md", "pyproject.toml", "checker",
+           "cmake", "docs", "editors", "models", "packaging", "python", "specs")
 CANNOT_BUILD = """vervet: the program could not be built; the message above says why. The README lists what it needs.
 Install a release's wheel instead, or set VERVET_PROGRAM to the path of a vervet that is already built."""
 

@@ -3,6 +3,7 @@ import atexit
 import csv
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -32,6 +33,24 @@ def vervet(*arguments, **options):
 def read_table(path):
     with open(path, encoding="utf-8") as table:
         return list(csv.DictReader(table, delimiter="\t"))
+
+
+def broken_links(root):
+    """The links in the manual under `root` that name a missing file or heading."""
+    def prose(page):
+        return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.S)
+
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in [root / "README.md", root / "CHANGELOG.md", *(root / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`]*`", "", prose(page))):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name} links to {path}#{anchor}")
+    return broken
 
 
 class Case(unittest.TestCase):

@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import BUILD, ROOT, SANITIZED, VERVET, Case, vervet
+from support import BUILD, ROOT, SANITIZED, VERVET, Case, broken_links, vervet
 
 PYTHON = "/usr/bin/python3"
 PIP = (PYTHON, "-m", "pip", "--isolated", "--disable-pip-version-check", "install", "--no-index", "--no-cache-dir")
@@ -53,6 +53,12 @@ class Archive(User):
         shutil.copy(ROOT / "tests/faults/drawings/latin1.graphml", self.folder)
         self.assertIn("2 of 2 edges", self.do(*run, "walk", "latin1.graphml"))
         self.assertIn("GNU Lesser", (self.folder / "share/doc/vervet/NOTICES").read_text(errors="replace"))
+
+    def test_the_manual_links_only_to_what_the_archive_has(self):
+        self.do("tar", "-xf", ARCHIVE, "--strip-components=1", "--wildcards", "*/share")
+        manual = self.folder / "share/doc/vervet"
+        self.assertEqual(broken_links(manual), [])
+        self.assertTrue((manual / "editors/vscode/package.json").exists())
 
 
 class Pip(User):

@@ -9,7 +9,7 @@ import re
 import shutil
 import subprocess
 
-from support import BUILD, ROOT, Case
+from support import BUILD, ROOT, Case, broken_links
 
 
 def pattern_for(output):
@@ -33,7 +33,7 @@ class Docs(Case):
                     command, _, output = entry.partition("\n")
                     commands += 1
                     with self.subTest(page=page.name, command=command):
-                        self.run_command(command.replace("./dev run", "vervet"), output, folder)
+                        self.run_command(command, output, folder)
         self.assertGreater(commands, 0)
 
     def run_command(self, command, output, folder):
@@ -46,7 +46,4 @@ class Docs(Case):
             self.assertEqual(shown.strip(), output.strip())
 
     def test_links(self):
-        for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-            prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
-            for target in re.findall(r"\]\((?!\w+:)([^)#]+)", prose):
-                self.assertTrue((page.parent / target).exists(), f"{page.name} links to {target}")
+        self.assertEqual(broken_links(ROOT), [])
