@@ -143,6 +143,10 @@ std::optional<bool> Session::exchange(Request request, const Ways& all) {
       agreeing.push_back(way);
     }
   }
+  if (agreeing.empty() && may_be_cut && on_unexplained) {
+    const auto is_cut = [](const Way& way) { return way.outcome == Outcome::Cut || way.outcome == Outcome::Fault; };
+    on_unexplained({request, expectation_of(chosen[0]), std::ranges::any_of(std::span(chosen).first(direct), is_cut)});
+  }
   may_be_cut = may_be_cut || (agreeing.empty() && ids_ != nullptr && may_fit_with_other_ids(chosen));
   if (agreeing.empty() && !may_be_cut) {
     chosen.resize(direct);
@@ -312,15 +316,27 @@ void Session::judge(const Pending& played, const Reply& reply, const Word* state
     if (is_step && outcome == Outcome::Taken && signature_.result_words > 0 &&
         signature_.action_of(request.step).has_result)
       expected.result = result;
+    if (is_step && outcome == Outcome::Disabled && reply.refused == false) reject_acceptance(expected);
     sut_.compare(expected);
-    if (is_step && outcome == Outcome::Disabled && reply.refused == false) {
-      throw TestFailure({.message = fmt::format("the program accepted {}, which the model forbids here",
-                                                signature_.action_of(request.step).name),
-                         .expected = {{"refused", true}},
-                         .actual = {{"refused", false}}});
-    }
   }
   if (on_passed) on_passed({request, outcome, expected, reply.refused});
+}
+
+void Session::reject_acceptance(const Expectation& expected) {
+  Mismatch mismatch;
+  try {
+    // Where the program may be in other states too, a difference from this one need not be wrong.
+    if (!has_spontaneous_actions()) sut_.compare(expected);
+  } catch (const TestFailure& difference) {
+    if (difference.mismatch.cause != Mismatch::Cause::Difference) throw;
+    mismatch = difference.mismatch;
+  }
+  mismatch.message =
+      fmt::format("the program accepted {}, which the model forbids here{}{}", signature_.action_of(expected.step).name,
+                  mismatch.message.empty() ? "" : "; ", mismatch.message);
+  mismatch.expected["refused"] = true;
+  mismatch.actual["refused"] = false;
+  throw TestFailure(std::move(mismatch));
 }
 
 void Session::reject_refusal(Request request, const Word* state) {

@@ -23,6 +23,15 @@ struct Passed {
 /// A session throws this in place of a step that it has no budget for.
 struct OutOfSteps : std::exception {};
 
+/// A reply that fits no state, and is no failure only because the program may have passed an assumption.
+struct Unexplained {
+  Request request;
+  /// What the likeliest way within the assumptions expects.
+  Expectation expected;
+  /// Whether an assumption cuts an outcome of the request itself. Otherwise it cuts only spontaneous steps.
+  bool has_cut_outcome = false;
+};
+
 /// Its functions throw TestFailure, and must then be followed by `abandon`.
 class Session {
  public:
@@ -70,6 +79,7 @@ class Session {
   const std::set<size_t>& actions_that_lacked_ids() const { return lacked_ids_; }
 
   std::function<void(const Passed&)> on_passed;
+  std::function<void(const Unexplained&)> on_unexplained;
   /// This is given the requests that have passed, when some of them have been replaced.
   std::function<void(std::span<const Request>)> on_revised;
   /// How many seconds a spontaneous step is given, if no reply can show it at once.
@@ -131,6 +141,7 @@ class Session {
   void settle(size_t count);
   Reply perform(Request request);
   void judge(const Pending& played, const Reply& reply, const Word* state, const Word* result);
+  [[noreturn]] void reject_acceptance(const Expectation& expected);
   [[noreturn]] void reject_refusal(Request request, const Word* state);
   void note_model_error(Requests run);
 

@@ -58,12 +58,14 @@ TestRun::TestRun(const System& system, SystemUnderTest& sut, TestRules rules, Bu
       rules_(rules),
       budget_(budget),
       session_(system, sut, rules.compares, budget.stop_flag()),
+      unexplained_(system, sut),
       visited_(signature_, budget.memory()),
       transitions_(&budget.memory()),
       ran_(signature_.actions.size()),
       first_results_(signature_.actions.size()) {
   session_.risks_forbidden = rules.allows_disabled;
   session_.on_passed = [this](const Passed& passed) { count(passed); };
+  session_.on_unexplained = [this](const Unexplained& reply) { unexplained_.add(reply, visited_); };
   if (sut.capabilities().close) session_.requests_to_remember = most_requests_remembered;
 }
 
@@ -150,6 +152,11 @@ void TestRun::count(const Passed& passed) {
 bool TestRun::count_visit(Request request, const Word* state) try {
   const bool is_new =
       request.kind == Request::Kind::Step && transitions_.insert(transition_key(here_, request.step)).second;
+  if (is_new && here_ != root_node && is_spontaneous(signature_, request.step)) {
+    std::vector<Word> source(signature_.words());
+    visited_.load(here_, source.data());
+    unexplained_.note_spontaneous_step(source.data(), state);
+  }
   here_ = visited_.of(state);
   budget_.report_progress(visited_.size(), session_.run().size());
   result_.counts_are_partial = visited_.is_full() || transitions_.size() >= most_transitions;
@@ -184,6 +191,7 @@ void TestRun::judge_a_pass() {
     if (ran_[index] || action.is_excused()) continue;
     result_.incomplete = action.name + " was never sent, as it needs an id that the program had not given";
   }
+  if (std::optional<std::string> why = unexplained_.why_incomplete(ran_)) result_.incomplete = std::move(why);
   if (result_.incomplete || result_.is_empty_shard) return;
   if (result_.runs == 0) {
     result_.vacuous = "no step was asked for";

@@ -4,6 +4,7 @@
 #include "testing/lazy_state_graph.hpp"
 #include "testing/session.hpp"
 #include "testing/test_result.hpp"
+#include "testing/unexplained_replies.hpp"
 
 namespace vervet::testing {
 
@@ -51,6 +52,7 @@ class TestRun {
   Budget& budget_;
   Session session_;
   TestResult result_;
+  UnexplainedReplies unexplained_;
   StateNumbering visited_;
   NodeId here_ = root_node;
   TransitionSet transitions_;

@@ -139,6 +139,41 @@ class Refusals(DrivingCase):
         run = self.vervet("test", self.write(COUNTER), "--", *self.program(COUNTING))
         self.assertIn("forbidden actions were not tried", run.stdout)
 
+    def test_an_acceptance_is_named_before_what_it_changed(self):
+        program = self.program(REFUSING, COUNTING, 'if reply.pop("refused", None): reply["state"]["n"] = 3')
+        self.assert_fails(COUNTER, program, steps=["down"], message="^the program accepted down.*; n is 3 where")
+
+
+class Assumptions(DrivingCase):
+    MODEL = """
+        var n: 0..3
+        var marks: 0..2
+        spontaneous action arrive assume n < 2 { n += 1 }
+        action take when n > 0 { n -= 1 }
+        action mark when marks < 2 { marks += 1 }
+        action clear { marks = 0 }"""
+
+    def queue(self, fault="", most=2):
+        return self.program(f"""
+            if op == "reset": n = marks = 0
+            if action == "take": n -= 1
+            if action == "mark": marks += 1
+            if action == "clear": marks = 0
+            {fault}
+            if n < {most} and random.random() < 0.3: n += 1
+            reply["state"] = dict(n=n, marks=marks)""", before="import random\nrandom.seed(1)")
+
+    def test_a_program_may_pass_the_bound_of_a_spontaneous_action(self):
+        for options in ((), ("--monkey", "smart", "--steps", 200)):
+            self.drive(self.MODEL, self.queue(most=9), *options, result="holds")
+
+    def test_that_bound_excuses_no_other_difference(self):
+        for action, fault in (("clear", "marks = 1"), ("take", "n = 0"), ("mark", "marks += 5 * (marks == 2)"),
+                              ("take", "n = -5")):
+            with self.subTest(fault):
+                report = self.drive(self.MODEL, self.queue(f"if action == '{action}': {fault}"), result="incomplete")
+                self.assertIn(f"a reply to {action} fits no run", report["reason"])
+
 
 class Regressions(DrivingCase):
     def test_a_failure_is_saved_once_and_replayed_first(self):
