@@ -139,6 +139,7 @@ class Conform(Case):
         for line, message in (("{", "not JSON"), ("[]", "not a JSON object"), ({"at": 1}, "names no action"),
                               ({"action": "gett"}, "no action 'gett'"), ({"action": "get", "args": 1}, "an object"),
                               ({"action": "get", "args": {"key": 0}}, "no parameter 'key'"),
+                              ({"action": "get", "op": "close"}, "both an action and the op"),
                               ({"action": "flush", "state": {"cel": 0}}, "no variable 'cel'")):
             run = self.run_on(STORE, [{"action": "get"}, line])
             self.assertEqual(run.returncode, 2)
@@ -164,6 +165,13 @@ class Conform(Case):
         self.assertIn("kept", failure["states"][0])
         self.conform(ORDERS, held * 2, result="violated")
         self.conform(ORDERS, [life(order)[0] for order in "abc"], result="incomplete")
+
+    def test_a_refused_id_needs_no_member(self):
+        full = [{"action": "place", "returns": order} for order in "ab"]
+        for unknown in ("forged", 0):
+            refusal = {"action": "pay", "args": {"o": unknown}, "refused": True}
+            self.conform(ORDERS, [*full, refusal, {"action": "pay", "args": {"o": "a"}}], result="holds")
+            self.conform(ORDERS, [*full, refusal, {"action": "archive", "args": {"o": "a"}}], result="violated")
 
     def test_ids_that_no_line_invents(self):
         def life(order):

@@ -138,15 +138,24 @@ class LogChecker {
     const auto translate = [&](boost::json::value& json, const ir::Type& type) {
       run.ids.translate(json, type, {result_.lines, run.set, uses_});
     };
+    // A refused id never comes into use, so it needs no member. An argument outside its type is forbidden.
+    const auto translate_argument = [&](boost::json::value& json, const ir::Type& type) {
+      try {
+        translate(json, type);
+      } catch (const TooManyIds&) {
+        if (!line.refused) throw;
+        json = "an id with no member";
+      }
+    };
     const bool has_action = line.kind == LogLine::Kind::Step || line.kind == LogLine::Kind::Reset;
     if (has_action && !names_.actions(line).empty()) {
       const size_t action = names_.actions(line)[0];
       for (boost::json::object* arguments : {line.args, line.observed}) {
         if (arguments == nullptr || signature_.actions[action].traits.duration > 0) continue;
-        for (auto& entry : *arguments) translate(entry.value(), names_.parameter_type(action, entry.key()));
+        for (auto& entry : *arguments) translate_argument(entry.value(), names_.parameter_type(action, entry.key()));
       }
       const ir::Type* result = names_.code_of(action).effect->result;
-      if (line.returns != nullptr && result != nullptr) translate(*line.returns, *result);
+      if (line.returns != nullptr && result != nullptr && !line.refused) translate(*line.returns, *result);
     }
     if (line.state == nullptr) return;
     for (auto& entry : *line.state) translate(entry.value(), *names_.field(entry.key()).type);

@@ -86,6 +86,10 @@ LogLine::LogLine(json::object& json) {
       start = value.get_string();
     }
   }
+  if (!name.empty() && (op == "observe" || op == "reopen" || op == "close")) {
+    throw InputError(fmt::format("this line has both an action and the op \"{}\"", op),
+                     R"(an "op" stands in place of an action, so leave one of them out)");
+  }
   if (op == "reset") {
     kind = Kind::Reset;
     name = start;
