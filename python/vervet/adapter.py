@@ -1,10 +1,13 @@
 """Answers the requests of the adapter protocol by calling the methods of a user's class."""
 import bdb
+import dataclasses
 import enum
+import inspect
 import json
 import keyword
 import sys
 import traceback
+import uuid
 from typing import Any
 
 # These show a mistake in the code, which must not pass for the refusal of a forbidden action.
@@ -30,18 +33,31 @@ def ends_the_session(error: BaseException) -> bool:
 
 
 def plain(value: object) -> object:
+    """The value as JSON has it. `json` itself would write an IntEnum as its number, and take no Enum as a key."""
     if isinstance(value, enum.Enum):
         return value.name
-    if isinstance(value, (set, frozenset)):
-        return list(value)
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    if isinstance(value, uuid.UUID):
+        return str(value)
+    if isinstance(value, dict):
+        return {plain(key): plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple, set, frozenset)):
+        return [plain(item) for item in value]
+    if dataclasses.is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if inspect.iscoroutine(value):
+        value.close()
+        raise TypeError(f"{value.__qualname__} is async; call it from a plain method, as with asyncio.run")
     raise TypeError(f"a {type(value).__name__} is no value of a model; give a number, string, list or dict")
 
 
 class Adapter:
     """Holds the instance for the current run."""
 
-    def __init__(self, cls: type) -> None:
+    def __init__(self, cls: type, last_refusals: dict[str, BaseException]) -> None:
         self.cls = cls
+        self.last_refusals = last_refusals
         self.instance: Any = None
 
     def close(self) -> None:
@@ -51,7 +67,7 @@ class Adapter:
 
     def answer(self, line: bytes) -> bytes:
         try:
-            reply = json.dumps(self.perform(json.loads(line)), default=plain)
+            reply = json.dumps(plain(self.perform(json.loads(line))))
         except Exception as error:
             if ends_the_session(error):
                 raise
@@ -71,15 +87,16 @@ class Adapter:
         return reply
 
     def refusals(self) -> Any:
-        return getattr(self.cls, "refusals", Exception)
+        return getattr(self.instance, "refusals", Exception)
 
     def step(self, action: str, arguments: dict[str, object]) -> dict[str, object]:
         method = getattr(self.instance, python_name(action))
         try:
             result = method(**arguments)
         except self.refusals() as error:
-            if ends_the_session(error) or (isinstance(error, MISTAKES) and not hasattr(self.cls, "refusals")):
+            if ends_the_session(error) or (isinstance(error, MISTAKES) and not hasattr(self.instance, "refusals")):
                 raise
+            self.last_refusals[action] = error
             return {"refused": True}
         if isinstance(result, Observed):
             return {"refused": False, **result.reply}

@@ -1,12 +1,14 @@
 """Runs `vervet test` on a class. Its methods run in the calling thread, so debuggers and mocks see them."""
 import contextlib
 import os
+import re
 import select
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 from .adapter import Adapter
@@ -16,7 +18,9 @@ class Failure(AssertionError):
     """The result was not `holds`. The message is Vervet's report."""
 
 
-def serve(cls: type, listener: socket.socket, process: "subprocess.Popen[bytes]") -> None:
+def serve(cls: type, listener: socket.socket, process: "subprocess.Popen[bytes]") -> dict[str, BaseException]:
+    """Answers until Vervet ends. Returns the exception with which each action was last refused."""
+    last_refusals: dict[str, BaseException] = {}
     # Vervet may start a second relay while the first is still there, and each has an instance of its own.
     adapters: dict[socket.socket, Adapter] = {}
     with contextlib.ExitStack() as cleanup:
@@ -24,11 +28,12 @@ def serve(cls: type, listener: socket.socket, process: "subprocess.Popen[bytes]"
             for ready in select.select([listener, *adapters], [], [], 0.02)[0]:
                 if ready is listener:
                     connection = cleanup.enter_context(listener.accept()[0])
-                    adapters[connection] = Adapter(cls)
+                    adapters[connection] = Adapter(cls, last_refusals)
                     cleanup.callback(adapters[connection].close)
                 elif not answer(ready, adapters[ready]):
                     adapters.pop(ready).close()
                     ready.close()
+    return last_refusals
 
 
 def answer(connection: socket.socket, adapter: Adapter) -> bool:
@@ -63,11 +68,15 @@ def run(cls: type, model: str | os.PathLike[str], *options: str) -> str:
         command = [program, "test", os.fspath(model), *options, "--", *relay]
         with output.open("wb") as sink, subprocess.Popen(command, stdout=sink, stderr=sink) as process:
             try:
-                serve(cls, listener, process)
+                last_refusals = serve(cls, listener, process)
             finally:
                 process.kill()
         # The command that the report offers names a socket that is gone.
         report = output.read_text("utf-8", "replace").partition("\nrepeat with:\n")[0]
+    # The protocol has no place for the reason of a refusal, which is what the reader wants if it was a wrong one.
+    wrong = re.search(r"(?m)^violated +the program refused (\S+),", report)
+    if wrong and wrong[1] in last_refusals:
+        report += f"\n{wrong[1]} was last refused with:\n" + "".join(traceback.format_exception(last_refusals[wrong[1]]))
     if process.returncode != 0:
         raise Failure(report)
     return report

@@ -7,6 +7,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from driving import PYTHON, DrivingCase
 from support import ROOT, VERVET, large, vervet
 
 EXAMPLES = ROOT / "docs" / "examples"
@@ -40,7 +41,7 @@ class Plugin(unittest.TestCase):
 
     def test_a_wrong_guard_fails_with_the_shrunk_trace(self):
         output = pytest("-k", "monkey", old="> 3", new="> 2")
-        self.assertRegex(output, r"(?s)seed 1\n.*violated.*2  add.* 1 failed, 1 deselected")
+        self.assertRegex(output, r"(?s)seed 1\n.*violated.*2  add.*ValueError: the shelf is full.* 1 failed, 1 desel")
         self.assertNotRegex(output, r"\n +3  (add|take)")
 
     def test_a_mistake_is_no_refusal(self):
@@ -87,6 +88,38 @@ class Stock:"""
         self.assertIn(" 2 passed in", pytest(model=model, old="class Stock:", new=leases.replace("LIMIT", "10")))
         output = pytest("-k", "cover", model=model, old="class Stock:", new=leases.replace("LIMIT", "0"))
         self.assertEqual(trace_in(output), "start grant from", output)
+
+
+class Values(DrivingCase):
+    def test_enums_dataclasses_and_uuids_stand_for_values_of_the_model(self):
+        model = self.write("""
+            type Id = symmetric(1) as opaque
+            enum Size { Small, Big }
+            record Box { size: Size }
+            var boxes: array[Size] of Box
+            var last: optional Id
+            action grow -> Id when last == none {
+              choose i in Id
+              boxes[Small].size = Big
+              last = i
+              return i
+            }""")
+        script = self.write(f"""
+import dataclasses, enum, uuid, vervet
+Size = enum.IntEnum("Size", "Small Big")
+Box = dataclasses.make_dataclass("Box", ["size"])
+class Boxes:
+    refusals = ()
+    last = None
+    def grow(self):
+        self.last = uuid.uuid4()
+        return self.last
+    def state(self):
+        return dict(last=self.last, boxes={{Size.Small: Box(Size(2 if self.last else 1)), Size.Big: Box(Size.Small)}})
+print(vervet.run(Boxes, {str(model)!r}))""", "boxes.py")
+        environment = {**self.environment, "PYTHONPATH": str(ROOT / "python"), "VERVET": str(VERVET.resolve())}
+        done = subprocess.run([*PYTHON, script], env=environment, capture_output=True, text=True, timeout=60)
+        self.assertIn("\nholds: 1 step", done.stdout, done.stderr)
 
 
 @large
