@@ -6,7 +6,6 @@ import inspect
 import json
 import keyword
 import sys
-import traceback
 import uuid
 from typing import Any
 
@@ -32,6 +31,16 @@ def ends_the_session(error: BaseException) -> bool:
     return isinstance(error, bdb.BdbQuit) or (pytest is not None and isinstance(error, pytest.exit.Exception))
 
 
+def is_an_outage(error: BaseException | None) -> bool:
+    """Whether a server hung, dropped the connection or failed. HTTP clients wrap those errors in their own."""
+    while error is not None:
+        status = getattr(getattr(error, "response", None), "status_code", getattr(error, "status", None))
+        if isinstance(error, (ConnectionError, TimeoutError)) or status in range(500, 600):
+            return True
+        error = error.__context__
+    return False
+
+
 def plain(value: object) -> object:
     """The value as JSON has it. `json` itself would write an IntEnum as its number, and take no Enum as a key."""
     if isinstance(value, enum.Enum):
@@ -52,12 +61,20 @@ def plain(value: object) -> object:
     raise TypeError(f"a {type(value).__name__} is no value of a model; give a number, string, list or dict")
 
 
+@dataclasses.dataclass
+class LastExceptions:
+    """The protocol has no place for a traceback, so the runner adds it to the report from these."""
+
+    refusals: dict[str, BaseException] = dataclasses.field(default_factory=dict)
+    error: BaseException | None = None
+
+
 class Adapter:
     """Holds the instance for the current run."""
 
-    def __init__(self, cls: type, last_refusals: dict[str, BaseException]) -> None:
+    def __init__(self, cls: type, last: LastExceptions) -> None:
         self.cls = cls
-        self.last_refusals = last_refusals
+        self.last = last
         self.instance: Any = None
 
     def close(self) -> None:
@@ -71,7 +88,8 @@ class Adapter:
         except Exception as error:
             if ends_the_session(error):
                 raise
-            reply = json.dumps({"error": traceback.format_exc()})
+            self.last.error = error
+            reply = json.dumps({"error": " ".join(f"{type(error).__name__}: {error}".split())})
         return reply.encode() + b"\n"
 
     def perform(self, request: dict[str, Any]) -> dict[str, object]:
@@ -94,9 +112,10 @@ class Adapter:
         try:
             result = method(**arguments)
         except self.refusals() as error:
-            if ends_the_session(error) or (isinstance(error, MISTAKES) and not hasattr(self.instance, "refusals")):
+            is_a_fault = not hasattr(self.instance, "refusals") and (isinstance(error, MISTAKES) or is_an_outage(error))
+            if is_a_fault or ends_the_session(error):
                 raise
-            self.last_refusals[action] = error
+            self.last.refusals[action] = error
             return {"refused": True}
         if isinstance(result, Observed):
             return {"refused": False, **result.reply}

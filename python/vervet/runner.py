@@ -11,16 +11,16 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from .adapter import Adapter
+from .adapter import Adapter, LastExceptions
 
 
 class Failure(AssertionError):
     """The result was not `holds`. The message is Vervet's report."""
 
 
-def serve(cls: type, listener: socket.socket, process: "subprocess.Popen[bytes]") -> dict[str, BaseException]:
-    """Answers until Vervet ends. Returns the exception with which each action was last refused."""
-    last_refusals: dict[str, BaseException] = {}
+def serve(cls: type, listener: socket.socket, process: "subprocess.Popen[bytes]") -> LastExceptions:
+    """Answers until Vervet ends."""
+    last = LastExceptions()
     # Vervet may start a second relay while the first is still there, and each has an instance of its own.
     adapters: dict[socket.socket, Adapter] = {}
     with contextlib.ExitStack() as cleanup:
@@ -28,12 +28,12 @@ def serve(cls: type, listener: socket.socket, process: "subprocess.Popen[bytes]"
             for ready in select.select([listener, *adapters], [], [], 0.02)[0]:
                 if ready is listener:
                     connection = cleanup.enter_context(listener.accept()[0])
-                    adapters[connection] = Adapter(cls, last_refusals)
+                    adapters[connection] = Adapter(cls, last)
                     cleanup.callback(adapters[connection].close)
                 elif not answer(ready, adapters[ready]):
                     adapters.pop(ready).close()
                     ready.close()
-    return last_refusals
+    return last
 
 
 def answer(connection: socket.socket, adapter: Adapter) -> bool:
@@ -68,15 +68,17 @@ def run(cls: type, model: str | os.PathLike[str], *options: str) -> str:
         command = [program, "test", os.fspath(model), *options, "--", *relay]
         with output.open("wb") as sink, subprocess.Popen(command, stdout=sink, stderr=sink) as process:
             try:
-                last_refusals = serve(cls, listener, process)
+                last = serve(cls, listener, process)
             finally:
                 process.kill()
         # The command that the report offers names a socket that is gone.
         report = output.read_text("utf-8", "replace").partition("\nrepeat with:\n")[0]
-    # The protocol has no place for the reason of a refusal, which is what the reader wants if it was a wrong one.
     wrong = re.search(r"(?m)^violated +the program refused (\S+),", report)
-    if wrong and wrong[1] in last_refusals:
-        report += f"\n{wrong[1]} was last refused with:\n" + "".join(traceback.format_exception(last_refusals[wrong[1]]))
+    if wrong and wrong[1] in last.refusals:
+        report += f"\n{wrong[1]} was last refused with:\n"
+        report += "".join(traceback.format_exception(last.refusals[wrong[1]]))
+    elif last.error is not None:
+        report += "\nthe last error was:\n" + "".join(traceback.format_exception(last.error))
     if process.returncode != 0:
         raise Failure(report)
     return report

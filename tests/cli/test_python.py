@@ -46,7 +46,7 @@ class Plugin(unittest.TestCase):
 
     def test_a_mistake_is_no_refusal(self):
         output = pytest("-k", "cover", old='ValueError("the shelf is empty")', new="misspelt")
-        self.assertRegex(output, r"(?s)NameError.* 1 failed")
+        self.assertRegex(output, r"(?s)with an error: NameError.*, in take\n +raise misspelt\n.* 1 failed")
 
     def test_an_incomplete_test_fails(self):
         output = pytest(old='.vet"', new='.vet", cases={"short": ["--monkey", "smart", "--steps", "1"]}')
@@ -120,6 +120,41 @@ print(vervet.run(Boxes, {str(model)!r}))""", "boxes.py")
         environment = {**self.environment, "PYTHONPATH": str(ROOT / "python"), "VERVET": str(VERVET.resolve())}
         done = subprocess.run([*PYTHON, script], env=environment, capture_output=True, text=True, timeout=60)
         self.assertIn("\nholds: 1 step", done.stdout, done.stderr)
+
+
+class Outages(DrivingCase):
+    def test_a_server_that_fails_has_not_refused(self):
+        model = self.write("var on: bool\naction flip when not on { on = true }")
+        script = self.write(f"""
+import types, urllib.error, vervet
+def failure(**members):
+    error = OSError()
+    for name, value in members.items():
+        setattr(error, name, value)
+    return error
+def http(code):
+    return urllib.error.HTTPError("", code, "", {{}}, None)
+class Switch:
+    on = False
+    def flip(self):
+        if self.on:
+            raise error
+        self.on = True
+    def state(self):
+        return dict(on=self.on)
+class Declared(Switch):
+    refusals = TimeoutError
+for cls, error in [(Switch, http(409)), (Declared, TimeoutError()), (Switch, TimeoutError()), (Switch, http(500)),
+                   (Switch, failure(response=types.SimpleNamespace(status_code=503))),
+                   (Switch, failure(__context__=ConnectionResetError()))]:
+    try:
+        vervet.run(cls, {str(model)!r})
+        print("refused")
+    except vervet.Failure:
+        print("failed")""", "switch.py")
+        environment = {**self.environment, "PYTHONPATH": str(ROOT / "python"), "VERVET": str(VERVET.resolve())}
+        done = subprocess.run([*PYTHON, script], env=environment, capture_output=True, text=True, timeout=60)
+        self.assertEqual(done.stdout.split(), ["refused"] * 2 + ["failed"] * 4, done.stderr)
 
 
 @large
