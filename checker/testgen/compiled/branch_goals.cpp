@@ -17,8 +17,15 @@ bool is_a_fork(const ir::Node& statement) {
   return statement[1].op != ir::Op::Discard && statement[2].op != ir::Op::Discard;
 }
 
-/// Whether the user wrote this choice between two values, as `if … then … else` or `… ? … : …`.
+/// Whether this chooses between one arm of a `match` expression and the later ones.
+bool is_an_arm(const ir::Node& node) {
+  return node.op == ir::Op::Choose && node[0].span.file == nullptr && node.span.file != nullptr &&
+         node.span.text().starts_with("match");
+}
+
+/// Whether the user wrote this choice between two values, as `if … then … else`, `… ? … : …` or `match`.
 bool is_a_written_choice(const ir::Node& node) {
+  if (is_an_arm(node)) return true;
   const Span& condition = node.op == ir::Op::Choose ? node[0].span : Span{};
   if (condition.file == nullptr || condition.file != node.span.file || condition.end >= node.span.end) return false;
   std::string_view rest = Span{condition.file, condition.end, node.span.end}.text();
@@ -31,7 +38,8 @@ std::optional<std::string> branch_name(const ir::Node& fork, bool value) {
   if (const Span& condition = fork[0].span; condition.file != nullptr)
     return fmt::format("'{}' is {} at {}", condition.quote(), value, place_in_words(condition));
   const ir::Node& branch = fork[value ? 1 : 2];
-  if (branch.op != ir::Op::Block || branch.span.file == nullptr) return std::nullopt;
+  const bool is_one_branch = fork.op == ir::Op::Choose ? !is_an_arm(branch) : branch.op == ir::Op::Block;
+  if (!is_one_branch || branch.span.file == nullptr) return std::nullopt;
   return fmt::format("the branch at {}", place_in_words(branch.span));
 }
 
@@ -59,15 +67,17 @@ void mark_branches(ir::Model& model) {
   };
   // An expression has no room for a statement, so its condition passes through a function that marks it.
   const auto marking_call = [&](const ir::Node& choice, const ir::Node* condition) {
-    if (!goals.contains(branch_name(choice, true).value_or(""))) return condition;
     const ir::Node* truth = build.read(build.variable("condition", build.types().boolean(), {}), {});
+    ir::Nodes body;
+    for (const bool value : {true, false}) {
+      if (const auto goal = goals.find(branch_name(choice, value).value_or("")); goal != goals.end())
+        body.push_back(mark_if(value ? truth : build.test(ir::Op::Not, {}, {truth}), goal->second));
+    }
+    if (body.empty()) return condition;
+    body.push_back(build.statement(ir::Op::Return, {}, {truth}));
     ir::Function* function = build.function("branch", condition->span, {truth->variable});
     function->result = truth->type;
-    define(*function, build.statement(ir::Op::Block, {},
-                                      {mark_if(truth, goals.at(branch_name(choice, true).value_or(""))),
-                                       mark_if(build.test(ir::Op::Not, {}, {truth}),
-                                               goals.at(branch_name(choice, false).value_or(""))),
-                                       build.statement(ir::Op::Return, {}, {truth})}));
+    define(*function, build.statement(ir::Op::Block, {}, std::move(body)));
     return build.call(function, condition->span, {condition});
   };
   const auto rule = [&](const ir::Node& node, ir::Rewriter& inner) {

@@ -109,6 +109,7 @@ class GuardMarker {
 
   bool is_compound(const ir::Node& node, int depth) {
     if (node.op == Op::Not || node.op == Op::LetIn) return is_compound(*node.args.back(), depth);
+    if (node.op == Op::Implies) return is_written(node);
     if (node.op != Op::Call) return is_written_junction(node) || (node.op == Op::And && !is_written(node));
     const ir::Node* condition = inlined(node, depth);
     return condition != nullptr && is_compound(*condition, depth + 1);
@@ -127,34 +128,45 @@ class GuardMarker {
   const ir::Node* marks(const ir::Node& node, bool value, bool counts, int depth) {
     if (!is_compound(node, depth)) return counts ? mark_condition(node, value) : block({});
     if (node.op == Op::Not) return marks(node[0], !value, counts, depth);
-    if (node.op == Op::Call) return marks(*inlined(node, depth), value, counts, depth + 1);
+    if (node.op == Op::Call) return marks_of_call(node, value, counts, depth);
     if (node.op == Op::LetIn && may_refuse_ != nullptr && reads_observed(node[0])) return block({});
     if (node.op == Op::LetIn)
       return block({build_.binding(Op::Let, node.variable, {}, {node.args[0]}), marks(node[1], value, counts, depth)});
+    // `a implies b` is `not a or b`.
+    const auto value_of = [&](size_t part) { return value != (node.op == Op::Implies && part == 0); };
     ir::Nodes statements;
     if ((node.op == Op::And) == value || node.args.size() == 1) {
       // The program might have made another choice, for which the whole is true.
       const bool is_its_choice = may_refuse_ != nullptr && node.args.size() > 1 && reads_observed(node);
-      for (const ir::Node* part : is_its_choice ? ir::Nodes() : node.args)
-        statements.push_back(marks(*part, value, counts, depth));
+      for (size_t part = 0; part < node.args.size() && !is_its_choice; ++part)
+        statements.push_back(marks(node[part], value_of(part), counts, depth));
       return block(std::move(statements));
     }
     const ir::Node* deciding = build_.integer(0);
-    for (const ir::Node* part : node.args) {
-      const ir::Node* decides = has_value(*part, value);
+    for (size_t part = 0; part < node.args.size(); ++part) {
+      const ir::Node* decides = has_value(node[part], value_of(part));
       const ir::Node* one =
           build_.make(Op::Choose, build_.types().integer(), {}, {decides, build_.integer(1), build_.integer(0)});
       deciding = build_.arithmetic(Op::Add, {}, deciding, one);
-      statements.push_back(build_.when(decides, marks(*part, value, true, depth)));
+      statements.push_back(build_.when(decides, marks(node[part], value_of(part), true, depth)));
     }
     return build_.when(build_.test(Op::Equal, {}, {deciding, build_.integer(1)}), block(std::move(statements)));
+  }
+
+  /// Each call has goals of its own, so that `ok(x) and ok(y)` is refused for `x` and also for `y`.
+  const ir::Node* marks_of_call(const ir::Node& call, bool value, bool counts, int depth) {
+    const std::string outer = callers_;
+    if (is_written(call)) callers_ = fmt::format(", called at {}{}", place_in_words(call.span), outer);
+    const ir::Node* code = marks(*inlined(call, depth), value, counts, depth + 1);
+    callers_ = outer;
+    return code;
   }
 
   const ir::Node* mark_condition(const ir::Node& condition, bool value) {
     if (!is_written(condition) || condition.is_literal() || (may_refuse_ != nullptr && reads_observed(condition)))
       return block({});
-    const std::string name = fmt::format("'{}' is {} on its own for {} at {}", condition.span.quote(), value,
-                                         action_->effect->name, place_in_words(condition.span));
+    const std::string name = fmt::format("'{}' is {} on its own for {} at {}{}", condition.span.quote(), value,
+                                         action_->effect->name, place_in_words(condition.span), callers_);
     const auto why = [](const std::vector<bool>&) { return "it never decides the guard in that way"; };
     const auto [entry, is_new] = goals_.try_emplace(name);
     if (is_new) entry->second = add_goal({.name = name, .plain_name = name, .why_impossible = why});
@@ -169,6 +181,8 @@ class GuardMarker {
   int64_t on_trial_;
   std::map<std::string, int64_t> goals_;
   const ir::Action* action_ = nullptr;
+  /// The calls through which the guard has come to the code in hand, in words.
+  std::string callers_;
   /// This is set while the code for a false guard is made.
   const ir::Variable* may_refuse_ = nullptr;
 };
