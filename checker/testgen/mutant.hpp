@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "system/system.hpp"
 
@@ -19,7 +20,10 @@ struct Mutant {
 struct Mutants {
   /// There is one for each mutant.
   std::vector<CoverageGoal> goals;
-  std::function<Mutant(size_t index)> make;
+  /// The mutant's `while` loops fail after so many rounds. With `nullopt` they have the language's limit.
+  std::function<Mutant(size_t index, std::optional<uint32_t> most_rounds)> make;
+  /// The model itself with such a limit. No action or function has changed if it has no `while` loop.
+  std::function<Mutant(uint32_t most_rounds)> with_short_loops;
 };
 
 }  // namespace vervet::testgen

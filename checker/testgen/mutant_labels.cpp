@@ -150,6 +150,19 @@ class KillerSearch {
   Killers found_;
 };
 
+/// After how many rounds a mutant's loop is taken to be endless: several times those of the model's longest loop. It
+/// is a count and not a time, so that the suite is the same on every run.
+std::optional<uint32_t> rounds_for_mutants(const CoverageModel& model) {
+  constexpr uint32_t fewest_rounds = 128;
+  constexpr uint32_t most_rounds = 65'536;
+  constexpr uint32_t margin = 8;
+  for (uint32_t rounds = fewest_rounds; rounds <= most_rounds; rounds *= 2) {
+    const Killers failures = KillerSearch(model, model.options.mutants->with_short_loops(rounds)).run();
+    if (failures.edges.empty() && failures.forbidden.empty()) return margin * rounds;
+  }
+  return std::nullopt;
+}
+
 /// Adds each forbidden step as an edge back to its node, with its label.
 CoverageGraph with_forbidden_steps(const CoverageGraph& graph, const std::map<ForbiddenStep, uint32_t>& forbidden) {
   CoverageGraph whole;
@@ -185,8 +198,9 @@ std::vector<MetGoals> CoverageModel::label_with_mutants() {
   std::map<ForbiddenStep, uint32_t> forbidden;
   std::ranges::fill(graph.label, allowed);
   budget.report_activity("trying mutants");
+  const std::optional<uint32_t> most_rounds = rounds_for_mutants(*this);
   for (uint32_t mutant = 0; mutant < declared.goals.size(); ++mutant) {
-    const Killers killers = KillerSearch(*this, options.mutants->make(mutant)).run();
+    const Killers killers = KillerSearch(*this, options.mutants->make(mutant, most_rounds)).run();
     std::unordered_map<uint32_t, uint32_t> extended;
     const auto extend = [&](uint32_t& label) {
       const auto [entry, is_new] = extended.try_emplace(label, static_cast<uint32_t>(sets.size()));

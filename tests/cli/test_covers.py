@@ -183,6 +183,29 @@ class Mutants(WalkCase):
         self.assertEqual([goal["reason"] for goal in report.get("excused", [])],
                          ["it is equivalent to the model"] * equivalent)
 
+    def test_a_mutant_whose_loop_does_not_end_is_cut_short(self):
+        # A million rounds of the outer loop, in each state, would take many minutes.
+        report = self.walk(self.write("""var n: 0..5
+action up when n < 5 { n += 1 }
+action total -> 0..6 {
+  var i = 0
+  var t = 0
+  while i < n {
+    for j in 0..4999 { t = (t * 3 + j) % 7 }
+    i += 1
+  }
+  return t
+}
+"""), "--cover", "mutants")
+        self.assertEqual(report["result"], "holds")
+
+    def test_a_mutant_is_not_cut_short_where_the_model_has_a_long_loop_too(self):
+        report = self.walk(self.write("var x: bool\naction go { var k = 0; while k < 5000 { k += 1 }; x = not x }\n"),
+                           "--cover", "mutants")
+        excused = [goal["goal"].split(" at ")[0] for goal in report["excused"]]
+        self.assertIn("`k < 5000` becomes `k <= 5000`", excused)
+        self.assertNotIn("`k += 1` is dropped", excused)
+
     def test_a_mutant_that_only_adds_an_outcome_is_not_called_equivalent(self):
         report = self.walk(self.write("""var x: 0..2
 action pick { choose n in 0..2 if n < 2; x = n }

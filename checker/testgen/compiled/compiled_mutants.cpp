@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "ir/builder.hpp"
+#include "ir/rewrite.hpp"
 #include "testgen/compiled/guard_conditions.hpp"
 #include "verify/diff/compare.hpp"
 
@@ -46,15 +48,33 @@ class FunctionComparison {
   std::vector<std::pair<std::shared_ptr<Projection>, std::shared_ptr<Projection>>> pairs_;
 };
 
-SharedModel compile_mutant(const codegen::CompiledModel& original, const Mutation& mutation) {
-  return codegen::compile_variant(make_mutant(original.model(), mutation), original);
+/// Makes each `while` loop fail once it has gone round more often than that.
+void limit_loops(ir::Model& model, uint32_t most_rounds) {
+  using ir::Op;
+  ir::Builder build(model);
+  const auto rule = [&](const ir::Node& node, ir::Rewriter& rewriter) {
+    const ir::Node* rewritten = rewriter.rewrite_parts(node);
+    if (node.op != Op::While) return rewritten;
+    const ir::Variable* rounds = build.variable("rounds", build.types().integer(), {}, ir::Variable::Storage::Mutable);
+    const ir::Node* so_far = build.read(rounds, node.span);
+    const ir::Node* may_go_on = build.test(Op::Less, node.span, {so_far, build.integer(most_rounds)});
+    ir::Node loop = *rewritten;
+    loop.args[1] =
+        build.statement(Op::Block, {},
+                        {build.with_text(Op::Assert, node.span, "the loop does not end", {may_go_on}),
+                         build.assign(rounds, build.arithmetic(Op::Add, {}, so_far, build.integer(1))), loop.args[1]});
+    return build.statement(Op::Block, node.span,
+                           {build.binding(Op::Let, rounds, {}, {build.integer(0)}), build.add(std::move(loop))});
+  };
+  ir::Rewriter(model, rule).rewrite_model();
 }
 
-Mutant mutant_for(const codegen::CompiledModel& original, const Mutation& mutation, const Budget& budget) {
-  const SharedModel system = compile_mutant(original, mutation);
+/// The limit on rounds does not count as a change of the variant's code.
+Mutant mutant_for(const codegen::CompiledModel& original, const std::shared_ptr<ir::Model>& variant,
+                  std::optional<uint32_t> most_rounds, const Budget& budget) {
   const ir::Model& right = original.model();
-  const ir::Model& wrong = system->model();
-  Mutant mutant{.system = system};
+  const ir::Model& wrong = *variant;
+  Mutant mutant;
   const auto action_in = [](const ir::Model& model, size_t index) -> const ir::Action& {
     return index < model.starts.size() ? model.starts[index] : model.actions[index - model.starts.size()];
   };
@@ -63,8 +83,11 @@ Mutant mutant_for(const codegen::CompiledModel& original, const Mutation& mutati
     const ir::Action& b = action_in(wrong, index);
     if (a.guard != b.guard || a.effect != b.effect || a.hooks != b.hooks) mutant.actions.push_back(index);
   }
-  if (right.observables != wrong.observables)
-    mutant.changes_a_function = FunctionComparison(original, system, budget.stop_flag());
+  const bool changes_a_function = right.observables != wrong.observables;
+  if (most_rounds) limit_loops(*variant, *most_rounds);
+  const SharedModel system = codegen::compile_variant(variant, original);
+  mutant.system = system;
+  if (changes_a_function) mutant.changes_a_function = FunctionComparison(original, system, budget.stop_flag());
   return mutant;
 }
 
@@ -72,8 +95,8 @@ Mutant mutant_for(const codegen::CompiledModel& original, const Mutation& mutati
 std::string why_alive(const codegen::CompiledModel& original, const Mutation& mutation, const Budget& budget) {
   Limits limits = budget.limits();
   limits.on_progress = nullptr;
-  const Comparison comparison =
-      compare(original, *compile_mutant(original, mutation), {.limits = std::move(limits), .traces = false});
+  const SharedModel mutant = codegen::compile_variant(make_mutant(original.model(), mutation), original);
+  const Comparison comparison = compare(original, *mutant, {.limits = std::move(limits), .traces = false});
   budget.throw_if_stopped();
   if (comparison.differs) return "it only allows more than the model does, in a way that no walk can ask for";
   return comparison.unfinished ? "no step tells it from the model" : "it is equivalent to the model";
@@ -82,7 +105,15 @@ std::string why_alive(const codegen::CompiledModel& original, const Mutation& mu
 }  // namespace
 
 Mutants mutants_of(const codegen::CompiledModel& original, const std::vector<Mutation>& mutations, Budget& budget) {
-  Mutants mutants{.make = [&](size_t index) { return mutant_for(original, mutations[index], budget); }};
+  Mutants mutants;
+  mutants.make = [&](size_t index, std::optional<uint32_t> most_rounds) {
+    return mutant_for(original, make_mutant(original.model(), mutations[index]), most_rounds, budget);
+  };
+  mutants.with_short_loops = [&](uint32_t most_rounds) {
+    const std::shared_ptr<ir::Model> variant = ir::variant_of(original.model());
+    limit_loops(*variant, most_rounds);
+    return mutant_for(original, variant, std::nullopt, budget);
+  };
   for (const Mutation& mutation : mutations) {
     const std::string name = fmt::format("{} at {}", mutation.change, place_in_words(mutation.span));
     const auto why = [&, reason = std::make_shared<std::string>()](const std::vector<bool>&) {
