@@ -20,7 +20,8 @@ uint64_t steps_for(const std::vector<const Sequence*>& checks) {
   return steps;
 }
 
-/// Heads for the nearest edge that has a check left, and then follows that. Checks overlap where they agree.
+/// Heads for the nearest edge that has a check left, and then follows that. Checks overlap where they agree,
+/// and any other check whose steps happen to be sent is made too.
 class CheckRunner {
  public:
   CheckRunner(const VisibleMachine& machine, Session& session, Budget& budget, uint64_t most_steps)
@@ -31,9 +32,10 @@ class CheckRunner {
 
   uint64_t steps_left() const { return steps_left_; }
 
-  /// Removes the checks that it makes.
-  void run(Checks& checks) {
+  /// Removes the checks that it makes. It takes no step for the sake of those that are `later`, which may be null.
+  void run(Checks& checks, Checks* later) {
     checks_ = &checks;
+    later_ = later;
     // Checks that overlap leave steps over, which go to the next shortest.
     for (bool has_gained = true; has_gained && steps_left_ > 0;) {
       const uint64_t before = checks_made_;
@@ -47,6 +49,7 @@ class CheckRunner {
   struct Check {
     EdgeId edge = 0;
     std::span<const uint32_t> rest;
+    Checks* among = nullptr;
   };
 
   void run_open_checks() {
@@ -95,7 +98,11 @@ class CheckRunner {
   void give_up_run() {
     node_ = testgen::root;
     under_way_.clear();
-    for (const EdgeId edge : std::exchange(taken_in_run_, {})) first_time_[edge] = open_[edge];
+    incidental_.clear();
+    for (const EdgeId edge : std::exchange(taken_in_run_, {})) {
+      is_taken_in_run_[edge] = false;
+      first_time_[edge] = open_[edge];
+    }
   }
 
   void count_miss(EdgeId edge) {
@@ -125,32 +132,46 @@ class CheckRunner {
       give_up_run();
       return false;
     }
-    advance_checks(request);
+    advance(under_way_, request);
+    if (!incidental_.empty()) advance(incidental_, edge != testgen::none ? request_of(edge) : request);
     if (edge != testgen::none) arrive_by(edge);
     return edge == wanted;
   }
 
-  void advance_checks(uint32_t request) {
-    for (Check& check : under_way_) {
+  /// The edge leaves the present node.
+  uint32_t request_of(EdgeId edge) const {
+    const std::span<const VisibleMachine::Move> moves = machine_.moves_of(node_);
+    const auto move = std::ranges::find(moves, edge, &VisibleMachine::Move::edge);
+    return move != moves.end() ? move->request : testgen::none;
+  }
+
+  void advance(std::vector<Check>& checks, uint32_t request) {
+    for (Check& check : checks) {
       const bool agrees = check.rest[0] == request;
       check.rest = check.rest.subspan(agrees ? 1 : check.rest.size());
       if (!agrees || !check.rest.empty()) continue;
-      std::vector<const Sequence*>& left = (*checks_)[check.edge];
+      std::vector<const Sequence*>& left = (*check.among)[check.edge];
       left.pop_back();
+      if (check.among != checks_) continue;
       ++checks_made_;
-      open_[check.edge] = !left.empty() && fits(check.edge, graph_.reach(check.edge));
+      open_[check.edge] = open_[check.edge] && !left.empty() && fits(check.edge, graph_.reach(check.edge));
     }
-    std::erase_if(under_way_, [](const Check& check) { return check.rest.empty(); });
+    std::erase_if(checks, [](const Check& check) { return check.rest.empty(); });
   }
 
   void arrive_by(EdgeId edge) {
-    constexpr size_t most_under_way = 32;
+    constexpr size_t most_at_once = 4096;
     node_ = graph_.target[edge];
-    if (!first_time_[edge]) return;
+    // A program in which this edge is faulty may be anywhere once it has taken it.
+    if (is_taken_in_run_[edge]) return;
+    is_taken_in_run_[edge] = true;
     first_time_[edge] = false;
     taken_in_run_.push_back(edge);
-    if (under_way_.size() < most_under_way && fits(edge, length_))
-      under_way_.push_back({edge, *(*checks_)[edge].back()});
+    for (Checks* among : {checks_, later_}) {
+      if (among == nullptr || (*among)[edge].empty()) continue;
+      std::vector<Check>& begun = among == checks_ && open_[edge] && fits(edge, length_) ? under_way_ : incidental_;
+      if (begun.size() < most_at_once) begun.push_back({edge, *(*among)[edge].back(), among});
+    }
   }
 
   const VisibleMachine& machine_;
@@ -161,12 +182,16 @@ class CheckRunner {
   testgen::NearestGoalSearch search_{graph_};
   uint64_t steps_left_;
   Checks* checks_ = nullptr;
+  Checks* later_ = nullptr;
   uint64_t checks_made_ = 0;
   testgen::OpenGoals open_;
   /// The open edges that the present run has not taken.
   testgen::OpenGoals first_time_;
   std::vector<EdgeId> taken_in_run_;
+  std::vector<bool> is_taken_in_run_ = std::vector<bool>(graph_.edges());
+  /// The checks that decide the next steps, and those that only watch them.
   std::vector<Check> under_way_;
+  std::vector<Check> incidental_;
   /// For each edge, how often in a row the program went another way, and how often its check could not be sent.
   std::unordered_map<EdgeId, uint32_t> misses_;
   std::unordered_map<EdgeId, uint32_t> failed_checks_;
@@ -273,9 +298,9 @@ std::optional<Identification> identify_states(const System& system, const testge
     for (const auto& own : left) steps += steps_for(own);
     if (is_whole != wanted || 2 * steps > most_steps) {
       Checks first = checks.against_lost_writes();
-      runner.run(first);
+      runner.run(first, &left);
     }
-    runner.run(left);
+    runner.run(left, nullptr);
     session.settle();
   }
   Identification result{.steps = most_steps - runner.steps_left(), .unrevealed = machine.unrevealed_among(hidden)};

@@ -130,12 +130,28 @@ action read -> bool { return on }
         self.assertIn("confirmed: 24 of 24 transitions", text)
         self.assertIn("nothing can reveal: flips and odd", text)
 
+    def test_the_checks_of_a_counter_share_their_steps(self):
+        source = "var n: 0..39\naction go(i: 0..0) -> 0..1 { n = (n + 1) % 40; return if n == 0 then 1 else 0 }\n"
+        table = [[[(n + 1) % 40, int(n == 39)]] for n in range(40)]
+        program = self.black_box(MEALY, before=f"table, refuses = {table}, 0", record=True)
+        self.assertEqual(self.drive(source, program, result="holds")["confirmed"], 40)
+        requests = self.requests()
+        right = list(outputs(table, requests))
+        for n, target in itertools.product(range(40), repeat=2):
+            faulty = [*table[:n], [[target, table[n][0][1]]], *table[n + 1:]]
+            self.assertEqual(list(outputs(faulty, requests)) == right, faulty == table)
+
     def test_the_steps_are_limited_and_the_rest_is_not_called_confirmed(self):
-        source = "var n: 0..99\naction next -> bool { n = (n + 1) % 100; return n == 0 }\n"
-        program = self.black_box('n = 0 if op == "reset" else (n + 1) % 100\nif action: reply["returns"] = n == 0')
+        source = """var n: 0..39
+action up when n < 39 { n += 1 }
+action down -> bool when n > 0 { n -= 1; return n == 0 }
+"""
+        program = self.black_box("""
+            n = 0 if op == "reset" else n - 1 if action == "down" else n + 1
+            if action == "down": reply["returns"] = n == 0""")
         report = self.drive(source, program, result="holds")
-        self.assertEqual((report["steps"], report["identifying_steps"]), (1100, 1000))
-        self.assertLess(report["confirmed"], 100)
+        self.assertEqual(report["identifying_steps"], 10 * (report["steps"] - report["identifying_steps"]))
+        self.assertLess(report["confirmed"], report["goals"])
 
     def test_a_lost_write_behind_a_choice_of_the_program_fails(self):
         source = """var m: array[2] of 0..2
