@@ -137,14 +137,30 @@ void look_for_finished_ids(const testgen::CoverageGraph& graph, testgen::Coverag
   }
 }
 
-/// Finds out whether the program can be sent the forbidden steps that some goals need. If not, it gives those goals up.
-void prepare_refusals(const testgen::Planner& planner, testgen::Coverage& coverage, TestRun& test, SystemUnderTest& sut,
-                      TestResult& so_far) {
+/// A forbidden step changes nothing, so the rest is a walk too.
+testgen::Walk without_forbidden_steps(const System& system, const testgen::Walk& walk, Budget& budget) {
+  Oracle model(system, &budget.stop_flag());
+  model.keep_history(false);
+  testgen::Walk allowed;
+  for (const StepId step : walk) {
+    if (model.apply(request_for(system.signature(), step)) != Outcome::Disabled) allowed.push_back(step);
+  }
+  return allowed;
+}
+
+/// Finds out whether the program can be sent the forbidden steps that some goals need, or that kept walks have. If not,
+/// it gives those goals up.
+void prepare_refusals(const System& system, const testgen::Options& options, const testgen::Planner& planner,
+                      testgen::Coverage& coverage, TestRun& test, SystemUnderTest& sut, TestResult& so_far,
+                      Budget& budget) {
   std::vector<testgen::GoalId> goals;
   for (testgen::GoalId goal = 0; goal < coverage.goals(); ++goal) {
     if (planner.needs_a_refusal(goal)) goals.push_back(goal);
   }
-  if (goals.empty()) return;
+  const auto has_forbidden_step = [&](const testgen::Walk& walk) {
+    return without_forbidden_steps(system, walk, budget) != walk;
+  };
+  if (goals.empty() && !(options.kept && std::ranges::any_of(*options.kept, has_forbidden_step))) return;
   // A program says what it supports in its reply to a reset.
   test.session().play({Request::Kind::Start, planner.graph().step[0]});
   test.session().settle();
@@ -217,7 +233,7 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
     so_far.incomplete = planner->why_incomplete();
     coverage.emplace(*planner);
     const bool has_forbidden_steps = testgen::has_forbidden_steps(options.cover);
-    if (has_forbidden_steps) testing::prepare_refusals(*planner, *coverage, test, sut, so_far);
+    if (has_forbidden_steps) testing::prepare_refusals(system, options, *planner, *coverage, test, sut, so_far, budget);
     if (so_far.skipped_refusals && options.cover == testgen::Cover::Refusals)
       so_far.incomplete = "this cover needs a program that supports refusals";
     testgen::Suite suite = planner->plan(*coverage);
@@ -226,6 +242,8 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
       so_far.vacuous = "the model has nothing of this kind to cover";
     if (shard.count > 1) suite = planner->shard(suite, shard.index, shard.count, *coverage);
     so_far.is_empty_shard = has_walks && suite.walks.empty();
+    for (size_t index = 0; index < suite.kept && so_far.skipped_refusals; ++index)
+      suite.walks[index] = testing::without_forbidden_steps(system, suite.walks[index], budget);
     own_goals = coverage->open();
     budget.report_activity("testing");
     testing::Session& session = test.session();
@@ -274,7 +292,7 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
     const bool kept_to_plan = !spontaneous && testing::follow(suite, signature, session, budget, on_arrival);
     session.settle();
     if (spontaneous) {
-      given_up = spontaneous->run();
+      given_up = spontaneous->run(std::span(suite.walks).first(suite.kept));
     } else if (!kept_to_plan) {
       given_up = testing::cover_on_the_fly(*planner, *coverage, signature, session, budget, on_arrival);
     }

@@ -26,17 +26,28 @@ SpontaneousCover::SpontaneousCover(testgen::Planner& planner, testgen::Coverage&
       budget_(budget),
       on_arrival_(std::move(on_arrival)) {}
 
-GivenUp SpontaneousCover::run() {
-  for (testgen::Walk route = planner_.route(coverage_); !route.empty(); route = planner_.route(coverage_)) {
-    testgen::Tour edges;
-    testgen::Node node = signature_.starts.contains(number_of(route[0])) ? testgen::root : coverage_.node();
-    for (const StepId step : route) node = graph_.target[edges.emplace_back(graph_.find(node, step))];
-    follow(edges);
+GivenUp SpontaneousCover::run(std::span<const testgen::Walk> kept) {
+  const auto try_steps = [&](const testgen::Walk& steps) {
+    follow(edges_of(steps));
     if (session_.is_lost()) coverage_.take(no_step);
-  }
+  };
+  std::ranges::for_each(kept, try_steps);
+  for (testgen::Walk route = planner_.route(coverage_); !route.empty(); route = planner_.route(coverage_))
+    try_steps(route);
   const GivenUp given_up = given_up_;
   watch_withdrawn_actions();
   return given_up;
+}
+
+testgen::Tour SpontaneousCover::edges_of(const testgen::Walk& steps) const {
+  testgen::Tour edges;
+  testgen::Node node = signature_.starts.contains(number_of(steps[0])) ? testgen::root : coverage_.node();
+  for (const StepId step : steps) {
+    const testgen::EdgeId edge = graph_.find(node, step);
+    if (edge == testgen::none) break;
+    node = graph_.target[edges.emplace_back(edge)];
+  }
+  return edges;
 }
 
 bool SpontaneousCover::follow(const testgen::Tour& edges) {

@@ -30,9 +30,12 @@ class SpontaneousCover {
   void note_step(StepId step) { taken_.push_back(step); }
   void note_revision() { is_revised_ = true; }
 
-  GivenUp run();
+  /// It first follows each kept walk as far as the program lets it.
+  GivenUp run(std::span<const testgen::Walk> kept);
 
  private:
+  /// The edges of the steps, as far as the graph has them.
+  testgen::Tour edges_of(const testgen::Walk& steps) const;
   /// Returns whether the program kept to the edges, which leave the present node or the root.
   bool follow(const testgen::Tour& edges);
   void count_miss(testgen::EdgeId edge, bool was_held_back, StepId instead);

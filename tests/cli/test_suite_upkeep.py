@@ -5,6 +5,7 @@ import xml.etree.ElementTree as XML
 
 from driving import COUNTER, COUNTING, DrivingCase, calls
 from support import ROOT, vervet
+from test_spontaneous import JOBS, WORKER, WORKING
 from walking import WalkCase
 
 DOOR = """
@@ -110,6 +111,23 @@ class Tests(DrivingCase):
         self.assertEqual(self.steps_sent()[:5], ["up", "down", "up", "up", "up"])
         shards = [self.drive(COUNTER, program, "--keep", suite, "--shard", f"{i}/2", result="holds") for i in (1, 2)]
         self.assertEqual((sum(shard["covered"] for shard in shards), self.steps_sent()[:2]), (10, ["up", "up"]))
+
+    def test_the_forbidden_steps_of_kept_walks_go_only_to_a_program_that_supports_refusals(self):
+        walk = self.vervet("walk", self.write(COUNTER), "--cover", "branches", "--format", "json")
+        options = ("--cover", "branches", "--keep", self.write(walk.stdout, "suite.json"))
+        self.drive(COUNTER, self.program(COUNTING, record=True), *options, result="holds")
+        self.assertEqual(self.steps_sent(), [step["action"] for walk in json.loads(walk.stdout)["walks"]
+                                             for step in walk["steps"] if not step.get("refused")])
+        accepts_all = self.program(COUNTING, 'if op == "reset": reply["supports"] = ["refusals"]')
+        self.drive(COUNTER, accepts_all, *options, result="violated")
+
+    def test_kept_walks_may_have_spontaneous_steps(self):
+        names = ["submit", "finish", "collect"] * 3
+        suite = self.write(json.dumps({"walks": [{"start": {}, "steps": [{"action": name} for name in names]}]}),
+                           "suite.json")
+        program = self.program(WORKING, before=WORKER.format(seed=1, chance=1), record=True)
+        self.drive(JOBS, program, "--keep", suite, "--cover", "states", result="holds")
+        self.assertEqual(self.steps_sent()[:6], ["submit", "collect"] * 3)
 
     def test_a_budget_bounds_the_steps_and_says_what_it_leaves_out(self):
         report = self.drive(COUNTER, self.program(COUNTING, record=True), "--budget", 4, result="incomplete")

@@ -72,10 +72,6 @@ void Test::use_cover(const WarningHandler& warn) {
   testgen::Options cover = cover_options(machine_, settings_, testgen::Cover::Transitions);
   cover.may_leave_the_plan = system().signature().has_opaque_types ||
                              std::ranges::any_of(machine_.finite().signature().actions, leaves_a_choice);
-  if (settings_.keep && std::ranges::any_of(system().signature().actions,
-                                            [](const ActionInfo& action) { return action.traits.is_spontaneous; }))
-    throw InputError("--keep does not suit a model with spontaneous actions, whose tests follow no fixed walks",
-                     "run the suite with --replay");
   keep_walks(settings_, system(), true, cover, concrete_, budget_, warn);
   context_.driver = fmt::format("cover {}", to_string(cover.cover));
   strategy_ = [this, cover](SystemUnderTest& sut) {
