@@ -25,6 +25,20 @@ final over: true
 invariant early: dial[0] < 2
 invariant late: sum(d for d in dial) < 9 * N
 """
+# The trial that decides whether to forget `junk` needs more than 1 MiB, and a third of the search needs less.
+FORGETFUL = """
+var x: 0..125
+var y: 0..125
+var junk: 0..6
+var pad: array[4] of 0..1_000_000_000
+action move(right: bool) when (if right then x else y) < 125 {
+  if right { x += 1 } else { y += 1 }
+  junk = (if right then junk * 2 + 1 else junk + 3) % 7
+  for j in 0..3 { pad[j] = (x * 7919 + y * 104729) * (j + 1) % 1_000_000_000 }
+}
+invariant late: x + y < 248
+invariant padded: sum(each for each in pad) != 1
+"""
 ENDLESS = ["-DN=14", "--reduction", "off"]
 
 
@@ -138,6 +152,15 @@ class Reduction(ClusterCase):
         workers, cyclic = self.check_on(2, *paths, "-DN=20", "-DBUG=true")["files"]
         self.assert_report(workers, ["reduction=True", "behind=violated@18"])
         self.assert_report(cyclic, ["reduction=False", "states=262144"])
+
+    def test_a_rank_with_less_memory_searches_the_same_system(self):
+        arguments = ["check", self.write(FORGETFUL), "--format", "json", "--deadlock", "off", "--threads", "1"]
+        self.assert_report(self.check(*arguments[1:2], *arguments[4:]), ["reduction=True", "states=15876"])
+        done = run([*command_for(2, *arguments), ":", "-n", "1", "prlimit", "--data=130000000", PROGRAM, *arguments])
+        self.assertEqual(done.returncode, 1, done.stderr)
+        report = json.loads(done.stdout)
+        self.assert_report(report, ["late=violated@248", "padded=holds"])
+        self.assertEqual(report["states"], 15_876 if report["reduction"] else 108_991)
 
 
 @needs_mpi
