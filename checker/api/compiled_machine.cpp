@@ -93,13 +93,8 @@ class MachineCompiler {
       const Range steps = action ? steps_of_.at(action.get()) : signature_.steps;
       chosen.push_back(list ? Range{steps.begin + *list, steps.begin + *list + 1} : steps);
     }
-    std::ranges::sort(chosen, {}, &Range::begin);
-    StepRanges merged;
-    for (const Range range : chosen) {
-      if (merged.empty() || merged.back().end < range.begin) merged.push_back(range);
-      merged.back().end = std::max(merged.back().end, range.end);
-    }
-    return merged;
+    merge_ranges(chosen);
+    return chosen;
   }
 
   void add_fairness(const FairnessSpec& fairness) {

@@ -100,7 +100,7 @@ class FixtureUnderTest final : public SystemUnderTest {
   }
 
   void restart(StepId step) {
-    Range steps{number_of(step), number_of(step) + 1};
+    Range steps = range_of_one(step);
     system_.expand({blank_.data(), 1}, steps, start_);
     expect(start_.count == 1, "the machine gave no state to start from");
     // The old object may hold a file that the new one needs.

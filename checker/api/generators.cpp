@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <vervet/generators.hpp>
 
@@ -21,12 +20,8 @@ uint64_t choose_seed(std::optional<uint64_t> given) {
   const char* variable = std::getenv("VERVET_SEED");
   const std::string_view written = variable != nullptr ? variable : "";
   if (written.empty()) return fresh_seed();
-  uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(written.begin(), written.end(), seed);
-  if (error != std::errc() || end != written.end()) {
-    throw Misuse(fmt::format("VERVET_SEED must be a whole number from 0, not '{}'", printable(written)));
-  }
-  return seed;
+  if (const std::optional<uint64_t> seed = parse_whole_number(written)) return *seed;
+  throw Misuse(fmt::format("VERVET_SEED must be a whole number from 0, not '{}'", printable(written)));
 }
 
 Dice::Dice(uint64_t seed) : random_(std::make_unique<Random>(seed, "library")) {}

@@ -51,7 +51,7 @@ class CheckRun {
         specs_(frontend::find_specs(arguments.files)),
         report_{.conditions = conditions_of(arguments),
                 .is_list = specs_.size() > 1 || std::ranges::any_of(arguments.files, frontend::is_folder)} {
-    if (specs_.empty()) throw InputError("no model is named", "give a folder, or a .vet, .m, .json or .graphml file");
+    if (specs_.empty()) throw InputError("no model is named", "give a folder, or " + frontend::any_model_file());
     if (arguments.view && !wants_html()) throw InputError("--view applies only to the diagram of an html report");
   }
 

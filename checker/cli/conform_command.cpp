@@ -31,9 +31,7 @@ int run_conform(const Arguments& arguments) {
   Budget budget(limits);
   budget.report_activity("reading");
   report.found = testing::check_log(*system, report.options, budget);
-  write_text_or_data(
-      arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, report, palette); },
-      [&](std::ostream& out) { write_json_report(out, report, limits_for_report(limits)); });
+  write_text_or_json(arguments, output, report, limits);
   return exit_code(report.found.result());
 }
 

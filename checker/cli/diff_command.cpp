@@ -74,9 +74,7 @@ int run_diff(const Arguments& arguments) {
   DiffReport report{*old_system, *new_system, conditions_of(arguments),
                     compare(*old_system, *new_system, {.threads = threads, .limits = limits})};
   report.conditions.cuts = report.comparison.cuts;
-  write_text_or_data(
-      arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, report, palette); },
-      [&](std::ostream& out) { write_json_report(out, report, limits_for_report(limits)); });
+  write_text_or_json(arguments, output, report, limits);
   return exit_code(report.comparison.result());
 }
 

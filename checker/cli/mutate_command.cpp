@@ -37,9 +37,7 @@ int run_mutate(const Arguments& arguments) {
   request.has_spare_time_step = true;
   const std::shared_ptr<ir::Model> model = load_model(request);
   const MutationReport report{mutate(model, options), arguments.min_score, conditions_of(arguments)};
-  write_text_or_data(
-      arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, report, palette); },
-      [&](std::ostream& out) { write_json_report(out, report, limits_for_report(options.check.limits)); });
+  write_text_or_json(arguments, output, report, options.check.limits);
   return exit_code(report.verdict());
 }
 

@@ -1,6 +1,7 @@
 // Where a command's result goes.
 #pragma once
 
+#include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "report/palette.hpp"
 #include "support/budget.hpp"
@@ -46,5 +47,13 @@ void write_json_report(std::ostream& out, const Report& report, Limits limits) {
 void write_text_or_data(const Arguments& arguments, const Output& output,
                         const std::function<void(std::ostream&, Palette)>& write_as_text,
                         const std::function<void(std::ostream&)>& write_as_data);
+
+/// The same, for a report whose only other format is JSON. `limits` are those of the work that made it.
+template <class Report>
+void write_text_or_json(const Arguments& arguments, const Output& output, const Report& report, const Limits& limits) {
+  write_text_or_data(
+      arguments, output, [&](std::ostream& out, Palette palette) { write_text(out, report, palette); },
+      [&](std::ostream& out) { write_json_report(out, report, limits_for_report(limits)); });
+}
 
 }  // namespace vervet::cli

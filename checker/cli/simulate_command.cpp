@@ -10,6 +10,7 @@
 #include "cli/loading.hpp"
 #include "cli/seeding.hpp"
 #include "frontend/folders.hpp"
+#include "frontend/front_end.hpp"
 #include "report/status.hpp"
 #include "support/text.hpp"
 #include "verify/check/simulate.hpp"
@@ -39,7 +40,7 @@ SimulationOptions simulation_from(const Arguments& arguments) {
 
 int run_simulate(const Arguments& given) {
   Arguments arguments = with_seed(simulate_command(), given);
-  if (arguments.files.empty()) throw InputError("no model is named", "give a .vet, .m, .json or .graphml file");
+  if (arguments.files.empty()) throw InputError("no model is named", "give " + frontend::any_model_file());
   if (std::ranges::any_of(arguments.files, frontend::is_folder) || frontend::find_specs(arguments.files).size() > 1)
     throw InputError("simulate takes one model", "run it once for each, so that each has a seed of its own");
   // Only the diagram of an html report stores states.

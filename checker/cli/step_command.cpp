@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/loading.hpp"
+#include "frontend/front_end.hpp"
 #include "stepper/stepper.hpp"
 
 namespace vervet::cli {
@@ -42,7 +43,7 @@ bool read_edited_line(const stepper::Stepper& session, std::string& line) {
 }
 
 int run_step(const Arguments& arguments) {
-  if (arguments.files.size() != 1) throw InputError("step takes one model", "give a .vet, .m, .json or .graphml file");
+  if (arguments.files.size() != 1) throw InputError("step takes one model", "give " + frontend::any_model_file());
   constexpr double default_timeout = 30;
   Limits limits = limits_from(arguments);
   limits.timeout_seconds = arguments.timeout.value_or(default_timeout);

@@ -8,6 +8,7 @@
 #include "cli/output.hpp"
 #include "cli/walking.hpp"
 #include "ir/generated_types.hpp"
+#include "report/commands/harness_steps.hpp"
 #include "report/suite.hpp"
 #include "report/text.hpp"
 #include "support/file_guard.hpp"

@@ -134,9 +134,7 @@ class JitModel final : public CompiledModel {
   const CompiledModel& refined(size_t refinement) const override { return *refinements_[refinement].abstract(); }
 
   void expand(StateBatch states, Range& steps, Successors& out) const override {
-    out.count = 0;
-    out.faults.clear();
-    out.cuts.clear();
+    out.clear();
     KernelSet::Profiler profiler(kernels_, uint64_t{states.count} * std::min(steps.size(), out.capacity), out.stop);
     Runtime runtime = runtime_for(states, signature_.words());
     runtime.stop = or_never(out.stop);
@@ -333,8 +331,8 @@ class JitModel final : public CompiledModel {
     const size_t action = signature_.action_index(step);
     Successors out(signature_, 1);
     runtime.stop = or_never(nullptr);
-    run_action(kernels_.diagnostic(action), runtime, signature_.actions[action].steps,
-               {number_of(step), number_of(step) + 1}, {state, 1}, out);
+    run_action(kernels_.diagnostic(action), runtime, signature_.actions[action].steps, range_of_one(step), {state, 1},
+               out);
   }
 
   static void run_action(const CompiledKernel& kernel, Runtime& runtime, Range own, Range steps, StateBatch states,

@@ -301,7 +301,7 @@ std::vector<RefinementMapping::Match> RefinementMapping::find_taken(const Predic
     if (common_steps(candidates_for(group.first), constraint.steps).empty()) continue;
     std::vector<uint32_t> sources;
     for (const uint32_t row : group.second) sources.push_back(cases.origins[row].source);
-    const std::array step{Range{number_of(group.first), number_of(group.first) + 1}};
+    const std::array step{range_of_one(group.first)};
     expand_some(concrete_, cases.states, sources, step, cases.stop, [&](uint32_t first, const Successors& out) {
       for (uint32_t i = 0; i < out.count; ++i)
         origins.push_back(cases.origins[rows.emplace_back(group.second[first + out.origins[i].source])]);

@@ -21,7 +21,7 @@ const std::vector<FrontEnd>& front_ends() {
   static const std::vector<FrontEnd> table{{.name = "Vervet models",
                                             .endings = {".vet"},
                                             .load = vet::load,
-                                            .dialect = {"==", "not ", "//", by_final},
+                                            .dialect = {.how_to_allow_an_end = by_final, .has_scenarios = true},
                                             .is_found_in_folders = true,
                                             .has_patterns = true,
                                             .format = vet::formatted},
@@ -41,14 +41,7 @@ const std::vector<FrontEnd>& front_ends() {
 }
 
 const FrontEnd& front_end_for_all(const std::vector<std::string>& paths) {
-  if (paths.empty()) {
-    std::vector<std::string> endings;
-    for (const FrontEnd& known : front_ends())
-      endings.insert(endings.end(), known.endings.begin(), known.endings.end());
-    const std::string last = endings.back();
-    endings.pop_back();
-    throw InputError("no model is named", fmt::format("give a {} or {} file", join(endings), last));
-  }
+  if (paths.empty()) throw InputError("no model is named", "give " + any_model_file());
   const FrontEnd& front_end = front_end_for(paths[0]);
   for (const std::string& path : std::span(paths).subspan(1)) {
     if (!front_end.joins_files) throw InputError(fmt::format("expected one model, and found {}", paths.size()));
@@ -101,6 +94,14 @@ const FrontEnd* find_front_end(const std::string& path) {
 const FrontEnd& front_end_for(const std::string& path) {
   const FrontEnd* found = find_front_end(path);
   return found != nullptr ? *found : front_ends()[0];
+}
+
+std::string any_model_file() {
+  std::vector<std::string> endings;
+  for (const FrontEnd& known : front_ends()) endings.insert(endings.end(), known.endings.begin(), known.endings.end());
+  const std::string last = endings.back();
+  endings.pop_back();
+  return fmt::format("a {} or {} file", join(endings), last);
 }
 
 void require_option(std::string_view option, const std::vector<std::string>& paths) {

@@ -35,6 +35,8 @@ struct FrontEnd {
 const FrontEnd* find_front_end(const std::string& path);
 /// The same, where a file with an unknown ending is in Vervet's own language.
 const FrontEnd& front_end_for(const std::string& path);
+/// As in "a .vet, .m or .json file", with the ending of every format.
+std::string any_model_file();
 /// Throws InputError unless the front end of one of the files has this option.
 void require_option(std::string_view option, const std::vector<std::string>& paths);
 

@@ -19,9 +19,11 @@ class Builder {
   const Node* add(Node node);
   const Node* make(Op op, const Type* type, const Span& span, Nodes args = {}, int64_t number = 0);
   const Node* statement(Op op, const Span& span, Nodes args = {}) { return make(op, nullptr, span, std::move(args)); }
+  const Node* block(Nodes statements) { return statement(Op::Block, {}, std::move(statements)); }
   /// A node that binds `variable`: a Let or a loop.
   const Node* binding(Op op, const Variable* variable, const Span& span, Nodes args, int64_t number = 0);
   const Node* test(Op op, const Span& span, Nodes args) { return make(op, types().boolean(), span, std::move(args)); }
+  const Node* negation(const Node* condition) { return test(Op::Not, {}, {condition}); }
   const Node* arithmetic(Op op, const Span& span, const Node* left, const Node* right);
 
   const Node* integer(int64_t value, const Span& span = {});

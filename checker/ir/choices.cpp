@@ -38,7 +38,7 @@ const Node* leading_call(const Node& code) {
 const Node* take_leading_waits(Builder& build, const Node& statement, Nodes& conditions) {
   if (const Node* condition = awaited_by(statement)) {
     conditions.push_back(condition);
-    return build.statement(Op::Block, {});
+    return build.block({});
   }
   const Node* call = leading_call(statement);
   if (call != nullptr && call->function->may_discard && std::ranges::none_of(call->args, &Node::has_effects)) {
@@ -154,7 +154,7 @@ const Node* completes(Builder& build, const Function& effect, Nodes arguments, c
 }  // namespace
 
 const Node* wait_for(Builder& build, const Node* condition) {
-  return build.when(condition, build.statement(Op::Block, {}), build.statement(Op::Discard, {}));
+  return build.when(condition, build.block({}), build.statement(Op::Discard, {}));
 }
 
 Action with_choices(Builder& build, Action action) {
@@ -196,9 +196,8 @@ std::vector<const Function*> member_functions(Builder& build, size_t number) {
   const Action& action = build.model().actions[number];
   Function* check = build.function("names members", action.effect->span);
   check->result = build.types().boolean();
-  define(*check, build.statement(Op::Block, {},
-                                 {wait_for(build, for_the_step(build, action, number, *action.names_members)),
-                                  build.statement(Op::Return, {}, {build.boolean(true)})}));
+  define(*check, build.block({wait_for(build, for_the_step(build, action, number, *action.names_members)),
+                              build.statement(Op::Return, {}, {build.boolean(true)})}));
   std::vector<const Function*> functions{check};
   for (const Node* member : action.members) {
     if (member != nullptr) functions.push_back(build.returning("member", for_the_step(build, action, number, *member)));

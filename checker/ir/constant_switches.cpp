@@ -39,7 +39,7 @@ class Weakener {
       return build_.boolean(!build_.model().actions[static_cast<size_t>(node->number)].is_switched_off);
     if (needs_less_than_nothing(*node, truth)) return build_.boolean(false);
     if (source_of(*node) != Source::Constants) return build_.boolean(true);
-    return truth ? node : build_.test(Op::Not, {}, {node});
+    return truth ? node : build_.negation(node);
   }
 
   /// Whether `condition` is true for some value of a loop's variable.

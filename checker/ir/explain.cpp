@@ -27,9 +27,9 @@ class Explainer {
   explicit Explainer(Builder& build) : build_(build) {}
 
   const Node* explain(const Node* node) {
-    if (node->is_literal() || ++size_ > max_size) return block({});
+    if (node->is_literal() || ++size_ > max_size) return build_.block({});
     if (is_comparison(node->op) || node->op == Op::Contains || node->op == Op::Subset) {
-      return block({note(node->args[0]), note(node->args[1])});
+      return build_.block({note(node->args[0]), note(node->args[1])});
     }
     const Op op = node->op;
     if (op == Op::Not) return explain(node->args[0]);
@@ -39,25 +39,23 @@ class Explainer {
     if (op == Op::Call) return call(node);
     if (op == Op::IsMember && (*node)[0].type->required()->is(Type::Kind::Variant)) return note(node->args[0]);
     if (op == Op::LetIn)
-      return block({build_.binding(Op::Let, node->variable, {}, {node->args[0]}), explain(node->args[1])});
+      return build_.block({build_.binding(Op::Let, node->variable, {}, {node->args[0]}), explain(node->args[1])});
     if (op == Op::Read && definitions_.contains(node->variable))
-      return block({note(node), explain(definitions_[node->variable])});
+      return build_.block({note(node), explain(definitions_[node->variable])});
     if (op == Op::Choose)
-      return block(
+      return build_.block(
           {explain(node->args[0]), build_.when(node->args[0], explain(node->args[1]), explain(node->args[2]))});
-    return op == Op::Took ? block({}) : note(node);
+    return op == Op::Took ? build_.block({}) : note(node);
   }
 
  private:
   /// Beyond this many parts an explanation no longer helps.
   static constexpr int max_size = 2000;
 
-  const Node* block(Nodes statements) { return build_.statement(Op::Block, {}, std::move(statements)); }
-
   const Node* note(const Node* value, std::string text = {}) {
     value = &unconverted(*value);
-    if (value->is_literal() || (value->op == Op::Make && free_variable(*value) == nullptr)) return block({});
-    if (text.empty() && value->span.file == nullptr) return block({});
+    if (value->is_literal() || (value->op == Op::Make && free_variable(*value) == nullptr)) return build_.block({});
+    if (text.empty() && value->span.file == nullptr) return build_.block({});
     return build_.with_text(Op::Note, value->span, text.empty() ? value->span.quote() : std::move(text), {value});
   }
 
@@ -70,17 +68,18 @@ class Explainer {
     for (const Node* operand : operands) {
       all.push_back(explain(operand));
       const Node* decides = op == Op::Or ? operand : build_.test(Op::Not, operand->span, {operand});
-      deciding.push_back(build_.when(decides, block({all.back(), yield(true)})));
+      deciding.push_back(build_.when(decides, build_.block({all.back(), yield(true)})));
     }
     // The operands' explanations stand twice, so nested junctions must count double.
     size_ += size_ / 8;
-    return build_.when(build_.test(Op::Any, {}, {block(std::move(deciding))}), block({}), block(std::move(all)));
+    return build_.when(build_.test(Op::Any, {}, {build_.block(std::move(deciding))}), build_.block({}),
+                       build_.block(std::move(all)));
   }
 
   const Node* quantifier(const Node* node) {
     const bool is_all = node->op == Op::All;
     const Node* decided = build_.test(Op::Any, {}, {search((*node)[0], !is_all)});
-    return build_.when(decided, block({}), node->span.file != nullptr ? note(node) : block({}));
+    return build_.when(decided, build_.block({}), node->span.file != nullptr ? note(node) : build_.block({}));
   }
 
   /// The loops of a quantifier, changed to explain the first value that is `sought`.
@@ -89,7 +88,7 @@ class Explainer {
     const auto rule = [&](const Node& node, Rewriter& rewriter) {
       if (node.op == Op::Yield) {
         const Node* decides = sought ? node.args[0] : build_.test(Op::Not, node[0].span, node.args);
-        return build_.when(decides, block({block(bound_values), explain(node.args[0]), yield(true)}));
+        return build_.when(decides, build_.block({build_.block(bound_values), explain(node.args[0]), yield(true)}));
       }
       if (node.type != nullptr) return &node;
       if (is_loop(node.op)) bound_values.push_back(note(build_.read(node.variable, {}), node.variable->name));
@@ -110,16 +109,17 @@ class Explainer {
 
   const Node* reasons(const Walk& walk) {
     size_ += static_cast<int>(walk.reasons.size());
-    return block(size_ > max_size ? Nodes() : walk.reasons);
+    return build_.block(size_ > max_size ? Nodes() : walk.reasons);
   }
 
   /// The same statement, changed to explain each `return`, and each change to a `var` that is returned.
   const Node* explain_statement(const Node& statement, Walk& walk) {
     const Op op = statement.op;
-    if (op == Op::Return) return block({reasons(walk), explain(statement.args[0]), build_.statement(op, {})});
+    if (op == Op::Return) return build_.block({reasons(walk), explain(statement.args[0]), build_.statement(op, {})});
     if (op == Op::Assign && walk.flags.contains(statement[0].variable)) {
       const Node* changes = build_.test(Op::NotEqual, {}, statement.args);
-      return block({build_.when(changes, block({reasons(walk), explain(statement.args[1])})), &statement});
+      return build_.block(
+          {build_.when(changes, build_.block({reasons(walk), explain(statement.args[1])})), &statement});
     }
     // Only what reads no `var` is sure to have the same value when it is explained.
     if (op == Op::Let && statement.variable->storage == Variable::Storage::Fixed && !reads_a_var(statement[0]) &&
@@ -148,7 +148,7 @@ class Explainer {
   const Node* explain_condition(const Node& branch, const Node* scope = nullptr) {
     const auto writes = [](const Node& node) { return is_write(node.op); };
     const bool may_differ = reads_a_var(branch[0]) && contains(scope != nullptr ? *scope : branch, writes);
-    return may_differ ? block({}) : explain(branch.args[0]);
+    return may_differ ? build_.block({}) : explain(branch.args[0]);
   }
 
   const Node* call(const Node* node) {
@@ -164,8 +164,8 @@ class Explainer {
     for (const Variable* parameter : callee.parameters)
       body.push_back(note(build_.read(parameter, {}), parameter->name));
     body.push_back(reasons);
-    define(*inside, block(std::move(body)));
-    return block({note(node), build_.call(inside, node->span, node->args)});
+    define(*inside, build_.block(std::move(body)));
+    return build_.block({note(node), build_.call(inside, node->span, node->args)});
   }
 
   Builder& build_;

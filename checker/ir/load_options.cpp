@@ -51,7 +51,7 @@ void keep_only_the_machine(Model& model) {
   }
   if (!forgetting.empty()) {
     Function* forget = build.function("forget history", {});
-    define(*forget, build.statement(Op::Block, {}, std::move(forgetting)));
+    define(*forget, build.block(std::move(forgetting)));
     for (Action& start : model.starts) start.hooks.push_back(forget);
   }
   for (Action& action : model.actions) {

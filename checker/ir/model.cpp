@@ -64,6 +64,14 @@ const Variable* root_of(const Node& place) {
 
 const Node& unconverted(const Node& node) { return node.op == Op::Convert ? unconverted(node[0]) : node; }
 
+const Node* yielded_by(const Node& statement) {
+  if (statement.op == Op::Yield) return statement.args[0];
+  for (const Node* part : statement.args) {
+    if (const Node* element = part->type == nullptr ? yielded_by(*part) : nullptr) return element;
+  }
+  return nullptr;
+}
+
 bool are_same_operation(const Node& a, const Node& b) {
   return a.op == b.op && a.type == b.type && a.number == b.number && a.packed == b.packed && a.variable == b.variable &&
          a.function == b.function;

@@ -190,6 +190,8 @@ struct Dialect {
   std::string_view negation = "not ";
   std::string_view line_comment = "//";
   std::string_view how_to_allow_an_end;
+  /// Whether a run can be saved as a scenario that imports the model.
+  bool has_scenarios = false;
 };
 
 /// Owns everything that it points to.
@@ -270,6 +272,8 @@ void lay_out(Model& model, bool may_intern_arguments = false);
 const Variable* root_of(const Node& place);
 /// The value inside any conversions. They change how a value is written, and never which it is.
 const Node& unconverted(const Node& node);
+/// The value of the first `Yield` among the statements of a reduction, or null if there is none.
+const Node* yielded_by(const Node& statement);
 /// Whether two nodes differ in nothing but their arguments and their place in the source.
 bool are_same_operation(const Node& a, const Node& b);
 /// Whether two nodes are the same code, and so have the same value in the same state.

@@ -86,7 +86,7 @@ class RefinementParts {
     code.push_back(build_.statement(Op::Return, {}, {build_.boolean(true)}));
     Function* function = build_.function(heading_.name, {}, std::move(parameters));
     function->result = build_.types().boolean();
-    define(*function, build_.statement(Op::Block, {}, std::move(code)));
+    define(*function, build_.block(std::move(code)));
     model_.predicates.push_back({function, scope, RefinementQuestion{kind, model_.refinements.size() - 1}});
     return {.op = Formula::Op::Atom, .predicate = PredicateId{static_cast<uint32_t>(model_.predicates.size() - 1)}};
   }

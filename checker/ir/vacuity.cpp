@@ -107,14 +107,6 @@ class ConditionTriggers {
     return triggers;
   }
 
-  static const Node* yielded_by(const Node& statement) {
-    if (statement.op == Op::Yield) return statement.args[0];
-    for (const Node* part : statement.args) {
-      if (const Node* element = part->type == nullptr ? yielded_by(*part) : nullptr) return element;
-    }
-    return nullptr;
-  }
-
   /// The same loops and filters around another element.
   const Node* yielding(const Node* statement, const Node* element) {
     if (statement->type != nullptr) return statement;

@@ -22,11 +22,8 @@ std::optional<size_t> content_length(const std::string& line) {
   constexpr std::string_view name = "content-length:";
   const size_t start = boost::to_lower_copy(line).rfind(name);
   if (start == std::string::npos) return std::nullopt;
-  const std::string digits = boost::trim_copy(line.substr(start + name.size()));
-  size_t length = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), length);
-  if (error != std::errc() || end != digits.data() + digits.size() || length > largest_message) return std::nullopt;
-  return length;
+  const std::optional<uint64_t> length = parse_whole_number(boost::trim_copy(line.substr(start + name.size())));
+  return length && *length <= largest_message ? length : std::nullopt;
 }
 
 /// An editor's text may hold half of a surrogate pair, which the JSON parser refuses. The edit must not be lost, so

@@ -1,9 +1,6 @@
 #include "lsp/positions.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <filesystem>
 
@@ -32,14 +29,8 @@ std::string path_of_uri(const std::string& uri) {
 }
 
 std::string uri_of_path(const std::string& path) {
-  std::string uri = "file://";
   std::error_code unknown;
-  for (const char c : std::filesystem::absolute(path, unknown).string()) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool is_plain = std::isalnum(byte) != 0 || std::string_view("/-._~").find(c) != std::string_view::npos;
-    uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return uri;
+  return "file://" + percent_encoded(std::filesystem::absolute(path, unknown).string());
 }
 
 uint32_t offset_of(std::string_view text, const json::value& parameters, const std::string& pointer) {

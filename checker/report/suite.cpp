@@ -6,15 +6,6 @@
 #include "testing/oracle.hpp"
 
 namespace vervet {
-namespace {
-
-Requests requests_for(const testgen::Walk& walk) {
-  Requests run;
-  for (const StepId step : walk) run.push_back({run.empty() ? Request::Kind::Start : Request::Kind::Step, step});
-  return run;
-}
-
-}  // namespace
 
 Result SuiteReport::result() const {
   const bool are_all_excused = std::ranges::all_of(unreached, &testgen::UnreachedGoal::is_excused);

@@ -68,8 +68,4 @@ void write_doctest(std::ostream& out, const SuiteReport& report);
 /// The header that a doctest suite includes, for the user to fill in.
 void write_fixture(std::ostream& out, const SuiteReport& report);
 
-/// One walk as `graphwalker offline` prints it, and as AltWalker's steps file.
-void write_graphwalker(std::ostream& out, std::span<const VisitedElement> elements);
-void write_altwalker(std::ostream& out, std::span<const VisitedElement> elements);
-
 }  // namespace vervet

@@ -1,6 +1,5 @@
 // Suites for programs.
 #include <algorithm>
-#include <boost/json/serialize.hpp>
 #include <functional>
 
 #include "report/requirements.hpp"
@@ -58,33 +57,6 @@ void write_json_error(std::ostream& out, const SuiteReport& report, const Trace&
   write_json(writer.key("trace"), show_folded(report.system, trace));
   writer.end();
   writer.end();
-  writer.end();
-  out << '\n';
-}
-
-void write_graphwalker(std::ostream& out, std::span<const VisitedElement> elements) {
-  for (const VisitedElement& element : elements) {
-    boost::json::object line{{"modelName", json_text(element.model)},
-                             {"currentElementID", json_text(element.id)},
-                             {"currentElementName", json_text(element.name)}};
-    boost::json::array data;
-    for (const auto& [name, value] : element.data) data.push_back(boost::json::object{{name, json_text(value)}});
-    if (!data.empty()) line["data"] = std::move(data);
-    out << serialize(line) << '\n';
-  }
-}
-
-void write_altwalker(std::ostream& out, std::span<const VisitedElement> elements) {
-  JsonWriter writer(out);
-  writer.begin_array();
-  for (const VisitedElement& element : elements) {
-    boost::json::object step{
-        {"id", json_text(element.id)}, {"modelName", json_text(element.model)}, {"name", json_text(element.name)}};
-    boost::json::object data;
-    for (const auto& [name, value] : element.data) data[name] = json_text(value);
-    if (!data.empty()) step["data"] = std::move(data);
-    writer.value(step);
-  }
   writer.end();
   out << '\n';
 }

@@ -93,10 +93,8 @@ void Findings::attach(std::vector<Trace> traces) {
 uint32_t Findings::instance_reached_by(const Trace& trace, const Target& witness) const {
   const PropertyInfo& property = signature_.properties[witness.property];
   const PropertyStatus& status = status_.properties[witness.property];
-  std::vector<Truth> truths(property.instances);
-  system_.test(property.formula.predicate, {0, property.instances},
-               {.states = trace.state(trace.length()), .count = 1, .stop = &budget_.grace_flag()}, truths.data());
-  throw_if_set(&budget_.grace_flag());
+  const std::vector<Truth> truths = system_.test_instances(
+      property.formula.predicate, {.states = trace.state(trace.length()), .count = 1, .stop = &budget_.grace_flag()});
   for (uint32_t instance = 0; instance < property.instances; ++instance) {
     const bool is_in_orbit = status.representative_of(instance) == status.representative_of(witness.instance);
     if (is_in_orbit && truths[instance] == Truth::True) return instance;

@@ -25,7 +25,7 @@ std::optional<Trace> with_closed_loop(const TransitionSystem& system, const Trac
   while (round_began_at.emplace(state, steps.size() - 1).second) {
     if (steps.size() - once.steps().size() >= longest_unrolled_loop) return std::nullopt;
     for (const StepId step : round) {
-      expand_all(system, {state.data(), 1}, {number_of(step), number_of(step) + 1}, next, [] { return true; });
+      expand_all(system, {state.data(), 1}, range_of_one(step), next, [] { return true; });
       state = next.states;
       steps.push_back(step);
     }

@@ -31,12 +31,9 @@ class Lifter {
 
   /// Finds a step on which the predicate has this truth, for some instance.
   StepId step_with_truth(PredicateId predicate, Truth truth, StepId like) {
-    std::vector<Truth> truths(signature_.predicate(predicate).instances);
     return take_step(like, [&](size_t row) {
-      system_.test(predicate, {0, static_cast<uint32_t>(truths.size())},
-                   {state_.data(), 1, &next_.origins[row], next_.state(row), next_.result(row), next_.stop},
-                   truths.data());
-      return std::ranges::find(truths, truth) != truths.end();
+      const PredicateBatch one{state_.data(), 1, &next_.origins[row], next_.state(row), next_.result(row), next_.stop};
+      return std::ranges::count(system_.test_instances(predicate, one), truth) > 0;
     });
   }
 

@@ -95,9 +95,7 @@ void ReducedExpansion::take(std::vector<TransitionSource>& steps, StateBatch sta
                             const std::function<void()>& visit) {
   std::ranges::sort(steps, {}, [](TransitionSource each) { return (Word{number_of(each.step)} << 32) | each.source; });
   for (auto next = steps.begin(); next != steps.end(); visit()) {
-    out.count = 0;
-    out.faults.clear();
-    out.cuts.clear();
+    out.clear();
     while (next != steps.end() && out.count + states.count <= out.capacity) {
       const auto end = std::find_if(next, steps.end(), [&](TransitionSource each) { return each.step != next->step; });
       take_one_step({next, end}, states, out);

@@ -56,7 +56,7 @@ class Shortener {
   /// Returns whether the step has a successor.
   bool take(const Word* state, StepId step) {
     work_left_ -= 8 + static_cast<int64_t>(words_);
-    expand_all(system_, {state, 1}, {number_of(step), number_of(step) + 1}, next_, [] { return true; });
+    expand_all(system_, {state, 1}, range_of_one(step), next_, [] { return true; });
     return next_.count == 1;
   }
 
@@ -64,13 +64,9 @@ class Shortener {
   std::vector<Truth> truths_in(const Word* state) {
     if (last_step_ != no_step && !take(state, last_step_)) return {};
     const PredicateId predicate = end_.predicate.value_or(PredicateId{});
-    std::vector<Truth> truths(system_.signature().predicate(predicate).instances);
-    work_left_ -= std::ssize(truths);
+    work_left_ -= system_.signature().predicate(predicate).instances;
     const TransitionSource origin{0, last_step_};
-    system_.test(predicate, {0, static_cast<uint32_t>(truths.size())},
-                 {state, 1, &origin, next_.state(0), next_.result(0), next_.stop}, truths.data());
-    throw_if_set(next_.stop);
-    return truths;
+    return system_.test_instances(predicate, {state, 1, &origin, next_.state(0), next_.result(0), next_.stop});
   }
 
   const TransitionSystem& system_;

@@ -2,36 +2,30 @@
 
 #include <algorithm>
 
+#include "search/forwarding_system.hpp"
 #include "search/search.hpp"
 
 namespace vervet::stepper {
 namespace {
 
 /// The same system, with one given state as its only start.
-class RestartedSystem : public TransitionSystem {
+class RestartedSystem : public ForwardingSystem {
  public:
-  RestartedSystem(const TransitionSystem& system, const Word* start) : system_(system), start_(start) {}
+  RestartedSystem(const TransitionSystem& system, const Word* start) : ForwardingSystem(system), start_(start) {}
 
-  const ModelSignature& signature() const override { return system_.signature(); }
   void expand(StateBatch states, Range& steps, Successors& out) const override {
     if (steps.begin >= signature().starts.end) {
-      system_.expand(states, steps, out);
+      ForwardingSystem::expand(states, steps, out);
       return;
     }
+    out.clear();
     out.count = 1;
     std::copy_n(start_, out.words, out.states.begin());
     out.origins[0] = {0, StepId{steps.begin}};
-    out.faults.clear();
-    out.cuts.clear();
     steps.begin = steps.end;
   }
-  void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const override {
-    system_.test(predicate, instances, cases, out);
-  }
-  Fault step_fault(const Word* state, StepId step) const override { return system_.step_fault(state, step); }
 
  private:
-  const TransitionSystem& system_;
   const Word* start_;
 };
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
-#include <charconv>
+#include <boost/algorithm/string/trim.hpp>
 #include <set>
 #include <stdexcept>
 #include <tuple>
@@ -35,24 +35,13 @@ scenario FILE  write the run as a scenario
 quit           leave
 )";
 
-std::string without_margins(const std::string& text) {
-  const size_t first = text.find_first_not_of(" \t\r\n");
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") + 1 - first);
-}
-
 std::string without_spaces(std::string text) {
   std::erase(text, ' ');
   return text;
 }
 
-std::optional<uint64_t> whole_number(const std::string& text) {
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 uint64_t count_from(const std::string& text) {
-  const uint64_t count = text.empty() ? 1 : whole_number(text).value_or(0);
+  const uint64_t count = text.empty() ? 1 : parse_whole_number(text).value_or(0);
   if (count == 0 || count > largest_count) throw InputError("the count must be a number from 1 to 1000000");
   return count;
 }
@@ -99,10 +88,10 @@ Stepper::Stepper(Setup setup, std::ostream& out)
 }
 
 bool Stepper::execute(const std::string& line) {
-  const std::string text = without_margins(boost::erase_first_copy(line, "\xEF\xBB\xBF"));
+  const std::string text = boost::trim_copy(boost::erase_first_copy(line, "\xEF\xBB\xBF"));
   if (text.empty() || text.starts_with("//")) return true;
   const std::string command = text.substr(0, text.find_first_of(" \t"));
-  const std::string rest = without_margins(text.substr(command.size()));
+  const std::string rest = boost::trim_copy(text.substr(command.size()));
   const auto operand = [&](std::string_view what) -> const std::string& {
     if (rest.empty()) throw InputError(fmt::format("'{}' needs {}", command, what));
     return rest;
@@ -217,7 +206,7 @@ void Stepper::list(Budget& budget) const {
 
 void Stepper::take(const std::string& name, Budget& budget) {
   std::vector<StepId> steps = enabled(budget);
-  if (const std::optional<uint64_t> number = whole_number(name)) {
+  if (const std::optional<uint64_t> number = parse_whole_number(name)) {
     if (*number == 0 || *number > steps.size())
       throw InputError("no enabled step has the number " + name, "type 'steps'");
     extend({steps[*number - 1]}, budget);
@@ -313,8 +302,8 @@ void Stepper::run_until(const std::string& condition, Budget& budget) {
 
 void Stepper::load_trace(const std::string& operands, Budget& budget) {
   const size_t space = operands.rfind(' ');
-  const auto given = space == std::string::npos ? std::nullopt : whole_number(operands.substr(space + 1));
-  const std::string path = given ? without_margins(operands.substr(0, space)) : operands;
+  const auto given = space == std::string::npos ? std::nullopt : parse_whole_number(operands.substr(space + 1));
+  const std::string path = given ? boost::trim_copy(operands.substr(0, space)) : operands;
   const uint64_t number = given.value_or(1);
   ConcreteValues concrete(setup_.seed, ir::generated_types(system_->model()));
   const auto saved = testing::process::read_saved_runs(path, *system_, concrete, setup_.origin, budget);
@@ -355,7 +344,7 @@ void Stepper::save_trace(const std::string& path) {
 
 void Stepper::save_scenario(const std::string& path) {
   if (!run_ || has_failed()) throw InputError("a scenario needs a run that has started, and has met no error");
-  if (!setup_.origin.file.ends_with(".vet")) throw InputError("only a .vet model has scenarios", "use 'save'");
+  if (!system_->model().dialect.has_scenarios) throw InputError("only a .vet model has scenarios", "use 'save'");
   const ShownTrace trace = show_folded(*system_, *run_);
   const auto model = resolved_path(setup_.origin.file).lexically_relative(resolved_path(path).parent_path());
   std::vector<std::string> settings;

@@ -26,7 +26,7 @@ std::string to_string(const Location& where) {
 }
 
 SourceFile::SourceFile(std::string path, std::string_view text) : path_(std::move(path)) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   text_.reserve(text.size());
   while (!text.empty()) {
     const std::string_view rest = text;

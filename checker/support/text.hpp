@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +26,11 @@ std::string_view skip_characters(std::string_view text, size_t count);
 std::string shorten(std::string_view text, size_t limit);
 /// `text` with control characters and broken UTF-8 written as escapes, so that a terminal only shows it.
 std::string printable(std::string_view text);
+std::string_view without_byte_order_mark(std::string_view text);
+/// A path as part of a URI (RFC 3986). Its slashes stay.
+std::string percent_encoded(std::string_view path);
+/// The number, if `text` is only decimal digits and they fit.
+std::optional<uint64_t> parse_whole_number(std::string_view text);
 
 /// "did you mean 'x'?" for the candidate that `name` is most likely a slip for, or nothing.
 std::string suggest(std::string_view name, std::span<const std::string> candidates);

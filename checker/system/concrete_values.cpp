@@ -54,10 +54,7 @@ void ConcreteValues::rewrite(Value& value) const {
 }
 
 void ConcreteValues::rewrite(ShownStep& step) const {
-  for (auto& argument : step.arguments) rewrite(argument.second);
-  for (auto& choice : step.choices) rewrite(choice.second);
-  if (step.state) rewrite(*step.state);
-  if (step.result) rewrite(*step.result);
+  step.for_each_value([this](Value& value) { rewrite(value); });
 }
 
 ShownTrace ConcreteValues::rewritten(ShownTrace trace) const {

@@ -27,4 +27,6 @@ struct Range {
   bool contains(uint32_t number) const { return number >= begin && number < end; }
 };
 
+constexpr Range range_of_one(StepId step) { return {number_of(step), number_of(step) + 1}; }
+
 }  // namespace vervet

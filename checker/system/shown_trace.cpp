@@ -14,6 +14,13 @@ std::string ShownStep::label() const {
   return values.empty() ? action : action + "(" + join(values) + ")";
 }
 
+void ShownStep::for_each_value(const std::function<void(Value&)>& visit) {
+  for (auto& argument : arguments) visit(argument.second);
+  for (auto& choice : choices) visit(choice.second);
+  if (state) visit(*state);
+  if (result) visit(*result);
+}
+
 ShownStep show_step(const TransitionSystem& system, const Word* state, StepId step) {
   const ActionInfo& action = system.signature().action_of(step);
   ShownStep shown{.action = action.name, .where = action.where};

@@ -23,6 +23,7 @@ struct ShownStep {
 
   /// "press(5)".
   std::string label() const;
+  void for_each_value(const std::function<void(Value&)>& visit);
 };
 
 struct ShownTrace {

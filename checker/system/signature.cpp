@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "support/text.hpp"
 #include "system/argument_table.hpp"
@@ -85,6 +86,14 @@ size_t ModelSignature::action_index(StepId step) const {
 std::string ModelSignature::show(StepId step) const {
   const ActionInfo& action = action_of(step);
   return show_ranks(action.name, action.parameters, argument_ranks(action, step));
+}
+
+void merge_ranges(std::vector<Range>& ranges) {
+  std::ranges::sort(ranges, {}, &Range::begin);
+  for (const Range next : std::exchange(ranges, {})) {
+    if (ranges.empty() || ranges.back().end < next.begin) ranges.push_back(next);
+    ranges.back().end = std::max(ranges.back().end, next.end);
+  }
 }
 
 }  // namespace vervet

@@ -215,4 +215,7 @@ struct ModelSignature {
   std::string show(StepId step) const;
 };
 
+/// Puts the ranges in order, and joins those that touch.
+void merge_ranges(std::vector<Range>& ranges);
+
 }  // namespace vervet

@@ -50,6 +50,12 @@ struct Successors {
 
   const Word* state(size_t index) const { return states.data() + (index * words); }
   const Word* result(size_t index) const { return results.data() + (index * result_words); }
+  /// Drops what the last call found.
+  void clear() {
+    count = 0;
+    faults.clear();
+    cuts.clear();
+  }
 
   size_t words;
   size_t result_words;
@@ -107,6 +113,8 @@ class TransitionSystem {
   virtual void expand(StateBatch states, Range& steps, Successors& out) const = 0;
   /// Evaluates a predicate. For each instance in turn, it writes one truth for each case.
   virtual void test(PredicateId predicate, Range instances, const PredicateBatch& cases, Truth* out) const = 0;
+  /// The truth of each instance in one case. Throws Stopped at `one.stop`.
+  std::vector<Truth> test_instances(PredicateId predicate, const PredicateBatch& one) const;
   /// The code of the properties that are scenarios. It is made at each call, and must not outlive this system.
   virtual std::shared_ptr<const Scenarios> scenarios(const std::atomic<bool>* /*stop*/) const { return nullptr; }
   /// A solver for the guard of one of the signature's actions, which has no slots. It must not outlive this system.

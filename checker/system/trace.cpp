@@ -29,7 +29,7 @@ Trace Trace::replay(const TransitionSystem& system, std::span<const StepId> step
   Successors next(signature, 1);
   next.stop = stop;
   for (size_t position = 0; position < steps.size(); ++position) {
-    Range step{number_of(steps[position]), number_of(steps[position]) + 1};
+    Range step = range_of_one(steps[position]);
     if (!(position == 0 ? signature.starts : signature.steps).contains(step.begin)) break;
     system.expand({state.data(), 1}, step, next);
     throw_if_set(stop);

@@ -80,7 +80,7 @@ class ArgumentChoice {
         add_ways_to(action.steps);
       }
     }
-    part_.merge_steps();
+    merge_ranges(part_.steps);
     return ChosenArguments{std::move(part_), is_small()};
   }
 

@@ -88,7 +88,7 @@ class GuidedWalks {
 
   Node successor(Node source, StepId step) {
     load(source);
-    expand_all(system_, {state_.data(), 1}, {number_of(step), number_of(step) + 1}, next_, [] { return true; });
+    expand_all(system_, {state_.data(), 1}, range_of_one(step), next_, [] { return true; });
     const Node node = number_of(states_.intern(next_.state(0))) + 1;
     if (node == visits_.size()) {
       visits_.emplace_back();

@@ -1,27 +1,18 @@
 #include "testgen/part.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "system/expansion.hpp"
 
 namespace vervet::testgen {
 
-void Part::merge_steps() {
-  std::ranges::sort(steps, {}, &Range::begin);
-  for (const Range next : std::exchange(steps, {})) {
-    if (steps.empty() || steps.back().end < next.begin) steps.push_back(next);
-    steps.back().end = std::max(steps.back().end, next.end);
-  }
-}
-
 void Part::include(std::span<const Walk> others) {
   if (!walks.empty()) walks.insert(walks.end(), others.begin(), others.end());
   if (steps.empty()) return;
   for (const Walk& walk : others) {
-    for (const StepId step : walk) steps.push_back({number_of(step), number_of(step) + 1});
+    for (const StepId step : walk) steps.push_back(range_of_one(step));
   }
-  merge_steps();
+  merge_ranges(steps);
 }
 
 PartialSystem::PartialSystem(const TransitionSystem& whole, const Part& part, MemoryBudget& memory)
@@ -30,7 +21,7 @@ PartialSystem::PartialSystem(const TransitionSystem& whole, const Part& part, Me
   for (const Walk& walk : part.walks) {
     std::vector<Word> state(next.words);
     for (const StepId step : walk) {
-      first_enabled(whole, state.data(), {number_of(step), number_of(step) + 1}, next);
+      first_enabled(whole, state.data(), range_of_one(step), next);
       if (!next.faults.empty() || !next.cuts.empty()) break;
       if (next.count == 1) state = next.states;
       states_.intern(state.data());
@@ -46,9 +37,7 @@ void PartialSystem::expand(StateBatch states, Range& steps, Successors& out) con
     tried = {std::clamp(own.begin, steps.begin, steps.end), std::min(own.end, steps.end)};
   }
   if (tried.empty()) {
-    out.count = 0;
-    out.faults.clear();
-    out.cuts.clear();
+    out.clear();
   } else {
     whole_.expand(states, tried, out);
   }

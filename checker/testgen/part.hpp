@@ -19,8 +19,6 @@ struct Part {
   /// How many steps each assumption cuts in the whole model, if that is known.
   std::vector<CutCount> cuts;
 
-  /// Puts `steps` in order, and joins those that touch.
-  void merge_steps();
   /// Widens the part so that it has these walks too, as far as the model has them.
   void include(std::span<const Walk> others);
 };

@@ -304,7 +304,7 @@ void Planner::replay(const Suite& suite, Coverage& coverage) const {
     std::ranges::fill(state, 0);
     for (const StepId step : walk) {
       model.budget.throw_if_stopped();
-      Range one{number_of(step), number_of(step) + 1};
+      Range one = range_of_one(step);
       model.system.expand({state.data(), 1}, one, next);
       const EdgeId edge = graph().find(so_far.node(), step);
       const bool is_refused = next.count == 0 && edge != none && model.is_forbidden(edge);

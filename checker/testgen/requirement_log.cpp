@@ -34,7 +34,7 @@ void RequirementLog::add(const Walk& walk, const std::string& scenario) {
   std::vector<Word> state(next.words);
   for (size_t position = 0; position < walk.size(); ++position) {
     const StepId step = walk[position];
-    first_enabled(system_, state.data(), {number_of(step), number_of(step) + 1}, next);
+    first_enabled(system_, state.data(), range_of_one(step), next);
     // A forbidden step changes nothing.
     if (next.count == 0) continue;
     const ActionMarks& marks = declared_.marks[signature.action_index(step)];

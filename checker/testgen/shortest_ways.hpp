@@ -39,7 +39,7 @@ class ShortestWays {
   void take_way_to(Node node, std::vector<Range>& steps) {
     while (node != root) {
       const Arrival arrival = std::exchange(arrivals_[node], {});
-      if (arrival.step != no_step) steps.push_back({number_of(arrival.step), number_of(arrival.step) + 1});
+      if (arrival.step != no_step) steps.push_back(range_of_one(arrival.step));
       node = arrival.source;
     }
   }

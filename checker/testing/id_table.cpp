@@ -81,10 +81,7 @@ void IdTable::rewrite(Value& value) const {
 }
 
 void IdTable::rewrite(ShownStep& step) const {
-  for (auto& argument : step.arguments) rewrite(argument.second);
-  for (auto& choice : step.choices) rewrite(choice.second);
-  if (step.state) rewrite(*step.state);
-  if (step.result) rewrite(*step.result);
+  step.for_each_value([this](Value& value) { rewrite(value); });
 }
 
 }  // namespace vervet::testing

@@ -154,7 +154,7 @@ void Oracle::forget_history() {
 }
 
 Outcome Oracle::probe(StepId step) {
-  Range one{number_of(step), number_of(step) + 1};
+  Range one = range_of_one(step);
   // A short result leaves the other words alone, and equal results must have equal words.
   std::fill_n(next_.results.begin(), next_.result_words, 0);
   system_.expand({source_of(step), 1}, one, next_);

@@ -4,6 +4,12 @@
 
 namespace vervet {
 
+Requests requests_for(std::span<const StepId> steps) {
+  Requests run;
+  for (const StepId step : steps) run.push_back({run.empty() ? Request::Kind::Start : Request::Kind::Step, step});
+  return run;
+}
+
 std::string_view to_string(Request::Kind kind) {
   constexpr std::array names{"reset", "step", "reopen", "undo", "redo", "close", "observe"};
   return names[static_cast<size_t>(kind)];

@@ -5,6 +5,7 @@
 #include <boost/json/object.hpp>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ struct Request {
   auto operator<=>(const Request&) const = default;
 };
 using Requests = std::vector<Request>;
+
+/// The first step is a start.
+Requests requests_for(std::span<const StepId> steps);
 
 /// "reset", "step", "reopen", "undo", "redo", "close" or "observe".
 std::string_view to_string(Request::Kind kind);

@@ -105,8 +105,6 @@ class DrawingLowering {
     return control_value_[group.front()] != control_value_[group.back()];
   }
 
-  const Node* block(Nodes statements) { return build_.statement(Op::Block, {}, std::move(statements)); }
-  const Node* negation(const Node* condition) { return build_.test(Op::Not, {}, {condition}); }
   const Node* any_of(Nodes options) {
     return options.size() == 1 ? options[0] : build_.test(Op::Or, {}, std::move(options));
   }
@@ -122,17 +120,17 @@ class DrawingLowering {
     Nodes marks;
     for (const size_t goal : goals_.at(&element))
       marks.push_back(build_.make(Op::Mark, nullptr, {}, {build_.boolean(true)}, static_cast<int64_t>(goal)));
-    return block(std::move(marks));
+    return build_.block(std::move(marks));
   }
-  const Node* pass(const Element& element) { return block({mark(element), scripts_->actions_of(element)}); }
+  const Node* pass(const Element& element) { return build_.block({mark(element), scripts_->actions_of(element)}); }
   const Node* visit(size_t vertex) {
-    return block({set_value(model_.control, control_value_[vertex]), pass(drawing_.vertices[vertex])});
+    return build_.block({set_value(model_.control, control_value_[vertex]), pass(drawing_.vertices[vertex])});
   }
 
   const Node* can_start(size_t start) {
     const Node* has_begun = build_.boolean(true);
-    if (drawing_.starts[0].edge) has_begun = negation(has_value(model_.control, before_start_));
-    if (start == 0) return negation(has_begun);
+    if (drawing_.starts[0].edge) has_begun = build_.negation(has_value(model_.control, before_start_));
+    if (start == 0) return build_.negation(has_begun);
     Nodes earlier;
     for (size_t index = 0; index < start; ++index) earlier.push_back(has_value(last_start_, index));
     ways_on_.push_back(build_.test(Op::And, {}, {has_begun, any_of(std::move(earlier))}));
@@ -140,7 +138,7 @@ class DrawingLowering {
   }
 
   ir::Action action(const std::string& name, const Span& span, const Node* guard, Nodes statements) {
-    const Node* body = block(std::move(statements));
+    const Node* body = build_.block(std::move(statements));
     ir::Function* effect = build_.function(name, span, scripts_->parameters_in(*body));
     define(*effect, body);
     return {.effect = effect, .guard = guard};
@@ -184,22 +182,22 @@ class DrawingLowering {
       // The guard must see what the jump's actions did.
       Nodes jump;
       for (const size_t vertex : drawing_.jumps_between(other, source)) jump.push_back(pass(drawing_.vertices[vertex]));
-      jump.push_back(build_.when(negation(guard), build_.statement(Op::Discard, {})));
+      jump.push_back(build_.when(build_.negation(guard), build_.statement(Op::Discard, {})));
       conditions.push_back(is_at(other));
-      statements.push_back(build_.when(conditions.back(), block(std::move(jump))));
+      statements.push_back(build_.when(conditions.back(), build_.block(std::move(jump))));
     }
     if (drawing_.group_around(source).size() > 1) statements.push_back(mark(drawing_.vertices[source]));
-    return block(std::move(statements));
+    return build_.block(std::move(statements));
   }
 
   void add_edge(size_t index, std::optional<size_t> start) {
     const DrawnEdge& edge = drawing_.edges[index];
     Nodes conditions;
-    const Node* before = edge.source ? reach_source(edge, conditions) : block({});
+    const Node* before = edge.source ? reach_source(edge, conditions) : build_.block({});
     if (start) {
       // As a start, the edge makes no jump and its guard is not evaluated.
       conditions.insert(conditions.begin(), can_start(*start));
-      before = build_.when(conditions[0], *start > 0 ? set_value(last_start_, *start) : block({}), before);
+      before = build_.when(conditions[0], *start > 0 ? set_value(last_start_, *start) : build_.block({}), before);
     }
     const Node* guard = conditions.empty() ? build_.boolean(false) : any_of(std::move(conditions));
     model_.actions.push_back(action(edge.title, edge.span, guard, {before, pass(edge), visit(edge.target)}));
@@ -222,7 +220,7 @@ class DrawingLowering {
       if (jumps_matter(vertex)) among_jumps.push_back(is_at(vertex));
     }
     if (among_jumps.empty()) return;
-    ways_on_.push_back(negation(any_of(std::move(among_jumps))));
+    ways_on_.push_back(build_.negation(any_of(std::move(among_jumps))));
     Formula can_go_on = build_.atom(any_of(ways_on_), {}, PredicateInfo::Scope::State);
     can_go_on.text = "an edge can be taken";
     Formula in_the_end = Formula::of(Formula::Op::EF, std::move(can_go_on));

@@ -44,7 +44,7 @@ const Node* ScriptLowering::actions_of(const Element& element) {
       if (variables_[assignment.target] != nullptr) statements.push_back(assign(assignment, script));
     }
   }
-  lowered = build_.statement(Op::Block, {}, std::move(statements));
+  lowered = build_.block(std::move(statements));
   return lowered;
 }
 
@@ -77,9 +77,8 @@ const Node* ScriptLowering::read(const Term& name, const Script& script) {
   const std::string message = fmt::format("{} reads {} before it is set", script.description, name.text);
   ir::Function* reader = build_.function(name.text, name.span);
   reader->result = known->type;
-  define(*reader, build_.statement(Op::Block, {},
-                                   {build_.with_text(Op::Assert, name.span, message, {is_set}),
-                                    build_.statement(Op::Return, {}, {known})}));
+  define(*reader, build_.block({build_.with_text(Op::Assert, name.span, message, {is_set}),
+                                build_.statement(Op::Return, {}, {known})}));
   return build_.call(reader, name.span, {});
 }
 
@@ -213,7 +212,7 @@ const Node* ScriptLowering::assign(const Assignment& assignment, const Script& s
   const ir::Variable* stored = variables_[assignment.target];
   statements.push_back(
       build_.statement(Op::Assign, assignment.span, {build_.read(stored, {}), build_.convert(assigned, stored->type)}));
-  return build_.statement(Op::Block, {}, std::move(statements));
+  return build_.block(std::move(statements));
 }
 
 }  // namespace vervet::graphwalker

@@ -55,7 +55,7 @@ const Node* lower_body(Context& context, const Syntax& declarations, const Synta
   Nodes steps;
   for (const Syntax& declaration : declarations.parts) declare(context, declaration, &steps);
   steps.push_back(lower_block(context, statements));
-  return context.block(std::move(steps));
+  return context.build.block(std::move(steps));
 }
 
 void declare_routine(Context& context, const Syntax& syntax) {

@@ -128,7 +128,7 @@ const Node* lower_is_member(Context& context, const Syntax& syntax) {
   }
   if (steps.empty()) return is_member;
   return build.test(Op::Any, syntax.span,
-                    {context.block({steps[0], build.statement(Op::Yield, syntax.span, {is_member})})});
+                    {context.build.block({steps[0], build.statement(Op::Yield, syntax.span, {is_member})})});
 }
 
 const Node* lower_count(Context& context, const Syntax& syntax) {

@@ -38,11 +38,11 @@ const Node* sort_statement(Context& context, const Node* place) {
     const Node* element = build.make(Op::Index, type.element, place->span, {place, build.read(position, place->span)});
     steps.push_back(build.binding(Op::ForType, position, place->span, {sort_statement(context, element)}));
   }
-  if (!type.is(Kind::Multiset)) return context.block(std::move(steps));
+  if (!type.is(Kind::Multiset)) return context.build.block(std::move(steps));
   steps.push_back(build.statement(Op::Sort, place->span, {place}));
 
   const Node* before = build.make(Op::Old, &type, place->span, {place});
-  return build.when(build.test(Op::NotEqual, place->span, {place, before}), context.block(std::move(steps)));
+  return build.when(build.test(Op::NotEqual, place->span, {place, before}), context.build.block(std::move(steps)));
 }
 
 class CoverFinder {
@@ -96,10 +96,10 @@ void apply_assumption(Context& context, const Node* assumed) {
   const int64_t number = std::ssize(context.model().assumptions);
   context.model().assumptions.push_back({.name = "assume", .where = assumed->span.location(), .is_bound = false});
   for_each_action(context, [&](ir::Action& action, bool is_start) {
-    const Node* cut = is_start ? build.when(holds, context.block({}), build.statement(Op::Discard, assumed->span))
+    const Node* cut = is_start ? build.when(holds, context.build.block({}), build.statement(Op::Discard, assumed->span))
                                : build.make(Op::Assume, nullptr, assumed->span, {holds}, number);
     ir::Function* effect = build.function(action.effect->name, action.effect->span, action.effect->parameters);
-    define(*effect, context.block({call_with_own_parameters(context, action.effect), cut}));
+    define(*effect, context.build.block({call_with_own_parameters(context, action.effect), cut}));
     action.effect = effect;
   });
 }
@@ -132,10 +132,10 @@ Nodes cover_conditions(Context& context) {
   Nodes undefine_each;
   for (const Variable* variable : context.model().state)
     undefine_each.push_back(build.assign(variable, build.zero(variable->type, {})));
-  const Node* undefine_all = context.block(std::move(undefine_each));
+  const Node* undefine_all = context.build.block(std::move(undefine_each));
   for_each_action(context, [&](const ir::Action& action, bool is_start) {
     const Node* step = build.when(action.guard, call_with_own_parameters(context, action.effect));
-    add_trials(action.effect->parameters, is_start ? context.block({undefine_all, step}) : step);
+    add_trials(action.effect->parameters, is_start ? context.build.block({undefine_all, step}) : step);
   });
   for (const ir::Predicate& predicate : context.model().predicates)
     add_trials(predicate.function->parameters, call_with_own_parameters(context, predicate.function));

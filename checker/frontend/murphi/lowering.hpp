@@ -41,7 +41,6 @@ struct Context {
 
   ir::Model& model() const { return build.model(); }
   ir::Types& types() const { return build.types(); }
-  const Node* block(Nodes statements) { return build.statement(Op::Block, {}, std::move(statements)); }
 };
 
 // types.cpp

@@ -66,7 +66,7 @@ const Node* lower_slot_loop(Context& context, const Syntax& syntax, const Node* 
   const Node* matches =
       junction(context, Op::And, syntax.span, {occupied(context, slot), lower_condition(context, syntax[1])});
   steps.push_back(context.build.binding(Op::ForType, slot.position, syntax.span, {body(slot, matches)}));
-  return context.block(std::move(steps));
+  return context.build.block(std::move(steps));
 }
 
 const Node* quantify(Context& context, Op op, const Variables& variables, const Node* condition) {

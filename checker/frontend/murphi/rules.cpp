@@ -77,7 +77,7 @@ const Node* Rules::enclosed(const Node* condition, bool otherwise) {
   const Span span = condition->span;
   for (auto outer = enclosing_.rbegin(); outer != enclosing_.rend(); ++outer) {
     if ((*outer)->op == Op::Let) {
-      const Node* steps = context_.block({*outer, build.statement(Op::Yield, span, {condition})});
+      const Node* steps = context_.build.block({*outer, build.statement(Op::Yield, span, {condition})});
       condition = build.test(otherwise ? Op::All : Op::Any, span, {steps});
     } else if (otherwise) {
       condition = junction(context_, Op::Or, span, {build.test(Op::Not, (*outer)->span, {*outer}), condition});
@@ -99,7 +99,7 @@ void Rules::add_action(const Syntax& syntax) {
   steps.push_back(lower_body(context_, syntax[1], syntax[2]));
   const std::string wanted = !syntax.text.empty() ? syntax.text : is_start ? "start" : "rule";
   ir::Function* effect = context_.build.function(unique_name(action_names_, wanted), syntax.word, parameters_);
-  define(*effect, context_.block(std::move(steps)));
+  define(*effect, context_.build.block(std::move(steps)));
   (is_start ? context_.model().starts : context_.model().actions).push_back({.effect = effect, .guard = guard});
   if (!is_start) priorities_.push_back(syntax.number);
 }

@@ -50,7 +50,7 @@ const Node* lower_arms(Context& context, std::span<const Node* const> arms) {
     after_missing(first, nest_arms(context, arms.subspan(first, end - first), miss));
   }
   after_missing(arms.size(), otherwise);
-  return context.block(std::move(steps));
+  return context.build.block(std::move(steps));
 }
 
 const Node* lower_if(Context& context, const Syntax& syntax) {
@@ -76,7 +76,7 @@ const Node* lower_switch(Context& context, const Syntax& syntax) {
   }
   arms.push_back(lower_block(context, syntax.parts.back()));
   steps.push_back(lower_arms(context, arms));
-  return context.block(std::move(steps));
+  return context.build.block(std::move(steps));
 }
 
 const Node* lower_alias(Context& context, const Syntax& syntax) {
@@ -84,7 +84,7 @@ const Node* lower_alias(Context& context, const Syntax& syntax) {
   Nodes steps;
   for (const Syntax& binding : syntax[0].parts) declare_alias(context, binding, steps);
   steps.push_back(lower_block(context, syntax[1]));
-  return context.block(std::move(steps));
+  return context.build.block(std::move(steps));
 }
 
 const Node* lower_assignment(Context& context, const Syntax& syntax) {
@@ -107,9 +107,9 @@ const Node* lower_remove(Context& context, const Syntax& syntax) {
   ir::Builder& build = context.build;
   const Node* multiset = require_multiset(lower_assignable(context, syntax[1]));
   const Nodes element{multiset, lower_slot(context, syntax[0], multiset)};
-  return context.block({build.with_text(Op::Assert, syntax.span, "the element is still there to remove",
-                                        {build.test(Op::Occupied, syntax.span, element)}),
-                        build.statement(Op::Remove, syntax.span, element)});
+  return context.build.block({build.with_text(Op::Assert, syntax.span, "the element is still there to remove",
+                                              {build.test(Op::Occupied, syntax.span, element)}),
+                              build.statement(Op::Remove, syntax.span, element)});
 }
 
 const Node* lower_remove_if(Context& context, const Syntax& syntax) {
@@ -143,7 +143,7 @@ const Node* lower_statement(Context& context, const Syntax& syntax) {
       // Nothing is printed during a search, but working the value out may still fail, or assign.
       Nodes steps;
       if (syntax[0]) bind_once(context, lower(context, syntax[0]), syntax.word, steps);
-      return context.block(std::move(steps));
+      return context.build.block(std::move(steps));
     }
     case Form::Error:
       return build.add({.op = Op::Assert,
@@ -154,7 +154,7 @@ const Node* lower_statement(Context& context, const Syntax& syntax) {
     case Form::Assert:
       return build.with_text(Op::Assert, syntax.span, syntax.text, {lower_condition(context, syntax[0])});
     case Form::Assume:
-      return build.when(lower_condition(context, syntax[0]), context.block({}),
+      return build.when(lower_condition(context, syntax[0]), context.build.block({}),
                         build.statement(Op::Discard, syntax.span));
     case Form::Cover: {
       const Node* condition = lower_condition(context, syntax[0]);

@@ -4,7 +4,6 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/json/serialize.hpp>
-#include <cctype>
 #include <filesystem>
 #include <map>
 
@@ -26,13 +25,7 @@ std::string uri_of(const std::string& file) {
   const fs::path whole = fs::absolute(file.empty() ? "." : file).lexically_normal();
   const fs::path relative = whole.lexically_relative(fs::current_path());
   const bool is_inside = !relative.empty() && *relative.begin() != "..";
-  std::string uri = is_inside ? "" : "file://";
-  for (const char c : (is_inside ? relative : whole).string()) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool is_plain = std::isalnum(byte) != 0 || std::string_view("/-._~").find(c) != std::string_view::npos;
-    uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return uri;
+  return is_inside ? percent_encoded(relative.string()) : "file://" + percent_encoded(whole.string());
 }
 
 /// In a message, braces are placeholders (section 3.11.5) and `[text](target)` is a link (3.11.6).

@@ -69,11 +69,9 @@ class Localizer {
         build_.variable(std::move(name), build_.types().boolean(), {}, Variable::Storage::State));
   }
 
-  const ir::Node* block(Nodes statements) { return build_.statement(Op::Block, {}, std::move(statements)); }
-  const ir::Node* negation(const ir::Node* condition) { return build_.test(Op::Not, {}, {condition}); }
   const ir::Node* forget(const Variable* variable) {
-    return block({build_.assign(variable, build_.zero(variable->type, {})),
-                  build_.assign(unknown_.at(variable), build_.boolean(true))});
+    return build_.block({build_.assign(variable, build_.zero(variable->type, {})),
+                         build_.assign(unknown_.at(variable), build_.boolean(true))});
   }
   ir::Function* function_of(const ir::Function& like, const ir::Node* body) {
     ir::Function* function = build_.function(like.name, like.span, like.parameters);
@@ -86,7 +84,7 @@ class Localizer {
     Nodes statements{is_plain(body) ? abstract(body) : havoc(body)};
     for (const ir::Function* hook : action.hooks) statements.push_back(havoc(*hook->body));
     statements.insert(statements.end(), epilogue.begin(), epilogue.end());
-    action = {.effect = function_of(*action.effect, block(std::move(statements))),
+    action = {.effect = function_of(*action.effect, build_.block(std::move(statements))),
               .guard = may_be(true, *action.guard)};
   }
 
@@ -94,7 +92,7 @@ class Localizer {
     Nodes conditions;
     for (const Variable* variable : variables_read_by(expression)) {
       if (const auto flag = unknown_.find(variable); flag != unknown_.end())
-        conditions.push_back(negation(build_.read(flag->second, {})));
+        conditions.push_back(build_.negation(build_.read(flag->second, {})));
     }
     return build_.test(Op::And, {}, std::move(conditions));
   }
@@ -103,7 +101,8 @@ class Localizer {
   const ir::Node* may_be(bool value, const ir::Node& condition) {
     if (condition.op == Op::Not) return may_be(!value, condition[0]);
     if (condition.op != Op::And && condition.op != Op::Or)
-      return build_.test(Op::Or, {}, {negation(is_known(condition)), value ? &condition : negation(&condition)});
+      return build_.test(Op::Or, {},
+                         {build_.negation(is_known(condition)), value ? &condition : build_.negation(&condition)});
     Nodes parts;
     for (const ir::Node* part : condition.args) parts.push_back(may_be(value, *part));
     return build_.test((condition.op == Op::And) == value ? Op::And : Op::Or, {}, std::move(parts));
@@ -119,14 +118,14 @@ class Localizer {
       for (const uint32_t goal : goals)
         statements.push_back(build_.make(Op::Mark, nullptr, {}, {build_.boolean(true)}, goal));
     }
-    return block(std::move(statements));
+    return build_.block(std::move(statements));
   }
 
   /// A number that leaves its variable's range becomes unknown, so that no imposed bound cuts a run.
   const ir::Node* abstract_assignment(const ir::Node& statement) {
     const Variable* target = statement[0].variable;
     Nodes conditions{is_known(statement[1])};
-    if (!is_in_start_) conditions.push_back(negation(build_.read(ignored_.at(target), {})));
+    if (!is_in_start_) conditions.push_back(build_.negation(build_.read(ignored_.at(target), {})));
     const ir::Node* value = statement.args[1];
     while (value->op == Op::Convert && (*value)[0].type->is(ir::Type::Kind::Integer)) value = value->args[0];
     if (value->type->is(ir::Type::Kind::Integer)) {
@@ -135,12 +134,13 @@ class Localizer {
       conditions.push_back(build_.test(Op::LessEqual, {}, {value, build_.integer(range.high)}));
     }
     return build_.when(build_.test(Op::And, {}, std::move(conditions)),
-                       block({&statement, build_.assign(unknown_.at(target), build_.boolean(false))}), forget(target));
+                       build_.block({&statement, build_.assign(unknown_.at(target), build_.boolean(false))}),
+                       forget(target));
   }
 
   void add_abstract_let(const ir::Node& let, Nodes& statements) {
     const Variable* unknown = build_.variable("unknown", build_.types().boolean(), {});
-    statements.push_back(build_.binding(Op::Let, unknown, {}, {negation(is_known(let[0]))}));
+    statements.push_back(build_.binding(Op::Let, unknown, {}, {build_.negation(is_known(let[0]))}));
     const ir::Node* value =
         build_.make(Op::Choose, let[0].type, {}, {build_.read(unknown, {}), build_.zero(let[0].type, {}), &let[0]});
     statements.push_back(build_.binding(Op::Let, let.variable, {}, {value}));
@@ -167,7 +167,7 @@ class Localizer {
         statements.push_back(abstract(*part));
       }
     }
-    return block(std::move(statements));
+    return build_.block(std::move(statements));
   }
 
   ir::Model& model_;

@@ -318,7 +318,7 @@ class Relaxation {
     const auto [entry, is_new] = numbers_.try_emplace({key_of(*node), value}, none);
     if (is_new && functions_.size() < most_instances) {
       entry->second = add_condition();
-      relaxed_.conditions.back().truth = add_to_image(value ? node : build_.test(Op::Not, {}, {node}));
+      relaxed_.conditions.back().truth = add_to_image(value ? node : build_.negation(node));
       tests_.push_back({entry->second, node, value});
     }
     if (entry->second != none) needs.push_back(entry->second);

@@ -293,9 +293,9 @@ class ArraySolving {
       const uint32_t first = number_of(step_with(action, argument_ranks(action, step)));
       part_.steps.push_back({first, first + action.outcomes});
       if (!ways.insert(way).second) continue;
-      for (const StepId earlier : *way) part_.steps.push_back({number_of(earlier), number_of(earlier) + 1});
+      for (const StepId earlier : *way) part_.steps.push_back(range_of_one(earlier));
     }
-    part_.merge_steps();
+    merge_ranges(part_.steps);
   }
 
   bool is_small(const TransitionSystem& part) {
@@ -314,8 +314,7 @@ class ArraySolving {
     next.stop = &budget_.stop_flag();
     std::vector<Word> state;
     const auto take = [&](StepId step) {
-      const bool is_fault =
-          first_enabled(system_, state.data(), {number_of(step), number_of(step) + 1}, next) && !next.faults.empty();
+      const bool is_fault = first_enabled(system_, state.data(), range_of_one(step), next) && !next.faults.empty();
       if (next.count == 1) state = next.states;
       if (next.count == 1) part_.walks.back().push_back(step);
       return next.count == 1 || is_fault;

@@ -264,7 +264,7 @@ void read_lines(LogChecker& checker, const std::string& path, Conformance& resul
     while (!result.failure) {
       ++result.lines;
       if (!reader.next(text)) break;
-      if (result.lines == 1 && text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+      if (result.lines == 1) text = without_byte_order_mark(text);
       if (text.find_first_not_of(" \t\r") == std::string_view::npos) continue;
       boost::json::monotonic_resource storage(arena.data(), arena.size());
       parser.reset(&storage);

@@ -196,7 +196,7 @@ const json::object& ProcessUnderTest::parse(std::string_view line) {
   reply_.reset();
   parser_.reset();
   parser_.reset(&storage_.emplace(arena_.data(), arena_.size()));
-  if (replies_ == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+  if (replies_ == 1) line = without_byte_order_mark(line);
   json::error_code error;
   parser_.write(line, error);
   if (!error) reply_.emplace(parser_.release());

@@ -130,11 +130,7 @@ class Check {
     const PropertyHeading& heading = finding.target.heading_in(signature_);
     // A search that starts again makes the same findings again.
     if (found_by_search_.contains(&heading)) return;
-    Evidence evidence;
-    if (presenter_ != nullptr) evidence.notes = explain_finding(system_, *presenter_, finding, budget_);
-    if (kind == Target::Kind::Deadlock && !options_.how_to_allow_an_end.empty())
-      evidence.notes.push_back(options_.how_to_allow_an_end);
-    evidence.trace = std::move(finding.trace);
+    Evidence evidence = evidence_from(system_, presenter_, std::move(finding), options_.how_to_allow_an_end, budget_);
     reduced_->finish_evidence(evidence);
     Verdict verdict =
         kind == Target::Kind::Witness ? Verdict(Holds{std::move(evidence)}) : Violated{std::move(evidence)};

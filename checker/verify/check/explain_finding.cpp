@@ -8,16 +8,13 @@
 #include "support/text.hpp"
 #include "system/expansion.hpp"
 #include "system/shown_trace.hpp"
-#include "system/verdict.hpp"
 
 namespace vervet {
 namespace {
 
 uint32_t first_instance_with(const TransitionSystem& system, PredicateId predicate, const PredicateBatch& one,
                              Truth sought) {
-  std::vector<Truth> truths(system.signature().predicate(predicate).instances);
-  system.test(predicate, {0, static_cast<uint32_t>(truths.size())}, one, truths.data());
-  throw_if_set(one.stop);
+  const std::vector<Truth> truths = system.test_instances(predicate, one);
   const auto found = std::ranges::find(truths, sought);
   if (found == truths.end()) throw std::logic_error("a trace does not end as it did in the search");
   return static_cast<uint32_t>(found - truths.begin());
@@ -61,8 +58,6 @@ std::vector<std::string> explain_predicate(const TransitionSystem& system, const
   return notes;
 }
 
-}  // namespace
-
 std::vector<std::string> explain_finding(const TransitionSystem& system, const Presenter& presenter,
                                          const Finding& finding, const Budget& budget) {
   if (!finding.trace) return {note_on_lost_trace(finding.why_no_trace)};
@@ -84,6 +79,17 @@ std::vector<std::string> explain_finding(const TransitionSystem& system, const P
   } catch (const Stopped&) {
     return {};
   }
+}
+
+}  // namespace
+
+Evidence evidence_from(const TransitionSystem& system, const Presenter* presenter, Finding finding,
+                       const std::string& how_to_allow_an_end, const Budget& budget) {
+  std::vector<std::string> notes;
+  if (presenter != nullptr) notes = explain_finding(system, *presenter, finding, budget);
+  if (finding.target.kind == Target::Kind::Deadlock && !how_to_allow_an_end.empty())
+    notes.push_back(how_to_allow_an_end);
+  return {std::move(finding.trace), std::move(notes)};
 }
 
 }  // namespace vervet

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "search/search.hpp"
+#include "system/verdict.hpp"
 
 namespace vervet {
 
-/// It gives up on the details once the budget's grace time is over.
-std::vector<std::string> explain_finding(const TransitionSystem& system, const Presenter& presenter,
-                                         const Finding& finding, const Budget& budget);
+/// The finding's trace, with its notes. It gives up on the details once the budget's grace time is over.
+Evidence evidence_from(const TransitionSystem& system, const Presenter* presenter, Finding finding,
+                       const std::string& how_to_allow_an_end, const Budget& budget);
 
 }  // namespace vervet

@@ -140,12 +140,7 @@ Evidence RandomSearch::evidence_for(const FoundRun& run) const {
   });
   finding.why_no_trace = limit.value_or("");
   if (finding.trace) finding.trace->doubt_shortest();
-  Evidence evidence;
-  if (presenter_ != nullptr) evidence.notes = explain_finding(system_, *presenter_, finding, budget_);
-  if (run.target.kind == Target::Kind::Deadlock && !options_.how_to_allow_an_end.empty())
-    evidence.notes.push_back(options_.how_to_allow_an_end);
-  evidence.trace = std::move(finding.trace);
-  return evidence;
+  return evidence_from(system_, presenter_, std::move(finding), options_.how_to_allow_an_end, budget_);
 }
 
 }  // namespace vervet

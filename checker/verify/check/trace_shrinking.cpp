@@ -12,12 +12,6 @@
 namespace vervet {
 namespace {
 
-Requests requests_for(std::span<const StepId> steps) {
-  Requests run;
-  for (const StepId step : steps) run.push_back({run.empty() ? Request::Kind::Start : Request::Kind::Step, step});
-  return run;
-}
-
 std::vector<StepId> steps_for(const Requests& run) {
   std::vector<StepId> steps(run.size());
   std::ranges::transform(run, steps.begin(), &Request::step);

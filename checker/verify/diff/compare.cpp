@@ -28,7 +28,7 @@ struct ModelRun {
     }
     Successors next(system.signature(), 1);
     next.stop = &budget.grace_flag();
-    Range last{number_of(steps.back()), number_of(steps.back()) + 1};
+    Range last = range_of_one(steps.back());
     system.expand({before.data(), 1}, last, next);
     throw_if_set(next.stop);
     if (next.count > 0 || !next.faults.empty() || !next.cuts.empty()) trace = replay_within(budget, system, steps);

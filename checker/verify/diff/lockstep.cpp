@@ -28,9 +28,7 @@ struct ModelBatch {
 
   /// Tries up to `count` steps from `first`, and returns how many it tried.
   uint32_t expand(StepId first, uint32_t count) {
-    found.count = 0;
-    found.faults.clear();
-    found.cuts.clear();
+    found.clear();
     first_step = first;
     if (first == no_step) return count;
     Range steps{number_of(first), number_of(first) + count};
@@ -275,9 +273,7 @@ void Lockstep::expand(StateBatch states, Range& steps, Successors& out) const {
   prepare(scratch->old_model, 0);
   prepare(scratch->new_model, new_offset());
 
-  out.count = 0;
-  out.faults.clear();
-  out.cuts.clear();
+  out.clear();
   // One call makes only so many comparisons, so that the caller keeps control.
   constexpr int most_comparisons = 256;
   for (int made = 0; made < most_comparisons && !steps.empty() && out.faults.empty(); ++made) {

@@ -86,14 +86,12 @@ class Slots {
     const Variable* passed = build_.variable("passed", build_.types().integer(), {}, Variable::Storage::Mutable);
     const Node* is_there = build_.test(Op::Equal, {}, {build_.read(passed, {}), build_.read(slot, {})});
     const Node* round =
-        build_.statement(Op::Block, {},
-                         {build_.when(is_there, build_.statement(Op::Return, {}, {build_.read(member, {})})),
-                          build_.assign(passed, sum(Op::Add, build_.read(passed, {}), build_.integer(1)))});
+        build_.block({build_.when(is_there, build_.statement(Op::Return, {}, {build_.read(member, {})})),
+                      build_.assign(passed, sum(Op::Add, build_.read(passed, {}), build_.integer(1)))});
     ir::Function* function = build_.function("member", operands_[0]->span, {set, slot});
     function->result = member->type;
-    define(*function, build_.statement(Op::Block, {},
-                                       {build_.binding(Op::Let, passed, {}, {build_.integer(0)}),
-                                        build_.binding(Op::ForEach, member, {}, {build_.read(set, {}), round})}));
+    define(*function, build_.block({build_.binding(Op::Let, passed, {}, {build_.integer(0)}),
+                                    build_.binding(Op::ForEach, member, {}, {build_.read(set, {}), round})}));
     return function;
   }
 

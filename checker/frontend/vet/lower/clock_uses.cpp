@@ -131,14 +131,6 @@ class ClockUses {
     return true;
   }
 
-  static const Node* yielded_by(const Node& statement) {
-    if (statement.op == Op::Yield) return statement.args[0];
-    for (const Node* part : statement.args) {
-      if (const Node* element = part->type == nullptr ? yielded_by(*part) : nullptr) return element;
-    }
-    return nullptr;
-  }
-
   bool check_comparison(const Node& node) {
     const size_t side = has_clock(*node[0].type) && !node[0].is_literal() ? 0 : 1;
     const Type* clock = node[side].type->required();

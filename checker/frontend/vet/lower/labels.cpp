@@ -71,8 +71,6 @@ class ResumableLoops {
     return build_.add(std::move(copy));
   }
 
-  const Node* block(Nodes statements) { return build_.statement(Op::Block, {}, std::move(statements)); }
-
   const Node* with_labels_in_rounds(const Node& whole) {
     Node moved = whole;
     moved.args.clear();
@@ -84,7 +82,8 @@ class ResumableLoops {
         moved.args.resize(moved.args.size() - round.size());
         const Nodes test{statement->args[0], statement->args[1], build_.statement(Op::Break, {})};
         round.push_back(may_be(*test[0], false, {}) ? build_.statement(Op::If, statement->span, test) : test[1]);
-        statement = build_.statement(Op::While, statement->span, {build_.boolean(true), block(std::move(round))});
+        statement =
+            build_.statement(Op::While, statement->span, {build_.boolean(true), build_.block(std::move(round))});
       }
       moved.args.push_back(statement);
     }
@@ -94,7 +93,7 @@ class ResumableLoops {
   /// The bound on the rounds is kept in `number`.
   const Node* repeat(const Node& loop, const Node* condition, Nodes body, uint64_t most_rounds) {
     const bool is_bounded = most_rounds <= ir::limits::while_rounds;
-    return build_.make(Op::While, nullptr, loop.span, {condition, block(std::move(body))},
+    return build_.make(Op::While, nullptr, loop.span, {condition, build_.block(std::move(body))},
                        is_bounded ? static_cast<int64_t>(most_rounds) : 0);
   }
 
@@ -104,8 +103,8 @@ class ResumableLoops {
     const Nodes body{loop.args.back(), build_.when(is_last, build_.statement(Op::Break, {})),
                      build_.assign(counter, build_.convert(next, counter->type))};
     const uint64_t values = std::min(counter->type->count, ir::saturating_add(counter->bounds.span(), 1));
-    return block({build_.binding(Op::Let, counter, {}, {build_.convert(first, counter->type)}),
-                  repeat(loop, build_.boolean(true), body, values)});
+    return build_.block({build_.binding(Op::Let, counter, {}, {build_.convert(first, counter->type)}),
+                         repeat(loop, build_.boolean(true), body, values)});
   }
 
   const Node* over_range(const Node& loop) {
@@ -122,7 +121,7 @@ class ResumableLoops {
     const Node* next = build_.arithmetic(Op::Add, {}, build_.read(counters_[loop.variable], {}), loop.args[2]);
     const Node* has_rounds = build_.test(loop[2].number > 0 ? Op::LessEqual : Op::GreaterEqual, {}, {first, last});
     statements.push_back(build_.when(has_rounds, counting(loop, first, last, next)));
-    return block(std::move(statements));
+    return build_.block(std::move(statements));
   }
 
   const Node* over_scalar_type(const Node& loop) {
@@ -166,7 +165,8 @@ class ResumableLoops {
                      build_.binding(Op::Let, element, {}, {build_.make(Op::Index, element->type, {}, {rest, zero})}),
                      build_.statement(Op::Remove, {}, {rest, zero}), loop.args.back()};
     const Node* all = build_.make(Op::Collect, list, loop.span, {build_.add(std::move(listing))});
-    return block({build_.binding(Op::Let, remaining, {}, {all}), repeat(loop, build_.boolean(true), body, most + 1)});
+    return build_.block(
+        {build_.binding(Op::Let, remaining, {}, {all}), repeat(loop, build_.boolean(true), body, most + 1)});
   }
 
   ir::Builder& build_;

@@ -177,7 +177,7 @@ class ProcessLowering {
   const Node* initialiser() {
     Nodes statements{assign(0, label_value(0))};
     for (const Node* variable : process_.variables) statements.push_back(in_state(*variable));
-    const Node* code = build_.statement(Op::Block, {}, std::move(statements));
+    const Node* code = build_.block(std::move(statements));
     for (const Variable* parameter : process_.parameters)
       code = build_.binding(Op::ForType, parameter, process_.state->span, {code});
     return code;
@@ -192,7 +192,7 @@ class ProcessLowering {
       if (index >= first_forgettable_ && !live_at_[label].contains(index))
         statements.push_back(assign(index, build_.zero(fields_[index], {})));
     }
-    return build_.statement(Op::Block, {}, std::move(statements));
+    return build_.block(std::move(statements));
   }
 
   const Node* step(size_t label) {

@@ -34,7 +34,7 @@ void lower_scenario(Lowering& lowering, const Program::Scenario& checked, const 
   }
   steps.push_back(lowered.steps[0].body);
   ir::Function* function = build.function(checked.heading.name, checked.body->span);
-  define(*function, build.statement(Op::Block, {}, std::move(steps)));
+  define(*function, build.block(std::move(steps)));
   scenario.progress = code.state;
   scenario.code = function;
   build.model().scenarios.push_back(std::move(scenario));

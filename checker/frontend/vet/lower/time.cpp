@@ -16,7 +16,7 @@ class ClockAdvancer {
 
   const Node* advance(const Node* place) {
     const Type& type = *place->type;
-    if (!has_clock(type)) return block({});
+    if (!has_clock(type)) return build_.block({});
     if (type.is(Type::Kind::Optional)) {
       const Node* is_present = build_.equality(Op::NotEqual, {}, place, build_.zero(&type, {}));
       return build_.when(is_present,
@@ -28,8 +28,6 @@ class ClockAdvancer {
   }
 
  private:
-  const Node* block(Nodes statements) { return build_.statement(Op::Block, {}, std::move(statements)); }
-
   const Node* tick(const Node* place) {
     const Type* clock = place->type->required();
     const Node* sum = build_.arithmetic(Op::Add, {}, build_.convert(place, clock), build_.integer(unit_));
@@ -52,7 +50,7 @@ class ClockAdvancer {
     Nodes statements;
     for (const Type* field : place->type->parts)
       statements.push_back(advance(build_.make(Op::Field, field, {}, {place}, std::ssize(statements))));
-    return block(std::move(statements));
+    return build_.block(std::move(statements));
   }
 
   /// The fields of a member are not places, so the member is made again from copies of them.
@@ -74,9 +72,9 @@ class ClockAdvancer {
       statements.push_back(
           build_.statement(Op::Assign, {}, {place, build_.make(Op::Make, &variant, {}, std::move(fields), number)}));
       cases.push_back(build_.when(build_.make(Op::IsMember, build_.types().boolean(), {}, {place}, number),
-                                  block(std::move(statements))));
+                                  build_.block(std::move(statements))));
     }
-    return block(std::move(cases));
+    return build_.block(std::move(cases));
   }
 
   ir::Builder& build_;
@@ -128,12 +126,12 @@ void advance_clocks(ir::Builder& build, const Program& program) {
       (variable->history ? of_history : of_machine).push_back(advancer.advance(build.read(variable, {})));
   }
   ir::Function* effect = build.function(elapse.effect->name, elapse.effect->span, elapse.effect->parameters);
-  define(*effect, build.statement(Op::Block, {}, std::move(of_machine)));
+  define(*effect, build.block(std::move(of_machine)));
   elapse.effect = effect;
   if (of_history.empty()) return;
   // Walks and tests drop a hook that assigns only history.
   ir::Function* hook = build.function("advance history", {});
-  define(*hook, build.statement(Op::Block, {}, std::move(of_history)));
+  define(*hook, build.block(std::move(of_history)));
   elapse.hooks.insert(elapse.hooks.begin(), hook);
 }
 

@@ -248,12 +248,9 @@ class Resolver {
     if (is_enum && parts.empty()) throw InputError(syntax.span, "an enum needs at least one member");
     if (std::ranges::any_of(parts, [](const Syntax& part) { return part.parameters().present(); }))
       return resolve_enum_with_payloads(context_, syntax);
-    std::map<std::string_view, Span> seen;
-    std::vector<std::string> names;
+    std::vector<std::string> names = distinct_names(parts);
     std::vector<const Type*> fields;
     for (const Syntax& part : parts) {
-      if (!seen.emplace(part.name(), part.word).second) fail_redeclared(part.word, seen[part.name()]);
-      names.emplace_back(part.name());
       if (!is_enum) fields.push_back(resolve_finite_type(context_, part.type()));
     }
     const std::string name(syntax.name());

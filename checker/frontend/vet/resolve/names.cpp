@@ -23,6 +23,16 @@ bool is_global_value(const Symbol* symbol) {
 
 }  // namespace
 
+std::vector<std::string> distinct_names(const SyntaxList& parts) {
+  std::map<std::string_view, Span> seen;
+  std::vector<std::string> names;
+  for (const Syntax& part : parts) {
+    if (!seen.emplace(part.name(), part.word).second) fail_redeclared(part.word, seen[part.name()]);
+    names.emplace_back(part.name());
+  }
+  return names;
+}
+
 void fail_redeclared(const Span& name, const Span& first) {
   throw InputError(name, fmt::format("'{}' is already declared", name.text()),
                    fmt::format("see {}, and choose another name", to_string(first.location())));

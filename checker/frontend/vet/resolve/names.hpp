@@ -141,6 +141,8 @@ class Names {
 };
 
 [[noreturn]] void fail_redeclared(const Span& name, const Span& first);
+/// The names of the parts, in order. Throws InputError if one is repeated.
+std::vector<std::string> distinct_names(const SyntaxList& parts);
 /// Gives up on something that depends on an error which has been reported already.
 [[noreturn]] void fail_quietly();
 

@@ -11,24 +11,15 @@
 namespace vervet::vet {
 namespace {
 
-void refuse_repeated_names(const SyntaxList& parts) {
-  std::map<std::string_view, Span> seen;
-  for (const Syntax& part : parts) {
-    if (!seen.emplace(part.name(), part.word).second) fail_redeclared(part.word, seen[part.name()]);
-  }
-}
-
 const Type* resolve_payload(Context& context, const Syntax& member) {
   const SyntaxList fields = member.parameters().items();
   if (member.parameters().present() && fields.empty())
     throw InputError(member.parameters().span, "these brackets hold no field", "leave them out");
-  refuse_repeated_names(fields);
-  std::vector<std::string> names;
+  std::vector<std::string> names = distinct_names(fields);
   std::vector<const Type*> types;
   for (const Syntax& field : fields) {
     if (field.modifier().present() || !field.type().present())
       throw InputError(field.span, "expected a field and its type", fmt::format("write {}: TYPE", field.name()));
-    names.emplace_back(field.name());
     types.push_back(resolve_finite_type(context, field.type()));
   }
   const Type* payload = context.types().new_payload(std::string(member.name()), std::move(names), std::move(types));
@@ -57,7 +48,7 @@ Terms resolve_fields(Context& context, const Syntax& call, const Type* payload) 
 
 const Type* resolve_enum_with_payloads(Context& context, const Syntax& declaration) {
   const SyntaxList members = declaration.items();
-  refuse_repeated_names(members);
+  distinct_names(members);
   std::vector<const Type*> payloads;
   for (const Syntax& member : members) payloads.push_back(resolve_payload(context, member));
   const Type* type = context.types().new_variant(std::string(declaration.name()), std::move(payloads));

@@ -20,16 +20,6 @@ void find_labels(const Syntax& syntax, SyntaxList& labels) {
   for (const Syntax& child : syntax.children) find_labels(child, labels);
 }
 
-const Type* new_label_type(Context& context, const std::string& process, const SyntaxList& labels) {
-  std::map<std::string_view, Span> seen;
-  std::vector<std::string> names;
-  for (const Syntax& label : labels) {
-    if (!seen.emplace(label.name(), label.word).second) fail_redeclared(label.word, seen[label.name()]);
-    names.emplace_back(label.name());
-  }
-  return context.types().new_enum("a label of " + process, std::move(names));
-}
-
 void require_first_label(const Syntax& process, std::span<const std::reference_wrapper<const Syntax>> statements) {
   if (statements.empty())
     throw InputError(process.word, "this has no steps", "give it a statement with a label, as in 'work: …'");
@@ -141,7 +131,7 @@ void resolve_process(Context& context, const Syntax& declaration, Symbol& symbol
   require_first_label(declaration, {first, statements.end()});
   SyntaxList labels;
   find_labels(declaration.body(), labels);
-  const Type* label_type = new_label_type(context, name, labels);
+  const Type* label_type = context.types().new_enum("a label of " + name, distinct_names(labels));
 
   context.may = {.must_not_assign = "an initialiser"};
   std::vector<std::string> names{"at"};
