@@ -88,8 +88,9 @@ auto parameter_types() {
 
 template <class... Given>
 std::tuple<Given...> convert_arguments(const JsonArguments& arguments, Types<Given...> /*types*/) {
-  [[maybe_unused]] const auto* next = arguments.begin();
-  return std::tuple<Given...>{from_json<Given>((next++)->value())...};
+  return [&]<size_t... index>(std::index_sequence<index...>) {
+    return std::tuple<Given...>{from_json<Given>(arguments.begin()[index].value())...};
+  }(std::index_sequence_for<Given...>());
 }
 
 template <class Make>
