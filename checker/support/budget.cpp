@@ -6,6 +6,7 @@
 
 #include "support/platform/unnamed_file.hpp"
 #include "support/text.hpp"
+#include "support/thread_pool.hpp"
 
 namespace vervet {
 
@@ -23,7 +24,7 @@ Budget::Budget(Limits limits)
   if (limits_.timeout_seconds && seconds_since(*limits_.timeout_start) >= *limits_.timeout_seconds) stop_ = true;
   memory_.claim(memory_.left() - (memory_.left() / limits_.concurrent_jobs));
   if (limits_.timeout_seconds || limits_.interrupt != nullptr || limits_.on_progress) {
-    watchdog_ = std::jthread([this](const std::stop_token& finished) { watch(finished); });
+    watchdog_ = start_thread([this](const std::stop_token& finished) { watch(finished); });
   }
 }
 

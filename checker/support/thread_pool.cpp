@@ -16,6 +16,14 @@ void await_change(const std::atomic<unsigned>& counter, unsigned from) {
 
 }  // namespace
 
+std::jthread start_thread(std::function<void(const std::stop_token&)> work) {
+  try {
+    return std::jthread(std::move(work));
+  } catch (const std::system_error&) {
+    throw std::bad_alloc();
+  }
+}
+
 ThreadPool::~ThreadPool() {
   job_ = nullptr;
   ++jobs_started_;
@@ -23,14 +31,9 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::run(const std::function<void(unsigned)>& job) {
-  try {
-    while (threads_.size() + 1 < size_) {
-      threads_.emplace_back([this, thread = static_cast<unsigned>(threads_.size() + 1)] { serve(thread); });
-    }
-  } catch (const std::system_error&) {
-    // Each thread's stack is memory too, and those that did start would leave none for the work.
-    throw std::bad_alloc();
-  }
+  threads_.reserve(size_);
+  for (auto thread = static_cast<unsigned>(threads_.size() + 1); thread < size_; ++thread)
+    threads_.push_back(start_thread([this, thread](const std::stop_token&) { serve(thread); }));
   job_ = &job;
   busy_ = size_ - 1;
   ++jobs_started_;

@@ -11,6 +11,9 @@
 
 namespace vervet {
 
+/// A thread's stack is memory too, so this throws std::bad_alloc if the thread cannot start.
+std::jthread start_thread(std::function<void(const std::stop_token&)> work);
+
 class ThreadPool {
  public:
   explicit ThreadPool(unsigned size) : size_(size), failures_(size) {}
