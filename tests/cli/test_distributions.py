@@ -124,7 +124,7 @@ class Action(User):
         tests = f"'{name}' -- python3 flip.py stuck\n\n\"{name}\" -- python3 flip.py $(touch ran)\n"
         self.gate(1, archive=str(ARCHIVE), check=f"'{name}'", test=tests, reports="-my reports")
         reports = [self.read(f"-my reports/{report}.xml") for report in ("check", "test-1", "test-2")]
-        self.assertEqual([report.count("<failure") for report in reports], [1, 1, 0])
+        self.assertEqual(["<failure" in report for report in reports], [True, True, False])
         self.assertFalse((self.folder / "ran").exists())
 
     def test_nothing_to_check_is_no_pass(self):

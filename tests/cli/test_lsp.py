@@ -261,7 +261,8 @@ class Checking(Served):
     @large
     def test_a_model_too_large_for_the_budget_is_incomplete(self):
         editor = self.start(seconds=1)
-        editor.type("var x: array[40] of bool\naction flip(i: 0..39) { x[i] = not x[i] }")
+        editor.type("var x: array[40] of bool\naction flip(i: 0..39) { x[i] = not x[i] }\n"
+                    "invariant some: count(b for b in x) <= 40")
         self.assertTrue(editor.verdicts()[1].startswith("incomplete: "))
         self.assertEqual(editor.problems(), [])
 
