@@ -1,16 +1,27 @@
 """Answers the requests of the adapter protocol by calling the methods of a user's class."""
+import asyncio
 import bdb
+import concurrent.futures
 import dataclasses
 import enum
+import http.client
 import inspect
 import json
 import keyword
+import socket
+import subprocess
 import sys
 import uuid
 from typing import Any
 
 # These show a mistake in the code, which must not pass for the refusal of a forbidden action.
-MISTAKES = (AssertionError, AttributeError, ImportError, NameError, TypeError)
+MISTAKES = (AssertionError, AttributeError, ImportError, MemoryError, NameError, NotImplementedError, RecursionError,
+            SyntaxError, SystemError, TypeError)
+# Before Python 3.11, asyncio and concurrent.futures have timeouts of their own.
+OUTAGES = (ConnectionError, TimeoutError, asyncio.TimeoutError, concurrent.futures.BrokenExecutor,
+           concurrent.futures.TimeoutError, http.client.HTTPException, socket.gaierror, subprocess.TimeoutExpired)
+# A shell gives 128 plus the number of the signal, here from SIGILL to SIGTERM.
+KILLED_IN_A_SHELL = range(132, 144)
 
 
 class Observed:
@@ -32,13 +43,23 @@ def ends_the_session(error: BaseException) -> bool:
 
 
 def is_an_outage(error: BaseException | None) -> bool:
-    """Whether a server hung, dropped the connection or failed. HTTP clients wrap those errors in their own."""
+    """Whether a server or a command hung, was cut off or failed. HTTP clients wrap those errors in their own."""
     while error is not None:
         status = getattr(getattr(error, "response", None), "status_code", getattr(error, "status", None))
-        if isinstance(error, (ConnectionError, TimeoutError)) or status in range(500, 600):
+        code = error.returncode if isinstance(error, subprocess.CalledProcessError) else 0
+        if isinstance(error, OUTAGES) or status in range(500, 600) or code < 0 or code in KILLED_IN_A_SHELL:
             return True
-        error = error.__context__
+        reason = getattr(error, "reason", None)
+        error = error.__context__ or (reason if isinstance(reason, OUTAGES) else None)
     return False
+
+
+def is_named(error: BaseException, refusals: Any) -> bool:
+    """Whether the error is one of `refusals` by its own name, and not by a class that takes in faults too."""
+    if isinstance(refusals, tuple):
+        return any(is_named(error, one) for one in refusals)
+    faults = MISTAKES + OUTAGES
+    return isinstance(error, refusals) and (refusals in faults or not any(issubclass(one, refusals) for one in faults))
 
 
 def plain(value: object) -> object:
@@ -112,8 +133,8 @@ class Adapter:
         try:
             result = method(**arguments)
         except self.refusals() as error:
-            is_a_fault = not hasattr(self.instance, "refusals") and (isinstance(error, MISTAKES) or is_an_outage(error))
-            if is_a_fault or ends_the_session(error):
+            is_a_fault = isinstance(error, MISTAKES) or is_an_outage(error)
+            if (is_a_fault and not is_named(error, self.refusals())) or ends_the_session(error):
                 raise
             self.last.refusals[action] = error
             return {"refused": True}

@@ -1,6 +1,7 @@
 """The pytest plugin, which collects the cases of each class that has `@vervet.model`."""
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from typing import Any
 
 import pytest
 
@@ -21,11 +22,11 @@ def override(config: pytest.Config, name: str) -> str | None:
     return "86400" if given is None and name == "step-timeout" and is_stepping else given
 
 
-def make_case(cls: type, arguments: Sequence[str]) -> Callable[[pytest.Config], None]:
-    def case(pytestconfig: pytest.Config) -> None:
+def make_case(cls: type, arguments: Sequence[str], config: pytest.Config) -> Callable[[], None]:
+    def case() -> None:
         model, *options = arguments
         for name in OVERRIDES:
-            if (value := override(pytestconfig, name)) is not None:
+            if (value := override(config, name)) is not None:
                 if f"--{name}" in options:
                     place = options.index(f"--{name}")
                     del options[place:place + 2]
@@ -40,9 +41,32 @@ def make_case(cls: type, arguments: Sequence[str]) -> Callable[[pytest.Config], 
     return case
 
 
-def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> list[pytest.Function] | None:
+def make_refusal(cls: type, methods: Sequence[str]) -> Callable[[], None]:
+    def case() -> None:
+        pytest.fail(f"pytest cannot run {', '.join(methods)}, because {cls.__name__} has an __init__. Move tests to a "
+                    "class of their own. If these are actions, give the class a name that is no test's.", pytrace=False)
+
+    return case
+
+
+def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str,
+                              obj: object) -> Generator[None, Any, None]:
+    """The cases come beside any tests that pytest itself finds in the class."""
+    outcome = yield
     if not isinstance(obj, type) or "_vervet_cases" not in vars(obj):
-        return None
+        return
+    cases = {case: make_case(obj, options, collector.config) for case, options in vars(obj)["_vervet_cases"].items()}
+    found = outcome.get_result() or []
+    others = found if isinstance(found, list) else [found]
+    # For these, pytest only warns that it cannot make an instance.
+    if any(type(other) is pytest.Class for other in others) and getattr(obj, "__init__") is not object.__init__:
+        others = []
+        if methods := [member for member in dir(obj) if collector.istestfunction(getattr(obj, member), member)]:
+            cases["own tests"] = make_refusal(obj, methods)
     create: Callable[..., pytest.Function] = pytest.Function.from_parent
-    return [create(collector, name=f"{name}[{case}]", callobj=make_case(obj, arguments))
-            for case, arguments in vars(obj)["_vervet_cases"].items()]
+    outcome.force_result([*(create(collector, name=f"{name}[{case}]", callobj=code) for case, code in cases.items()),
+                          *others])
+
+
+# As a decorator, this would hide the function's type under older versions of pytest.
+pytest.hookimpl(hookwrapper=True)(pytest_pycollect_makeitem)

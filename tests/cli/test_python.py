@@ -44,6 +44,27 @@ class Plugin(unittest.TestCase):
         self.assertRegex(output, r"(?s)seed 1\n.*violated.*2  add.*ValueError: the shelf is full.* 1 failed, 1 desel")
         self.assertNotRegex(output, r"\n +3  (add|take)")
 
+    def test_no_test_of_a_class_is_dropped(self):
+        classes = """
+class TestOuter:
+    @vervet.model("stock.vet", cases={"nested": []})
+    class Inner(Stock):
+        pass
+
+@vervet.model("stock.vet")
+class TestPlain:
+    def test_runs(self):
+        pass
+
+@vervet.model("stock.vet")
+class TestMade(Stock):
+    def test_cannot_run(self):
+        pass
+"""
+        last = 'return {"count": self.count}'
+        output = pytest("-k", "nested or runs or own", old=last, new=last + classes)
+        self.assertRegex(output, r"(?s)pytest cannot run test_cannot_run.* 1 failed, 2 passed")
+
     def test_a_mistake_is_no_refusal(self):
         output = pytest("-k", "cover", old='ValueError("the shelf is empty")', new="misspelt")
         self.assertRegex(output, r"(?s)with an error: NameError.*, in take\n +raise misspelt\n.* 1 failed")
@@ -126,7 +147,8 @@ class Outages(DrivingCase):
     def test_a_server_that_fails_has_not_refused(self):
         model = self.write("var on: bool\naction flip when not on { on = true }")
         script = self.write(f"""
-import types, urllib.error, vervet
+import subprocess, types, urllib.error, vervet
+from http.client import IncompleteRead
 def failure(**members):
     error = OSError()
     for name, value in members.items():
@@ -144,9 +166,14 @@ class Switch:
         return dict(on=self.on)
 class Declared(Switch):
     refusals = TimeoutError
-for cls, error in [(Switch, http(409)), (Declared, TimeoutError()), (Switch, TimeoutError()), (Switch, http(500)),
+class Broad(Switch):
+    refusals = (Exception, NotImplementedError)
+for cls, error in [(Broad, NotImplementedError()), (Switch, subprocess.CalledProcessError(1, "")),
+                   (Switch, http(409)), (Declared, TimeoutError()), (Switch, TimeoutError()), (Switch, http(500)),
                    (Switch, failure(response=types.SimpleNamespace(status_code=503))),
-                   (Switch, failure(__context__=ConnectionResetError()))]:
+                   (Switch, failure(__context__=ConnectionResetError())), (Broad, AssertionError()),
+                   (Switch, subprocess.CalledProcessError(-11, "")), (Switch, subprocess.TimeoutExpired("", 1)),
+                   (Switch, IncompleteRead(b"")), (Switch, RecursionError()), (Switch, NotImplementedError())]:
     try:
         vervet.run(cls, {str(model)!r})
         print("refused")
@@ -154,7 +181,7 @@ for cls, error in [(Switch, http(409)), (Declared, TimeoutError()), (Switch, Tim
         print("failed")""", "switch.py")
         environment = {**self.environment, "PYTHONPATH": str(ROOT / "python"), "VERVET": str(VERVET.resolve())}
         done = subprocess.run([*PYTHON, script], env=environment, capture_output=True, text=True, timeout=60)
-        self.assertEqual(done.stdout.split(), ["refused"] * 2 + ["failed"] * 4, done.stderr)
+        self.assertEqual(done.stdout.split(), ["refused"] * 4 + ["failed"] * 10, done.stderr)
 
 
 @large
