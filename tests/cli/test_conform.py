@@ -140,6 +140,7 @@ class Conform(Case):
                               ({"action": "gett"}, "no action 'gett'"), ({"action": "get", "args": 1}, "an object"),
                               ({"action": "get", "args": {"key": 0}}, "no parameter 'key'"),
                               ({"action": "get", "op": "close"}, "both an action and the op"),
+                              ({"action": "get", "op": "reset"}, "both an action and the op"),
                               ({"action": "flush", "state": {"cel": 0}}, "no variable 'cel'")):
             run = self.run_on(STORE, [{"action": "get"}, line])
             self.assertEqual(run.returncode, 2)
@@ -172,6 +173,22 @@ class Conform(Case):
             refusal = {"action": "pay", "args": {"o": unknown}, "refused": True}
             self.conform(ORDERS, [*full, refusal, {"action": "pay", "args": {"o": "a"}}], result="holds")
             self.conform(ORDERS, [*full, refusal, {"action": "archive", "args": {"o": "a"}}], result="violated")
+
+    def test_a_refusal_of_a_new_id_holds_only_if_the_guard_is_false_for_it(self):
+        log = [*({"action": "join", "args": {"u": user}} for user in "ab"),
+               {"action": "ask", "args": {"u": "c"}, "refused": True}]
+        for guard, result in (("u not in users", "incomplete"), ("visits[u] == 0", "incomplete"),
+                              ("u in users or len(users) == 2", "incomplete"), ("not is_known(u)", "incomplete"),
+                              ("is_known(u) or last == u", "holds"), ("u not in users and len(users) < 2", "holds")):
+            with self.subTest(guard):
+                self.conform(f"""
+                    type User = symmetric(2) as opaque
+                    var users: set of User
+                    var visits: array[User] of 0..1
+                    var last: optional User
+                    def is_known(u: User) = u in users
+                    action join(u: User) {{ users |= {{u}}; visits[u] = 1; last = u }}
+                    action ask(u: User) when {guard} {{ }}""", log, result=result)
 
     def test_ids_that_no_line_invents(self):
         def life(order):

@@ -17,6 +17,7 @@
 #include "testing/conformance/hidden_steps.hpp"
 #include "testing/conformance/line_matcher.hpp"
 #include "testing/conformance/log_ids.hpp"
+#include "testing/conformance/new_ids.hpp"
 
 namespace vervet::testing {
 namespace {
@@ -62,7 +63,9 @@ class LogChecker {
         budget_(budget),
         id_types_(ir::as_types(system.model())),
         nothing_(std::make_shared<KnownSet>(KnownSet{{std::vector<Word>(signature_.words())}, UINT64_MAX})),
-        uses_(system, starts()),
+        starts_(starts()),
+        uses_(system, starts_),
+        new_ids_(system, starts_, uses_),
         states_(signature_.state_bits, budget.memory()),
         transitions_((signature_.words() * 64) + 32, budget.memory()) {}
 
@@ -138,13 +141,18 @@ class LogChecker {
     const auto translate = [&](boost::json::value& json, const ir::Type& type) {
       run.ids.translate(json, type, {result_.lines, run.set, uses_});
     };
-    // A refused id never comes into use, so it needs no member. An argument outside its type is forbidden.
-    const auto translate_argument = [&](boost::json::value& json, const ir::Type& type) {
+    // A refused id never comes into use, so it needs no member if the guard is false for any new id. It is then
+    // given as an argument outside its type, which is forbidden too.
+    const auto translate_argument = [&](size_t action, boost::json::key_value_pair& entry) {
       try {
-        translate(json, type);
+        translate(entry.value(), names_.parameter_type(action, entry.key()));
       } catch (const TooManyIds&) {
         if (!line.refused) throw;
-        json = "an id with no member";
+        const std::vector<Parameter>& parameters = signature_.actions[action].parameters;
+        const auto parameter = std::ranges::find(parameters, std::string_view(entry.key()), &Parameter::name);
+        const auto index = static_cast<size_t>(parameter - parameters.begin());
+        if (!parameter->observed && !new_ids_.is_forbidden(names_.code_of(action), index, run.set->states.words)) throw;
+        entry.value() = "an id with no member";
       }
     };
     const bool has_action = line.kind == LogLine::Kind::Step || line.kind == LogLine::Kind::Reset;
@@ -152,7 +160,7 @@ class LogChecker {
       const size_t action = names_.actions(line)[0];
       for (boost::json::object* arguments : {line.args, line.observed}) {
         if (arguments == nullptr || signature_.actions[action].traits.duration > 0) continue;
-        for (auto& entry : *arguments) translate_argument(entry.value(), names_.parameter_type(action, entry.key()));
+        for (auto& entry : *arguments) translate_argument(action, entry);
       }
       const ir::Type* result = names_.code_of(action).effect->result;
       if (line.returns != nullptr && result != nullptr && !line.refused) translate(*line.returns, *result);
@@ -240,7 +248,9 @@ class LogChecker {
   std::vector<const ir::Type*> id_types_;
   /// The set before a start, which has the state of all zeros.
   SharedSet nothing_;
+  std::vector<Word> starts_;
   MemberUses uses_;
+  NewIds new_ids_;
   TransitionCache cache_;
 
   LogRun only_run_;

@@ -86,7 +86,7 @@ LogLine::LogLine(json::object& json) {
       start = value.get_string();
     }
   }
-  if (!name.empty() && (op == "observe" || op == "reopen" || op == "close")) {
+  if (!name.empty() && ((op == "reset" && name != op) || op == "observe" || op == "reopen" || op == "close")) {
     throw InputError(fmt::format("this line has both an action and the op \"{}\"", op),
                      R"(an "op" stands in place of an action, so leave one of them out)");
   }
