@@ -47,6 +47,17 @@ class GuidedSearch(WalkCase):
                 flags = (flags | sets) - clears
 
     @large
+    def test_a_guard_on_every_flag_is_met_in_each_cover(self):
+        for guard, cover in (("all(f[i] for i in 0..39)", "branches"), ("all(f[i] for i in 0..39)", "refusals"),
+                             ("count(f[i] for i in 0..39) == 40", "actions")):
+            source = f"""
+                var f: array[40] of bool
+                var done: bool
+                action flip(i: 0..39) {{ f[i] = not f[i] }}
+                action finish when {guard} and not done {{ done = true }}"""
+            self.assertEqual(self.walk(self.write(source), "--cover", cover)["result"], "holds", cover)
+
+    @large
     def test_a_drawing_whose_last_edge_needs_every_flag(self):
         flags = [f"f{flag}" for flag in range(self.FLAGS)]
         edges = [("a", "a", " && ".join(flags))]

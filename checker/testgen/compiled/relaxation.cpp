@@ -131,11 +131,29 @@ class Relaxation {
         arguments.push_back(build_.literal(parameters[i]->type, {ranks[i]}, {}));
       Needs needs;
       require(instance(*action.guard, parameters, arguments), true, needs);
-      const uint32_t whole = add_operator({first, first + stride}, std::move(needs));
-      relaxed_.operators[whole].achieves = declared_.marks[index].always;
-      add_effects(instance(*action.effect->body, parameters, arguments), whole, 0);
+      uint32_t whole = add_operator({first, first + stride}, std::move(needs));
+      const ir::Node& body = instance(*action.effect->body, parameters, arguments);
+      const bool has_refusal = body.op == Op::Block && !body.args.empty() && is_refusal(body[0]);
+      if (has_refusal) {
+        add_effects(body[0], whole, 0);
+        whole = narrowed(whole, body[0][0], false);
+      }
+      std::ranges::copy(declared_.marks[index].always, std::back_inserter(relaxed_.operators[whole].achieves));
+      for (size_t part = 1; has_refusal && part < body.args.size(); ++part) add_effects(body[part], whole, 0);
+      if (!has_refusal) add_effects(body, whole, 0);
       for (const ir::Function* hook : action.hooks) add_effects(*hook->body, whole, 0);
     }
+  }
+
+  /// A cover with forbidden steps moves the guard into such a statement, and the rest of the effect still needs it.
+  bool is_refusal(const ir::Node& statement) const {
+    if (statement.op != Op::If) return false;
+    bool is_forbidden = false;
+    for_each_node(statement[1], [&](const ir::Node& node) {
+      is_forbidden |=
+          node.op == Op::Mark && system_.model().goals[static_cast<size_t>(node.number)].kind == GoalKind::Forbidden;
+    });
+    return is_forbidden;
   }
 
   uint32_t add_operator(Range steps, Needs needs) {
@@ -292,7 +310,13 @@ class Relaxation {
         is_closed &= bound.contains(part.variable);
       is_closed &= !is_step_query(part.op) && part.op != Op::Completes;
     });
-    return is_closed && !ir::may_fail(node);
+    return is_closed && !may_fail_without_overflow(node);
+  }
+
+  /// No bounds are known for a count or a sum. If one does overflow, the estimate only gets worse in that state.
+  static bool may_fail_without_overflow(const ir::Node& node) {
+    if (node.op != Op::Sum && node.op != Op::Subtract && !is_comparison(node.op)) return ir::may_fail(node);
+    return std::ranges::any_of(node.args, [](const ir::Node* part) { return may_fail_without_overflow(*part); });
   }
 
   /// To read an optional as its value may be an error, and to compare it with one is not.
