@@ -45,6 +45,7 @@ void write_json(std::ostream& out, const TestResult& result, const TestContext& 
                        {"never_ran", texts_to_json(result.never_ran)},
                        {"never_compared", texts_to_json(result.never_compared)}});
   write_assumptions(writer, context.conditions);
+  if (result.unexplained_replies > 0) writer.key("unexplained_replies").value(result.unexplained_replies);
   if (result.counts_are_partial) writer.key("counts_are_partial").value(true);
   if (const auto& cover = result.cover) {
     json::array missed;

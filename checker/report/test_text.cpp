@@ -87,6 +87,10 @@ void write_coverage(std::ostream& out, const TestResult& result) {
   }
   if (result.cover && result.forbidden_steps > 0)
     out << "tried: " << counted(result.forbidden_steps, "forbidden action") << '\n';
+  if (result.unexplained_replies > 0) {
+    out << "not checked: " << counted(result.unexplained_replies, "reply", "replies")
+        << " that only a program beyond an assumption could give\n";
+  }
   if (result.skipped_refusals && !result.failure)
     out << "forbidden actions were not tried, as the program does not support refusals\n";
   constexpr size_t most_names = 40;

@@ -253,6 +253,8 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
     record.emplace(system, *planner, session.has_spontaneous_actions() ? std::vector<testgen::Walk>() : suite.walks,
                    rewrite);
     const ModelSignature& signature = system.signature();
+    const uint64_t all_steps = session.steps_left;
+    uint64_t steps_of_refusals = 0;
     const auto try_refusals = [&] {
       if (options.cover != testgen::Cover::Transitions || is_over_budget) return true;
       if (so_far.runs == 0) session.settle();
@@ -262,7 +264,14 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
       }
       // Only a program in another process can say what it supports.
       so_far.skipped_refusals = !refusals && sut.capabilities().close;
-      return !refusals || refusals->try_here();
+      if (!refusals) return true;
+      const uint64_t before = session.steps_left;
+      const uint64_t steps_of_walks = all_steps - before - steps_of_refusals;
+      refusals->reserved_steps = suite.steps - std::min(suite.steps, steps_of_walks);
+      const bool has_stayed = refusals->try_here();
+      steps_of_refusals += before - session.steps_left;
+      if (refusals->ran_out_of_steps) so_far.incomplete = "--budget leaves too few steps to try every forbidden action";
+      return has_stayed;
     };
     std::set<testgen::EdgeId> tried_with_finished_ids;
     const auto on_arrival = [&] {

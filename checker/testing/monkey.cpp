@@ -45,6 +45,7 @@ class ModelMonkey final : public RandomTester {
     session_.settle();
     capabilities_ = sut_.capabilities();
     session_.model().keep_history(capabilities_.undo);
+    session_.sends_undo = capabilities_.undo;
     return effect;
   }
 

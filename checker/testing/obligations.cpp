@@ -73,6 +73,12 @@ std::optional<StepId> Obligations::unmet(const StateSet& possible, std::span<con
   return std::nullopt;
 }
 
+bool Obligations::is_enabled(const StateSet& states, const Constraint& constraint) const {
+  return std::ranges::any_of(states.edges(), [&](const StateSet::Edge& edge) {
+    return std::ranges::count(met_by(states[edge.source].data(), edge.step), constraint) > 0;
+  });
+}
+
 /// That is so if no quiet state is on a cycle, and each enables a constraint of which every step leaves it.
 bool Obligations::must_move(const StateSet& possible) const {
   const std::vector<bool> is_quiet = quiet_states(possible);

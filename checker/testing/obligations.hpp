@@ -18,6 +18,8 @@ class Obligations {
   /// The roots of `possible` are the states that fit the last reply. If one of the constraints is sure to have been
   /// enabled and not met up to that reply, this returns a step that meets it from the first state.
   std::optional<StepId> unmet(const StateSet& possible, std::span<const Constraint> constraints) const;
+  /// Whether some of the states enables a step that meets the constraint.
+  bool is_enabled(const StateSet& states, const Constraint& constraint) const;
   /// Whether every fair run comes to states after which the last reply can never be given again.
   bool must_move(const StateSet& possible) const;
 

@@ -39,6 +39,10 @@ bool RefusalTester::try_here() {
 }
 
 bool RefusalTester::send(StepId step) {
+  if (session_.steps_left <= reserved_steps) {
+    ran_out_of_steps = true;
+    return true;
+  }
   const std::vector<Word> state(session_.model().state().begin(), session_.model().state().end());
   const std::optional<StepId> taken = session_.play({Request::Kind::Step, step});
   return !session_.is_lost() && taken != no_step && std::ranges::equal(state, session_.model().state());

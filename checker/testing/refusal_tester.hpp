@@ -14,6 +14,10 @@ class RefusalTester {
   /// Tries those that are left in the model's present state. Returns false if the program moved on meanwhile.
   bool try_here();
 
+  /// It leaves so many of the session's steps to the cover, and notes if that keeps a request back.
+  uint64_t reserved_steps = 0;
+  bool ran_out_of_steps = false;
+
  private:
   /// Returns false if the program moved on.
   bool send(StepId step);

@@ -18,7 +18,8 @@ FailingRun failure_of(const Session& session, Connection& connection, const Mism
 }
 
 Replayer::Replayer(const System& system, SystemUnderTest& sut, TestRules rules, const Budget& budget)
-    : connection_(sut.connection()),
+    : system_(system),
+      connection_(sut.connection()),
       rules_(rules),
       budget_(budget),
       session_(system, sut, rules.compares, budget.grace_flag()) {
@@ -43,6 +44,10 @@ FailingRun Replayer::with_watch(FailingRun seen, int tries) {
     std::optional<FailingRun> found = play_until_kept(run, true, tries);
     return found && found->mismatch.cause == Mismatch::Cause::Difference ? found : std::nullopt;
   };
+  for (int times = 0; is_an_acceptance(seen.mismatch) && !is_watched(seen.run) && seen.run != fails_at_once_; ++times) {
+    if (times == times_to_be_sure) return seen;
+    if (!fails(seen.run)) break;
+  }
   while (seen.mismatch.cause == Mismatch::Cause::Difference && seen.run.size() > 1 && !is_watched(seen.run) &&
          seen.run != fails_at_once_) {
     const auto is_late = [&](const std::optional<FailingRun>& found) {
@@ -76,19 +81,36 @@ std::optional<FailingRun> Replayer::play_until_kept(const Requests& run, bool en
     try {
       play(run, lockstep_from);
     } catch (const TestFailure& failed) {
-      return failure_of(session_, connection_, failed.mismatch, silence_);
+      FailingRun failure = failure_of(session_, connection_, failed.mismatch, silence_);
+      drop_repeats(failure.run, std::span(run).first(played_));
+      return failure;
     }
     if (!strayed_) break;
   }
   return std::nullopt;
 }
 
+void Replayer::drop_repeats(Requests& failed, std::span<const Request> asked) const {
+  // The ids of a run are listed by the number of the request that gave them.
+  if (!session_.has_spontaneous_actions() || session_.ids() != nullptr || strayed_ || asked.empty() ||
+      asked.size() >= failed.size() || asked.back() != failed.back())
+    return;
+  const auto last_source = [&](std::span<const Request> run) {
+    Oracle model(system_, &budget_.grace_flag());
+    for (const Request request : run.first(run.size() - 1)) model.apply(request);
+    return std::vector(model.state().begin(), model.state().end());
+  };
+  if (last_source(asked) == last_source(failed)) failed.assign(asked.begin(), asked.end());
+}
+
 void Replayer::play(const Requests& run, size_t lockstep_from) {
   strayed_ = false;
+  session_.sends_undo = std::ranges::count(run, Request::Kind::Undo, &Request::kind) > 0;
   for (size_t position = 0; position < run.size(); ++position) {
     throw_if_set(&budget_.grace_flag());
     if (position == lockstep_from) session_.settle();
     session_.lockstep = position >= lockstep_from;
+    played_ = position + 1;
     Request request = run[position];
     if (strayed_ && !mend(session_.model(), request)) continue;
     const std::optional<StepId> taken = session_.play(request);

@@ -15,6 +15,9 @@ inline constexpr double short_silence = 0.05;
 /// a difference stands only if nothing more arrives for `silence` seconds.
 FailingRun failure_of(const Session& session, Connection& connection, const Mismatch& mismatch, double silence);
 
+/// Whether the program accepted a forbidden request. No watch after that request can show this.
+inline bool is_an_acceptance(const Mismatch& mismatch) { return mismatch.expected.contains("refused"); }
+
 /// Its functions throw Stopped soon after the timeout or an interrupt.
 class Replayer {
  public:
@@ -44,6 +47,11 @@ class Replayer {
   FailingRun with_watch(FailingRun seen, int tries);
   void play(const Requests& run, size_t lockstep_from);
 
+  /// A session repeats a getter until it shows a spontaneous step, and would do so again. This puts the requests that
+  /// were asked for in place of the run that failed, if they come to the same.
+  void drop_repeats(Requests& failed, std::span<const Request> asked) const;
+
+  const System& system_;
   Connection& connection_;
   TestRules rules_;
   const Budget& budget_;
@@ -51,6 +59,8 @@ class Replayer {
   /// For how many seconds nothing may arrive after a run, for the run to pass.
   double silence_ = 0;
   bool strayed_ = false;
+  /// How many requests of the last run were begun.
+  size_t played_ = 0;
   /// The last run that was found to fail without a watch.
   Requests fails_at_once_;
 };

@@ -27,11 +27,16 @@ std::optional<size_t> last_disabled(const System& system, const Requests& run, c
   return last;
 }
 
+/// `prepare_refusal` is called before each forbidden step, and says whether to send it.
 std::optional<Departure> follow_saved_run(const Requests& run, const System& system, const SystemUnderTest& sut,
-                                          Session& session, const Budget& budget) {
+                                          Session& session, const Budget& budget,
+                                          const std::function<bool()>& prepare_refusal) {
+  session.sends_undo = std::ranges::count(run, Request::Kind::Undo, &Request::kind) > 0;
+  Oracle model(system, &budget.stop_flag());
   for (size_t position = 0; position < run.size(); ++position) {
     const Request request = run[position];
     budget.throw_if_stopped();
+    if (prepare_refusal && model.apply(request) == Outcome::Disabled && !prepare_refusal()) continue;
     if (!request.has_step() && request.kind != Request::Kind::Observe) {
       session.settle();
       if (request.kind == Request::Kind::Close) break;
@@ -67,17 +72,28 @@ std::optional<Departure> follow_saved_run(const Requests& run, const System& sys
 }  // namespace testing
 
 TestResult test_with_runs(const System& system, SystemUnderTest& sut, std::span<const Requests> runs, Shard shard,
-                          Budget& budget) {
+                          Budget& budget, std::optional<testgen::Cover> cover) {
   const auto has_disabled = [&](const Requests& run) {
     return testing::last_disabled(system, run, budget).has_value();
   };
-  testing::TestRun test(system, sut, {.allows_disabled = std::ranges::any_of(runs, has_disabled)}, budget);
+  testing::TestRun test(system, sut, {.allows_disabled = !cover && std::ranges::any_of(runs, has_disabled)}, budget);
   return test.run([&](TestResult& result) {
     result.is_empty_shard = !runs.empty() && shard.index >= runs.size();
+    const std::function<bool()> prepare_refusal = [&] {
+      // A program says what it supports in its reply to a reset.
+      test.session().settle();
+      const bool is_supported = sut.capabilities().refusals;
+      if (is_supported) test.allow_disabled();
+      result.skipped_refusals |= !is_supported;
+      if (!is_supported && cover == testgen::Cover::Refusals)
+        result.incomplete = "this cover needs a program that supports refusals";
+      return is_supported;
+    };
     for (size_t i = shard.index; i < runs.size(); i += shard.count) {
       std::optional<testing::Departure> departure;
       for (int tries = 0; tries < testing::tries_for_a_choice; ++tries) {
-        departure = testing::follow_saved_run(runs[i], system, sut, test.session(), budget);
+        departure =
+            testing::follow_saved_run(runs[i], system, sut, test.session(), budget, cover ? prepare_refusal : nullptr);
         if (!departure || !departure->by_choice) break;
       }
       if (departure) result.incomplete = (runs.size() > 1 ? fmt::format("trace {}: ", i + 1) : "") + departure->why;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "support/text.hpp"
+#include "testing/unexplained_replies.hpp"
 
 namespace vervet::testing {
 
@@ -24,6 +25,8 @@ std::optional<StepId> Session::play(Request request) {
   if (request.kind == Step) --steps_left;
   if (request.kind == Start && (is_lost_ || is_uncertain())) possible_.reset(model_.state());
   is_lost_ &= request.kind != Start;
+  may_be_between_steps_ &= request.kind != Start;
+  if (request.kind == Start) awaited_.clear();
   waited_in_vain_ = false;
   if (request.kind != Close) {
     if (is_lost_ || (request.kind == Undo && !model_.can_undo()) || (request.kind == Redo && !model_.can_redo()))
@@ -37,7 +40,7 @@ std::optional<StepId> Session::play(Request request) {
       return std::nullopt;
     }
     const bool has_open_step = request.has_step() && (ids_ != nullptr || model_.leaves_a_choice(request.step));
-    if (has_spontaneous_actions() || is_uncertain() || has_open_step) return play_open(request);
+    if (has_spontaneous_actions() || is_uncertain() || has_open_step || splits(request)) return play_open(request);
   }
   before_.assign(model_.state().begin(), model_.state().end());
   const Pending played{request, model_.apply(request)};
@@ -70,6 +73,20 @@ std::optional<StepId> Session::play(Request request) {
 
 /// For a request whose effect only the reply can tell.
 std::optional<StepId> Session::play_open(Request request) {
+  if (awaited_.empty() || request.kind != Request::Kind::Step) return send_open(request);
+  const bool has_strayed = !ahead_.empty();
+  const std::vector<Word> planned(model_.state().begin(), model_.state().end());
+  const std::optional<StepId> taken = send_open(request);
+  if (!taken) return taken;
+  const std::vector<Obligations::Constraint> unmet = weigh_finding(taken == no_step);
+  if (unmet.empty() || !finding_.changed_nothing || is_waiting_rationed()) return taken;
+  poll(request, unmet);
+  if (is_lost_) return std::nullopt;
+  // A step that was only late leaves the run where it was meant to be.
+  return !has_strayed && std::ranges::equal(planned, model_.state()) ? request.step : no_step;
+}
+
+std::optional<StepId> Session::send_open(Request request) {
   using Way = PossibleStates::Way;
   settle();
   const bool starts = request.kind == Request::Kind::Start;
@@ -105,7 +122,11 @@ std::optional<StepId> Session::play_open(Request request) {
 
 std::optional<bool> Session::exchange(Request request, const Ways& all) {
   using Way = PossibleStates::Way;
-  connection_.send(request, possible_.state(0));
+  if (begin_wait(request, all)) {
+    connection_.send_wait(1);
+  } else {
+    connection_.send(request, possible_.state(0));
+  }
   if (ids_ != nullptr && request.kind == Request::Kind::Start) ids_->begin_run(all[0].state);
   const Reply reply = perform(request);
 
@@ -143,6 +164,7 @@ std::optional<bool> Session::exchange(Request request, const Ways& all) {
       agreeing.push_back(way);
     }
   }
+  may_be_cut = may_be_cut && !(agreeing.empty() && has_wrong_kind(expectation_of(chosen[0])));
   if (agreeing.empty() && may_be_cut && on_unexplained) {
     const auto is_cut = [](const Way& way) { return way.outcome == Outcome::Cut || way.outcome == Outcome::Fault; };
     on_unexplained({request, expectation_of(chosen[0]), std::ranges::any_of(std::span(chosen).first(direct), is_cut)});
@@ -156,6 +178,7 @@ std::optional<bool> Session::exchange(Request request, const Ways& all) {
   is_lost_ = may_be_cut && (agreeing.empty() || !sut_.variables_never_compared().empty());
   if (agreeing.empty()) return std::nullopt;
 
+  if (!awaited_.empty() && request.has_step()) note_finding(std::span(chosen).first(direct), agreeing);
   const std::vector<Word> before = possible_.states()[0];
   const size_t length = run_.size() - 1;
   taken_ = agreeing[0].step;
@@ -230,6 +253,15 @@ PossibleStates::Change Session::follow(Ways ways) {
   }
   model_.jump_to(source.data());
   return change;
+}
+
+bool Session::has_wrong_kind(const Expectation& expected) try {
+  // An id may be a string or a number, whatever the model has in its place.
+  if (ids_ == nullptr) sut_.compare(expected);
+  return false;
+} catch (const TestFailure& failed) {
+  return failed.mismatch.cause == Mismatch::Cause::Difference &&
+         differ_in_kind(failed.mismatch.expected, failed.mismatch.actual);
 }
 
 /// Fails for a reply that no way explains. It is held against the likeliest one.

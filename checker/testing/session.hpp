@@ -68,8 +68,12 @@ class Session {
   bool waited_in_vain() const { return waited_in_vain_; }
   /// Says that the caller knows of the spontaneous steps so far, and will not ask for them.
   void catch_up() { ahead_.clear(); }
-  /// The fair spontaneous actions that runs have had, although no reply showed that they happened.
+  /// The fair spontaneous actions that runs have had, although no reply showed that they happened. So are those with a
+  /// step that replies have only ever shown to be late.
   std::vector<std::string> fair_actions_never_shown() const;
+
+  /// Whether the program changed before a wait had ended, which was put down to a real clock that it does not have.
+  bool missed_an_early_change() const { return excused_an_early_change_ && connection_.has_fake_clock; }
 
   /// The ids that the program has invented. This is null unless the model has opaque types.
   const InventedIds* ids() const { return ids_; }
@@ -91,6 +95,8 @@ class Session {
   /// How many times as long as usual an Observe watches.
   double watch_factor = 1;
   bool lockstep = false;
+  /// Whether the run may have an Undo, which would take back only a part of a wait that was sent in two.
+  bool sends_undo = false;
   /// How many more steps may be played.
   uint64_t steps_left = UINT64_MAX;
   size_t requests_to_remember = 0;
@@ -113,10 +119,29 @@ class Session {
     double longest_delay = 0;
   };
 
+  /// What replies have shown of a fairness constraint, after a step of it was assumed to have come.
+  struct Evidence {
+    size_t action = 0;
+    uint32_t times_late = 0;
+    bool was_shown = false;
+  };
+
   using Ways = std::vector<PossibleStates::Way>;
 
   std::optional<StepId> play_open(Request request);
+  std::optional<StepId> send_open(Request request);
+  /// Whether the request is a step of time that may be sent in two parts.
+  bool splits(Request request) const;
+  /// Sends all but the last unit of such a step, checks the reply, and returns true. Otherwise it sends nothing.
+  bool begin_wait(Request request, const Ways& all);
   std::optional<StepId> await(StepId step);
+  /// Notes the states in which the request may have found the program.
+  void note_finding(std::span<const PossibleStates::Way> direct, const Ways& agreeing);
+  /// Holds those against the assumed steps, and returns the constraints that are sure to be still unmet.
+  std::vector<Obligations::Constraint> weigh_finding(bool is_revised);
+  /// Repeats a request that changes nothing, for as long as it shows that one of the constraints is unmet.
+  void poll(Request request, std::span<const Obligations::Constraint> constraints);
+  bool is_waiting_rationed() const;
   std::optional<StepId> watch();
   /// Asks for the state once, and returns whether `run()` changed, unless the run is lost. If the reply fits both with
   /// and without the awaited step, `assumes_it` says which to follow.
@@ -137,6 +162,8 @@ class Session {
   PossibleStates::Change follow(Ways ways);
   /// Takes a request of `run()` that a reply has been found to fit.
   void pass(Request request, std::optional<bool> refused = {});
+  /// Whether the reply has a value that not even a program beyond an assumption could have.
+  bool has_wrong_kind(const Expectation& expected);
   [[noreturn]] void reject(const Ways& all, const Ways& chosen, const Reply& reply);
   void settle(size_t count);
   Reply perform(Request request);
@@ -165,6 +192,20 @@ class Session {
   std::vector<StepId> ahead_;
   /// The key is an action's index.
   std::map<size_t, SpontaneousAction> spontaneous_;
+  /// The constraints of the steps that this run has waited for, each with its action.
+  std::map<Obligations::Constraint, size_t> awaited_;
+  std::map<Obligations::Constraint, Evidence> evidence_;
+  /// The states in which the last request may have found the program, and those that its reply ruled out. They are
+  /// kept only while `awaited_` has something.
+  struct Finding {
+    std::vector<std::vector<Word>> states;
+    std::vector<std::vector<Word>> ruled_out;
+    bool changed_nothing = true;
+  } finding_;
+  /// Whether a spontaneous step of this run may have set a clock in the middle of a step of time. The model's clocks
+  /// are then right only to within a step.
+  bool may_be_between_steps_ = false;
+  bool excused_an_early_change_ = false;
   bool waited_in_vain_ = false;
   double seconds_waited_ = 0;
   Instant created_ = std::chrono::steady_clock::now();

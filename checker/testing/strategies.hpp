@@ -45,8 +45,9 @@ TestResult test_with_cover(const System& system, SystemUnderTest& sut, const tes
 /// Runs each scenario once. They may be those of a model that has the same steps as `system`, and keeps history too.
 TestResult test_with_scenarios(const System& system, const Scenarios& scenarios, SystemUnderTest& sut, Shard shard,
                                Budget& budget);
-/// Each run begins with a Start. An action that the model does not enable must change nothing.
+/// Each run begins with a Start. An action that the model does not enable must change nothing. If the runs are the
+/// walks of a `cover`, only a program that supports refusals is sent such an action.
 TestResult test_with_runs(const System& system, SystemUnderTest& sut, std::span<const Requests> runs, Shard shard,
-                          Budget& budget);
+                          Budget& budget, std::optional<testgen::Cover> cover = {});
 
 }  // namespace vervet

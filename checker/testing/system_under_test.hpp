@@ -105,6 +105,8 @@ class Connection {
   virtual size_t window() const { return 1; }
   /// Every request is sent once, and they are then performed in the same order. `state` is the model's, before it.
   virtual void send(Request /*request*/, const Word* /*state*/) {}
+  /// Sends `elapse` with another time than the model's. It is performed as a request for that step.
+  virtual void send_wait(int64_t /*time*/) {}
   /// Drops the requests that were sent and not performed. The next one is a Start, in a new process if `restart`.
   virtual void abandon(bool /*restart*/) {}
   /// Fails if anything arrives unasked within this time. It would otherwise be taken for the next reply.
@@ -124,6 +126,11 @@ class Connection {
 
   /// The most seconds that a spontaneous step has been waited for before it came.
   double longest_delay = 0;
+  /// Adds time to the clocks of a state, and returns whether one of them was at 0. It is set only where a step of time
+  /// is to be sent in two parts.
+  std::function<bool(Word* state, int64_t time)> advance_clocks;
+  /// Whether some wait has ended too soon for a real clock.
+  bool has_fake_clock = false;
 };
 
 class SystemUnderTest {

@@ -70,6 +70,8 @@ struct TestResult {
   uint64_t runs = 0;
   /// How many of the steps the model forbids.
   uint64_t forbidden_steps = 0;
+  /// The replies that fitted no state, and ended their runs because the program may have passed an assumption.
+  uint64_t unexplained_replies = 0;
   /// The cover would have tried forbidden actions, if the program had supported refusals.
   bool skipped_refusals = false;
   /// The distinct states and transitions of the model that the test went through.

@@ -65,7 +65,10 @@ TestRun::TestRun(const System& system, SystemUnderTest& sut, TestRules rules, Bu
       first_results_(signature_.actions.size()) {
   session_.risks_forbidden = rules.allows_disabled;
   session_.on_passed = [this](const Passed& passed) { count(passed); };
-  session_.on_unexplained = [this](const Unexplained& reply) { unexplained_.add(reply, visited_); };
+  session_.on_unexplained = [this](const Unexplained& reply) {
+    ++result_.unexplained_replies;
+    unexplained_.add(reply, here_, visited_);
+  };
   if (sut.capabilities().close) session_.requests_to_remember = most_requests_remembered;
 }
 
@@ -133,6 +136,8 @@ void TestRun::count(const Passed& passed) {
   uint64_t& counter = request.kind == Request::Kind::Start ? result_.runs : result_.steps;
   ++counter;
   if (request.kind == Request::Kind::Step && refused) (*refused ? said_refused_ : said_accepted_) = true;
+  if (request.kind == Request::Kind::Step && outcome != Outcome::Fault)
+    unexplained_.note_fitting_reply(here_, request.step);
   if (outcome == Outcome::Disabled && request.kind == Request::Kind::Step) {
     ++result_.forbidden_steps;
     if (on_forbidden_step) on_forbidden_step(request.step);
@@ -186,6 +191,8 @@ void TestRun::judge_a_pass() {
     result_.incomplete = "no reply showed whether the program does " + in_words(unseen) +
                          "; have it report something that changes then, or excuse the action";
   }
+  if (session_.missed_an_early_change())
+    result_.incomplete = "the program changed before a wait had ended, and was too slow to show that its clock is fake";
   for (const size_t index : session_.actions_that_lacked_ids()) {
     const ActionInfo& action = signature_.actions[index];
     if (ran_[index] || action.is_excused()) continue;

@@ -77,6 +77,7 @@ class Triage {
   bool replay_with_a_watch() {
     const Request watch{Request::Kind::Observe};
     for (const ptrdiff_t from_end : {0, 1}) {
+      if (from_end == 0 && is_an_acceptance(failure_.mismatch)) continue;
       FailingRun guess = failure_;
       if (std::ssize(guess.run) <= from_end) break;
       if (guess.run.back() != watch) guess.run.insert(guess.run.end() - from_end, watch);

@@ -89,6 +89,39 @@ class Spontaneous(DrivingCase):
         model = COUNTER + "var saved: bool\nspontaneous action save when not saved { saved = true }\nfair save"
         self.assertIn("save", self.drive(model, self.program(COUNTING), result="incomplete")["reason"])
 
+    HIDDEN_JOBS = """
+        enum Status { New, Running, Done }
+        var status: array[1..2] of Status
+        action submit(j: 1..2) when status[j] == New { status[j] = Running }
+        spontaneous action finish(j: 1..2) when status[j] == Running { status[j] = Done }
+        action get(j: 1..2) -> Status { return status[j] }
+        fair finish(j)"""
+
+    def hidden_jobs(self, delay, *more):
+        return self.program(f"""
+            if op == "reset": due = {{}}
+            j, reply["state"] = (args or {{}}).get("j"), {{}}
+            if action == "submit": due[j] = time.time() + {delay} * (j == 2)
+            if action == "get": reply["returns"] = "New" if j not in due else ["Done", "Running"][time.time() < due[j]]
+            """, *more)
+
+    def test_a_getter_is_asked_until_it_shows_a_fair_step(self):
+        self.drive(self.HIDDEN_JOBS, self.hidden_jobs(0.02), result="holds")
+        self.assert_fails(self.HIDDEN_JOBS, self.hidden_jobs(1e6), "--step-timeout", 0.3,
+                          steps=["submit(2)", "finish(2)", "get(2)"], message="finish is fair")
+
+    @large
+    def test_the_repeats_of_a_getter_do_not_lengthen_a_trace(self):
+        model = self.HIDDEN_JOBS + "\naction clear(j: 1..2) -> bool when status[j] == Done { return true }"
+        program = self.hidden_jobs(0.005, 'if action == "clear": reply["returns"] = j == 1')
+        self.assert_fails(model, program, "--step-timeout", 0.3, steps=["submit(2)", "finish(2)", "get(2)", "clear(2)"])
+
+    @large
+    def test_a_fair_step_that_replies_only_ever_show_to_be_late_is_incomplete(self):
+        model = self.HIDDEN_JOBS.replace("{ return status[j] }", "{ let was = status[j]; status[j] = New; return was }")
+        program = self.hidden_jobs(1e6, 'if action == "get": due.pop(j, 0)')
+        self.drive(model, program, "--monkey", "smart", "--steps", 120, result="incomplete")
+
     def test_a_member_may_be_gone_before_its_request_arrives(self):
         model = """
             var jobs: set[2] of 0..1
@@ -125,6 +158,21 @@ class Refusals(DrivingCase):
     def test_the_default_cover_tries_each_forbidden_action(self):
         report = self.drive(COUNTER, self.program(REFUSING, COUNTING), result="holds")
         self.assertEqual((report["forbidden_steps"], report["covered"]), (2, 10))
+
+    def test_forbidden_actions_get_only_the_steps_that_the_walks_leave(self):
+        report = self.drive(COUNTER, self.program(REFUSING, COUNTING), "--budget", 11, result="incomplete")
+        self.assertEqual((report["forbidden_steps"], report["covered"]), (1, 10))
+        self.drive(COUNTER, self.program(REFUSING, COUNTING), "--budget", 12, result="holds")
+
+    def test_the_forbidden_steps_of_a_suite_go_only_to_a_program_that_supports_refusals(self):
+        suite = self.write(self.vervet("walk", self.write(COUNTER), "--cover", "branches", "--format", "json").stdout,
+                           "suite.json")
+        for supports, sent in ((REFUSING, 2), ("", 0)):
+            report = self.drive(COUNTER, self.program(supports, COUNTING), "--replay", suite, result="holds")
+            self.assertEqual(report["forbidden_steps"], sent)
+        kept = self.vervet("test", self.write(COUNTER), "--keep", suite, "--", *self.program(COUNTING))
+        self.assertEqual(kept.returncode, 0)
+        self.assertNotIn("not kept", kept.stderr)
 
     def test_leaving_refused_out_is_to_accept(self):
         program = self.program(REFUSING, COUNTING, 'if action == "up": reply.pop("refused", None)')
@@ -173,6 +221,40 @@ class Assumptions(DrivingCase):
             with self.subTest(fault):
                 report = self.drive(self.MODEL, self.queue(f"if action == '{action}': {fault}"), result="incomplete")
                 self.assertIn(f"a reply to {action} fits no run", report["reason"])
+
+    def test_that_bound_excuses_no_request_that_never_fits(self):
+        report = self.drive(self.MODEL, self.queue("if action == 'take' and n == 1: n = -1"), result="incomplete")
+        self.assertGreater(report["unexplained_replies"], 0)
+
+    def test_that_bound_excuses_no_value_of_the_wrong_kind(self):
+        program = self.queue("if action == 'take' and n == 1: n = True")
+        self.drive(self.MODEL, program, result="violated")
+
+
+class Timers(DrivingCase):
+    LAMP = """
+        var on: bool
+        var lit: list[1] of optional clock
+        action press when not on { on = true; lit = [0] }
+        spontaneous action off when on and lit[0] >= 300 urgent when lit[0] >= 600 { on = false; lit = [] }"""
+
+    def lamp(self, time, *more):
+        return self.program(f"""
+            if op == "reset" or action == "press": on, lit = op != "reset", 0
+            if action == "elapse": lit += args["n"]
+            on = on and lit < {time}
+            reply["state"] = dict(on=on, lit=[lit] if on else [])""", *more)
+
+    def test_a_timer_must_not_fire_within_the_step_before_it_is_due(self):
+        self.assert_fails(self.LAMP, self.lamp(299), steps=["press", "elapse(300)"], message="^1 unit of time before")
+        for time in (300, 450, 600):
+            self.drive(self.LAMP, self.lamp(time), "--step-timeout", 0.3, result="holds")
+
+    def test_a_real_clock_may_be_ahead(self):
+        slow = 'if action == "elapse": time.sleep(args["n"] / 2500)'
+        model = self.LAMP.replace("lit[0] >= 600", "true")
+        program = self.lamp(299, slow, 'del reply["state"]["lit"]')
+        self.drive(model, program, "--cover", "actions", result="holds")
 
 
 class Regressions(DrivingCase):

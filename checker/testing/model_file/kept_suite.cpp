@@ -21,11 +21,20 @@ std::optional<std::string> why_no_walk(const Requests& run, testing::Oracle& mod
   return std::nullopt;
 }
 
+Requests without_forbidden_steps(const Requests& run, testing::Oracle& model) {
+  Requests allowed;
+  for (const Request request : run) {
+    if (model.apply(request) != testing::Outcome::Disabled || request.kind != Request::Kind::Step)
+      allowed.push_back(request);
+  }
+  return allowed;
+}
+
 }  // namespace
 
 std::optional<uint64_t> keep_walks(const Settings& settings, const System& system, bool allows_forbidden_steps,
                                    testgen::Options& cover, ConcreteValues& concrete, Budget& budget,
-                                   const WarningHandler& warn) {
+                                   const WarningHandler& warn, bool leaves_steps_out) {
   constexpr size_t most_warnings = 10;
   if (!settings.keep) return std::nullopt;
   const Location file{*settings.keep};
@@ -38,7 +47,8 @@ std::optional<uint64_t> keep_walks(const Settings& settings, const System& syste
   size_t dropped = 0;
   for (size_t index = 0; index < saved.walks.size(); ++index) {
     budget.throw_if_stopped();
-    const auto& [run, problem] = saved.walks[index];
+    auto [run, problem] = saved.walks[index];
+    if (leaves_steps_out && !has_forbidden_steps(cover.cover)) run = without_forbidden_steps(run, model);
     std::optional<std::string> why =
         problem ? problem : why_no_walk(run, model, allows_forbidden_steps && has_forbidden_steps(cover.cover));
     if (!why && cover.max_length && run.size() - 1 > *cover.max_length) why = "it is longer than --max-length";

@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "ir/generated_types.hpp"
+#include "testing/model_file/clocks.hpp"
 #include "testing/process/trace_reader.hpp"
+#include "testing/state_set.hpp"
 
 namespace vervet::model_file {
 namespace {
@@ -47,6 +49,14 @@ testing::process::ProcessOptions Test::adapter_options() const {
   options.step_timeout = settings_.step_timeout.value_or(options.step_timeout);
   for (const ir::Function* function : system().model().observables)
     options.observables.push_back({function->name, [this, function] { return system().projection({function}); }});
+  // Only a spontaneous step or a `def` can make the program change when the time comes, and so change too early.
+  const ModelSignature& signature = system().signature();
+  if (signature.elapse() != no_step && signature.action_of(signature.elapse()).traits.duration > 1 &&
+      !(options.observables.empty() && testing::spontaneous_steps(signature).empty())) {
+    options.advance_clocks = [this](Word* state, int64_t time) {
+      return advance_clocks(system().model(), state, time);
+    };
+  }
   return options;
 }
 
@@ -63,8 +73,8 @@ void Test::use_trace(const std::string& path, const WarningHandler& warn) {
       path, system(), concrete_, {context_.model, settings_.defines}, budget_, adapter_options().observables);
   for (const std::string& warning : saved.warnings) warn({Location{path}, warning});
   context_.driver = "replay";
-  strategy_ = [this, runs = std::move(saved.runs)](SystemUnderTest& sut) {
-    return test_with_runs(system(), sut, runs, shard_, budget_);
+  strategy_ = [this, saved = std::move(saved)](SystemUnderTest& sut) {
+    return test_with_runs(system(), sut, saved.runs, shard_, budget_, saved.cover);
   };
 }
 
@@ -72,7 +82,7 @@ void Test::use_cover(const WarningHandler& warn) {
   testgen::Options cover = cover_options(machine_, settings_, testgen::Cover::Transitions);
   cover.may_leave_the_plan = system().signature().has_opaque_types ||
                              std::ranges::any_of(machine_.finite().signature().actions, leaves_a_choice);
-  keep_walks(settings_, system(), true, cover, concrete_, budget_, warn);
+  keep_walks(settings_, system(), true, cover, concrete_, budget_, warn, true);
   context_.driver = fmt::format("cover {}", to_string(cover.cover));
   strategy_ = [this, cover](SystemUnderTest& sut) {
     if (cover.cover == testgen::Cover::Scenarios)

@@ -73,7 +73,9 @@ ProcessUnderTest::ProcessUnderTest(const System& system, ConcreteValues& concret
       interrupt_(budget.limits().interrupt),
       child_(start_adapter(options_, interrupt_)),
       lines_(std::min<size_t>(signature_.steps.end, most_requests_kept)),
-      parser_({}, parse_options()) {}
+      parser_({}, parse_options()) {
+  advance_clocks = options_.advance_clocks;
+}
 
 ProcessUnderTest::~ProcessUnderTest() { stop(); }
 
@@ -91,6 +93,11 @@ void ProcessUnderTest::send(Request request, const Word* state) {
     return child_->send(line_for(request, state));
   if (line.empty()) line = line_for(request, state);
   child_->send(line);
+}
+
+void ProcessUnderTest::send_wait(int64_t time) {
+  ++unanswered_;
+  child_->send(fmt::format(R"({{"op":"step","action":"elapse","args":{{"n":{}}}}}{})", time, '\n'));
 }
 
 std::string ProcessUnderTest::line_for(Request request, const Word* state) const {

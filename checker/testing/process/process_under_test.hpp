@@ -18,6 +18,7 @@ struct ProcessOptions {
   /// Never send a request before the last reply.
   bool lockstep = false;
   std::vector<Observable> observables;
+  std::function<bool(Word* state, int64_t time)> advance_clocks;
   /// Makes an adapter that runs in this process, in place of `command`.
   std::function<std::unique_ptr<LineChannel>()> make_adapter;
 };
@@ -49,6 +50,7 @@ class ProcessUnderTest final : public SystemUnderTest, private Connection {
 
   size_t window() const override;
   void send(Request request, const Word* state) override;
+  void send_wait(int64_t time) override;
   void abandon(bool restart) override;
   void expect_silence(double seconds) override;
   void set_impatient(bool impatient) override { impatient_ = impatient; }

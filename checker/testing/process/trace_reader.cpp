@@ -192,6 +192,9 @@ SavedRuns read_saved_runs(const std::string& path, const System& system, Concret
   if (are_concrete) named.put_into(concrete);
 
   SavedRuns saved;
+  for (const testgen::Cover cover : {testgen::Cover::Branches, testgen::Cover::Mutants, testgen::Cover::Refusals}) {
+    if (field(file, "walks") != nullptr && text_field(file, "cover") == to_string(cover)) saved.cover = cover;
+  }
   if (!passed_over.empty())
     saved.warnings.push_back("the traces of other models are left out: " + in_words(passed_over));
   using enum TraceDecoder::Checking;

@@ -5,6 +5,7 @@
 
 #include "support/budget.hpp"
 #include "system/concrete_values.hpp"
+#include "testgen/cover.hpp"
 #include "testing/process/reply_comparer.hpp"
 #include "testing/system_under_test.hpp"
 
@@ -12,6 +13,8 @@ namespace vervet::testing::process {
 
 struct SavedRuns {
   std::vector<Requests> runs;
+  /// What the runs cover, if they are a suite of walks.
+  std::optional<testgen::Cover> cover;
   /// What of the file is not replayed, in sentences.
   std::vector<std::string> warnings;
 };

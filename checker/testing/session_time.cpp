@@ -1,0 +1,64 @@
+// The part of a Session that lets time pass. A step of time is as long as the model's constants allow, so a timer that
+// fires anywhere within it would seem to fire at its end. The program is therefore asked one unit before that end too.
+#include <algorithm>
+
+#include "testing/session.hpp"
+
+namespace vervet::testing {
+namespace {
+
+/// Whether a wait was too quick for a real clock, whose unit is taken to be a millisecond or more.
+bool is_too_quick(int64_t units, double seconds) {
+  return seconds < std::clamp(static_cast<double>(units) * 0.0005, 0.005, 0.1);
+}
+
+}  // namespace
+
+bool Session::splits(Request request) const {
+  return request.kind == Request::Kind::Step && request.step == signature_.elapse() && connection_.advance_clocks &&
+         compares_ && !sends_undo && !may_be_between_steps_;
+}
+
+bool Session::begin_wait(Request request, const Ways& all) {
+  if (!splits(request)) return false;
+  const int64_t time = signature_.action_of(request.step).traits.duration - 1;
+  StateSet late(system_, spontaneous_steps(signature_), &stop_);
+  std::vector<uint32_t> sources;
+  for (const PossibleStates::Way& way : all) {
+    std::vector<Word> state = possible_.states()[way.source];
+    connection_.advance_clocks(state.data(), time);
+    if (late.add(state)) sources.push_back(way.source);
+  }
+  late.close();
+  Ways ways;
+  std::vector<StepId> steps;
+  for (uint32_t member = 0; member < late.size(); ++member) {
+    ways.push_back({sources[late.path_to(member, steps)], no_step, Outcome::Taken, late[member]});
+    may_be_between_steps_ |= connection_.advance_clocks(ways.back().state.data(), 0);
+  }
+  if (may_be_between_steps_) return false;
+
+  const Instant start = std::chrono::steady_clock::now();
+  connection_.send_wait(time);
+  run_.push_back(request);
+  const Reply reply = sut_.perform(request);
+  connection_.has_fake_clock |= is_too_quick(time, seconds_since(start));
+  if (ids_ != nullptr) prepare_ids(request, reply, ways);
+  const auto fits = [&](const PossibleStates::Way& way) { return sut_.agrees(expectation_of(way)); };
+  const bool may_fit = late.is_open() || possible_.states().is_open() || std::ranges::any_of(ways, fits) ||
+                       (ids_ != nullptr && may_fit_with_other_ids(ways));
+  // A real clock also runs between the waits, so it may rightly be a unit ahead.
+  if (!may_fit && connection_.has_fake_clock) {
+    try {
+      sut_.compare(expectation_of(ways[0]));
+    } catch (TestFailure& failed) {
+      failed.mismatch.message = "1 unit of time before the last wait ends, " + failed.mismatch.message;
+      throw;
+    }
+  }
+  excused_an_early_change_ |= !may_fit;
+  run_.pop_back();
+  return true;
+}
+
+}  // namespace vervet::testing
