@@ -57,8 +57,10 @@ class CoverFinder {
     return covers;
   }
 
-  /// Callees must be added before their callers.
-  void add(const ir::Function& function) { known_[&function] = within(*function.body); }
+  /// Callees must be added before their callers. A function with no body only names a rule's parameters.
+  void add(const ir::Function& function) {
+    if (function.body != nullptr) known_[&function] = within(*function.body);
+  }
 
  private:
   std::map<const ir::Function*, std::set<int64_t>> known_;
