@@ -66,10 +66,14 @@ void clear_progress() {
   if (progress_is_showing.exchange(false)) std::cerr << "\r\x1b[K";
 }
 
+Option memory_option() {
+  return {"max-memory", byte_size(&Arguments::max_memory),
+          "stop at this much memory, as in 2G (default: what the machine allows)"};
+}
+
 Options limit_options() {
   return {{"max-states", number(&Arguments::max_states, 1), "stop after storing this many states"},
-          {"max-memory", byte_size(&Arguments::max_memory),
-           "stop at this much memory, as in 2G (default: what the machine allows)"},
+          memory_option(),
           {"timeout", seconds(&Arguments::timeout), "stop after this long"}};
 }
 

@@ -19,6 +19,7 @@ std::function<void(const Progress&)> progress_line(const char* unit = "state");
 /// Erases the progress line, so that other output can follow.
 void clear_progress();
 
+Option memory_option();
 /// --max-states, --max-memory and --timeout.
 Options limit_options();
 /// Also catches interrupts, and shows progress on long runs.

@@ -26,6 +26,7 @@ Options simulate_options() {
       {"shard", shard_number(), "run only part I of N, counted from 1"},
       {"property", names(&Arguments::properties), "check only this property; may be given again"},
       deadlock_option(),
+      memory_option(),
       threads_option()};
   return joined({own, check_report_options(), model_options()});
 }
@@ -35,6 +36,8 @@ SimulationOptions simulation_from(const Arguments& arguments) {
   const Shard shard = arguments.shard.value_or(Shard{});
   SimulationOptions options{.seed = *arguments.seed, .shard = shard.index};
   if (arguments.steps || !arguments.timeout) options.steps = shard.share_of(arguments.steps.value_or(default_steps));
+  if (options.steps == 0)
+    throw InputError("this shard has no steps", "give at least as many --steps as there are shards");
   return options;
 }
 
@@ -43,6 +46,7 @@ int run_simulate(const Arguments& given) {
   if (arguments.files.empty()) throw InputError("no model is named", "give " + frontend::any_model_file());
   if (std::ranges::any_of(arguments.files, frontend::is_folder) || frontend::find_specs(arguments.files).size() > 1)
     throw InputError("simulate takes one model", "run it once for each, so that each has a seed of its own");
+  const SimulationOptions simulation = simulation_from(arguments);
   // Only the diagram of an html report stores states.
   arguments.max_states = most_states_of_small_model;
   return check_and_report(arguments, [&](const codegen::CompiledModel& system, CheckOptions options) {
@@ -52,7 +56,7 @@ int run_simulate(const Arguments& given) {
     std::cerr << fmt::format("seed {}\n", record.seed);
     options.how_to_allow_an_end = system.model().dialect.how_to_allow_an_end;
     options.limits.on_progress = progress_line("step");
-    CheckResult result = simulate(system, options, simulation_from(arguments));
+    CheckResult result = simulate(system, options, simulation);
     if (entry) entry->finish(status_of(result));
     result.simulation->repeat = shell_command(record.command);
     return result;

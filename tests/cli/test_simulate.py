@@ -96,6 +96,9 @@ class Simulate(Simulating):
         reports = [self.simulate(model, "--shard", f"{i}/2", steps=20_001) for i in (1, 2)]
         self.assertEqual([report["steps"] for report in reports], [10_001, 10_000])
         self.assertNotEqual(reports[0]["runs"], reports[1]["runs"])
+        empty = vervet("simulate", model, "--steps", 3, "--shard", "5/5")
+        self.assertEqual(empty.returncode, 2)
+        self.assertIn("this shard has no steps", empty.stderr)
 
     def test_weights(self):
         # The count of cut steps is that of the visits that follow `heads`.
