@@ -36,7 +36,9 @@ std::string Budget::why_stopped() const {
 }
 
 std::string Budget::why_out_of_memory() const {
-  return fmt::format("the memory limit of {} MiB was reached", with_commas(memory_limit_ >> 20));
+  const bool is_small = memory_limit_ < (1 << 20);
+  return fmt::format("the memory limit of {} {} was reached", with_commas(memory_limit_ >> (is_small ? 10 : 20)),
+                     is_small ? "KiB" : "MiB");
 }
 
 std::optional<std::string> Budget::attempt(const std::function<void()>& work) const {

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
+#include <map>
+#include <mutex>
 #include <system_error>
 
 #include "support/file_guard.hpp"
@@ -18,6 +21,23 @@ constexpr size_t max_file_bytes = size_t{1} << 30;
 constexpr uint32_t block_bytes = 256;
 constexpr size_t max_diagnostics = 20;
 constexpr size_t max_quote_characters = 100;
+
+std::string read_bytes(const std::string& path, const Span& wanted_at) {
+  const auto refuse = [&](const std::string& reason) {
+    if (wanted_at.file != nullptr) return InputError(wanted_at, fmt::format("cannot read '{}': {}", path, reason));
+    return InputError(Location{path}, "cannot read this file: " + reason);
+  };
+  std::ifstream stream(path, std::ios::binary);
+  std::string bytes;
+  std::array<char, 16384> block{};
+  while (stream) {
+    stream.read(block.data(), block.size());
+    bytes.append(block.data(), static_cast<size_t>(stream.gcount()));
+    if (bytes.size() > max_file_bytes) throw refuse("it is larger than 1 GiB");
+  }
+  if (!stream.eof()) throw refuse(std::generic_category().message(errno));
+  return bytes;
+}
 
 }  // namespace
 
@@ -117,21 +137,14 @@ void ErrorLog::throw_if_failed() const {
 }
 
 std::string read_file(const std::string& path, const Span& wanted_at) {
-  const auto refuse = [&](const std::string& reason) {
-    if (wanted_at.file != nullptr) return InputError(wanted_at, fmt::format("cannot read '{}': {}", path, reason));
-    return InputError(Location{path}, "cannot read this file: " + reason);
-  };
   protect_input(path);
-  std::ifstream stream(path, std::ios::binary);
-  std::string bytes;
-  std::array<char, 16384> block{};
-  while (stream) {
-    stream.read(block.data(), block.size());
-    bytes.append(block.data(), static_cast<size_t>(stream.gcount()));
-    if (bytes.size() > max_file_bytes) throw refuse("it is larger than 1 GiB");
-  }
-  if (!stream.eof()) throw refuse(std::generic_category().message(errno));
-  return bytes;
+  if (std::error_code missing; !std::filesystem::is_other(path, missing)) return read_bytes(path, wanted_at);
+  // A pipe gives its bytes once, and some inputs are read twice, as a timed model is.
+  static std::mutex mutex;
+  static std::map<std::string, std::string> piped;
+  const std::scoped_lock lock(mutex);
+  if (!piped.contains(path)) piped.emplace(path, read_bytes(path, wanted_at));
+  return piped.at(path);
 }
 
 }  // namespace vervet

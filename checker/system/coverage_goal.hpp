@@ -26,7 +26,9 @@ struct CoverageGoal {
   /// Whether the user accepts that no run meets it.
   bool is_excused = false;
   /// Says why no run can meet the goal. `is_dead` says for each action whether it is never enabled.
-  std::function<std::string(const std::vector<bool>& is_dead)> why_impossible;
+  std::function<std::string(const std::vector<bool>& is_dead)> why_impossible = [](const std::vector<bool>&) {
+    return "no step meets it";
+  };
 };
 
 /// The goals that an action marks, as indices of the model's goals.

@@ -149,6 +149,15 @@ class Time(Case):
         self.assertEqual(replay(25).returncode, 0)
         self.assertIn("the model lets only 30 pass here", replay(40).stderr)
 
+    def test_a_timed_model_may_come_from_a_pipe(self):
+        model = SESSION + "invariant quick: not open or idle < 20"
+        run = vervet("check", "/dev/stdin", input=model)
+        self.assertEqual(run.returncode, 1, run.stdout + run.stderr)
+        self.assertRegex(run.stdout, "violated +.*quick")
+        run = vervet("diff", "/dev/stdin", self.write(SESSION), input=SESSION.replace("= 30", "= 25"))
+        self.assertEqual(run.returncode, 1, run.stdout + run.stderr)
+        self.assertEqual(vervet("diff", "/dev/stdin", self.write(SESSION), input=SESSION).returncode, 0)
+
     def test_diff_counts_time_alike_in_both_models(self):
         old = self.write(SESSION, "old.vet")
         self.assertEqual(vervet("diff", old, self.write(SESSION + "reachable long: idle >= 45")).returncode, 0)
