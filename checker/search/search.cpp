@@ -32,8 +32,10 @@ enum class OnArrival : uint8_t { Store, StoreAndAnswer, LookUp };
 
 class Search {
  public:
-  Search(const TransitionSystem& system, const SearchOptions& options, Budget& budget)
-      : system_(options.symmetry != nullptr ? options.symmetry->instrumented_system() : system),
+  /// On a cluster, `hashes_whole_states` says how to share the states out. The search sets it if it gives up for that.
+  Search(const TransitionSystem& system, const SearchOptions& options, Budget& budget, bool& hashes_whole_states)
+      : plain_system_(system),
+        system_(options.symmetry != nullptr ? options.symmetry->instrumented_system() : system),
         signature_(system.signature()),
         options_(options),
         cluster_(options.cluster),
@@ -50,9 +52,11 @@ class Search {
         findings_(system, options, found_.status, budget),
         proviso_(budget.memory()),
         shared_proviso_(proviso_, budget.memory()),
-        skipped_(system_, store_, cluster_) {
+        partition_(signature_.words(), cluster_ != nullptr ? cluster_->size() : 1),
+        hashes_whole_states_(hashes_whole_states),
+        skipped_(system_, store_, cluster_, partition_) {
     if (!options.needs_ids()) store_.allow_compaction(options.compact_from);
-    if (cluster_ != nullptr) exchange_.emplace(*cluster_, signature_.words(), pool_.size());
+    if (cluster_ != nullptr) exchange_.emplace(*cluster_, partition_, signature_.words(), pool_.size());
   }
 
   Exploration run() && {
@@ -80,7 +84,10 @@ class Search {
   void add_initial_states() {
     add_workers(1);
     Worker& worker = workers_[0];
-    if (cluster_ != nullptr) agree_on_start(*cluster_, found_.status, options_, budget_);
+    if (cluster_ != nullptr) {
+      agree_on_start(*cluster_, found_.status, options_, budget_);
+      if (!hashes_whole_states_) partition_.choose_bits(*cluster_, plain_system_, options_.symmetry, budget_);
+    }
     with_exchange(OnArrival::Store, [&] {
       if (cluster_ == nullptr || cluster_->rank() == 0)
         add_successors(worker, worker.buffers.blank_state(), std::nullopt, before_starts);
@@ -389,6 +396,10 @@ class Search {
     const Standing all = agree(states);
     budget_.report_progress(all.stored, found_.depth);
     if (all.stored > budget_.limits().max_states.value_or(UINT64_MAX)) end_at_most_states();
+    if (!ended_ && !found_.is_abandoned && partition_.is_uneven(all.stored_on_fullest_rank, all.stored)) {
+      hashes_whole_states_ = true;
+      abandon();
+    }
     states_added_ = all.stored;
     if (options_.should_abandon_large && all.stored > next_question_ && !ended_ && !is_refuted()) {
       within_limits([&] { ask_whether_to_abandon(); });
@@ -447,6 +458,8 @@ class Search {
     end("another search takes its place", false);
   }
 
+  const TransitionSystem& plain_system_;
+  /// With symmetry, it also checks that each step is symmetric.
   const TransitionSystem& system_;
   const ModelSignature& signature_;
   const SearchOptions& options_;
@@ -462,6 +475,8 @@ class Search {
   Findings findings_;
   CycleProviso proviso_;
   SharedProviso shared_proviso_;
+  Partition partition_;
+  bool& hashes_whole_states_;
   SkippedStates skipped_;
   std::optional<Exchange> exchange_;
   std::atomic<bool> leads_further_ = false;
@@ -481,7 +496,13 @@ class Search {
 }  // namespace
 
 Exploration explore(const TransitionSystem& system, const SearchOptions& options, Budget& budget) {
-  return Search(system, options, budget).run();
+  // The walks that choose a partition would go past a limit on depth.
+  bool hashes_whole_states = budget.limits().max_depth.has_value();
+  while (true) {
+    const bool before = hashes_whole_states;
+    Exploration found = Search(system, options, budget, hashes_whole_states).run();
+    if (hashes_whole_states == before) return found;
+  }
 }
 
 }  // namespace vervet

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "search/cluster/exchange.hpp"
+#include "search/cluster/partition.hpp"
 #include "search/frontier.hpp"
 #include "support/hash.hpp"
 #include "system/expansion.hpp"
@@ -68,8 +68,7 @@ void SkippedStates::take_sample(std::span<const IdRange> level, const Symmetry* 
     }
   });
   const auto is_skipped = [&](std::span<const Word> state) {
-    return (cluster_ == nullptr || owner_of(state, cluster_->size()) == cluster_->rank()) &&
-           !store_.contains(state.data());
+    return (cluster_ == nullptr || partition_.owner_of(state) == cluster_->rank()) && !store_.contains(state.data());
   };
   const StateSample skipped = sample_of(cluster_, [&](StateSample& sample) {
     Successors& successors = buffers->successors;

@@ -10,12 +10,13 @@
 namespace vervet {
 
 class Cluster;
+class Partition;
 
 class SkippedStates {
  public:
   /// On a cluster, every rank gets the same answers. It is null for a process that works alone.
-  SkippedStates(const TransitionSystem& system, const Store& store, Cluster* cluster)
-      : system_(system), store_(store), cluster_(cluster) {}
+  SkippedStates(const TransitionSystem& system, const Store& store, Cluster* cluster, const Partition& partition)
+      : system_(system), store_(store), cluster_(cluster), partition_(partition) {}
 
   /// This is called after each round, with the level that it expanded. Throws Stopped.
   bool are_reached_anyway(std::span<const IdRange> level, const Symmetry* symmetry, Budget& budget);
@@ -26,6 +27,7 @@ class SkippedStates {
   const TransitionSystem& system_;
   const Store& store_;
   Cluster* cluster_;
+  const Partition& partition_;
   uint64_t next_look_ = 256;
   std::vector<std::vector<Word>> sample_;
 };

@@ -39,6 +39,17 @@ action move(right: bool) when (if right then x else y) < 125 {
 invariant late: x + y < 248
 invariant padded: sum(each for each in pad) != 1
 """
+# Each step changes `mark` until the gate opens, which no short walk reaches. After that, nothing else changes.
+DECEPTIVE = """
+var dial: array[6] of 0..7
+var mark: 0..2_097_151
+var open: bool
+action turn(d: 0..5) when not open { dial[d] = (dial[d] + 1) % 8; mark = weight() }
+def weight() = sum(dial[d] * (d + 1) * 7919 * 7919 for d in 0..5) % 2_097_152
+action enter when not open and all(dial[d] == 7 for d in 0..5) { open = true }
+action stir(bit: 0..1) when open { mark = (2 * mark + bit) % 2_097_152 }
+invariant early: dial[0] < 2
+"""
 ENDLESS = ["-DN=14", "--reduction", "off"]
 
 
@@ -121,6 +132,23 @@ class SameReports(ClusterCase):
     def test_several_threads_on_each_rank(self):
         paths = [self.write(DIALS), self.write(WORKERS, "workers.vet")]
         self.assert_same_reports(paths, "-DN=6", "--threads", 3, ranks=[2])
+
+    def bytes_sent(self, model, *options):
+        options, statistics = [model, "--reduction", "off", *options], self.folder / "ranks.tsv"
+        report = self.check_on(2, *options, "--rank-statistics", statistics)
+        self.assertEqual(without_times(report), without_times(self.check(*options)))
+        return report, [int(row["bytes_sent"]) for row in read_table(statistics)]
+
+    def test_most_successors_stay_on_their_rank(self):
+        flags = "var flag: array[20] of bool\naction flip(f: 0..19) { flag[f] = not flag[f] }"
+        report, sent = self.bytes_sent(self.write(flags))
+        self.assertLess(sum(sent), 8 * report["transitions"] / 3)
+
+    def test_a_search_that_fills_one_rank_starts_again(self):
+        report, sent = self.bytes_sent(self.write(DECEPTIVE))
+        self.assertEqual(report["states"], 8**6 + 2**21)
+        # With a hash of the whole state, each rank sends half of the successors of its half of the states.
+        self.assertGreater(min(sent), 8 * report["transitions"] / 4)
 
     def test_only_rank_0_writes(self):
         model, junit, statistics = self.write(DIALS), self.folder / "junit.xml", self.folder / "ranks.tsv"

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace vervet {
@@ -88,7 +89,9 @@ Standing agree_on_round(Cluster& cluster, const Standing& own, Exploration& foun
   for (const Message& message : messages) {
     MessageReader reader(message);
     all.visited += reader.word();
-    all.stored += reader.word();
+    const uint64_t stored = reader.word();
+    all.stored += stored;
+    all.stored_on_fullest_rank = std::max(all.stored_on_fullest_rank, stored);
     if (const Word refutation = reader.word(); refutation != 0 && symmetry != nullptr) symmetry->refute(refutation - 1);
     found.is_abandoned |= reader.word() != 0;
     const bool has_ended = reader.word() != 0;

@@ -15,6 +15,7 @@ struct Standing {
   /// How many states the last round visited, and how many are stored.
   uint64_t visited = 0;
   uint64_t stored = 0;
+  uint64_t stored_on_fullest_rank = 0;
 };
 
 /// Throws ClusterError unless all ranks are about to make the same search, and Stopped if any has been stopped.

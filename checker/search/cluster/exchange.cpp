@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/hash.hpp"
-
 namespace vervet {
 namespace {
 
@@ -19,15 +17,12 @@ constexpr size_t most_words_under_way = size_t{1} << 19;
 
 }  // namespace
 
-unsigned owner_of(std::span<const Word> state, unsigned ranks) {
-  // It must have nothing in common with the store's hash, or each rank would fill only a part of its table.
-  Word hash = 0x452821E638D01377;
-  for (const Word word : state) hash = multiply_mix(hash ^ word, 0xA0761D6478BD642F);
-  return static_cast<unsigned>(((hash * golden_ratio) >> 32) * ranks >> 32);
-}
-
-Exchange::Exchange(Cluster& cluster, size_t words, unsigned threads)
-    : cluster_(cluster), words_(words), capacity_(std::max<size_t>(1, words_in_parcel / words)), outboxes_(threads) {}
+Exchange::Exchange(Cluster& cluster, const Partition& partition, size_t words, unsigned threads)
+    : cluster_(cluster),
+      partition_(partition),
+      words_(words),
+      capacity_(std::max<size_t>(1, words_in_parcel / words)),
+      outboxes_(threads) {}
 
 void Exchange::begin(Round round) {
   round_ = std::move(round);
@@ -60,13 +55,12 @@ void Exchange::sort_into_outbox(size_t thread, const Successors& successors, Sta
   // With these copies, the compiler need not load the fields again after each store.
   const size_t words = Words > 0 ? Words : words_;
   const size_t capacity = capacity_;
-  const unsigned ranks = cluster_.size();
   Word* const states = outboxes_[thread].states.data();
   Word* const sources = round_.on_answer ? outboxes_[thread].sources.data() : nullptr;
   size_t* const counts = outboxes_[thread].counts.data();
   const Word* state = successors.states.data();
   for (uint32_t i = 0, end = successors.count; i < end; ++i, state += words) {
-    const unsigned owner = owner_of({state, words}, ranks);
+    const unsigned owner = partition_.owner_of({state, words});
     const size_t count = counts[owner]++;
     const size_t row = (owner * capacity) + count;
     for (size_t word = 0; word < words; ++word) states[(row * words) + word] = state[word];

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "search/cluster/cluster.hpp"
+#include "search/cluster/partition.hpp"
 #include "search/store/store.hpp"
 #include "system/system.hpp"
 
@@ -31,7 +32,7 @@ class Exchange {
     std::function<void(const Message&)> on_answer;
   };
 
-  Exchange(Cluster& cluster, size_t words, unsigned threads);
+  Exchange(Cluster& cluster, const Partition& partition, size_t words, unsigned threads);
 
   // All ranks go through these in turn. Only `post` may be called on several threads.
 
@@ -65,6 +66,7 @@ class Exchange {
   void receive_to_the_end();
 
   Cluster& cluster_;
+  const Partition& partition_;
   size_t words_;
   size_t capacity_;
   std::vector<Outbox> outboxes_;
@@ -77,8 +79,5 @@ class Exchange {
   std::vector<unsigned> senders_;
   size_t next_sender_ = 0;
 };
-
-/// The rank that stores a state.
-unsigned owner_of(std::span<const Word> state, unsigned ranks);
 
 }  // namespace vervet
