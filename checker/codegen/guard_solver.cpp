@@ -103,17 +103,18 @@ class IntervalSolver final : public GuardSolver {
   }
 
   /// The expression that a call returns, where that is all its function does.
-  const ir::Node& inlined(const ir::Node& node) {
+  const ir::Node* inlined(const ir::Node* call) {
+    const ir::Node& node = *call;
     constexpr size_t most_terms = 100'000;
-    if (node.op != Op::Call || node.function->recursive || node.has_effects || terms_.size() > most_terms) return node;
+    if (node.op != Op::Call || node.function->recursive || node.has_effects || terms_.size() > most_terms) return call;
     const ir::Node* body = node.function->body;
     while (body->op == Op::Block && body->args.size() == 1) body = body->args[0];
-    if (body->op != Op::Return || body->args.empty()) return node;
-    return inlined(*ir::substitute(*owner_, (*body)[0], node.function->parameters, node.args));
+    if (body->op != Op::Return || body->args.empty()) return call;
+    return inlined(ir::substitute(*owner_, (*body)[0], node.function->parameters, node.args));
   }
 
   void add_constraints(const ir::Node& written) {
-    const ir::Node& condition = inlined(written);
+    const ir::Node& condition = *inlined(&written);
     if (condition.op == Op::And) {
       for (const ir::Node* operand : condition.args) add_constraints(*operand);
       return;
@@ -132,7 +133,7 @@ class IntervalSolver final : public GuardSolver {
   }
 
   uint32_t add_term(const ir::Node& written) {
-    const ir::Node& node = inlined(written);
+    const ir::Node& node = *inlined(&written);
     Term term{.op = node.op, .type = node.type, .parameters = parameters_in(node), .now = {node.number, node.number}};
     if (!term.parameters.empty() && works_on_intervals(node)) {
       for (const ir::Node* operand : node.args) term.operands.push_back(add_term(*operand));

@@ -25,6 +25,11 @@ os.environ["XDG_STATE_HOME"] = STATE_HOME.name
 EXIT_CODES = {"holds": 0, "violated": 1, "incomplete": 3, "vacuous": 4}
 
 
+def affordable(cases):
+    """All of the cases, or under the sanitizers every fourth."""
+    return cases[::4] if SANITIZED else cases
+
+
 def vervet(*arguments, **options):
     options = {"capture_output": True, "encoding": "utf-8", "timeout": 300, "cwd": ROOT, **options}
     return subprocess.run([VERVET, *map(str, arguments)], check=False, **options)

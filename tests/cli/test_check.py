@@ -4,7 +4,7 @@ import os
 import pty
 import subprocess
 
-from support import ROOT, VERVET, Case, vervet
+from support import ROOT, VERVET, Case, large, vervet
 
 COUNTER = "/// Counts.\nvar x: 0..3\naction up {\n\tx = (x + 1) % 4\n}\ninvariant small: x < 3 // too strict\n"
 
@@ -76,6 +76,7 @@ class Input(Case):
         top = self.write('import "sub/a.vet"\nimport "sub/../sub/b.vet"', "top.vet")
         self.assert_report(self.check(top), ["states=2"])
 
+    @large
     def test_depth_past_a_limit_is_refused_and_below_it_works(self):
         shapes = {"parentheses": lambda n: "invariant i: " + "(" * n + "x" + ")" * n,
                   "not": lambda n: "invariant i: " + "not not " * (n // 2) + "x",

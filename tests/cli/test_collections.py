@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 from driving import DrivingCase
-from support import SANITIZED, Case
+from support import Case, affordable
 
 POINTS = 3
 # A value is a number or a tuple, made so that Python's order is the language's value order.
@@ -147,10 +147,6 @@ def small_type(dice, declarations, scalars, most_values):
             return found
 
 
-def seeds(count):
-    return range(count // 8 if SANITIZED else count)
-
-
 class RandomProgram:
     """Statements on two collections of different capacities, each with the state that it must lead to."""
 
@@ -206,7 +202,7 @@ class RandomProgram:
 class RandomCollections(Case):
     def test_operators_and_value_order(self):
         scalars = [Numbers(0, 0), Numbers(0, 1), Numbers(-3, 3), Numbers(5, 1000), Numbers(-2**40, 2**61)]
-        for seed in seeds(32):
+        for seed in affordable(range(32)):
             dice, declarations = random.Random(seed), []
             program = RandomProgram(dice, ("set", "bag")[seed % 2], random_type(dice, declarations, scalars, seed % 4))
             text = "\n".join(declarations + program.text())
@@ -217,7 +213,7 @@ class RandomCollections(Case):
                 self.assertEqual([step["state"] for step in trace["steps"]], program.states, text)
 
     def test_a_loop_over_the_type_visits_each_value_in_order(self):
-        for seed in seeds(12):
+        for seed in affordable(range(12)):
             dice, declarations = random.Random(seed), []
             member = small_type(dice, declarations, [Numbers(0, 1), Numbers(2, 4)], 6)
             whole = Collection(("set", "bag")[seed % 2], dice.randint(1, 3), member)
@@ -233,7 +229,7 @@ class RandomCollections(Case):
     def test_symmetry_stores_one_state_for_each_orbit(self):
         permutations = list(itertools.permutations(range(POINTS)))
         reduced = 0
-        for seed in seeds(32):
+        for seed in affordable(range(32)):
             dice, declarations = random.Random(seed), []
             member = small_type(dice, declarations, [Points(), Points(), Numbers(0, 1)], 40)
             whole = Collection(("set", "bag")[seed % 2], 3 if member.count < 16 else 2, member)
@@ -248,7 +244,7 @@ class RandomCollections(Case):
                 self.assert_report(self.check(path, "--reduction", "off"), [f"states={len(orbits)}"])
                 self.assert_report(self.check(path, "--reduction", "off", "--symmetry", "off"),
                                    [f"states={whole.count}"])
-        self.assertGreater(reduced, len(seeds(32)) // 2)
+        self.assertGreater(reduced, len(affordable(range(32))) // 2)
 
 
 POST = """

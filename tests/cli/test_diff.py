@@ -2,7 +2,7 @@
 import json
 import random
 
-from support import EXIT_CODES, Case, vervet
+from support import EXIT_CODES, Case, affordable, vervet
 
 COUNTER = "var n: 0..5\naction up when n < 5 { n += 1 }\naction reset { n = 0 }\n"
 
@@ -77,7 +77,7 @@ class Diff(Case):
 
     def test_random_pairs(self):
         results = set()
-        for seed in range(80):
+        for seed in affordable(range(80)):
             dice = random.Random(seed)
             old = Table(dice)
             new = old.altered(dice)

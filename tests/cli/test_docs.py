@@ -9,7 +9,7 @@ import re
 import shutil
 import subprocess
 
-from support import BUILD, ROOT, Case, broken_links
+from support import BUILD, ROOT, Case, broken_links, large
 
 
 def pattern_for(output):
@@ -18,6 +18,7 @@ def pattern_for(output):
 
 
 class Docs(Case):
+    @large
     def test_transcripts(self):
         commands = 0
         for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
@@ -40,7 +41,7 @@ class Docs(Case):
         environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", "XDG_STATE_HOME": str(folder / "state")}
         run = subprocess.run(command, shell=True, cwd=folder, env=environment, check=False, timeout=300,
                              encoding="utf-8", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        progress = r"^(.*: [\d,]+ states?, depth [\d,]+, \d+ s|mutating: [\d,]+ of [\d,]+ mutants?)\n"
+        progress = r"^(.*: [\d,]+ (?:state|step)s?, depth [\d,]+, \d+ s|mutating: [\d,]+ of [\d,]+ mutants?)\n"
         shown = re.sub(progress, "", run.stdout, flags=re.M)
         if not re.fullmatch(pattern_for(output), shown.strip(), re.S):
             self.assertEqual(shown.strip(), output.strip())

@@ -23,6 +23,7 @@ class Microwave(DrivingCase):
         for monkey in MONKEYS:
             self.assertEqual(self.drive(MICROWAVE, [OVEN], "--monkey", monkey, result="holds")["steps"], 100_000)
 
+    @large
     def test_a_cover_finds_the_borrow_fault(self):
         failure = self.assert_fails(MICROWAVE, FAULTY_OVEN, steps=BORROW)
         self.assertEqual(failure["expected"]["state"]["display"], [0, 9, 5, 9])

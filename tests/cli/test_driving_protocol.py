@@ -5,7 +5,7 @@ from collections import Counter
 
 import drawings
 from driving import COUNTER, COUNTING, MONKEYS, DrivingCase
-from support import ROOT
+from support import ROOT, large
 
 QUEUE = ROOT / "models" / "queue.vet"
 QUEUEING = """
@@ -169,6 +169,7 @@ class Monkeys(DrivingCase):
         self.drive(model, program, "--monkey", "smart", "--steps", 10_000, result="holds")
         self.assertGreater(Counter(request.get("action") for request in self.requests())["open"], 2)
 
+    @large
     def test_a_fault_with_a_history_is_shrunk_in_a_huge_model(self):
         model = """
             var cells: array[0..19] of 0..999

@@ -163,6 +163,7 @@ class LongRuns(DrivingCase):
             reply = {{"error": "overflow"}} if logs == {count} else {{"state": {{}}}}
         """)
 
+    @large
     def test_a_fault_that_builds_up_while_the_model_stands_still(self):
         still = "action log(level: 0..3) { }\naction ping { }"
         ends = "var open: bool = true\naction log(level: 0..3) when open { }\naction close when open { open = false }"

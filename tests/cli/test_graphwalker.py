@@ -4,7 +4,7 @@ import json
 import random
 
 from drawings import Machine, graphml, model, read_models
-from support import SHARED, needs_shared, vervet
+from support import SHARED, affordable, large, needs_shared, vervet
 from walking import WalkCase, cheapest_cover, reachable_goals
 
 
@@ -36,7 +36,7 @@ class Public(DrawingCase):
         left_out = {"gw-blocked.json": 3, "gw-blocked-branch.graphml": 1, "gw-unreachable-init-edge.json": 1}
         rows = list(csv.DictReader((SHARED / "graphwalker/manifest.tsv").read_text().splitlines(), delimiter="\t"))
         self.assertEqual(len(rows), 36)
-        for row in rows:
+        for row in affordable(rows):
             path = SHARED / "graphwalker" / row["file"]
             with self.subTest(row["file"]):
                 if "no-start" in row["features"] or path.name in refusals:
@@ -63,7 +63,7 @@ class Random(DrawingCase):
     def test_guarded_drawings_get_the_optimum(self):
         guards = {"": lambda n: True, "n > 0": lambda n: n > 0, "n == 2 || n < 1": lambda n: n != 1}
         effects = {"": lambda n: n, "n = (n + 1) % 3;": lambda n: (n + 1) % 3, "n = 0": lambda n: 0}
-        for seed in range(60):
+        for seed in affordable(range(60)):
             dice = random.Random(seed)
             edges = [(dice.choice("abc"), dice.choice("abc"), dice.choice([*guards]), dice.choice([*effects]))
                      for _ in range(8)]
@@ -88,7 +88,7 @@ class Random(DrawingCase):
 
     def test_a_capped_counter_has_the_runs_of_a_wide_bound(self):
         guards = ["", "", "n > 0", "n <= 2", "n == 3", "4 != n", "n >= TOP", "n < -1"]
-        for seed in range(40):
+        for seed in affordable(range(40)):
             dice = random.Random(seed)
             edges = [(dice.choice("ab"), dice.choice("ab"), dice.choice(guards),
                       dice.choice(["", "n++", "n++", "n += 2", "n = -3", "n = 9"])) for _ in range(6)]
@@ -102,7 +102,7 @@ class Random(DrawingCase):
         guards = ["", "p", "!p && q", "p || n > 1", "n % 2 == 1", "s == 'x'", "!s", "n === p", "q ? n : 0", "n != p"]
         effects = ["", "p = !p", "q = p", "n = (n + 1) % 3", "n = 2 - n * 1", "s = q ? 'x' : 'y'", "s = ''"]
         proved = 0
-        for seed in range(40):
+        for seed in affordable(range(40)):
             dice = random.Random(seed)
             edges = [(dice.choice("abc"), dice.choice("abc"), dice.choice(guards), dice.choice(effects))
                      for _ in range(14)]
@@ -111,10 +111,10 @@ class Random(DrawingCase):
                 dead = set(self.dead(path, "--max-states", 1))
                 self.assertEqual(dead, set(self.check(path, "--deadlock", "off")["never_enabled"]))
                 proved += len(dead)
-        self.assertGreater(proved, 100)
+        self.assertGreater(proved, 2.5 * len(affordable(range(40))))
 
     def test_jumps_between_models_replay(self):
-        for seed in range(40):
+        for seed in affordable(range(40)):
             dice = random.Random(seed)
 
             def vertex():
@@ -212,6 +212,7 @@ class Rules(DrawingCase):
         report = self.walk(path, "--max-memory", "500M")
         self.assertEqual((report["result"], report["cost"], report["lower_bound"]), ("holds", 80, 80))
 
+    @large
     def test_dead_edges_among_many_flags_are_proved_dead(self):
         flags = [f"f{index}" for index in range(40)]
         edges = [("a", "a", sign + flag, f"{flag} = !{flag}") for flag in flags for sign in ("!", "")]

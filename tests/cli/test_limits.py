@@ -9,7 +9,7 @@ import sys
 import time
 import unittest
 
-from support import SANITIZED, VERVET, Case, vervet
+from support import SANITIZED, VERVET, Case, large, vervet
 
 SEARCHES = [["--threads", 1], ["--threads", 2], ["--threads", 7], ["--search", "dfs"]]
 
@@ -165,6 +165,7 @@ class Limits(Case):
         self.assertEqual(run.returncode, 1)
         self.assertRegex(run.stdout, "the models differ, but .* the memory limit")
 
+    @large
     def test_a_chain_and_its_trace(self):
         model = self.write("var x: 0..100_000\naction on when x < 100_000 { x += 1 }\n")
         for search in SEARCHES:

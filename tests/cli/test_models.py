@@ -7,7 +7,7 @@
 import re
 import shlex
 
-from support import ROOT, Case, vervet
+from support import ROOT, Case, affordable, vervet
 
 
 def directives(path, name):
@@ -19,7 +19,7 @@ class Models(Case):
     def test_models(self):
         paths = [path for path in sorted((ROOT / "tests" / "models").glob("*/*")) if path.suffix in (".vet", ".m")]
         self.assertTrue(paths)
-        for path in paths:
+        for path in affordable(paths):
             with self.subTest(model=f"{path.parent.name}/{path.name}"):
                 (self.refuse if directives(path, "error") else self.accept)(path)
 

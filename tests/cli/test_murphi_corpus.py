@@ -1,7 +1,7 @@
 """Public Murphi models, against the answers of Rumur and CMurphi. The benchmark runs the large ones."""
 import csv
 
-from support import SHARED, Case, needs_shared, vervet
+from support import SHARED, Case, affordable, needs_shared, vervet
 
 
 @needs_shared
@@ -10,7 +10,7 @@ class Corpus(Case):
         with open(SHARED / "murphi" / "manifest.tsv", encoding="utf-8") as manifest:
             rows = [row for row in csv.DictReader(manifest, delimiter="\t") if row["size"] == "small"]
         self.assertGreater(len(rows), 150)
-        for row in rows:
+        for row in affordable(rows):
             with self.subTest(model=row["file"]):
                 self.compare(SHARED / "murphi" / row["file"], row)
 

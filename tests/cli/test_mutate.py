@@ -3,7 +3,7 @@ import json
 import shutil
 from pathlib import Path
 
-from support import EXIT_CODES, ROOT, Case, vervet
+from support import EXIT_CODES, ROOT, Case, large, vervet
 
 COUNTER = "var n: 0..3\naction up when n < 3 { n += 1 }\naction reset { n = 0 }\n"
 TIGHT = COUNTER + "step adds on up: n == old(n) + 1\nstep clears on reset: n == 0\nreachable top: n == 3\n"
@@ -90,6 +90,7 @@ class Mutate(Case):
         self.assertEqual(report["caught_nothing"], [name for name in names if name not in caught])
         return report
 
+    @large
     def test_verdicts_are_those_of_the_edited_source(self):
         report = self.assert_agrees_with_edits(self.write(VARIED), self.write(VARIED, "original.vet"))
         self.assertTrue(all(report[key] for key in LISTS))
@@ -109,6 +110,7 @@ class Mutate(Case):
         changes = {mutant["change"] for key in LISTS for mutant in report[key]}
         self.assertLessEqual({"`c.send(1)` waits, but changes nothing", "`b.add(c.receive())` is dropped"}, changes)
 
+    @large
     def test_imported_models(self):
         shutil.copytree(ROOT / "models", self.folder / "models")
         for name in "commit", "queue":

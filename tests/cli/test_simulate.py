@@ -83,6 +83,7 @@ class Simulate(Simulating):
         self.assert_report(report, ["near=violated@300"])
         self.assertIs(trace_of(report, "near")["shortest"], False)
 
+    @large
     def test_threads_change_nothing(self):
         model = self.write(CLIMB)
         for options in ([], ["-DBUG=false"]):

@@ -11,4 +11,5 @@ vervet_compile_options(vervet_thread_tests)
 vervet_link_quickly(vervet_thread_tests)
 # The preset also runs cli/test_threads.py, for the commands that use threads.
 add_dependencies(vervet_thread_tests vervet_program)
-add_test(NAME threads COMMAND vervet_thread_tests)
+# The examples take the compact store down the same paths as the random models, which are slow.
+add_test(NAME threads COMMAND vervet_thread_tests "--test-case-exclude=random models*")

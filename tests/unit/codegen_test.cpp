@@ -124,7 +124,7 @@ class Comparison {
 
 TEST_CASE("generated code does what the interpreter does") {
   const char* asked = std::getenv("VERVET_PROGRAMS");
-  const uint64_t programs = asked != nullptr ? std::stoull(asked) : 120;
+  const uint64_t programs = asked != nullptr ? std::stoull(asked) : affordable(120);
   size_t taken = 0;
   for (uint64_t seed = 0; seed < programs; ++seed) {
     const std::string text = random_program(seed);

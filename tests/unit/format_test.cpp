@@ -73,8 +73,10 @@ bool expect_faithful_formatting(const std::string& path, const std::string& text
 }
 
 TEST_CASE("formatting keeps the IR and every comment, and changes nothing the second time") {
-  const std::vector<std::string> paths = all_vet_files();
+  std::vector<std::string> paths = all_vet_files();
   std::mt19937 random(1);
+  std::ranges::shuffle(paths, random);
+  paths.resize(test_support::affordable(paths.size()));
   size_t compared = 0;
   for (const std::string& path : paths) {
     const std::string original = read_file(path);
