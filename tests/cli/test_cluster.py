@@ -44,8 +44,8 @@ DECEPTIVE = """
 var dial: array[6] of 0..7
 var mark: 0..2_097_151
 var open: bool
-action turn(d: 0..5) when not open { dial[d] = (dial[d] + 1) % 8; mark = weight() }
 def weight() = sum(dial[d] * (d + 1) * 7919 * 7919 for d in 0..5) % 2_097_152
+action turn(d: 0..5) when not open { dial[d] = (dial[d] + 1) % 8; mark = weight() }
 action enter when not open and all(dial[d] == 7 for d in 0..5) { open = true }
 action stir(bit: 0..1) when open { mark = (2 * mark + bit) % 2_097_152 }
 invariant early: dial[0] < 2

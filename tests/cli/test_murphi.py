@@ -40,11 +40,11 @@ class Murphi(Case):
         self.assertEqual([(step["action"], step["state"]) for step in walk["walks"][0]["steps"]],
                          [("up", {"n": n, "unused": None}) for n in (1, 2, 0)])
 
-    def test_a_cover_statement_that_is_never_met_is_a_missed_branch(self):
+    def test_a_cover_statement_that_no_run_meets_is_listed_as_dead_code(self):
         model = self.write(COUNTER.replace("==>", '==> cover "large" n > LAST;'), "counter.m")
         run = vervet("walk", model, "-D", "SPARE=0", "--cover", "branches")
-        self.assertEqual(run.returncode, 3, run.stdout + run.stderr)
-        self.assertIn("cover 1: no step meets it", run.stdout)
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        self.assertIn("excused  cover 1: no step meets it", run.stdout)
 
     def test_view(self):
         walk = json.loads(vervet("walk", *self.counter(), "--view", "n = 0", "--format", "json").stdout)
