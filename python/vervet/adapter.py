@@ -4,6 +4,7 @@ import bdb
 import concurrent.futures
 import dataclasses
 import enum
+import errno
 import http.client
 import inspect
 import json
@@ -20,6 +21,7 @@ MISTAKES = (AssertionError, AttributeError, ImportError, MemoryError, NameError,
 # Before Python 3.11, asyncio and concurrent.futures have timeouts of their own.
 OUTAGES = (ConnectionError, TimeoutError, asyncio.TimeoutError, concurrent.futures.BrokenExecutor,
            concurrent.futures.TimeoutError, http.client.HTTPException, socket.gaierror, subprocess.TimeoutExpired)
+UNREACHABLE = (errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ENETDOWN, errno.ENETUNREACH)
 # A shell gives 128 plus the number of the signal, here from SIGILL to SIGTERM.
 KILLED_IN_A_SHELL = range(132, 144)
 
@@ -42,16 +44,31 @@ def ends_the_session(error: BaseException) -> bool:
     return isinstance(error, bdb.BdbQuit) or (pytest is not None and isinstance(error, pytest.exit.Exception))
 
 
-def is_an_outage(error: BaseException | None) -> bool:
+def reports_a_failure(error: BaseException) -> bool:
+    """Whether a server answered that it had failed, or a signal killed a command."""
+    status = getattr(getattr(error, "response", None), "status_code", getattr(error, "status", None))
+    code = error.returncode if isinstance(error, subprocess.CalledProcessError) else 0
+    return status in range(500, 600) or code < 0 or code in KILLED_IN_A_SHELL
+
+
+def is_an_outage(error: object) -> bool:
     """Whether a server or a command hung, was cut off or failed. HTTP clients wrap those errors in their own."""
-    while error is not None:
-        status = getattr(getattr(error, "response", None), "status_code", getattr(error, "status", None))
-        code = error.returncode if isinstance(error, subprocess.CalledProcessError) else 0
-        if isinstance(error, OUTAGES) or status in range(500, 600) or code < 0 or code in KILLED_IN_A_SHELL:
+    pending, seen = [error], set()
+    while pending:
+        error = pending.pop()
+        if not isinstance(error, BaseException) or id(error) in seen:
+            continue
+        if isinstance(error, OUTAGES) or getattr(error, "errno", None) in UNREACHABLE or reports_a_failure(error):
             return True
-        reason = getattr(error, "reason", None)
-        error = error.__context__ or (reason if isinstance(reason, OUTAGES) else None)
+        seen.add(id(error))
+        pending += [error.__context__, error.__cause__, getattr(error, "reason", None)]
     return False
+
+
+def is_a_fault(error: BaseException) -> bool:
+    is_a_group = any(cls.__name__ == "BaseExceptionGroup" for cls in type(error).__mro__)
+    members = getattr(error, "exceptions") if is_a_group else ()
+    return isinstance(error, MISTAKES) or is_an_outage(error) or any(map(is_a_fault, members))
 
 
 def is_named(error: BaseException, refusals: Any) -> bool:
@@ -133,8 +150,9 @@ class Adapter:
         try:
             result = method(**arguments)
         except self.refusals() as error:
-            is_a_fault = isinstance(error, MISTAKES) or is_an_outage(error)
-            if (is_a_fault and not is_named(error, self.refusals())) or ends_the_session(error):
+            # One class stands for every HTTP status, or every exit code, so to name it excuses no failure.
+            is_meant = is_named(error, self.refusals()) and not reports_a_failure(error)
+            if (is_a_fault(error) and not is_meant) or ends_the_session(error):
                 raise
             self.last.refusals[action] = error
             return {"refused": True}

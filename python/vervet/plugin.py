@@ -1,4 +1,5 @@
 """The pytest plugin, which collects the cases of each class that has `@vervet.model`."""
+import inspect
 import sys
 from collections.abc import Callable, Generator, Sequence
 from typing import Any
@@ -43,8 +44,9 @@ def make_case(cls: type, arguments: Sequence[str], config: pytest.Config) -> Cal
 
 def make_refusal(cls: type, methods: Sequence[str]) -> Callable[[], None]:
     def case() -> None:
-        pytest.fail(f"pytest cannot run {', '.join(methods)}, because {cls.__name__} has an __init__. Move tests to a "
-                    "class of their own. If these are actions, give the class a name that is no test's.", pytrace=False)
+        pytest.fail(f"pytest cannot run {', '.join(methods)}, because {cls.__name__} has a constructor. Move tests to "
+                    "a class of their own. If these are actions, give the class a name that is no test's.",
+                    pytrace=False)
 
     return case
 
@@ -59,9 +61,11 @@ def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str
     found = outcome.get_result() or []
     others = found if isinstance(found, list) else [found]
     # For these, pytest only warns that it cannot make an instance.
-    if any(type(other) is pytest.Class for other in others) and getattr(obj, "__init__") is not object.__init__:
+    has_constructor = any(getattr(obj, method) is not getattr(object, method) for method in ("__init__", "__new__"))
+    if any(type(other) is pytest.Class for other in others) and has_constructor:
         others = []
-        if methods := [member for member in dir(obj) if collector.istestfunction(getattr(obj, member), member)]:
+        if methods := [member for member, value in inspect.getmembers(obj) if collector.istestfunction(value, member)
+                       or (isinstance(value, type) and collector.istestclass(value, member))]:
             cases["own tests"] = make_refusal(obj, methods)
     create: Callable[..., pytest.Function] = pytest.Function.from_parent
     outcome.force_result([*(create(collector, name=f"{name}[{case}]", callobj=code) for case, code in cases.items()),

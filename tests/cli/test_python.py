@@ -166,14 +166,19 @@ class Switch:
         return dict(on=self.on)
 class Declared(Switch):
     refusals = TimeoutError
+class Client(Switch):
+    refusals = (urllib.error.HTTPError, subprocess.CalledProcessError)
 class Broad(Switch):
     refusals = (Exception, NotImplementedError)
-for cls, error in [(Broad, NotImplementedError()), (Switch, subprocess.CalledProcessError(1, "")),
+for cls, error in [(Client, http(409)), (Broad, NotImplementedError()), (Switch, subprocess.CalledProcessError(1, "")),
                    (Switch, http(409)), (Declared, TimeoutError()), (Switch, TimeoutError()), (Switch, http(500)),
                    (Switch, failure(response=types.SimpleNamespace(status_code=503))),
                    (Switch, failure(__context__=ConnectionResetError())), (Broad, AssertionError()),
                    (Switch, subprocess.CalledProcessError(-11, "")), (Switch, subprocess.TimeoutExpired("", 1)),
-                   (Switch, IncompleteRead(b"")), (Switch, RecursionError()), (Switch, NotImplementedError())]:
+                   (Switch, IncompleteRead(b"")), (Switch, RecursionError()), (Switch, NotImplementedError()),
+                   (Client, http(500)), (Client, subprocess.CalledProcessError(-11, "")),
+                   (Switch, failure(__cause__=TimeoutError())), (Switch, ExceptionGroup("", [AssertionError()])),
+                   (Switch, urllib.error.URLError(OSError(113, "")))]:
     try:
         vervet.run(cls, {str(model)!r})
         print("refused")
@@ -181,7 +186,7 @@ for cls, error in [(Broad, NotImplementedError()), (Switch, subprocess.CalledPro
         print("failed")""", "switch.py")
         environment = {**self.environment, "PYTHONPATH": str(ROOT / "python"), "VERVET": str(VERVET.resolve())}
         done = subprocess.run([*PYTHON, script], env=environment, capture_output=True, text=True, timeout=60)
-        self.assertEqual(done.stdout.split(), ["refused"] * 4 + ["failed"] * 10, done.stderr)
+        self.assertEqual(done.stdout.split(), ["refused"] * 5 + ["failed"] * 15, done.stderr)
 
 
 @large
