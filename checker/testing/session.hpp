@@ -134,6 +134,11 @@ class Session {
   bool splits(Request request) const;
   /// Sends all but the last unit of such a step, checks the reply, and returns true. Otherwise it sends nothing.
   bool begin_wait(Request request, const Ways& all);
+  /// Fails unless the last reply, which came one unit before the end of such a step, fits one of the ways.
+  void check_before_end_of_wait(const Ways& ways);
+  /// The steps that change nothing just before that end, and may give another result at it. Each has a way for each
+  /// state.
+  std::vector<Ways> getters_that_change(const Ways& before_end, const Ways& all);
   std::optional<StepId> await(StepId step);
   /// Notes the states in which the request may have found the program.
   void note_finding(std::span<const PossibleStates::Way> direct, const Ways& agreeing);

@@ -44,21 +44,68 @@ bool Session::begin_wait(Request request, const Ways& all) {
   const Reply reply = sut_.perform(request);
   connection_.has_fake_clock |= is_too_quick(time, seconds_since(start));
   if (ids_ != nullptr) prepare_ids(request, reply, ways);
-  const auto fits = [&](const PossibleStates::Way& way) { return sut_.agrees(expectation_of(way)); };
-  const bool may_fit = late.is_open() || possible_.states().is_open() || std::ranges::any_of(ways, fits) ||
-                       (ids_ != nullptr && may_fit_with_other_ids(ways));
-  // A real clock also runs between the waits, so it may rightly be a unit ahead.
-  if (!may_fit && connection_.has_fake_clock) {
-    try {
-      sut_.compare(expectation_of(ways[0]));
-    } catch (TestFailure& failed) {
-      failed.mismatch.message = "1 unit of time before the last wait ends, " + failed.mismatch.message;
-      throw;
-    }
+  const bool may_be_elsewhere = late.is_open() || possible_.states().is_open();
+  if (!may_be_elsewhere) check_before_end_of_wait(ways);
+  for (const Ways& answers :
+       may_be_elsewhere || ids_ != nullptr ? std::vector<Ways>() : getters_that_change(ways, all)) {
+    const Request getter{.step = answers[0].step};
+    connection_.send(getter, ways[0].state.data());
+    sut_.perform(getter);
+    check_before_end_of_wait(answers);
   }
-  excused_an_early_change_ |= !may_fit;
   run_.pop_back();
   return true;
+}
+
+void Session::check_before_end_of_wait(const Ways& ways) {
+  const auto fits = [&](const PossibleStates::Way& way) { return sut_.agrees(expectation_of(way)); };
+  if (std::ranges::any_of(ways, fits) || (ids_ != nullptr && may_fit_with_other_ids(ways))) return;
+  // A real clock also runs between the waits, so it may rightly be a unit ahead.
+  try {
+    if (connection_.has_fake_clock) sut_.compare(expectation_of(ways[0]));
+  } catch (TestFailure& failed) {
+    failed.mismatch.message = "1 unit of time before the last wait ends, " + failed.mismatch.message;
+    throw;
+  }
+  excused_an_early_change_ = true;
+}
+
+std::vector<Session::Ways> Session::getters_that_change(const Ways& before_end, const Ways& all) {
+  constexpr uint32_t most_argument_lists = 64;
+  StateSet at_end(system_, spontaneous_steps(signature_), &stop_);
+  for (const PossibleStates::Way& way : all) {
+    if (way.outcome == Outcome::Taken) at_end.add(way.state);
+  }
+  at_end.close();
+  Oracle probe(system_, &stop_);
+  probe.keep_history(false);
+  const auto answer = [&](const std::vector<Word>& state, StepId step) -> std::optional<std::vector<Word>> {
+    probe.jump_to(state.data());
+    if (probe.apply({.step = step}) != Outcome::Taken || probe.changed()) return std::nullopt;
+    return std::vector(probe.result(), probe.result() + signature_.result_words);
+  };
+  std::vector<Ways> getters;
+  for (const ActionInfo& action : signature_.actions) {
+    const StepId first{action.steps.begin};
+    if (!action.has_result || action.steps.empty() || action.has_slots() || is_spontaneous(signature_, first) ||
+        probe.leaves_a_choice(first))
+      continue;
+    for (uint32_t i = 0; i < std::min<uint32_t>(action.steps.size(), most_argument_lists); ++i) {
+      const StepId step{action.steps.begin + i};
+      Ways answers;
+      for (const PossibleStates::Way& way : before_end) {
+        if (auto result = answer(way.state, step))
+          answers.push_back({way.source, step, Outcome::Taken, way.state, *result});
+      }
+      bool changes = false;
+      for (uint32_t end = 0; end < at_end.size() && answers.size() == before_end.size() && !changes; ++end)
+        changes = std::ranges::none_of(answers, [later = answer(at_end[end], step)](const PossibleStates::Way& way) {
+          return way.result == later;
+        });
+      if (changes) getters.push_back(std::move(answers));
+    }
+  }
+  return getters;
 }
 
 }  // namespace vervet::testing

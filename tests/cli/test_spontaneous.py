@@ -250,6 +250,13 @@ class Timers(DrivingCase):
         for time in (300, 450, 600):
             self.drive(self.LAMP, self.lamp(time), "--step-timeout", 0.3, result="holds")
 
+    def test_a_getter_shows_an_early_timer(self):
+        hidden = 'reply["state"] = {}\nif action == "get": reply["returns"] = on'
+        model = self.LAMP + "\naction get -> bool { return on }"
+        self.assert_fails(model, self.lamp(1, hidden), steps=["press", "elapse(300)"], message="^1 unit of time before")
+        for time in (300, 600):
+            self.drive(model, self.lamp(time, hidden), "--monkey", "smart", "--steps", 200, result="holds")
+
     def test_a_real_clock_may_be_ahead(self):
         slow = 'if action == "elapse": time.sleep(args["n"] / 2500)'
         model = self.LAMP.replace("lit[0] >= 600", "true")

@@ -49,10 +49,12 @@ testing::process::ProcessOptions Test::adapter_options() const {
   options.step_timeout = settings_.step_timeout.value_or(options.step_timeout);
   for (const ir::Function* function : system().model().observables)
     options.observables.push_back({function->name, [this, function] { return system().projection({function}); }});
-  // Only a spontaneous step or a `def` can make the program change when the time comes, and so change too early.
+  // Only a spontaneous step, a `def` or a result can make the program change when the time comes, and so change too
+  // early.
   const ModelSignature& signature = system().signature();
   if (signature.elapse() != no_step && signature.action_of(signature.elapse()).traits.duration > 1 &&
-      !(options.observables.empty() && testing::spontaneous_steps(signature).empty())) {
+      (!options.observables.empty() || !testing::spontaneous_steps(signature).empty() ||
+       std::ranges::any_of(signature.actions, &ActionInfo::has_result))) {
     options.advance_clocks = [this](Word* state, int64_t time) {
       return advance_clocks(system().model(), state, time);
     };
