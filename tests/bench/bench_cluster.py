@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Two ranks of `vervet-mpi` against one thread of `vervet`, and from their traffic an estimate for 16 machines."""
+"""Two ranks of `vervet-mpi` against one rank and one thread of `vervet`, and from their traffic an estimate for 16 machines."""
 import csv
 import json
 import statistics
@@ -21,18 +21,19 @@ MEMORY = 64e9
 LINK_BYTES_PER_SECOND = 10e9 / 8
 
 
-def on_two_ranks(model):
-    table = model.with_suffix(".tsv")
-    run = measure(*MPIRUN, "-n", 2, BUILD / "vervet-mpi", "check", model, *OPTIONS, "--rank-statistics", table)
-    with open(table, encoding="utf-8") as rows:
-        ranks = list(csv.DictReader(rows, delimiter="\t"))
+def on_ranks(count, model):
+    with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder, "ranks.tsv")
+        run = measure(*MPIRUN, "-n", count, BUILD / "vervet-mpi", "check", model, *OPTIONS, "--rank-statistics", table)
+        ranks = list(csv.DictReader(table.read_text(encoding="utf-8").splitlines(), delimiter="\t"))
     return run, [{key: float(value) for key, value in rank.items()} for rank in ranks]
 
 
 def compare(name, model):
     """Prints the measured row, and returns the speed-up and the row of the estimate."""
     alone = measure(VERVET, "check", model, *OPTIONS, repeat=2)
-    shared, ranks = min((on_two_ranks(model) for _ in range(2)), key=lambda both: both[0].seconds)
+    one_rank = measure(*MPIRUN, "-n", 1, BUILD / "vervet-mpi", "check", model, *OPTIONS, repeat=2)
+    shared, ranks = min((on_ranks(2, model) for _ in range(2)), key=lambda both: both[0].seconds)
     report, shared_report = json.loads(alone.output), json.loads(shared.output)
     require(all(report[key] == shared_report[key] for key in ("result", "states", "transitions", "depth")),
             f"{name} differs on two ranks")
@@ -40,27 +41,28 @@ def compare(name, model):
     working = max(rank["cpu_seconds_working"] for rank in ranks)
     peak = max(rank["peak_memory_bytes"] for rank in ranks)
     sent = sum(rank["bytes_sent"] for rank in ranks) / states
-    row(name, states, f"{alone.seconds:.2f} s, {alone.megabytes:,.0f} MB",
+    row(name, states, f"{alone.seconds:.2f} s, {alone.megabytes:,.0f} MB", f"{one_rank.seconds:.2f} s",
         f"{shared.seconds:.2f} s, {peak / 1e6:,.0f} MB",
-        f"{alone.seconds / shared.seconds:.2f}x", f"{alone.cpu_seconds / working:.2f}x",
+        f"{one_rank.seconds / shared.seconds:.2f}x", f"{alone.seconds / shared.seconds:.2f}x",
         f"{peak / alone.peak_bytes:.0%}", f"{sent:.0f}")
 
-    # With two ranks half of the successors travel, and with more all but one in so many.
-    sent_by_many = 2 * sent * (MACHINES - 1) / MACHINES
+    # More ranks hash more of the state, and then more successors travel. So this is measured, on ranks that share cores.
+    sent_by_many = sum(rank["bytes_sent"] for rank in on_ranks(MACHINES, model)[1]) / states
     by_cores = MACHINES * CORES * states / (2 * working)
     by_links = MACHINES * LINK_BYTES_PER_SECOND / sent_by_many
     most_states = MACHINES * MEMORY * states / (2 * peak)
-    return alone.seconds / shared.seconds, [
+    return one_rank.seconds / shared.seconds, [
         name, f"{sent_by_many:.0f}", f"{by_cores / 1e6:,.0f}", f"{by_links / 1e6:,.0f}", f"{most_states / 1e9:.0f}",
         f"{most_states / min(by_cores, by_links) / 60:.0f}"]
 
 
 def main(folder):
     models = {f"{family} {size}": write_twin(folder, family, size, "vet") for family, size in FAMILIES}
-    heading("model", "states", "one process", "two ranks, each", "speed by the clock", "by CPU time outside waiting",
+    models["specs/countdown.vet"] = ROOT / "specs" / "countdown.vet"
+    heading("model", "states", "`vervet`", "one rank", "two ranks, each", "against one rank", "against `vervet`",
             "memory of a rank", "bytes exchanged for each state")
     ratios, estimates = zip(*(compare(name, model) for name, model in models.items()))
-    print(f"\nThe geometric mean by the clock is {statistics.geometric_mean(ratios):.2f}x.")
+    print(f"\nThe geometric mean against one rank is {statistics.geometric_mean(ratios):.2f}x.")
     print(f"\nAn estimate for {MACHINES} machines, each with {CORES} such cores, {MEMORY / 1e9:.0f} GB and a link of "
           f"{LINK_BYTES_PER_SECOND * 8 / 1e9:.0f} Gbit/s:")
     heading("model like", "bytes exchanged for each state", "million states a second that the cores allow",

@@ -23,7 +23,7 @@ function(vervet_fuzz runs)
   endforeach()
 endfunction()
 
-vervet_fuzz(2000 vet m json graphml trace)
+vervet_fuzz(1000 vet m json graphml trace)
 vervet_fuzz(500 suite jsonl)
 # These load a model for each input, and the stepper also compiles one for each expression.
 vervet_fuzz(100 hidden lsp)

@@ -12,4 +12,5 @@ vervet_link_quickly(vervet_thread_tests)
 # The preset also runs cli/test_threads.py, for the commands that use threads.
 add_dependencies(vervet_thread_tests vervet_program)
 # The examples take the compact store down the same paths as the random models, which are slow.
-add_test(NAME threads COMMAND vervet_thread_tests "--test-case-exclude=random models*")
+add_test(NAME store.threads COMMAND vervet_thread_tests --source-file=*store_test.cpp "--test-case-exclude=random models*")
+add_test(NAME search.threads COMMAND vervet_thread_tests --source-file-exclude=*store_test.cpp)
