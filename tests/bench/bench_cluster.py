@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Two ranks of `vervet-mpi` against one rank and one thread of `vervet`, and from their traffic an estimate for 16 machines."""
+"""Two ranks of `vervet-mpi` against one rank and against `vervet`, and an estimate for 16 machines."""
 import csv
 import json
 import statistics
@@ -46,7 +46,7 @@ def compare(name, model):
         f"{one_rank.seconds / shared.seconds:.2f}x", f"{alone.seconds / shared.seconds:.2f}x",
         f"{peak / alone.peak_bytes:.0%}", f"{sent:.0f}")
 
-    # More ranks hash more of the state, and then more successors travel. So this is measured, on ranks that share cores.
+    # More ranks hash more of the state, and then more successors travel. So this is measured, on shared cores.
     sent_by_many = sum(rank["bytes_sent"] for rank in on_ranks(MACHINES, model)[1]) / states
     by_cores = MACHINES * CORES * states / (2 * working)
     by_links = MACHINES * LINK_BYTES_PER_SECOND / sent_by_many
