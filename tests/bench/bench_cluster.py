@@ -31,9 +31,10 @@ def on_ranks(count, model):
 
 def compare(name, model):
     """Prints the measured row, and returns the speed-up and the row of the estimate."""
-    alone = measure(VERVET, "check", model, *OPTIONS, repeat=2)
-    one_rank = measure(*MPIRUN, "-n", 1, BUILD / "vervet-mpi", "check", model, *OPTIONS, repeat=2)
-    shared, ranks = min((on_ranks(2, model) for _ in range(2)), key=lambda both: both[0].seconds)
+    # The three take turns, so that a slow minute of the machine does not fall on one of them.
+    rounds = [(measure(VERVET, "check", model, *OPTIONS), on_ranks(1, model)[0], on_ranks(2, model)) for _ in range(3)]
+    alone, one_rank = (min((runs[i] for runs in rounds), key=lambda run: run.seconds) for i in (0, 1))
+    shared, ranks = min((runs[2] for runs in rounds), key=lambda both: both[0].seconds)
     report, shared_report = json.loads(alone.output), json.loads(shared.output)
     require(all(report[key] == shared_report[key] for key in ("result", "states", "transitions", "depth")),
             f"{name} differs on two ranks")

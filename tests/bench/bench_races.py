@@ -63,8 +63,9 @@ def large(folder):
 def irreducible(folder):
     heading("model", "states", "--reduction off", "--reduction auto", "loss")
     for name in IRREDUCIBLE:
-        off, full = run_vervet(folder, name, "--reduction", "off")
-        auto, report = run_vervet(folder, name)
+        # The two take turns, because the loss is smaller than the noise between one minute and the next.
+        rounds = [(run_vervet(folder, name, "--reduction", "off"), run_vervet(folder, name)) for _ in range(3)]
+        (off, full), (auto, report) = (min(runs, key=lambda both: both[0].seconds) for runs in zip(*rounds))
         require(report["states"] == full["states"], f"{name} was reduced")
         row(name, full["states"], f"{off.seconds:.2f} s", f"{auto.seconds:.2f} s",
             f"{auto.seconds / off.seconds - 1:.0%}")
